@@ -1,7 +1,36 @@
+import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
   cacheDir: '.cache/vite',
+  plugins: [vue()],
   resolve: { tsconfigPaths: true },
-  test: { include: ['{libs,apps,test}/**/*.test.ts'] },
+  test: {
+    reporters: ['default', './test/support/skip-reporter.ts'],
+    // Timeouts only end a test that hangs; they are wide so that a busy machine fails none.
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['{libs,apps}/**/*.test.ts'],
+          testTimeout: 60_000,
+          hookTimeout: 120_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: 'system',
+          include: ['test/**/*.test.ts'],
+          testTimeout: 180_000,
+          hookTimeout: 300_000,
+          expect: { poll: { timeout: 60_000, interval: 100 } },
+          // Each file runs servers of its own.
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
+      },
+    ],
+  },
 });

@@ -1,0 +1,129 @@
+import { existsSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import {
+  ControlPlane,
+  Daemon,
+  launchChromium,
+  Postgres,
+  query,
+  Receiver,
+  Stage,
+  startMetricsApi,
+  TcpProxy,
+  until,
+} from './support';
+import { needs } from './support/needs';
+
+async function startReceiver() {
+  const receiver = await Receiver.start();
+  onTestFinished(() => receiver.stop());
+  return receiver;
+}
+
+needs('kube-apiserver')('the control plane', () => {
+  let plane: ControlPlane;
+  beforeAll(async () => {
+    plane = await ControlPlane.startComplete();
+  });
+  afterAll(() => plane?.stop());
+
+  it('has the real scheduler bind the pod that fits and refuse the other, and serves its usage', async () => {
+    const stage = await Stage.open(plane, 'fit');
+    const labels = { app: 'web' };
+    const containers = [{ name: 'main', image: 'web', resources: { requests: { cpu: '3' } } }];
+    await stage.add({ kind: 'Node', metadata: { name: 'a' }, status: { allocatable: { cpu: '4', pods: '10' } } });
+    await stage.deploy({
+      kind: 'Deployment',
+      metadata: { name: 'web' },
+      spec: {
+        replicas: 2,
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: { containers } },
+      },
+    });
+    expect(await stage.placement('web')).toBe('- a');
+
+    await startMetricsApi(plane, () => ({ cpuMillis: 250, memoryBytes: 2 ** 26 }));
+    expect(await plane.kubectl(['top', 'pods', '-n', 'fit'])).toMatch(/250m +64Mi/);
+  });
+
+  it("gives tokens that have a ServiceAccount's rights and no more", async () => {
+    await plane.create({ kind: 'ServiceAccount', metadata: { namespace: 'kube-system', name: 'reader' } });
+    const kubeconfig = plane.writeKubeconfig({ token: await plane.serviceAccountToken('kube-system', 'reader') });
+    await expect(plane.kubectl(['--kubeconfig', kubeconfig, 'get', 'nodes'])).rejects.toThrow(
+      /Forbidden.*kube-system:reader/,
+    );
+  });
+});
+
+needs('postgres')('PostgreSQL', () => {
+  it('keeps its data over a restart', async () => {
+    const postgres = await Postgres.start();
+    onTestFinished(() => postgres.stop());
+    const url = await postgres.createDatabase();
+    await query(url, 'CREATE TABLE kept AS SELECT 42 AS answer');
+    await postgres.stop('immediate');
+    await expect(query(url, 'SELECT 1')).rejects.toThrow('ECONNREFUSED');
+    await postgres.restart();
+    expect(await query(url, 'TABLE kept')).toEqual([{ answer: 42 }]);
+  });
+});
+
+needs('chromium')('Chromium', () => {
+  it('opens a page on loopback', async () => {
+    const receiver = await startReceiver();
+    receiver.reply = { status: 200, headers: { 'content-type': 'text/html' }, body: '<h1>Served</h1>' };
+    const browser = await launchChromium();
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(receiver.url);
+    expect(await page.textContent('h1')).toBe('Served');
+  });
+});
+
+describe('faults', () => {
+  it('the proxy holds a request while frozen, and resets it while refusing', async () => {
+    const receiver = await startReceiver();
+    const proxy = await TcpProxy.start(Number(new URL(receiver.url).port));
+    onTestFinished(() => proxy.stop());
+    const url = `http://127.0.0.1:${proxy.port}`;
+
+    proxy.freeze();
+    const held = fetch(`${url}/held`);
+    await until('the connection', () => proxy.connections === 1);
+    await fetch(`${receiver.url}/direct`);
+    expect(receiver.requests.map(({ path }) => path)).toEqual(['/direct']);
+    proxy.resume();
+    expect(await (await held).text()).toBe('ok');
+    proxy.refuse();
+    await expect(fetch(url)).rejects.toThrow('fetch failed');
+  });
+
+  it('no server or folder outlives a test process that is killed', async () => {
+    const script = `
+      const { Daemon } = await import('./test/support/processes');
+      const { scratch } = await import('./test/support/scratch');
+      const serve = "require('http').createServer((_, r) => r.end()).listen(0, '127.0.0.1', function () { console.log(this.address().port) })";
+      const folder = scratch();
+      new Daemon('server', process.execPath, ['-e', serve], { onLine: (port) => console.log(JSON.stringify({ folder, port })) });`;
+    const victim = new Daemon('test process', process.execPath, [
+      '--import',
+      'tsx',
+      '--input-type=module',
+      '-e',
+      script,
+    ]);
+    const { folder, port } = await until('its server', () => JSON.parse(victim.log), { signal: victim.signal });
+    const remains = async () => [
+      existsSync(folder),
+      await fetch(`http://127.0.0.1:${port}`).then(
+        () => true,
+        () => false,
+      ),
+    ];
+    expect(await remains()).toEqual([true, true]);
+
+    await victim.stop('SIGKILL');
+    await expect.poll(remains).toEqual([false, false]);
+  });
+});
