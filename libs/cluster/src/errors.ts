@@ -1,0 +1,7 @@
+/** Something that the user can put right. Its message names the cause, and is shown without a stack trace. */
+export class UserError extends Error {}
+
+/** The user named something that does not exist. */
+export class NotFoundError extends UserError {}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,35 @@
+import { compareText } from './collections';
+import { listed } from './wording';
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, i) => i);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + Number(a[i] !== b[j])));
+    }
+    row = next;
+  }
+  return row[b.length] ?? 0;
+}
+
+const MOST_NEAR_NAMES = 5;
+// Bounds the work that a mistyped name costs in a very large cluster.
+const MOST_COMPARED = 5000;
+const LONGEST_COMPARED = 100;
+
+/** "There is no node "nod-a". The nearest are node-a and node-b." */
+export function unknownName(what: string, name: string, known: Iterable<string>): string {
+  const wanted = name.slice(0, LONGEST_COMPARED).toLowerCase();
+  const all = [...known];
+  const containing = all.filter((candidate) => candidate.toLowerCase().includes(wanted));
+  const near = (containing.length > 0 ? containing : all)
+    .slice(0, MOST_COMPARED)
+    .map((candidate) => ({ candidate, distance: editDistance(wanted, candidate.toLowerCase()) }))
+    .sort((a, b) => a.distance - b.distance || compareText(a.candidate, b.candidate))
+    .slice(0, MOST_NEAR_NAMES)
+    .map(({ candidate }) => candidate);
+  const hint =
+    near.length === 0 ? '' : ` The nearest ${near.length === 1 ? 'is' : 'are'} ${listed(near, MOST_NEAR_NAMES)}.`;
+  return `There is no ${what} ${JSON.stringify(name)}.${hint}`;
+}

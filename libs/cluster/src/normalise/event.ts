@@ -1,0 +1,55 @@
+import type { PlacementEvent } from '../records/objects';
+import { integer, object, optionalObject, text, time, type Fields } from './fields';
+import { readMetadata } from './metadata';
+
+/** Other Events are dropped unread: a failed probe's, for one, quotes the container's output. */
+const PLACEMENT_REASONS = new Set([
+  // kube-scheduler and the kubelet
+  'FailedScheduling',
+  'Preempted',
+  'Preempting',
+  'Evicted',
+  'EvictionThresholdMet',
+  'SystemOOM',
+  // the node lifecycle
+  'NodeReady',
+  'NodeNotReady',
+  'NodeSchedulable',
+  'NodeNotSchedulable',
+  'RemovingNode',
+  'Rebooted',
+  'TaintManagerEviction',
+  // the horizontal pod autoscaler, cluster-autoscaler and Karpenter
+  'SuccessfulRescale',
+  'TriggeredScaleUp',
+  'NotTriggerScaleUp',
+  'FailedScaleUp',
+  'ScaleDown',
+  'ScaleDownFailed',
+  'Nominated',
+  'DisruptionTerminating',
+  'SpotInterrupted',
+]);
+const LONGEST_MESSAGE = 1024;
+
+/** Reads core/v1 and events.k8s.io/v1 alike. */
+export function readEvent(raw: Fields): PlacementEvent | undefined {
+  const reason = text(raw, 'reason');
+  if (!reason || !PLACEMENT_REASONS.has(reason)) return undefined;
+  const { uid, createdAt } = readMetadata(raw, 'Event');
+  const about = optionalObject(raw, 'involvedObject') ?? object(raw, 'regarding');
+  const series = object(raw, 'series');
+  return {
+    uid,
+    reason,
+    message: (text(raw, 'message') ?? text(raw, 'note') ?? '').slice(0, LONGEST_MESSAGE),
+    count: integer(series, 'count') || integer(raw, 'count') || 1,
+    at: time(series, 'lastObservedTime') ?? time(raw, 'lastTimestamp') ?? time(raw, 'eventTime') ?? createdAt,
+    about: {
+      kind: text(about, 'kind') ?? '',
+      namespace: text(about, 'namespace') ?? '',
+      name: text(about, 'name') ?? '',
+      uid: text(about, 'uid'),
+    },
+  };
+}

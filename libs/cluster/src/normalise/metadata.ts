@@ -1,0 +1,40 @@
+import { ANNOTATIONS, type Labels, type Metadata, type OwnerRef } from '../records/common';
+import { share } from '../share';
+import { labels, missing, NO_FIELDS, object, objects, optionalObject, text, time, type Fields } from './fields';
+
+const KEPT_ANNOTATIONS = Object.values(ANNOTATIONS);
+const CLUSTER_SCOPED = new Set(['Node', 'Namespace', 'PersistentVolume', 'StorageClass']);
+
+function readAnnotations(metadata: Fields): Labels | undefined {
+  const all = optionalObject(metadata, 'annotations');
+  if (!all) return undefined;
+  let kept: Record<string, string> | undefined;
+  for (const key of KEPT_ANNOTATIONS) if (key in all) (kept ??= {})[key] = text(all, key) ?? '';
+  return kept && share(kept);
+}
+
+export const readReference = (reference: Fields): OwnerRef =>
+  share({
+    kind: text(reference, 'kind') ?? missing("a reference's kind"),
+    name: text(reference, 'name') ?? missing("a reference's name"),
+    apiVersion: text(reference, 'apiVersion'),
+  });
+
+export const readLabels = (metadata: Fields): Labels => share(labels(metadata, 'labels') ?? NO_FIELDS);
+
+export function readMetadata(raw: Fields, kind: string): Metadata {
+  const metadata = object(raw, 'metadata');
+  const name = text(metadata, 'name') ?? missing('metadata.name');
+  const namespace = CLUSTER_SCOPED.has(kind) ? '' : (text(metadata, 'namespace') ?? 'default');
+  const controller = objects(metadata, 'ownerReferences').find((owner) => owner['controller'] === true);
+  return {
+    uid: text(metadata, 'uid') ?? `${kind}/${namespace}/${name}`,
+    namespace,
+    name,
+    labels: readLabels(metadata),
+    annotations: readAnnotations(metadata),
+    createdAt: time(metadata, 'creationTimestamp'),
+    deletionAt: time(metadata, 'deletionTimestamp'),
+    owner: controller && readReference(controller),
+  };
+}

@@ -1,0 +1,47 @@
+import type { NodeRecord, Taint } from '../records/objects';
+import { share } from '../share';
+import {
+  amounts,
+  condition,
+  each,
+  holds,
+  integer,
+  NO_FIELDS,
+  nonEmpty,
+  object,
+  objects,
+  text,
+  texts,
+  time,
+  type Fields,
+} from './fields';
+import { readMetadata } from './metadata';
+
+const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
+
+const readTaint = (raw: Fields): Taint => ({
+  key: text(raw, 'key') ?? '',
+  value: text(raw, 'value'),
+  effect: text(raw, 'effect') ?? 'NoSchedule',
+  addedAt: time(raw, 'timeAdded'),
+});
+
+export function readNode(raw: Fields): NodeRecord {
+  const [spec, status] = [object(raw, 'spec'), object(raw, 'status')];
+  const ready = condition(status, 'Ready');
+  return {
+    kind: 'Node',
+    ...readMetadata(raw, 'Node'),
+    allocatable: share(amounts(status, 'allocatable') ?? amounts(status, 'capacity') ?? NO_FIELDS),
+    taints: each(spec, 'taints', readTaint) ?? [],
+    cordoned: spec['unschedulable'] === true,
+    // A file trimmed of all conditions would otherwise have no replicas, and so pass as healthy.
+    ready: holds(ready) || objects(status, 'conditions').length === 0,
+    readyChangedAt: time(ready, 'lastTransitionTime'),
+    pressures: nonEmpty(PRESSURES.filter((type) => holds(condition(status, type)))),
+    images: objects(status, 'images').map((image) =>
+      share({ names: texts(image, 'names') ?? [], sizeBytes: integer(image, 'sizeBytes') ?? 0 }),
+    ),
+    kubeletVersion: text(object(status, 'nodeInfo'), 'kubeletVersion'),
+  };
+}

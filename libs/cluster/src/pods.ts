@@ -1,0 +1,53 @@
+import type { PodAffinityTerm, PodRecord, PodSpec } from './records/pod';
+import type { ClusterView } from './state/view';
+
+export const isFinished = (pod: PodRecord): boolean => pod.phase === 'Succeeded' || pod.phase === 'Failed';
+
+export const isTerminating = (pod: PodRecord): boolean => pod.deletionAt !== undefined;
+
+/** Counted by its controller: neither finished nor on its way out. */
+export const isActive = (pod: PodRecord): boolean => !isFinished(pod) && !isTerminating(pod);
+
+/** Running, not terminating, and on a Ready node. */
+export const isReplica = (view: ClusterView, pod: PodRecord): pod is PodRecord & { readonly node: string } =>
+  pod.phase === 'Running' && !isTerminating(pod) && pod.node !== undefined && view.node(pod.node)?.ready === true;
+
+export const isDaemonPod = (pod: PodRecord): boolean => pod.owner?.kind === 'DaemonSet';
+
+/** Pods of DaemonSets and of batch work, static pods and bare pods take up room, but have no spread to judge. */
+export const hasSpread = (pod: PodRecord): boolean =>
+  pod.owner !== undefined && !pod.mirror && !isDaemonPod(pod) && pod.owner.kind !== 'Job' && !pod.spec.runsToCompletion;
+
+export const claimsOf = ({ name, spec }: PodRecord): string[] => [
+  ...(spec.claims ?? []),
+  ...(spec.ephemeralVolumes ?? []).map((volume) => `${name}-${volume}`),
+];
+
+/** Of affinity and anti-affinity, required and preferred. */
+export const affinityTermsOf = ({ affinity }: PodSpec): PodAffinityTerm[] =>
+  [affinity?.podAffinity, affinity?.podAntiAffinity].flatMap((rules) => [
+    ...(rules?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
+    ...(rules?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map((weighted) => weighted.podAffinityTerm),
+  ]);
+
+/** The pod as the scheduler met it. */
+export const unbound = (pod: PodRecord): PodRecord => ({
+  ...pod,
+  node: undefined,
+  phase: 'Pending',
+  ready: false,
+  scheduledAt: undefined,
+  deletionAt: undefined,
+  disruption: undefined,
+  oomKills: undefined,
+});
+
+/** The pod once it has started on a node. */
+export const runningOn = (pod: PodRecord, node: string): PodRecord => ({
+  ...pod,
+  node,
+  phase: 'Running',
+  ready: true,
+  refusal: undefined,
+  nominatedNode: undefined,
+});

@@ -1,0 +1,28 @@
+const QUANTITY = /^([+-]?)(\d+\.?\d*|\.\d+)(?:([KMGTPE]i)|[eE]([+-]?\d{1,3})|([numkMGTPE]))?$/;
+const POWERS_OF_TEN: Readonly<Record<string, number>> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
+const BINARY_PREFIXES = 'KMGTPE';
+
+/** A quantity times 10^`scale`, rounded up as Kubernetes does; undefined where it is not a quantity. */
+export function parseQuantity(text: string, scale = 0): number | undefined {
+  const match = QUANTITY.exec(text.trim());
+  if (!match) return undefined;
+  const [, sign, digits = '', binary, exponent, decimal] = match;
+  const [whole = '', fraction = ''] = digits.split('.');
+  const power = scale - fraction.length + (decimal ? (POWERS_OF_TEN[decimal] ?? 0) : Number(exponent ?? 0));
+  let value = BigInt(whole + fraction);
+  if (binary) value <<= BigInt(10 * (BINARY_PREFIXES.indexOf(binary.charAt(0)) + 1));
+  const unit = 10n ** BigInt(Math.abs(power));
+  const result = Number(power >= 0 ? value * unit : (value + unit - 1n) / unit);
+  if (!Number.isFinite(result)) return undefined;
+  return sign === '-' && result ? -result : result;
+}
+
+/** An amount for a `ResourceList`. The API server keeps thousandths, and so does this. */
+export function parseAmount(resource: string, text: string): number | undefined {
+  const thousandths = parseQuantity(text, 3);
+  if (thousandths === undefined || resource === 'cpu') return thousandths;
+  return Number.isSafeInteger(thousandths) ? thousandths / 1000 : parseQuantity(text);
+}
+
+/** Rounds up a sum of amounts. The margin is under half a thousandth, so it only absorbs floating-point error. */
+export const roundUp = (amount: number): number => Math.ceil(amount - 0.0004) + 0;

@@ -1,0 +1,109 @@
+import { compareText, memoise } from './collections';
+import { isActive, isFinished } from './pods';
+import { ANNOTATIONS, type Labels, type Metadata, type OwnerRef } from './records/common';
+import type { ControllerRecord } from './records/objects';
+import type { Container, PodAffinity, PodAffinityTerm, PodRecord, PodSpec, PodTemplate } from './records/pod';
+import { labelOf, withLabelKeys } from './selectors';
+import { share } from './share';
+import type { ClusterView } from './state/view';
+import { controllerOf, type WorkloadRef } from './workloads';
+
+export const REVISION_LABELS = ['pod-template-hash', 'controller-revision-hash', 'rollouts-pod-template-hash'];
+
+/** What a workload's next pod will be like. */
+export interface Revision extends PodTemplate {
+  readonly owner: OwnerRef;
+  /** Its active pods. */
+  readonly pods: readonly PodRecord[];
+}
+
+/** Equal for pods of one workload that came from the same template. */
+export function revisionOf({ labels, owner }: PodRecord): string {
+  if (owner?.kind === 'ReplicaSet' || owner?.kind === 'ReplicationController') return owner.name;
+  return REVISION_LABELS.map((key) => labelOf(labels, key)).find(Boolean) ?? owner?.name ?? '';
+}
+
+/** What the API server makes of a template's spec: it writes the pod's values for label keys into the selectors. */
+export function admitted({ labels, spec }: PodTemplate): PodSpec {
+  if (!spec.affinity) return spec;
+  const term = (rule: PodAffinityTerm): PodAffinityTerm => {
+    const matching = withLabelKeys(rule.labelSelector, rule.matchLabelKeys, labels);
+    return { ...rule, labelSelector: withLabelKeys(matching, rule.mismatchLabelKeys, labels, 'NotIn') };
+  };
+  const terms = (rules?: PodAffinity): PodAffinity | undefined =>
+    rules && {
+      requiredDuringSchedulingIgnoredDuringExecution: rules.requiredDuringSchedulingIgnoredDuringExecution?.map(term),
+      preferredDuringSchedulingIgnoredDuringExecution: rules.preferredDuringSchedulingIgnoredDuringExecution?.map(
+        ({ weight, podAffinityTerm }) => ({ weight, podAffinityTerm: term(podAffinityTerm) }),
+      ),
+    };
+  const { nodeAffinity, podAffinity, podAntiAffinity } = spec.affinity;
+  const affinity = { nodeAffinity, podAffinity: terms(podAffinity), podAntiAffinity: terms(podAntiAffinity) };
+  return share({ ...spec, affinity });
+}
+
+const withoutResizes = memoise((spec: PodSpec): PodSpec => {
+  const settled = (container: Container) => ({ ...container, resizing: undefined });
+  if (![...spec.containers, ...(spec.initContainers ?? [])].some(({ resizing }) => resizing)) return spec;
+  return share({
+    ...spec,
+    containers: spec.containers.map(settled),
+    initContainers: spec.initContainers?.map(settled),
+  });
+});
+
+const revisionNumber = (record: Metadata) => Number(labelOf(record.annotations, ANNOTATIONS.revision)) || 0;
+
+const byAge = (a: Metadata, b: Metadata) =>
+  revisionNumber(a) - revisionNumber(b) || (a.createdAt ?? 0) - (b.createdAt ?? 0) || compareText(a.name, b.name);
+
+const newest = <T extends Metadata>(records: readonly T[]): T | undefined =>
+  records.reduce<T | undefined>((best, record) => (best && byAge(best, record) > 0 ? best : record), undefined);
+
+function fromTemplate({ kind, name, template }: ControllerRecord, labels: Labels = {}): Revision | undefined {
+  if (!template) return undefined;
+  const all = { ...template.labels, ...labels };
+  return { labels: all, spec: admitted({ labels: all, spec: template.spec }), owner: { kind, name }, pods: [] };
+}
+
+/** A living pod is preferred to the template, since it shows what admission adds: sidecars, priority, overhead. */
+export function newestRevision(view: ClusterView, workload: WorkloadRef): Revision | undefined {
+  const own = controllerOf(view, workload);
+  const pods = [...view.podsOf(workload)].filter((pod) => !isFinished(pod));
+  const set = newest([...view.controllersOf(workload)].filter((controller) => controller !== own));
+  const id = set?.name ?? own?.updateRevision;
+  const sample =
+    newest(id === undefined ? pods : pods.filter((pod) => revisionOf(pod) === id)) ??
+    // Pods made by hand for a StatefulSet carry no revision label.
+    (set || pods.some((pod) => labelOf(pod.labels, 'controller-revision-hash')) ? undefined : newest(pods));
+  if (!sample?.owner) {
+    const source = set ?? own;
+    return (
+      source && fromTemplate(source, own?.updateRevision ? { 'controller-revision-hash': own.updateRevision } : {})
+    );
+  }
+  const revision = revisionOf(sample);
+  return {
+    labels: sample.labels,
+    spec: withoutResizes(sample.spec),
+    owner: sample.owner,
+    pods: pods.filter((pod) => isActive(pod) && revisionOf(pod) === revision),
+  };
+}
+
+/** A pending pod that exists only in a simulation. */
+export const imaginedPod = (
+  namespace: string,
+  name: string,
+  { labels, spec, owner }: PodTemplate & { readonly owner?: OwnerRef },
+): PodRecord => ({
+  kind: 'Pod',
+  uid: `imagined/${namespace}/${name}`,
+  namespace,
+  name,
+  labels,
+  owner,
+  spec,
+  phase: 'Pending',
+  ready: false,
+});

@@ -1,0 +1,27 @@
+import { isController, type ClusterRecord } from './records/objects';
+
+const pool = new Map<string, WeakRef<object>>();
+const unused = new FinalizationRegistry<string>((content) => {
+  if (!pool.get(content)?.deref()) pool.delete(content);
+});
+
+/** The one object with this content. Sharing by template hash would be wrong: resizes and admission make siblings differ. */
+export function share<T extends object>(value: T): T {
+  const content = JSON.stringify(value);
+  const known = pool.get(content)?.deref();
+  if (known) return known as T;
+  pool.set(content, new WeakRef(value));
+  unused.register(value, content);
+  return value;
+}
+
+/** Restores the sharing of a record that was read from storage, or copied from another thread. */
+export function shareParts(record: ClusterRecord): ClusterRecord {
+  const labels = share(record.labels);
+  if (record.kind === 'Pod') {
+    return { ...record, labels, owner: record.owner && share(record.owner), spec: share(record.spec) };
+  }
+  if (record.kind === 'Node') return { ...record, images: record.images.map(share) };
+  if (!isController(record) || !record.template) return { ...record, labels };
+  return { ...record, labels, template: { labels: share(record.template.labels), spec: share(record.template.spec) } };
+}

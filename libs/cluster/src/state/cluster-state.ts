@@ -1,0 +1,186 @@
+import { objectKey, type Change, type Transition } from '../changes';
+import { byName, sameContent } from '../collections';
+import type { LabelSelector } from '../records/common';
+import {
+  CLUSTER_INFO_NAME,
+  isController,
+  KINDS,
+  type ClusterInfoRecord,
+  type ClusterRecord,
+  type ControllerRecord,
+  type Kind,
+  type NodeRecord,
+  type RecordsByKind,
+} from '../records/objects';
+import type { PodRecord } from '../records/pod';
+import { matchesSelector } from '../selectors';
+import { parseWorkloadKey, resolveWorkload, workloadKey, type WorkloadRef } from '../workloads';
+import { ForkableMap } from './forkable-map';
+import { MultiIndex } from './multi-index';
+import type { NodeLoad } from './node-load';
+import { PodIndexes } from './pod-indexes';
+import type { ClusterView } from './view';
+
+type Tables = Readonly<Record<Kind, ForkableMap<ClusterRecord>>>;
+
+/** The one reducer: it builds the live state, replays the history and carries out what-ifs. */
+export class ClusterState implements ClusterView {
+  readonly #tables: Tables;
+  readonly #byNamespace: MultiIndex<ClusterRecord>;
+  readonly #pods: PodIndexes;
+  readonly #podsByWorkload: MultiIndex<PodRecord>;
+  readonly #controllersByWorkload: MultiIndex<ControllerRecord>;
+  #sortedNodes: readonly NodeRecord[] | undefined;
+  #revision: number;
+
+  constructor(origin?: ClusterState) {
+    const tables = KINDS.map((kind) => [kind, origin ? origin.#tables[kind].fork() : new ForkableMap()]);
+    this.#tables = Object.fromEntries(tables) as Tables;
+    this.#byNamespace = new MultiIndex(origin && origin.#byNamespace);
+    this.#pods = new PodIndexes(origin && origin.#pods);
+    this.#podsByWorkload = new MultiIndex(origin && origin.#podsByWorkload);
+    this.#controllersByWorkload = new MultiIndex(origin && origin.#controllersByWorkload);
+    this.#sortedNodes = origin?.nodes();
+    this.#revision = origin?.revision ?? 0;
+  }
+
+  static of(records: Iterable<ClusterRecord>): ClusterState {
+    const state = new ClusterState();
+    for (const record of records) state.put(record);
+    return state;
+  }
+
+  fork(): ClusterState {
+    return new ClusterState(this);
+  }
+
+  apply(change: Change): Transition[] {
+    return change.op === 'put' ? this.put(change.record) : this.remove(change.ref);
+  }
+
+  /** No transition where nothing changed, and two where it replaces another object of the same name. */
+  put(after: ClusterRecord): Transition[] {
+    const key = objectKey(after);
+    const before = this.#tables[after.kind].get(key);
+    if (sameContent(before, after)) return [];
+    this.#write(after, key, before, after);
+    if (!before || before.uid === after.uid) return [{ before, after }];
+    return [
+      { before, after: undefined },
+      { before: undefined, after },
+    ];
+  }
+
+  remove(ref: Extract<Change, { op: 'delete' }>['ref']): Transition[] {
+    const key = objectKey(ref);
+    const before = this.#tables[ref.kind].get(key);
+    if (!before || (ref.uid && ref.uid !== before.uid)) return [];
+    this.#write(before, key, before, undefined);
+    return [{ before, after: undefined }];
+  }
+
+  #write(subject: ClusterRecord, key: string, before?: ClusterRecord, after?: ClusterRecord): void {
+    const regrouped = isController(subject) ? this.#podsRegroupedBy(subject, before, after) : [];
+    for (const pod of regrouped) this.#indexByWorkload(pod, false);
+    if (before) this.#index(before, false);
+    this.#tables[subject.kind].set(key, after);
+    if (after) this.#index(after, true);
+    for (const pod of regrouped) this.#indexByWorkload(pod, true);
+    if (subject.kind === 'Node') this.#sortedNodes = undefined;
+    this.#revision++;
+  }
+
+  /** A pod can arrive before its owner, or outlive it; the owner's record may then put it in another workload. */
+  #podsRegroupedBy({ kind, namespace, name }: ControllerRecord, before?: ClusterRecord, after?: ClusterRecord) {
+    if (before && after && sameContent(before.owner, after.owner)) return [];
+    const own = { kind, namespace, name };
+    const guessed = { kind: 'Deployment', namespace, name: name.slice(0, name.lastIndexOf('-')) };
+    const homes = before?.owner ? [own, { ...before.owner, namespace }] : [own, guessed];
+    const pods = new Set(homes.flatMap((home) => [...this.podsOf(home)]));
+    return [...pods].filter(({ owner }) => owner?.kind === kind && owner.name === name);
+  }
+
+  #index(record: ClusterRecord, present: boolean): void {
+    if (record.namespace) this.#byNamespace.update(`${record.kind}/${record.namespace}`, record, present);
+    if (record.kind === 'Pod') {
+      this.#pods.update(record, present);
+      this.#indexByWorkload(record, present);
+    } else if (isController(record)) {
+      const workload = this.workloadOf(record);
+      if (workload) this.#controllersByWorkload.update(workloadKey(workload), record, present);
+    }
+  }
+
+  #indexByWorkload(pod: PodRecord, present: boolean): void {
+    const workload = this.workloadOf(pod);
+    if (workload) this.#podsByWorkload.update(workloadKey(workload), pod, present);
+  }
+
+  get revision(): number {
+    return this.#revision;
+  }
+
+  get info(): ClusterInfoRecord | undefined {
+    return this.get('ClusterInfo', '', CLUSTER_INFO_NAME);
+  }
+
+  get<K extends Kind>(kind: K, namespace: string, name: string): RecordsByKind[K] | undefined {
+    return this.#tables[kind].get(objectKey({ namespace, name })) as RecordsByKind[K] | undefined;
+  }
+
+  list<K extends Kind>(kind: K, namespace?: string): RecordsByKind[K][] {
+    const records = namespace ? [...this.#byNamespace.get(`${kind}/${namespace}`)] : [];
+    if (!namespace) this.#tables[kind].forEach((record) => records.push(record));
+    return records as RecordsByKind[K][];
+  }
+
+  count(kind: Kind): number {
+    return this.#tables[kind].size;
+  }
+
+  node(name: string): NodeRecord | undefined {
+    return this.#tables.Node.get(name) as NodeRecord | undefined;
+  }
+
+  nodes(): readonly NodeRecord[] {
+    return (this.#sortedNodes ??= this.list('Node').sort(byName));
+  }
+
+  load(nodeName: string): NodeLoad {
+    return this.#pods.load(nodeName);
+  }
+
+  podsOn(nodeName: string): ReadonlySet<PodRecord> {
+    return this.#pods.on(nodeName);
+  }
+
+  pendingPods(): ReadonlySet<PodRecord> {
+    return this.#pods.pending();
+  }
+
+  podsMatching(namespace: string, selector: LabelSelector | undefined): PodRecord[] {
+    if (!selector) return [];
+    const candidates = this.#pods.candidates(namespace, selector) ?? this.list('Pod', namespace);
+    return candidates.filter((pod) => matchesSelector(selector, pod.labels));
+  }
+
+  podsWithAffinityToward(namespace: string): PodRecord[] {
+    return this.#pods.withAffinityToward(namespace);
+  }
+
+  workloadOf(record: PodRecord | ControllerRecord): WorkloadRef | undefined {
+    return resolveWorkload(this, record);
+  }
+
+  workloads(): WorkloadRef[] {
+    return [...new Set([...this.#controllersByWorkload.keys(), ...this.#podsByWorkload.keys()])].map(parseWorkloadKey);
+  }
+
+  podsOf(workload: WorkloadRef): ReadonlySet<PodRecord> {
+    return this.#podsByWorkload.get(workloadKey(workload));
+  }
+
+  controllersOf(workload: WorkloadRef): ReadonlySet<ControllerRecord> {
+    return this.#controllersByWorkload.get(workloadKey(workload));
+  }
+}

@@ -1,0 +1,70 @@
+import { memoise } from '../collections';
+import { affinityTermsOf, isFinished } from '../pods';
+import type { LabelSelector } from '../records/common';
+import type { PodRecord, PodSpec } from '../records/pod';
+import { MultiIndex } from './multi-index';
+import { loadOf, type NodeLoad } from './node-load';
+
+const PENDING = '';
+const OWN_NAMESPACE = '';
+const ANY_NAMESPACE = '*';
+const EMPTY_LOAD = loadOf([]);
+
+const labelKey = (namespace: string, key: string, value: string) => `${namespace}/${key}=${value}`;
+
+/** The namespaces whose pods a spec's affinity terms may cover. */
+const affinityReach = memoise((spec: PodSpec): readonly string[] => {
+  const terms = affinityTermsOf(spec);
+  if (terms.some((term) => term.namespaceSelector)) return [ANY_NAMESPACE];
+  return [...new Set(terms.flatMap((term) => term.namespaces ?? OWN_NAMESPACE))];
+});
+
+/** The indexes that depend on nothing but the pod itself. */
+export class PodIndexes {
+  readonly #byNode: MultiIndex<PodRecord, NodeLoad>;
+  readonly #byLabel: MultiIndex<PodRecord>;
+  readonly #byAffinityReach: MultiIndex<PodRecord>;
+
+  constructor(origin?: PodIndexes) {
+    this.#byNode = new MultiIndex(origin && origin.#byNode);
+    this.#byLabel = new MultiIndex(origin && origin.#byLabel);
+    this.#byAffinityReach = new MultiIndex(origin && origin.#byAffinityReach);
+  }
+
+  update(pod: PodRecord, present: boolean): void {
+    const { namespace, labels, node } = pod;
+    const active = !isFinished(pod);
+    if (node || active) this.#byNode.update(node ?? PENDING, pod, present);
+    for (const key in labels) this.#byLabel.update(labelKey(namespace, key, labels[key] ?? ''), pod, present);
+    if (!node || !active || !pod.spec.affinity) return;
+    for (const reach of new Set(affinityReach(pod.spec).map((name) => name || namespace))) {
+      this.#byAffinityReach.update(reach, pod, present);
+    }
+  }
+
+  on(nodeName: string): ReadonlySet<PodRecord> {
+    return this.#byNode.get(nodeName);
+  }
+
+  pending(): ReadonlySet<PodRecord> {
+    return this.#byNode.get(PENDING);
+  }
+
+  load(nodeName: string): NodeLoad {
+    return this.#byNode.summary(nodeName, loadOf) ?? EMPTY_LOAD;
+  }
+
+  withAffinityToward(namespace: string): PodRecord[] {
+    return [...this.#byAffinityReach.get(namespace), ...this.#byAffinityReach.get(ANY_NAMESPACE)];
+  }
+
+  /** The fewest pods that hold all of a selector's matches; undefined where it names no label value. */
+  candidates(namespace: string, { matchLabels = {}, matchExpressions = [] }: LabelSelector): PodRecord[] | undefined {
+    const choices = [
+      ...Object.entries(matchLabels).map(([key, value]) => ({ key, values: [value] })),
+      ...matchExpressions.filter(({ operator }) => operator === 'In'),
+    ].map(({ key, values }) => [...new Set(values)].map((value) => this.#byLabel.get(labelKey(namespace, key, value))));
+    const size = (sets: ReadonlySet<PodRecord>[]) => sets.reduce((sum, set) => sum + set.size, 0);
+    return choices.sort((a, b) => size(a) - size(b))[0]?.flatMap((set) => [...set]);
+  }
+}

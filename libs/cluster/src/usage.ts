@@ -1,0 +1,15 @@
+import type { Resources } from './records/common';
+
+/** CPU may have a fraction of a millicore. Memory is the working set. */
+export interface ContainerUsage extends Resources {
+  readonly name: string;
+}
+
+/** One reading of `metrics.k8s.io`. What is not in it is unknown, not zero. */
+export interface UsageSample {
+  readonly time: number;
+  /** By name, in whole numbers. */
+  readonly nodes: ReadonlyMap<string, Resources>;
+  /** By `objectKey`. */
+  readonly pods: ReadonlyMap<string, readonly ContainerUsage[]>;
+}

@@ -1,0 +1,51 @@
+import type { Change, ClusterRecord, ClusterState, Kind, PlacementEvent, UsageSample } from '@bayplan/cluster';
+
+export type Origin = 'cluster' | 'file' | 'demo';
+
+/** Where a running source delivers what it sees. */
+export interface Sink {
+  /** Every object of a kind. The source holds back that kind's changes until this resolves. */
+  list(kind: Kind, records: readonly ClusterRecord[]): Promise<void>;
+  /** Seen as it happened. Only the demo gives a `time`, to make up its past. */
+  change(change: Change, time?: number): void;
+  event(event: PlacementEvent): void;
+  usage(sample: UsageSample): void;
+  /** Every kind that can be read is listed and watched. */
+  live(time?: number): void;
+  /** The API server answered a probe while live, so the watches held at least until now. */
+  contact(): void;
+  /** Changes may be passing unseen, from the last contact until `live` is called again. */
+  lost(reason: string): void;
+  /** Something was skipped or is degraded. */
+  warn(message: string): void;
+}
+
+/** A cluster read once, for a command. */
+export interface Snapshot {
+  readonly state: ClusterState;
+  readonly usage: UsageSample | undefined;
+}
+
+export interface Source {
+  readonly origin: Origin;
+  /** The kubeconfig context, `in-cluster`, a file's name, or `demo`. */
+  readonly name: string;
+  /** The context for kubectl commands to name. */
+  readonly context?: string;
+  /** For people, as in `context "prod" (https://10.0.0.1)`. */
+  readonly description: string;
+
+  /** Rejects with a UserError where the cluster cannot be reached or the input cannot be read. */
+  read(options: {
+    usage: boolean;
+    warn: (message: string) => void;
+    progress?: (objects: number) => void;
+  }): Promise<Snapshot>;
+  /**
+   * What the cluster's history is filed under: the UID of `kube-system`, or the server's address where that is
+   * forbidden or missing. Rejects while the cluster cannot be reached.
+   */
+  identify(signal: AbortSignal): Promise<string>;
+  /** Delivers until the signal aborts, through any outage. It can be called again afterwards. */
+  watch(sink: Sink, options: { usageIntervalMs: number; signal: AbortSignal }): Promise<void>;
+}
