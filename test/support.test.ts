@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { container, controller, node } from '@bayplan/cluster/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import {
   ControlPlane,
@@ -29,18 +30,10 @@ needs('kube-apiserver')('the control plane', () => {
 
   it('has the real scheduler bind the pod that fits and refuse the other, and serves its usage', async () => {
     const stage = await Stage.open(plane, 'fit');
-    const labels = { app: 'web' };
-    const containers = [{ name: 'main', image: 'web', resources: { requests: { cpu: '3' } } }];
-    await stage.add({ kind: 'Node', metadata: { name: 'a' }, status: { allocatable: { cpu: '4', pods: '10' } } });
-    await stage.deploy({
-      kind: 'Deployment',
-      metadata: { name: 'web' },
-      spec: {
-        replicas: 2,
-        selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: { containers } },
-      },
-    });
+    await stage.add(node('a', { cpu: '4' }));
+    await stage.deploy(
+      controller('Deployment', 'web', { replicas: 2, podSpec: { containers: [container({ cpu: '3' })] } }),
+    );
     expect(await stage.placement('web')).toBe('- a');
 
     await startMetricsApi(plane, () => ({ cpuMillis: 250, memoryBytes: 2 ** 26 }));

@@ -1,4 +1,4 @@
-import type { V1Pod, V1PodSpec } from '@kubernetes/client-node';
+import type { V1PersistentVolumeSpec, V1Pod, V1PodSpec } from '@kubernetes/client-node';
 import type { KubeApi } from './kube-api';
 import type { KubeObject } from './kube-routes';
 import { until } from './until';
@@ -54,8 +54,8 @@ export class Stage {
   }
 
   /** Creates the objects in order, in the stage's namespace, with a node selector that keeps their pods on its nodes. */
-  async add(...objects: KubeObject[]): Promise<void> {
-    for (const object of objects) await this.plane.create(this.#confined(object));
+  async add(...objects: (KubeObject | KubeObject[])[]): Promise<void> {
+    for (const object of objects.flat()) await this.plane.create(this.#confined(object));
   }
 
   /** Adds a Deployment, StatefulSet or ReplicaSet, and waits for it to settle. */
@@ -124,6 +124,8 @@ export class Stage {
         ...(zone && { [ZONE]: this.zoneName(zone) }),
       };
     }
+    const volume: V1PersistentVolumeSpec | undefined = object.spec;
+    if (volume?.claimRef) volume.claimRef.namespace = this.name;
     const podSpec = podSpecOf(object);
     if (podSpec) podSpec.nodeSelector = { ...podSpec.nodeSelector, [STAGE]: this.name };
     if (podSpec?.nodeName) podSpec.nodeName = this.nodeName(podSpec.nodeName);

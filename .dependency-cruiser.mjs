@@ -1,0 +1,81 @@
+/** What each package's source may import from this repository: `code` freely, and `types` with `import type` alone. */
+const MAY_IMPORT = {
+  'libs/cluster': { code: [] },
+  'libs/scheduler': { code: ['libs/cluster'] },
+  'libs/analysis': { code: ['libs/cluster', 'libs/scheduler'] },
+  'libs/api': { code: [], types: ['libs/cluster', 'libs/scheduler', 'libs/analysis'] },
+  'libs/sources': { code: ['libs/cluster', 'libs/scheduler'] },
+  'libs/history': { code: ['libs/cluster'], types: ['libs/analysis', 'libs/alerts'] },
+  'libs/alerts': { code: ['libs/api'] },
+  'apps/server': { code: ['libs'] },
+  'apps/cli': { code: ['libs', 'apps/server'] },
+  'apps/web': { code: ['libs/api'] },
+};
+
+const TEST_CODE = '^(bench|test|apps/[^/]+/test|libs/[^/]+/test)/';
+
+const folders = (names) => names.map((name) => `^${name}/`);
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+function packageRules([folder, { code, types = [] }]) {
+  const name = folder.replace('/', '-');
+  const from = { path: `^${folder}/src/` };
+  return [
+    rule(`${name}-imports`, from, { path: '^(apps|libs)/', pathNot: folders([folder, ...code, ...types]) }),
+    ...(types.length > 0
+      ? [rule(`${name}-imports-types-only`, from, { path: folders(types), dependencyTypesNot: ['type-only'] })]
+      : []),
+  ];
+}
+
+export default {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).flatMap(packageRules),
+    rule('package-has-no-boundaries', { pathNot: folders(Object.keys(MAY_IMPORT)), path: '^(apps|libs)/' }, {}),
+    rule(
+      'only-sources-uses-the-kubernetes-client',
+      { pathNot: '^libs/sources/' },
+      { path: 'node_modules/@kubernetes/', dependencyTypesNot: ['type-only'] },
+    ),
+    rule(
+      'only-history-uses-the-database',
+      { pathNot: '^libs/history/' },
+      {
+        path: [
+          'node_modules/(@prisma|@electric-sql|@types/pg|prisma|pg|pglite-prisma-adapter)/',
+          '^libs/history/src/generated/',
+        ],
+      },
+    ),
+    rule(
+      'pure-libraries-use-no-builtins',
+      { path: '^libs/(cluster|scheduler|analysis)/' },
+      { dependencyTypes: ['core'] },
+    ),
+    rule(
+      'pure-libraries-use-no-nest',
+      { path: '^libs/(cluster|scheduler|analysis)/' },
+      { path: 'node_modules/@nestjs/' },
+    ),
+    rule(
+      'server-is-loaded-on-demand',
+      { path: '^apps/cli/' },
+      { path: '^apps/server/', dependencyTypesNot: ['type-only', 'dynamic-import'] },
+    ),
+    rule('source-imports-no-test-code', {}, { path: TEST_CODE }),
+    rule('no-runtime-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    // An import that is not resolved would slip past every other rule.
+    rule('imports-resolve', {}, { couldNotResolve: true }),
+  ],
+  options: {
+    doNotFollow: { path: ['node_modules', '^libs/history/src/generated/', TEST_CODE] },
+    tsConfig: { fileName: 'tsconfig.json' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: {
+      exportsFields: ['exports'],
+      conditionNames: ['import', 'node', 'default', 'types'],
+      mainFields: ['module', 'main', 'types'],
+    },
+    skipAnalysisNotInRules: true,
+  },
+};

@@ -1,0 +1,5 @@
+import { build } from './bundle.mjs';
+import { ensureInstalled } from './install.mjs';
+
+ensureInstalled();
+build();
