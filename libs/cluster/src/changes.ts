@@ -18,7 +18,7 @@ export type Transition<R extends ClusterRecord = ClusterRecord> =
   | { readonly before: R; readonly after: R };
 
 export type NumberedChange<R extends ClusterRecord = ClusterRecord> = Transition<R> & {
-  /** Counts up by one in each cluster. */
+  /** Counts up by one. The live view and the history each keep their own count. */
   readonly seq: number;
   /** When it was received. Never decreases. */
   readonly time: number;
@@ -27,7 +27,7 @@ export type NumberedChange<R extends ClusterRecord = ClusterRecord> = Transition
 };
 
 export const subjectOf = <R extends ClusterRecord>(transition: Transition<R>): R =>
-  transition.after === undefined ? transition.before : transition.after;
+  (transition.after ?? transition.before) as R;
 
 export const objectKey = ({ namespace, name }: { readonly namespace: string; readonly name: string }): string =>
   namespace ? `${namespace}/${name}` : name;

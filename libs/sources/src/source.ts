@@ -8,10 +8,10 @@ export interface Sink {
   list(kind: Kind, records: readonly ClusterRecord[]): Promise<void>;
   /** Seen as it happened. Only the demo gives a `time`, to make up its past. */
   change(change: Change, time?: number): void;
-  event(event: PlacementEvent): void;
+  event(event: PlacementEvent, time?: number): void;
   usage(sample: UsageSample): void;
-  /** Every kind that can be read is listed and watched. */
-  live(time?: number): void;
+  /** Every kind that can be read is listed and watched. Resolves once the cluster has been analysed. */
+  live(time?: number): Promise<void>;
   /** The API server answered a probe while live, so the watches held at least until now. */
   contact(): void;
   /** Changes may be passing unseen, from the last contact until `live` is called again. */

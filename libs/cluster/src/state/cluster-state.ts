@@ -64,7 +64,8 @@ export class ClusterState implements ClusterView {
     const before = this.#tables[after.kind].get(key);
     if (sameContent(before, after)) return [];
     this.#write(after, key, before, after);
-    if (!before || before.uid === after.uid) return [{ before, after }];
+    if (!before) return [{ before, after }];
+    if (before.uid === after.uid) return [{ before, after }];
     return [
       { before, after: undefined },
       { before: undefined, after },
