@@ -14,6 +14,7 @@ export * from './records/objects';
 export type * from './records/pod';
 export * from './requests';
 export * from './revisions';
+export * from './selector-syntax';
 export * from './selectors';
 export * from './share';
 export * from './state/cluster-state';

@@ -29,3 +29,10 @@ export function listed(names: readonly string[], most = 3): string {
 /** One word for a POSIX shell. */
 export const shellQuote = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** RFC 3339, as the API gives times. */
+export function formatTime(time: number): string;
+export function formatTime(time: number | undefined): string | null;
+export function formatTime(time: number | undefined): string | null {
+  return time === undefined ? null : new Date(time).toISOString();
+}

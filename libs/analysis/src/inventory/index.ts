@@ -1,0 +1,4 @@
+export * from './lookup';
+export * from './nodes';
+export * from './pods';
+export * from './workloads';

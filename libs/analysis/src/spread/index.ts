@@ -1,0 +1,3 @@
+export * from './eligible-nodes';
+export * from './placement';
+export * from './topology';
