@@ -1,0 +1,3 @@
+export * from './budgets';
+export * from './replacement';
+export * from './rolling-update';

@@ -1,0 +1,75 @@
+import {
+  controllerOf,
+  imaginedPod,
+  isDaemonPod,
+  memoise,
+  newestRevision,
+  revisionOf,
+  share,
+  type ClusterView,
+  type Container,
+  type Labels,
+  type PodRecord,
+  type PodSpec,
+  type PodTemplate,
+  type WorkloadRef,
+} from '@bayplan/cluster';
+
+const POD_NAME_LABEL = 'statefulset.kubernetes.io/pod-name';
+const POD_INDEX_LABEL = 'apps.kubernetes.io/pod-index';
+
+/** DaemonSet, static and bare pods go with their node. */
+export const isReplaced = (pod: PodRecord): boolean => pod.owner !== undefined && !pod.mirror && !isDaemonPod(pod);
+
+export const isStatefulPod = (pod: PodRecord): boolean => pod.owner?.kind === 'StatefulSet';
+
+export const ordinalOf = ({ name }: PodRecord): number => Number(name.slice(name.lastIndexOf('-') + 1)) || 0;
+
+/** A new pod has no resize under way, and its ephemeral volumes and device claims are made wherever it lands. */
+export const freshSpec = memoise((spec: PodSpec): PodSpec => {
+  const settled = (container: Container) => ({ ...container, resizing: undefined });
+  const isResizing = [...spec.containers, ...(spec.initContainers ?? [])].some(({ resizing }) => resizing);
+  if (!isResizing && !spec.ephemeralVolumes) return spec;
+  return share({
+    ...spec,
+    containers: spec.containers.map(settled),
+    initContainers: spec.initContainers?.map(settled),
+    ephemeralVolumes: undefined,
+  });
+});
+
+/** A StatefulSet's pod of this name, made from a revision whose sample may be any of its siblings. */
+export function statefulPod(
+  { namespace, name: set }: WorkloadRef,
+  ordinal: number,
+  revision: PodTemplate,
+  claims: readonly string[] | undefined,
+): PodRecord {
+  const name = `${set}-${ordinal}`;
+  const labels: Labels = { ...revision.labels, [POD_NAME_LABEL]: name, [POD_INDEX_LABEL]: String(ordinal) };
+  const spec = share({ ...freshSpec(revision.spec), claims });
+  return imaginedPod(namespace, name, { labels, spec, owner: { kind: 'StatefulSet', name: set } });
+}
+
+/**
+ * The pending pod that a controller makes when this one is removed. A ReplicaSet repeats its own revision, unless it
+ * has been scaled to nothing. A StatefulSet's pod keeps its name and claims, so putting it in a state replaces the old.
+ */
+export function replacementFor(view: ClusterView, pod: PodRecord): PodRecord | undefined {
+  const workload = view.workloadOf(pod);
+  if (!workload || !pod.owner || !isReplaced(pod)) return undefined;
+  const { namespace, labels, owner } = pod;
+  const same = { labels, owner, spec: freshSpec(pod.spec) };
+  if (isStatefulPod(pod)) {
+    const set = controllerOf(view, workload);
+    const isBehind = set?.updateRevision !== undefined && set.updateRevision !== revisionOf(pod);
+    const newest = isBehind && ordinalOf(pod) >= (set.strategy?.partition ?? 0) && newestRevision(view, workload);
+    const next = newest
+      ? statefulPod(workload, ordinalOf(pod), newest, pod.spec.claims)
+      : imaginedPod(namespace, pod.name, same);
+    return { ...next, uid: `replaces/${pod.uid}` };
+  }
+  const isRetired = owner.kind === 'ReplicaSet' && view.get('ReplicaSet', namespace, owner.name)?.replicas === 0;
+  const newest = isRetired ? newestRevision(view, workload) : undefined;
+  return imaginedPod(namespace, `${pod.name}~new`, newest ? { ...newest, spec: freshSpec(newest.spec) } : same);
+}

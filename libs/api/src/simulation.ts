@@ -1,0 +1,130 @@
+import { z } from 'zod';
+
+export const MOST_STEPS = 200;
+export const MOST_ADDED_NODES = 1000;
+export const MOST_REPLICAS = 10_000;
+
+const name = z.string().min(1).max(253);
+const count = z.number().int().nonnegative();
+const workloadRef = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
+const resources = z.object({ cpuMillis: count, memoryBytes: count });
+const target = z
+  .strictObject({ namespace: name, kind: name.optional(), name })
+  .describe('A workload. The kind is needed only where two in the namespace share the name.');
+const document = z.record(z.string(), z.unknown());
+
+export const simulationStepSchema = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('lose-node'), name }).describe('The node becomes unreachable.'),
+  z.strictObject({ type: z.literal('lose-zone'), name }).describe('Every node of the zone becomes unreachable.'),
+  z.strictObject({ type: z.literal('lose-pool'), name }).describe('Every node of the pool becomes unreachable.'),
+  z
+    .strictObject({ type: z.literal('drain'), name })
+    .describe('The node is cordoned, and its pods are evicted as their disruption budgets allow.'),
+  z
+    .strictObject({
+      type: z.literal('add-nodes'),
+      like: name.describe('The node whose size, labels and taints the new ones take'),
+      count: z.number().int().min(1).max(MOST_ADDED_NODES).default(1),
+    })
+    .describe('Nodes join, with the DaemonSet pods that they would get.'),
+  z.strictObject({ type: z.literal('scale'), workload: target, replicas: count.max(MOST_REPLICAS) }),
+  z
+    .strictObject({ type: z.literal('apply'), manifest: z.string().min(1).describe('YAML or JSON documents') })
+    .describe('The objects are created or replaced, and changed workloads roll out.'),
+  z
+    .strictObject({ type: z.literal('patch'), workload: target, patch: document.describe('A strategic merge patch') })
+    .describe('The workload is patched, and rolls out.'),
+]);
+export type SimulationStep = z.infer<typeof simulationStepSchema>;
+
+export const simulationRequestSchema = z.strictObject({
+  steps: z
+    .array(simulationStepSchema)
+    .min(1)
+    .max(MOST_STEPS)
+    .describe('Carried out in order. Neighbouring losses happen at the same instant, and so do neighbouring drains.'),
+});
+export type SimulationRequest = z.input<typeof simulationRequestSchema>;
+
+const verdict = z
+  .enum(['unharmed', 'interrupted', 'degraded', 'blocked', 'outage'])
+  .describe(
+    'unharmed: every workload keeps serving and recovers. interrupted: one is down until its pods have started ' +
+      'elsewhere. degraded: pods are stranded or waiting. blocked: a drain or a rollout never ends. ' +
+      'outage: a workload goes down and stays down.',
+  );
+
+const totals = z
+  .object({ nodes: count, runningPods: count, pendingPods: count, allocatable: resources, requested: resources })
+  .describe('Nodes and resources are those of regular nodes that are Ready and not cordoned.');
+
+export const simulatedWorkloadSchema = workloadRef.extend({
+  replicasBefore: count,
+  replicasAtWorst: count.describe('The fewest that ran at any instant'),
+  replicasAfter: count,
+  down: z.boolean().describe('It had replicas, and at some instant has none'),
+  displaced: count.describe('Pods that must leave their node and that a controller replaces'),
+  stranded: count.describe('Pods that fit nowhere'),
+  waiting: count.describe('Pods that are not replaced until the lost node is deleted'),
+  blocked: count.describe('Pods that a disruption budget keeps on a drained node'),
+  rolloutHangs: z.boolean(),
+});
+
+export const simulatedPodSchema = z.object({
+  namespace: z.string(),
+  name: z.string().describe('For a displaced pod, its name before; a pod that the steps create has an invented one.'),
+  workload: workloadRef.nullable(),
+  outcome: z
+    .enum(['placed', 'stranded', 'waiting', 'blocked', 'removed', 'unknown'])
+    .describe('removed: ended and not replaced. unknown: another scheduler places it, or a gate holds it back.'),
+  from: z.string().nullable().describe('Its node before; null for a new or pending pod'),
+  to: z.string().nullable().describe('Where it lands; one of several where nodes tie'),
+  requested: resources,
+  reason: z.string().nullable(),
+});
+
+export const simulatedNodeSchema = z.object({
+  name: z.string(),
+  zone: z.string().nullable(),
+  pool: z.string().nullable(),
+  change: z.enum(['lost', 'drained', 'added', 'pods']),
+  allocatable: resources.extend({ pods: count }),
+  requestedBefore: resources.extend({ pods: count }),
+  requestedAfter: resources.extend({ pods: count }),
+});
+
+export const simulationSchema = z.object({
+  verdict,
+  summary: z.string(),
+  before: totals,
+  after: totals,
+  workloads: z.array(simulatedWorkloadSchema).describe('Those that the steps touch, worst first'),
+  pods: z.array(simulatedPodSchema).describe('Those that move, appear or go, worst first'),
+  nodes: z.array(simulatedNodeSchema).describe('Those that change, by name'),
+  budgets: z
+    .array(z.object({ namespace: z.string(), name: z.string(), blockedPods: count, nodes: z.array(z.string()) }))
+    .describe('Disruption budgets that block a drain'),
+  notes: z.array(z.string()).describe('What the simulation leaves out or assumes'),
+});
+export type Simulation = z.infer<typeof simulationSchema>;
+
+export const failureSchema = z.object({
+  type: z.enum(['zone', 'node']),
+  name: z.string(),
+  verdict,
+  summary: z.string(),
+  displaced: count,
+  stranded: count,
+  waiting: count,
+  down: count.describe('Workloads left without a replica, for a time or for good'),
+  workloads: z.array(simulatedWorkloadSchema).describe('The worst hit of those that suffer, five at most'),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+export const failureMatrixSchema = z.object({
+  at: z.string().describe('The instant of the cluster that was simulated (RFC 3339)'),
+  items: z.array(failureSchema).describe('Zones, then nodes; each worst first'),
+  unchecked: count.describe('Zones and nodes that were not simulated, to bound the work. The riskiest go first.'),
+  notes: z.array(z.string()),
+});
+export type FailureMatrix = z.infer<typeof failureMatrixSchema>;
