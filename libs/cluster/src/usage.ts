@@ -8,6 +8,8 @@ export interface ContainerUsage extends Resources {
 /** One reading of `metrics.k8s.io`. What is not in it is unknown, not zero. */
 export interface UsageSample {
   readonly time: number;
+  /** The time that it stands for, where that is not the polling interval: a rollup's, or the demo's made-up past. */
+  readonly resolutionMs?: number;
   /** By name, in whole numbers. */
   readonly nodes: ReadonlyMap<string, Resources>;
   /** By `objectKey`. */

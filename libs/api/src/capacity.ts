@@ -1,0 +1,148 @@
+import { z } from 'zod';
+
+const amount = z.number().nonnegative();
+const count = z.int().nonnegative();
+const time = z.iso.datetime({ offset: true });
+const workload = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
+
+export const usageBasisSchema = z
+  .object({
+    source: z
+      .enum(['reading', 'rollups', 'none'])
+      .describe('One reading of the metrics API, many readings rolled up, or nothing: usage is then unknown'),
+    from: time.nullable(),
+    to: time.nullable(),
+    resolutionSeconds: count.nullable().describe('The finest step of the rollups; null for a single reading'),
+    note: z.string().describe('The same, as a sentence'),
+  })
+  .describe('What the usage figures of an answer rest on');
+export type UsageBasis = z.infer<typeof usageBasisSchema>;
+
+const amounts = z.object({
+  allocatable: amount,
+  requested: amount.describe('As the scheduler counts, DaemonSets included'),
+  daemonSets: amount.describe('The part of `requested` that DaemonSet pods and static pods take'),
+  limits: amount.describe('The sum of the limits that are set'),
+  free: amount.describe('Not requested, on nodes that are Ready and not cordoned'),
+  stranded: amount.describe('The part of `free` on nodes where CPU, memory or pod slots have run out'),
+  used: amount.nullable().describe('Summed over the nodes whose usage is known; null where there is none'),
+  measured: amount.describe('The allocatable of those nodes, which `used` is a share of'),
+});
+export type PackingAmounts = z.infer<typeof amounts>;
+
+const byResource = {
+  cpuMillis: amounts,
+  memoryBytes: amounts,
+  pods: amounts,
+  extended: z.record(z.string(), amounts).describe('By resource name, such as `nvidia.com/gpu`'),
+};
+
+const room = z.object({
+  node: z.string(),
+  cpuMillis: amount,
+  memoryBytes: amount,
+  taints: z.array(z.string()).describe('What the pod must tolerate. Tainted nodes count only where no other has room.'),
+});
+
+export const packingSchema = z.object({
+  nodes: count,
+  schedulableNodes: count.describe('Ready and not cordoned'),
+  ...byResource,
+  largestPod: z
+    .object({ byCpu: room, byMemory: room })
+    .nullable()
+    .describe('The most CPU, and the most memory, that one more pod could request; null where none fits'),
+});
+export type Packing = z.infer<typeof packingSchema>;
+
+const group = packingSchema.extend({ name: z.string().nullable().describe('Null for the nodes that have none') });
+export type GroupPacking = z.infer<typeof group>;
+
+export const capacitySchema = z.object({
+  cluster: packingSchema,
+  pools: z.array(group),
+  zones: z.array(group),
+  excludedNodes: z.object({ virtual: count, fargate: count }).describe('They never count as capacity'),
+  typicalPod: z
+    .object({ cpuMillis: amount, memoryBytes: amount })
+    .describe('Median requests. A resource has run out where less than this, and under a tenth of the node, is free.'),
+  usage: usageBasisSchema,
+});
+export type Capacity = z.infer<typeof capacitySchema>;
+
+export const nodePackingSchema = z.object({
+  name: z.string(),
+  pool: z.string().nullable(),
+  zone: z.string().nullable(),
+  schedulable: z.boolean(),
+  taints: z.array(z.string()).describe('Those that keep pods off, as `key=value:Effect`'),
+  exhausted: z.array(z.enum(['cpu', 'memory', 'pods'])).describe('What has run out, and strands the rest'),
+  ...byResource,
+});
+export type NodePacking = z.infer<typeof nodePackingSchema>;
+
+export const packingSeriesSchema = z.object({
+  resolutionSeconds: count,
+  points: z
+    .array(z.object({ time: time.describe('The start of the step'), nodes: amount, ...byResource }))
+    .describe('Means over each step, oldest first. A step that was not observed has no point.'),
+});
+export type PackingSeries = z.infer<typeof packingSeriesSchema>;
+
+export const headroomSchema = z.object({
+  workload,
+  replicas: count.describe('Its pods that are neither finished nor terminating'),
+  pending: count.describe('Those of them that wait for a node. They are the first to take the room that is counted.'),
+  requests: z.object({ cpuMillis: amount, memoryBytes: amount }).describe('Of one more replica'),
+  fits: count.describe('How many more replicas fit, placed one by one under all their rules'),
+  atLeast: z.boolean().describe('Counting stopped at its bound, with room to spare'),
+  byZone: z.record(z.string(), count),
+  stoppedBy: z.string().nullable().describe("The scheduler's sentence for the next replica"),
+  notes: z.array(z.string()),
+});
+export type Headroom = z.infer<typeof headroomSchema>;
+
+const blocker = z.object({
+  pod: z.string().nullable().describe('`namespace/name`; null where the node itself is marked'),
+  code: z.enum([
+    'do-not-disrupt',
+    'bare-pod',
+    'local-storage',
+    'budget',
+    'fits-nowhere',
+    'not-modelled',
+    'receives-pods',
+    'needed-by-pending',
+  ]),
+  message: z.string(),
+});
+export type ConsolidationBlocker = z.infer<typeof blocker>;
+
+const candidate = {
+  node: z.string(),
+  pool: z.string().nullable(),
+  zone: z.string().nullable(),
+  fullness: amount.describe('The larger of its shares of CPU and memory requested, DaemonSets apart'),
+};
+
+export const consolidationSchema = z.object({
+  nodes: count.describe('Regular nodes that are Ready and not cordoned'),
+  lowerBound: z
+    .object({ nodes: count, resource: z.string().nullable() })
+    .describe('No packing can do with fewer of these nodes, by the sum of the named resource alone'),
+  emptied: z
+    .array(
+      z.object({
+        ...candidate,
+        moves: z.array(z.object({ pod: z.string(), workload: workload.nullable(), to: z.string() })),
+      }),
+    )
+    .describe('Cordon them all; then drain and delete each in this order, one pod at a time'),
+  freed: z.object({ cpuMillis: amount, memoryBytes: amount }).describe('The allocatable of the emptied nodes'),
+  keptAlive: z
+    .array(z.object({ ...candidate, blockers: z.array(blocker) }))
+    .describe('Nearly empty nodes that cannot be emptied, emptiest first'),
+  complete: z.boolean().describe('False where the search reached its bound, so more nodes may be free to go'),
+  notes: z.array(z.string()),
+});
+export type Consolidation = z.infer<typeof consolidationSchema>;

@@ -1,0 +1,134 @@
+import { z } from 'zod';
+import { usageBasisSchema } from './capacity';
+
+const amount = z.number().nonnegative();
+const count = z.int().nonnegative();
+const share = z.number().min(0).max(1);
+const resources = z.object({ cpuMillis: amount, memoryBytes: amount });
+
+const recommendation = z.discriminatedUnion('outcome', [
+  z.object({
+    outcome: z.literal('change'),
+    request: amount,
+    limit: amount.nullable().describe('Set where the limit has to rise too'),
+    reason: z.string(),
+  }),
+  z.object({ outcome: z.literal('keep'), reason: z.string() }),
+  z.object({
+    outcome: z.literal('refused'),
+    code: z.enum(['too-little-data', 'oom-killed', 'autoscaled', 'autoscalers-unread', 'injected', 'pod-level']),
+    reason: z.string(),
+  }),
+]);
+export type Recommendation = z.infer<typeof recommendation>;
+
+const quantiles = { p50: amount.nullable(), p95: amount.nullable(), peak: amount.nullable() };
+
+const resourceUsage = z
+  .object({ request: amount.nullable(), limit: amount.nullable(), ...quantiles, recommendation })
+  .describe('Of one replica. A null request or limit is not set; null usage is unknown.');
+export type ResourceUsage = z.infer<typeof resourceUsage>;
+
+const containerUsage = z.object({
+  name: z.string(),
+  coverage: share.nullable().describe('How much of the period has data; null for a single reading'),
+  oomKills: count,
+  cpuMillis: resourceUsage,
+  memoryBytes: resourceUsage,
+});
+export type ContainerUsage = z.infer<typeof containerUsage>;
+
+const totals = {
+  requested: resources.describe('By the containers of all its bound pods'),
+  waste: resources
+    .nullable()
+    .describe('Requested above the p95 of CPU and the peak of memory; null where no usage is known'),
+  wasteShare: amount.nullable().describe("The larger of the two wastes' shares of the cluster; waste is ranked by it"),
+  risk: amount.describe('The score of the worst risk, from 0 to 4; risk is ranked by it'),
+};
+
+export const workloadUsageSchema = z.object({
+  namespace: z.string(),
+  kind: z.string(),
+  name: z.string(),
+  pods: count,
+  ...totals,
+  risks: z.array(
+    z.object({
+      code: z.enum(['oom-killed', 'memory-near-limit', 'memory-above-request', 'cpu-above-request']),
+      container: z.string(),
+      score: amount,
+      message: z.string(),
+    }),
+  ),
+  containers: z.array(containerUsage),
+  patch: z
+    .object({ body: z.string().describe('A strategic merge patch, as JSON'), command: z.string() })
+    .nullable()
+    .describe('Applies every recommended change; null where there is none, or the kind cannot be patched'),
+  notes: z.array(z.string()),
+});
+export type WorkloadUsage = z.infer<typeof workloadUsageSchema>;
+
+const groupUsage = z.object({ workloads: count, workloadsAtRisk: count, recommendations: count, ...totals });
+
+export const usageSummarySchema = z.object({
+  basis: usageBasisSchema,
+  cluster: groupUsage,
+  namespaces: z.array(groupUsage.extend({ name: z.string() })).describe('Most waste first'),
+});
+export type UsageSummary = z.infer<typeof usageSummarySchema>;
+
+export const workloadUsageDetailSchema = workloadUsageSchema.extend({
+  basis: usageBasisSchema,
+  series: z
+    .array(
+      z.object({
+        time: z.iso.datetime({ offset: true }).describe('The start of the hour'),
+        container: z.string(),
+        oomKills: count,
+        cpuMillis: z.object(quantiles),
+        memoryBytes: z.object(quantiles),
+      }),
+    )
+    .describe('Each hour that has data, oldest first'),
+});
+export type WorkloadUsageDetail = z.infer<typeof workloadUsageDetailSchema>;
+
+export const savingsSchema = z.object({
+  workloads: count.describe('Those with a recommended change'),
+  released: z
+    .object({ cpuMillis: z.number(), memoryBytes: z.number() })
+    .describe('By how much requests would fall; negative where they would rise'),
+  nodesFreed: z.int().describe('How many more nodes could be emptied than today; negative where fewer could'),
+  nodesFreeToday: count.describe('How many could be emptied without any change'),
+  unplacedPods: count.describe('Pods that would fit nowhere with their raised requests'),
+  method: z.enum(['placement', 'sums']).describe('`sums` where the cluster is too large to place every pod again'),
+  note: z.string(),
+});
+export type Savings = z.infer<typeof savingsSchema>;
+
+const podShare = z.object({ guaranteed: amount, limit: amount.nullable(), used: amount.nullable() });
+
+export const nodeSharingSchema = z.object({
+  node: z.string(),
+  allocatable: resources,
+  usage: usageBasisSchema,
+  pods: z
+    .array(
+      z.object({
+        namespace: z.string(),
+        name: z.string(),
+        qos: z.enum(['Guaranteed', 'Burstable', 'BestEffort']),
+        priority: z.int(),
+        cpuMillis: podShare.extend({ contended: amount.describe('What it gets when every pod wants all it can') }),
+        memoryBytes: podShare,
+        eviction: z.object({
+          rank: count.nullable().describe('1 goes first when memory runs short; null where never, or not known'),
+          reason: z.string(),
+        }),
+      }),
+    )
+    .describe('In the order of eviction'),
+});
+export type NodeSharing = z.infer<typeof nodeSharingSchema>;
