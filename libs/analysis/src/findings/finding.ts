@@ -1,0 +1,175 @@
+import { compareText, objectKey, type WorkloadRef } from '@bayplan/cluster';
+
+/** Worst first. */
+export const SEVERITIES = ['critical', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export const isAtLeast = (severity: Severity, floor: Severity): boolean =>
+  SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(floor);
+
+/** What a rule is asked about. A pod is a subject only where it has no workload. */
+export type Subject =
+  | { readonly type: 'workload'; readonly workload: WorkloadRef }
+  | { readonly type: 'node'; readonly name: string }
+  | { readonly type: 'pod'; readonly namespace: string; readonly name: string };
+
+/** Too many replicas in one failure domain. */
+export interface Crowding {
+  /** `kubernetes.io/hostname` stands for nodes, which go by name, and `topology.kubernetes.io/zone` for `zoneOf`. */
+  readonly topologyKey: string;
+  /** The one with the most replicas. */
+  readonly domain: string;
+  /** Replicas in each domain that has any. */
+  readonly counts: Readonly<Record<string, number>>;
+  /** The most that a domain should hold. */
+  readonly share: number;
+  readonly eligibleDomains: number;
+}
+
+/** A spread constraint or (anti-)affinity term of the newest revision, and what is wrong with it. */
+export interface RuleFault {
+  readonly type: 'spread' | 'anti-affinity' | 'affinity';
+  readonly hard: boolean;
+  /** Its place in `topologySpreadConstraints`, or in the required or preferred terms. */
+  readonly index: number;
+  readonly topologyKey: string;
+  readonly fault:
+    | 'violated'
+    | 'selector-misses-own-pods'
+    | 'selector-matches-nothing'
+    | 'topology-key-missing'
+    | 'old-revision-counted';
+}
+
+/** The facts behind a finding, for causes, fixes and the map. Each rule gives those that apply. */
+export interface Evidence {
+  readonly crowding?: Crowding;
+  readonly faults?: readonly RuleFault[];
+  /** Those that are crowded, refused, spilled or lost: names in the subject's namespace, sorted, at most `MOST_NAMES`. */
+  readonly pods?: readonly string[];
+  /** Those that are crowded, virtual, spot or failed: sorted, at most `MOST_NAMES`. */
+  readonly nodes?: readonly string[];
+  readonly replicas?: number;
+  readonly desiredReplicas?: number;
+  /** PodDisruptionBudgets in the subject's namespace. */
+  readonly budgets?: readonly string[];
+}
+
+export const MOST_NAMES = 50;
+
+export const namesOf = (names: Iterable<string>): string[] => [...new Set(names)].sort().slice(0, MOST_NAMES);
+
+/** A rule that holds for a subject. It is cheap to have: causes and fixes are worked out on demand. */
+export interface JudgedFinding {
+  /** The same for as long as this rule holds for this subject. */
+  readonly id: string;
+  readonly rule: string;
+  readonly severity: Severity;
+  /** Null for a node. */
+  readonly namespace: string | null;
+  /** Exactly one of `workload`, `node` and `pod` is set. */
+  readonly workload: WorkloadRef | null;
+  readonly node: string | null;
+  /** "namespace/name" */
+  readonly pod: string | null;
+  /** What is at risk, in a sentence or two. */
+  readonly summary: string;
+  readonly evidence: Evidence;
+}
+
+export type CauseCode =
+  | 'nodes-joined-later'
+  | 'other-nodes-full'
+  | 'other-nodes-unavailable'
+  | 'volume-pinned'
+  | 'outscored'
+  | 'too-few-nodes'
+  | 'no-spread-rule'
+  | 'selector-misses-own-pods'
+  | 'topology-key-missing'
+  | 'old-revision-counted'
+  | 'scale-down'
+  | 'unusable-domain'
+  | 'pods-removed'
+  | 'nodes-relabelled'
+  | 'excluded-by-rule'
+  | 'host-port-taken'
+  | 'volume-unavailable'
+  | 'scheduler-bypassed'
+  | 'tied-scores'
+  | 'node-failed'
+  | 'unknown';
+
+export interface Cause {
+  readonly code: CauseCode;
+  /** Proven by a replay or by the objects, as opposed to inferred. */
+  readonly certain: boolean;
+  readonly message: string;
+}
+
+export interface Fix {
+  readonly action: 'delete-pod' | 'patch' | 'taint-node' | 'manual';
+  /** What to do, in a few words. */
+  readonly title: string;
+  /** A shell line that calls kubectl, and runs unattended. */
+  readonly command: string | null;
+  /** The same change, for a repository. */
+  readonly yaml: string | null;
+  /** What the simulation showed. */
+  readonly outcome: string;
+  /** What is given up, such as pods left Pending when a node is lost. */
+  readonly costs: readonly string[];
+  /** What may undo it, such as Helm or an operator. */
+  readonly warnings: readonly string[];
+  /** The instant of the cluster that it was checked against, in RFC 3339. */
+  readonly checkedAt: string;
+}
+
+export interface Finding extends JudgedFinding {
+  /** The summary, and then how it came about. */
+  readonly message: string;
+  readonly causes: readonly Cause[];
+  /** Best first. */
+  readonly fixes: readonly Fix[];
+  /** False where causes and fixes were not worked out, so that their being empty says nothing. */
+  readonly detailed: boolean;
+}
+
+export const withoutDetails = (finding: JudgedFinding): Finding => ({
+  ...finding,
+  message: finding.summary,
+  causes: [],
+  fixes: [],
+  detailed: false,
+});
+
+/** Kinds begin with a capital, so "node" and "pod" cannot be taken for one. */
+export function subjectKey(subject: Subject): string {
+  if (subject.type === 'node') return `:node:${subject.name}`;
+  if (subject.type === 'pod') return `${subject.namespace}:pod:${subject.name}`;
+  return `${subject.workload.namespace}:${subject.workload.kind}:${subject.workload.name}`;
+}
+
+/** It is one segment of a URL, and names its subject, so that a finding can be checked afresh from its id alone. */
+export const findingId = (rule: string, subject: Subject, qualifier?: string): string =>
+  `${rule}:${subjectKey(subject)}${qualifier === undefined ? '' : `:${qualifier.replaceAll('/', '~')}`}`;
+
+export function subjectOfId(id: string): Subject | undefined {
+  const [, namespace = '', kind, name] = id.split(':');
+  if (!kind || !name) return undefined;
+  if (kind === 'node') return { type: 'node', name };
+  return kind === 'pod' ? { type: 'pod', namespace, name } : { type: 'workload', workload: { namespace, kind, name } };
+}
+
+export const subjectFields = (subject: Subject): Pick<JudgedFinding, 'namespace' | 'workload' | 'node' | 'pod'> => ({
+  namespace: subject.type === 'node' ? null : (subject.type === 'pod' ? subject : subject.workload).namespace,
+  workload: subject.type === 'workload' ? subject.workload : null,
+  node: subject.type === 'node' ? subject.name : null,
+  pod: subject.type === 'pod' ? objectKey(subject) : null,
+});
+
+/** Sorts as `worstFirst` does, so it can serve as a cursor. */
+export const rankOf = ({ severity, id }: JudgedFinding): string => `${SEVERITIES.indexOf(severity)}${id}`;
+
+export const worstFirst = (a: JudgedFinding, b: JudgedFinding): number =>
+  SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.id, b.id);

@@ -1,0 +1,5 @@
+export * from './finding';
+export { allFindings, findingById, findingsOf } from './judge';
+export * from './rule';
+export { RULE_NAMES } from './rules';
+export type { WorkloadFacts } from './workload-facts';

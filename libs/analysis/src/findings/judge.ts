@@ -1,0 +1,97 @@
+import type { ClusterView, Metadata, Work, WorkloadRef } from '@bayplan/cluster';
+import {
+  findingId,
+  isAtLeast,
+  subjectFields,
+  subjectOfId,
+  worstFirst,
+  type JudgedFinding,
+  type Subject,
+} from './finding';
+import { optOutsOf } from './opt-out';
+import type { Rule, RuleContext, Verdicts } from './rule';
+import { RULES } from './rules';
+import { WorkloadFacts } from './workload-facts';
+
+interface Hearing {
+  /** The objects that may opt the subject out. */
+  readonly annotated: (Metadata | undefined)[];
+  readonly ask: (rule: Rule) => Verdicts;
+}
+
+function hearingOf(subject: Subject, context: RuleContext): Hearing | undefined {
+  const { view } = context;
+  if (subject.type === 'node') {
+    const node = view.node(subject.name);
+    return node && { annotated: [node], ask: (rule) => rule.node?.(node, context) };
+  }
+  if (subject.type === 'pod') {
+    const pod = view.get('Pod', subject.namespace, subject.name);
+    if (!pod || !view.pendingPods().has(pod) || view.workloadOf(pod)) return undefined;
+    return { annotated: [pod, view.get('Namespace', '', pod.namespace)], ask: (rule) => rule.pod?.(pod, context) };
+  }
+  const facts = new WorkloadFacts(view, subject.workload);
+  // A custom resource is not read, so its pod template has to carry the annotation.
+  const own = facts.controller ? [facts.controller] : facts.pods;
+  return {
+    annotated: [...own, view.get('Namespace', '', subject.workload.namespace)],
+    ask: (rule) => rule.workload?.(facts, context),
+  };
+}
+
+export function judge(subject: Subject, context: RuleContext, rules: readonly Rule[] = RULES): JudgedFinding[] {
+  const hearing = hearingOf(subject, context);
+  if (!hearing) return [];
+  const optedOut = optOutsOf(hearing.annotated);
+  const findings: JudgedFinding[] = [];
+  for (const rule of rules) {
+    const floor = context.settings.severity[rule.name] ?? 'info';
+    if (floor === 'off' || optedOut(rule.name)) continue;
+    const verdicts = hearing.ask(rule);
+    if (!verdicts) continue;
+    for (const { severity, summary, evidence = {}, qualifier } of [verdicts].flat()) {
+      findings.push({
+        id: findingId(rule.name, subject, qualifier),
+        rule: rule.name,
+        severity: isAtLeast(severity, floor) ? severity : floor,
+        ...subjectFields(subject),
+        summary,
+        evidence,
+      });
+    }
+  }
+  return findings;
+}
+
+/** In any view, such as a fork that a fix was tried on. `only` saves the time of the other rules. */
+export function findingsOf(workload: WorkloadRef, context: RuleContext, only?: readonly string[]): JudgedFinding[] {
+  const rules = only && RULES.filter(({ name }) => only.includes(name));
+  return judge({ type: 'workload', workload }, context, rules).sort(worstFirst);
+}
+
+/** Undefined where it does not hold. */
+export function findingById(id: string, context: RuleContext): JudgedFinding | undefined {
+  const subject = subjectOfId(id);
+  const rules = RULES.filter(({ name }) => id.startsWith(`${name}:`));
+  return subject && judge(subject, context, rules).find((finding) => finding.id === id);
+}
+
+export function subjectsOf(view: ClusterView): Subject[] {
+  const bare = [...view.pendingPods()].filter((pod) => !view.workloadOf(pod));
+  return [
+    ...view.workloads().map((workload): Subject => ({ type: 'workload', workload })),
+    ...view.nodes().map(({ name }): Subject => ({ type: 'node', name })),
+    ...bare.map(({ namespace, name }): Subject => ({ type: 'pod', namespace, name })),
+  ];
+}
+
+/** Worst first. With a namespace, findings on nodes are left out. */
+export function* allFindings(context: RuleContext, namespace?: string): Work<JudgedFinding[]> {
+  const findings: JudgedFinding[] = [];
+  for (const subject of subjectsOf(context.view)) {
+    if (namespace !== undefined && subjectFields(subject).namespace !== namespace) continue;
+    findings.push(...judge(subject, context));
+    yield;
+  }
+  return findings.sort(worstFirst);
+}
