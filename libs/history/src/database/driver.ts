@@ -1,0 +1,14 @@
+import type { Prisma } from '../generated/prisma/client';
+
+/** Plain SQL on one connection, for the scripts that Prisma cannot run. */
+export interface Session {
+  run(script: string): Promise<unknown>;
+  rows<Row extends object>(sql: string, values?: unknown[]): Promise<Row[]>;
+}
+
+/** What differs between the embedded database and a server. */
+export interface Driver {
+  readonly adapter: NonNullable<Prisma.PrismaClientOptions['adapter']>;
+  withSession<T>(use: (session: Session) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}

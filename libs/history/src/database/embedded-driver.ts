@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { PGlite } from '@electric-sql/pglite';
+import { PrismaPGlite } from 'pglite-prisma-adapter';
+import type { Driver } from './driver';
+import { lockFolder } from './folder-lock';
+
+const SETTINGS = ['shared_buffers=32MB', 'timezone=UTC', 'min_wal_size=32MB', 'max_wal_size=128MB'];
+const CHECKPOINT_EVERY_MS = 60_000;
+const CHECKPOINTS_PER_VACUUM = 5;
+
+const start = (dataDir?: string) =>
+  PGlite.create({ dataDir, startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((line) => ['-c', line])] });
+
+async function startIn(folder: string): Promise<PGlite> {
+  const files = join(folder, 'postgres');
+  // A first start that was cut short leaves files that PostgreSQL cannot open, and that hold nothing yet.
+  const unfinished = join(folder, 'initialising');
+  if (existsSync(unfinished)) await rm(files, { recursive: true, force: true });
+  if (!existsSync(files)) await writeFile(unfinished, '');
+  const database = await start(files);
+  await rm(unfinished, { force: true });
+  return database;
+}
+
+/** PGlite has no autovacuum and no checkpointer. */
+function keepTidy(database: PGlite): NodeJS.Timeout {
+  let rounds = 0;
+  const tidy = async () => {
+    if (++rounds % CHECKPOINTS_PER_VACUUM === 0) await database.exec('VACUUM (ANALYZE)');
+    await database.exec('CHECKPOINT');
+  };
+  // Whatever stops these, such as a full disk, also fails the next write, which reports it.
+  return setInterval(() => void tidy().catch(() => {}), CHECKPOINT_EVERY_MS).unref();
+}
+
+function driverFor(database: PGlite, unlock?: () => Promise<void>): Driver {
+  const timer = keepTidy(database);
+  return {
+    adapter: new PrismaPGlite(database),
+    withSession: (use) =>
+      use({
+        run: (script) => database.exec(script),
+        rows: async <Row>(sql: string, values?: unknown[]) => (await database.query<Row>(sql, values)).rows,
+      }),
+    async close() {
+      clearInterval(timer);
+      await database.close().finally(unlock);
+    },
+  };
+}
+
+export const memoryDriver = async (): Promise<Driver> => driverFor(await start());
+
+export async function folderDriver(dataDir: string): Promise<Driver> {
+  const folder = resolve(dataDir);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const unlock = await lockFolder(folder);
+  try {
+    return driverFor(await startIn(folder), unlock);
+  } catch (error) {
+    await unlock();
+    throw error;
+  }
+}

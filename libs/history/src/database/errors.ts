@@ -1,0 +1,39 @@
+import { isFields, messageOf, NotFoundError, UserError } from '@bayplan/cluster';
+
+/** Another process collects this cluster now. Nothing was written. */
+export class LeaseLostError extends Error {
+  constructor(message = 'Another process has taken over this cluster.') {
+    super(message);
+  }
+}
+
+/** The database could not be reached, or refused. */
+export class DatabaseError extends Error {}
+
+/** Subclasses come first. */
+const CLASSES = [LeaseLostError, NotFoundError, UserError];
+
+/** An error as it crosses threads, which would otherwise lose its class. */
+export interface Failure {
+  readonly classIndex: number;
+  readonly message: string;
+}
+
+/** One line. A connection that fails on every address of a host has no message of its own. */
+export function causeOf(error: unknown): string {
+  if (error instanceof AggregateError) return causeOf(error.errors[0]);
+  const message = isFields(error) && typeof error['message'] === 'string' ? error['message'] : messageOf(error);
+  const cause = message
+    .replace(/^\s*Invalid `.*` invocation:?/, '')
+    .replaceAll(/\s+/g, ' ')
+    .trim();
+  return cause || (isFields(error) && typeof error['code'] === 'string' ? error['code'] : 'no reason was given');
+}
+
+export const toFailure = (error: unknown): Failure => ({
+  classIndex: CLASSES.findIndex((errorClass) => error instanceof errorClass),
+  message: causeOf(error),
+});
+
+export const fromFailure = ({ classIndex, message }: Failure): Error =>
+  new (CLASSES[classIndex] ?? DatabaseError)(message);

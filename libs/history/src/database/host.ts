@@ -1,0 +1,64 @@
+import { UserError } from '@bayplan/cluster';
+import { PrismaClient } from '../generated/prisma/client';
+import { createStores } from '../stores';
+import type { Driver } from './driver';
+import { causeOf, toFailure, type Failure } from './errors';
+import { describeLocation, type DatabaseLocation } from './location';
+import { migrate } from './migrate';
+
+export type Request =
+  | { readonly type: 'open'; readonly location: DatabaseLocation }
+  | { readonly type: 'call'; readonly store: string; readonly method: string; readonly args: unknown[] }
+  | { readonly type: 'close' };
+
+export type Reply = { readonly value: unknown } | { readonly failure: Failure };
+
+type Methods = Record<string, (...args: unknown[]) => unknown>;
+
+// Each driver is loaded only when it is used, since PGlite is large.
+async function driverAt(location: DatabaseLocation): Promise<Driver> {
+  if (location !== 'memory' && 'url' in location) return (await import('./server-driver')).serverDriver(location.url);
+  const { folderDriver, memoryDriver } = await import('./embedded-driver');
+  return location === 'memory' ? memoryDriver() : folderDriver(location.dataDir);
+}
+
+/** Owns the connection and the stores, in the thread where they run. */
+export class Host {
+  #driver: Driver | undefined;
+  #stores = new Map<string, object>();
+
+  async answer(request: Request): Promise<Reply> {
+    try {
+      return { value: await this.#carryOut(request) };
+    } catch (error) {
+      return { failure: toFailure(error) };
+    }
+  }
+
+  #carryOut(request: Request): unknown {
+    if (request.type === 'open') return this.#open(request.location);
+    if (request.type === 'close') return this.#driver?.close();
+    const store = this.#stores.get(request.store) as Methods | undefined;
+    const method = store?.[request.method];
+    if (!method) throw new Error(`There is no store method ${request.store}.${request.method}.`);
+    return method.apply(store, request.args);
+  }
+
+  async #open(location: DatabaseLocation): Promise<string[]> {
+    const description = describeLocation(location);
+    try {
+      this.#driver = await driverAt(location);
+      await this.#driver.withSession((session) => migrate(session, description));
+    } catch (error) {
+      throw error instanceof UserError ? error : new UserError(`Cannot open ${description}: ${causeOf(error)}`);
+    }
+    const prisma = new PrismaClient({
+      adapter: this.#driver.adapter,
+      errorFormat: 'minimal',
+      // The embedded database runs one transaction at a time, so a wait for it is no fault.
+      transactionOptions: { maxWait: 60_000, timeout: 120_000 },
+    });
+    this.#stores = new Map(Object.entries(createStores(prisma)));
+    return [...this.#stores.keys()];
+  }
+}
