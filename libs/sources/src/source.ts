@@ -1,4 +1,4 @@
-import type { Change, ClusterRecord, ClusterState, Kind, PlacementEvent, UsageSample } from '@bayplan/cluster';
+import type { Change, ClusterRecord, ClusterState, Fields, Kind, PlacementEvent, UsageSample } from '@bayplan/cluster';
 
 export type Origin = 'cluster' | 'file' | 'demo';
 
@@ -26,6 +26,14 @@ export interface Snapshot {
   readonly usage: UsageSample | undefined;
 }
 
+export interface ReadOptions {
+  readonly usage: boolean;
+  readonly warn: (message: string) => void;
+  readonly progress?: (objects: number) => void;
+  /** Given each record with the object that it was made from. */
+  readonly onRecord?: (record: ClusterRecord, raw: Fields) => void;
+}
+
 export interface Source {
   readonly origin: Origin;
   /** The kubeconfig context, `in-cluster`, a file's name, or `demo`. */
@@ -36,11 +44,7 @@ export interface Source {
   readonly description: string;
 
   /** Rejects with a UserError where the cluster cannot be reached or the input cannot be read. */
-  read(options: {
-    usage: boolean;
-    warn: (message: string) => void;
-    progress?: (objects: number) => void;
-  }): Promise<Snapshot>;
+  read(options: ReadOptions): Promise<Snapshot>;
   /**
    * What the cluster's history is filed under: the UID of `kube-system`, or the server's address where that is
    * forbidden or missing. Rejects while the cluster cannot be reached.

@@ -1,0 +1,80 @@
+import { clusterInfo, ClusterState, normalise, objectKey, type ClusterRecord, type Fields } from '@bayplan/cluster';
+import { textAt } from '../json/paths';
+import { UsageCollector } from '../metrics';
+import { LISTED_KINDS } from '../resources';
+import type { ReadOptions, Snapshot } from '../source';
+import { isBuiltIn, kindOfItems } from './infer-kind';
+
+interface Copy {
+  readonly record: ClusterRecord;
+  readonly resourceVersion: number;
+  readonly deleted: boolean;
+}
+
+/** A total order, so that which copy counts does not depend on the order of the input. */
+function isNewer(a: Copy, b: Copy): boolean {
+  const difference =
+    (a.record.createdAt ?? 0) - (b.record.createdAt ?? 0) ||
+    a.resourceVersion - b.resourceVersion ||
+    Number(a.deleted) - Number(b.deleted);
+  return difference ? difference > 0 : JSON.stringify(a.record) > JSON.stringify(b.record);
+}
+
+/** What the files hold so far. */
+export class Contents {
+  readonly #options: ReadOptions;
+  /** A kind is here once an object or a list of it has been seen. */
+  readonly #copies = new Map<string, Map<string, Copy>>();
+  readonly #usage = new UsageCollector();
+  #usageTime = 0;
+  #objects = 0;
+  version: string | undefined;
+
+  constructor(options: ReadOptions) {
+    this.#options = options;
+  }
+
+  #copiesOf(kind: string): Map<string, Copy> {
+    let copies = this.#copies.get(kind);
+    if (!copies) this.#copies.set(kind, (copies = new Map()));
+    return copies;
+  }
+
+  addList(list: Fields): void {
+    const kind = kindOfItems(list);
+    if (kind && isBuiltIn(kind, textAt(list, 'apiVersion'))) this.#copiesOf(kind);
+    // A snapshot says which kinds it has all of, since it may have none of some.
+    const { listedKinds } = list;
+    if (Array.isArray(listedKinds)) for (const listed of listedKinds) this.#copiesOf(String(listed));
+  }
+
+  /** Returns the problem with an object that is odd. */
+  addObject(kind: string, raw: Fields, deleted: boolean): string | undefined {
+    if (++this.#objects % 1000 === 0) this.#options.progress?.(this.#objects);
+    if (kind === 'Event' || !isBuiltIn(kind, textAt(raw, 'apiVersion'))) return undefined;
+    if (kind === 'NodeMetrics' || kind === 'PodMetrics') {
+      this.#usage.add(kind, raw);
+      this.#usageTime = Math.max(this.#usageTime, Date.parse(textAt(raw, 'timestamp') ?? '') || 0);
+      return undefined;
+    }
+    const result = normalise(kind, raw);
+    if (result.outcome !== 'record') return result.outcome === 'odd' ? result.problem : undefined;
+    const { record } = result;
+    const copy = { record, deleted, resourceVersion: Number(textAt(raw, 'metadata', 'resourceVersion')) || 0 };
+    const [copies, key] = [this.#copiesOf(kind), objectKey(record)];
+    const known = copies.get(key);
+    if (known && !isNewer(copy, known)) return undefined;
+    copies.set(key, copy);
+    this.#options.onRecord?.(record, raw);
+    return undefined;
+  }
+
+  snapshot(): Snapshot {
+    const unread = LISTED_KINDS.filter((kind) => !this.#copies.has(kind));
+    const state = ClusterState.of([clusterInfo(this.version, unread)]);
+    for (const kind of LISTED_KINDS) {
+      for (const { record, deleted } of this.#copies.get(kind)?.values() ?? []) if (!deleted) state.put(record);
+    }
+    return { state, usage: this.#usage.sample(this.#usageTime || Date.now()) };
+  }
+}

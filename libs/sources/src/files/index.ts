@@ -1,0 +1,44 @@
+import { once } from 'node:events';
+import { basename, resolve } from 'node:path';
+import { KINDS, listed, UserError } from '@bayplan/cluster';
+import type { ReadOptions, Snapshot, Source } from '../source';
+import { Contents } from './contents';
+import { HOW_TO_SAVE, Inputs, STANDARD_INPUT } from './inputs';
+
+export { readManifests } from './objects';
+
+/** Files, folders, archives, or `-` for standard input. They are read once, however often the source is. */
+export function fileSource(paths: readonly string[]): Source {
+  const description = listed(paths.map((path) => (path === '-' ? STANDARD_INPUT : path)));
+  const [first = '-'] = paths;
+  let loaded: Promise<Snapshot> | undefined;
+
+  async function load(options: ReadOptions): Promise<Snapshot> {
+    const contents = new Contents(options);
+    await new Inputs(contents, options.warn).read(paths);
+    const snapshot = contents.snapshot();
+    const [nodes, pods] = [snapshot.state.count('Node'), snapshot.state.count('Pod')];
+    if (nodes + pods === 0) throw new UserError(`There are no nodes or pods in ${description}. ${HOW_TO_SAVE}`);
+    if (nodes === 0)
+      options.warn(`There are no nodes in ${description}, so placement cannot be judged. ${HOW_TO_SAVE}`);
+    return snapshot;
+  }
+
+  return {
+    origin: 'file',
+    name: first === '-' ? 'stdin' : basename(resolve(first)),
+    description,
+    async read(options) {
+      const { state, usage } = await (loaded ??= load(options));
+      return { state, usage: options.usage ? usage : undefined };
+    },
+    identify: () => Promise.resolve(`file:${description}`),
+    async watch(sink, { signal }) {
+      const { state, usage } = await (loaded ??= load({ usage: true, warn: (message) => sink.warn(message) }));
+      for (const kind of KINDS) await sink.list(kind, state.list(kind));
+      if (usage) sink.usage(usage);
+      await sink.live();
+      if (!signal.aborted) await once(signal, 'abort');
+    },
+  };
+}
