@@ -13,7 +13,7 @@ export interface Sink {
   /** Every kind that can be read is listed and watched. Resolves once the cluster has been analysed. */
   live(time?: number): Promise<void>;
   /** The API server answered a probe while live, so the watches held at least until now. */
-  contact(): void;
+  contact(time?: number): void;
   /** Changes may be passing unseen, from the last contact until `live` is called again. */
   lost(reason: string): void;
   /** Something was skipped or is degraded. */

@@ -1,0 +1,75 @@
+import { Command } from 'commander';
+import { UserError } from '@bayplan/cluster';
+import type { Settings } from '@bayplan/server';
+import type { Source } from '@bayplan/sources';
+import type { Logger } from 'pino';
+import { loadConfig } from '../config-file';
+import type { LogOptions } from '../logging';
+import { configOption, repeatable, setting, wholeNumber } from '../options';
+import { openSources, withSourceOptions, type SourceOptions } from '../source-options';
+import { VERSION } from '../version';
+
+interface ServeOptions extends SourceOptions, LogOptions {
+  readonly host: string;
+  readonly port: number;
+  readonly clusterName?: string[];
+  readonly config?: string;
+}
+
+/** Within Kubernetes' default grace period of 30 s. */
+const SHUTDOWN_LIMIT_MS = 20_000;
+
+export const serveCommand = (): Command =>
+  withSourceOptions(
+    new Command('serve').description('serve the dashboard and the API, keep a history, and send alerts'),
+  )
+    .addOption(repeatable(setting('--cluster-name <name>', 'a name for each --context, in the same order')))
+    .addOption(setting('--host <address>', 'the address to listen on').default('127.0.0.1'))
+    .addOption(setting('--port <number>', 'the port to listen on').default(7420).argParser(wholeNumber(0, 65_535)))
+    .addOption(configOption())
+    .addOption(
+      setting('--log-level <level>', 'the least to log').choices(['debug', 'info', 'warn', 'error']).default('info'),
+    )
+    .addOption(setting('--log-format <format>', 'by default text on a terminal, else JSON').choices(['json', 'text']))
+    .action(serve);
+
+async function sourcesOrDemo(options: ServeOptions, log: Logger): Promise<Source[]> {
+  const chosen = options.kubeconfig ?? options.context ?? options.file ?? options.demo;
+  if (chosen || (await import('@bayplan/sources/live')).hasClusterConfig()) return openSources(options);
+  log.info('There is no kubeconfig context and no in-cluster account, so this is the demo');
+  return openSources({ demo: true });
+}
+
+function nameClusters(sources: readonly Source[], names: readonly string[] | undefined): Settings['clusters'] {
+  if (names && names.length !== sources.length) throw new UserError('Give one --cluster-name for each --context.');
+  const clusters = sources.map((source, i) => ({ name: names?.[i] || source.name, source }));
+  const twice = clusters.find(({ name }, i) => clusters.findIndex((other) => other.name === name) !== i);
+  if (twice) throw new UserError(`Two clusters are named "${twice.name}". Tell them apart with --cluster-name.`);
+  return clusters;
+}
+
+const stopRequested = () =>
+  new Promise<void>((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve());
+  });
+
+async function serve(options: ServeOptions): Promise<void> {
+  const config = await loadConfig(options.config);
+  const log = (await import('../logging')).createLog(options);
+  const clusters = nameClusters(await sourcesOrDemo(options, log), options.clusterName);
+  const { startServer } = await import('@bayplan/server');
+  const stopped = stopRequested();
+  const server = await startServer({ host: options.host, port: options.port, clusters, config, version: VERSION, log });
+  for (const { source } of clusters) log.info(`Following ${source.description}`);
+  log.info(`Bayplan is at ${server.url}`);
+  try {
+    await Promise.race([stopped, server.following.then(() => stopped)]);
+    log.info('Stopping');
+  } finally {
+    setTimeout(() => {
+      log.error('Gave up on stopping cleanly');
+      process.exit(1);
+    }, SHUTDOWN_LIMIT_MS).unref();
+    await server.close();
+  }
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { UserError } from '@bayplan/cluster';
+import { checkCommand } from './commands/check';
+import { serveCommand } from './commands/serve';
+import { printError } from './output/terminal';
+import { VERSION } from './version';
+
+const EXIT_BAD_INPUT = 2;
+
+const program = new Command('bayplan')
+  .description('Where pods are, why, and what to run when replicas share a fate.')
+  .version(VERSION)
+  .addCommand(serveCommand())
+  .addCommand(checkCommand());
+
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);
+}
+throwInsteadOfExiting(program);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // Status 1 would pass for a finding.
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_BAD_INPUT;
+  if (error instanceof UserError) printError(error.message);
+  else if (!(error instanceof CommanderError)) console.error('bayplan: this is a bug in Bayplan:', error);
+}

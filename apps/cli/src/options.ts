@@ -1,0 +1,26 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+/** A flag that can also be given in the environment: `--data-dir` as `BAYPLAN_DATA_DIR`. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`BAYPLAN_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+export const repeatable = (option: Option): Option =>
+  option.argParser((value, earlier: string[] | undefined) => [...(earlier ?? []), value]);
+
+export const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from ${least} to ${most}.`);
+  };
+
+export interface OutputOptions {
+  readonly output: 'table' | 'json';
+}
+
+export const outputOption = (): Option =>
+  new Option('-o, --output <format>', 'how to print the answer').choices(['table', 'json']).default('table');
+
+export const configOption = (): Option => setting('--config <file>', 'a YAML configuration file');

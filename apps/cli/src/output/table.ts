@@ -1,0 +1,33 @@
+import { printable, styled } from './terminal';
+
+export interface Column<Row> {
+  readonly title: string;
+  /** Unknown values show as a dash. */
+  readonly cell: (row: Row) => string | number | null | undefined;
+  readonly right?: boolean;
+}
+
+const UNKNOWN = '-';
+
+/** Aligned columns, as kubectl prints them. A column in which nothing is known is left out. */
+export function table<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string {
+  const filled = columns
+    .map(({ title, cell, right }) => {
+      const cells = rows.map((row) => printable(String(cell(row) ?? UNKNOWN)).replaceAll('\n', ' '));
+      const width = cells.reduce((widest, text) => Math.max(widest, text.length), title.length);
+      const pad = (text: string) => (right ? text.padStart(width) : text.padEnd(width));
+      return { title: pad(title), cells: cells.map(pad), known: cells.some((text) => text !== UNKNOWN) };
+    })
+    .filter(({ known }) => known);
+  const header = filled.map(({ title }) => title).join('  ');
+  const lines = rows.map((_, i) =>
+    filled
+      .map(({ cells }) => cells[i])
+      .join('  ')
+      .trimEnd(),
+  );
+  return [styled('dim', header.trimEnd()), ...lines].join('\n');
+}
+
+export const percent = (part: number | undefined, whole: number): string | undefined =>
+  part === undefined || whole === 0 ? undefined : `${Math.round((100 * part) / whole)}%`;

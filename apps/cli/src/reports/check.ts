@@ -1,0 +1,87 @@
+import type { Finding } from '@bayplan/analysis/findings';
+import type { Node, Summary, Workload } from '@bayplan/api/inventory';
+import { counted, formatBytes } from '@bayplan/cluster';
+import { percent, table } from '../output/table';
+import { heading, wrapped } from '../output/terminal';
+import { renderFindings } from './findings';
+
+export interface CheckReport {
+  readonly summary: Summary;
+  readonly nodes: readonly Node[];
+  readonly workloads: readonly Workload[];
+  readonly findings: readonly Finding[];
+}
+
+const MOST_ROWS = 30;
+
+const cores = (cpuMillis: number) => String(Number((cpuMillis / 1000).toFixed(1)));
+
+const remainder = (total: number, noun: string, order: string) =>
+  total > MOST_ROWS ? `\n… and ${counted(total - MOST_ROWS, `more ${noun}`)}, ${order}. -o json has all.` : '';
+
+function renderSummary({ nodes, pods, pendingPods, allocatable, requested, used }: Summary, source: string): string {
+  const line = (title: string, key: 'cpuMillis' | 'memoryBytes', format: (amount: number) => string) =>
+    `${title}${format(requested[key])} of ${format(allocatable[key])} requested (${percent(requested[key], allocatable[key]) ?? '-'}), ` +
+    (used ? `${format(used[key])} used (${percent(used[key], allocatable[key]) ?? '-'})` : 'usage unknown');
+  return [
+    wrapped(
+      `${counted(nodes, 'node')} and ${counted(pods, 'pod')}${pendingPods ? ` (${pendingPods} pending)` : ''} in ${source}`,
+    ),
+    line('CPU     ', 'cpuMillis', cores),
+    line('Memory  ', 'memoryBytes', formatBytes),
+  ].join('\n');
+}
+
+function noteOn(node: Node): string | undefined {
+  const notes = [!node.ready && 'NotReady', node.cordoned && 'cordoned', node.class !== 'regular' && node.class];
+  return notes.filter(Boolean).join(',') || undefined;
+}
+
+const fullness = ({ requested, allocatable }: Node) =>
+  Math.max(requested.cpuMillis / allocatable.cpuMillis, requested.memoryBytes / allocatable.memoryBytes) || 0;
+
+function renderNodes(nodes: readonly Node[]): string | undefined {
+  if (nodes.length === 0) return undefined;
+  const rows =
+    nodes.length > MOST_ROWS ? nodes.toSorted((a, b) => fullness(b) - fullness(a)).slice(0, MOST_ROWS) : nodes;
+  const share = (title: string, of: 'requested' | 'used', key: 'cpuMillis' | 'memoryBytes') => ({
+    title,
+    right: true,
+    cell: (node: Node) => percent(node[of]?.[key], node.allocatable[key]),
+  });
+  const body = table(rows, [
+    { title: 'NODE', cell: (node) => node.name },
+    { title: 'ZONE', cell: (node) => node.zone },
+    { title: 'POOL', cell: (node) => node.pool },
+    { title: 'PODS', right: true, cell: (node) => `${node.requested.pods}/${node.allocatable.pods}` },
+    share('CPU REQ', 'requested', 'cpuMillis'),
+    share('USED', 'used', 'cpuMillis'),
+    share('MEM REQ', 'requested', 'memoryBytes'),
+    share('USED', 'used', 'memoryBytes'),
+    { title: 'NOTE', cell: noteOn },
+  ]);
+  return `${heading('Nodes')}\n${body}${remainder(nodes.length, 'node', 'less full')}`;
+}
+
+function renderWorkloads(workloads: readonly Workload[]): string | undefined {
+  const lost = (workload: Workload) => workload.nodeSpread?.shareLost ?? 0;
+  const replicated = workloads.filter((workload) => workload.nodeSpread && workload.replicas > 1);
+  if (replicated.length === 0) return undefined;
+  const body = table(replicated.sort((a, b) => lost(b) - lost(a)).slice(0, MOST_ROWS), [
+    { title: 'WORKLOAD', cell: ({ namespace, name }) => `${namespace}/${name}` },
+    { title: 'REPLICAS', right: true, cell: (workload) => workload.replicas },
+    { title: 'NODES', right: true, cell: ({ byNode }) => Object.keys(byNode).length },
+    { title: 'ZONES', right: true, cell: ({ byZone }) => Object.keys(byZone).length || undefined },
+    { title: 'LOST WITH A NODE', right: true, cell: ({ nodeSpread }) => percent(nodeSpread?.shareLost, 1) },
+    { title: 'WITH A ZONE', right: true, cell: ({ zoneSpread }) => percent(zoneSpread?.shareLost, 1) },
+  ]);
+  return `${heading('Replicated workloads')}\n${body}${remainder(replicated.length, 'workload', 'better spread')}`;
+}
+
+/** Findings come last, where the eye is when the command ends. */
+export const renderCheck = (report: CheckReport, source: string): (string | undefined)[] => [
+  renderSummary(report.summary, source),
+  renderNodes(report.nodes),
+  renderWorkloads(report.workloads),
+  ...renderFindings(report.findings),
+];

@@ -1,0 +1,44 @@
+import { SEVERITIES, type Finding, type Severity } from '@bayplan/analysis/findings';
+import { counted, groupBy, listed } from '@bayplan/cluster';
+import { heading, printable, styled, wrapped } from '../output/terminal';
+
+const MOST_IN_FULL = 25;
+const COLOURS = { critical: 'red', warning: 'yellow', info: 'dim' } as const;
+
+const subjectOf = ({ workload, node, pod }: Finding) =>
+  workload ? `${workload.namespace}/${workload.name}` : (node ?? pod ?? '');
+
+const label = (severity: Severity) => styled(COLOURS[severity], severity.toUpperCase());
+
+function renderInFull(finding: Finding): string {
+  const [fix] = finding.fixes;
+  const lines = [
+    `${label(finding.severity)} ${heading(subjectOf(finding))} ${styled('dim', finding.rule)}`,
+    wrapped(finding.message, '  '),
+    fix && wrapped(`Fix: ${fix.title}. ${[fix.outcome, ...fix.costs, ...fix.warnings].join(' ')}`, '  '),
+    // A command is never wrapped, so that it can be copied.
+    fix?.command && `    ${printable(fix.command)}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function renderByRule(findings: readonly Finding[]): string {
+  const groups = [...groupBy(findings, ({ severity, rule }) => `${label(severity)} ${rule}`)];
+  return groups
+    .map(([title, group]) => `${title} (${group.length})\n${wrapped(listed(group.map(subjectOf), 6), '  ')}`)
+    .join('\n');
+}
+
+/** Takes them worst first. Notes are given in full only where nothing worse is there to read. */
+export function renderFindings(findings: readonly Finding[]): string[] {
+  if (findings.length === 0) return [heading('No findings.')];
+  const serious = findings.filter(({ severity }) => severity !== 'info').length;
+  const inFull = Math.min(MOST_IN_FULL, serious || (findings.length <= 5 ? findings.length : 0));
+  const tally = SEVERITIES.map((severity) => `${findings.filter((f) => f.severity === severity).length} ${severity}`);
+  const abridged = findings.length > inFull ? ' -o json has each in full.' : '';
+  return [
+    ...findings.slice(0, inFull).map(renderInFull),
+    renderByRule(findings.slice(inFull)),
+    `${heading(`${counted(findings.length, 'finding')}: ${tally.join(', ')}.`)}${abridged}`,
+  ];
+}

@@ -1,0 +1,50 @@
+import { Option, type Command } from 'commander';
+import { UserError } from '@bayplan/cluster';
+import type { Snapshot, Source } from '@bayplan/sources';
+import { repeatable, setting } from './options';
+import { withProgress } from './output/progress';
+import { printWarning } from './output/terminal';
+
+export interface SourceOptions {
+  readonly kubeconfig?: string;
+  readonly context?: string[];
+  readonly file?: string[];
+  readonly demo?: boolean;
+}
+
+export const withSourceOptions = (command: Command): Command =>
+  command
+    .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
+    .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one')))
+    .addOption(repeatable(new Option('-f, --file <path>', 'a saved cluster: a file, a .gz, a folder or -; repeatable')))
+    .addOption(new Option('--demo', 'a simulated cluster').conflicts('file'));
+
+/** One for each context. Each kind is loaded on demand, since the Kubernetes client alone takes long to load. */
+export async function openSources({ kubeconfig, context, file, demo }: SourceOptions): Promise<Source[]> {
+  if (demo) throw new UserError('The demo is not built yet.');
+  if (file) return [(await import('@bayplan/sources/files')).fileSource(file)];
+  const { liveSource } = await import('@bayplan/sources/live');
+  return Promise.all((context ?? [undefined]).map((name) => liveSource({ kubeconfig, context: name })));
+}
+
+export async function openSource(options: SourceOptions): Promise<Source> {
+  const [source, another] = await openSources(options);
+  if (!source || another) throw new UserError('Only `serve` takes more than one --context.');
+  return source;
+}
+
+/** Reads the cluster once, with progress on a terminal and warnings on standard error. */
+export async function readSource(
+  options: SourceOptions,
+  { usage = false } = {},
+): Promise<Snapshot & { source: Source }> {
+  const source = await openSource(options);
+  const snapshot = await withProgress(`Reading ${source.name}`, (show) =>
+    source.read({
+      usage,
+      warn: printWarning,
+      progress: (objects) => show(`${objects.toLocaleString('en-US')} objects`),
+    }),
+  );
+  return { ...snapshot, source };
+}

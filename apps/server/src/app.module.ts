@@ -1,0 +1,18 @@
+import { Module, type DynamicModule } from '@nestjs/common';
+import { ClustersModule } from './clusters/clusters.module';
+import { RequestGuard } from './http/request-guard';
+import { InventoryModule } from './inventory/inventory.module';
+import { OperationsModule } from './operations/operations.module';
+import { Settings } from './settings';
+
+@Module({
+  imports: [ClustersModule, OperationsModule, InventoryModule],
+})
+class AppModule {}
+
+export const appModule = (settings: Settings): DynamicModule => ({
+  module: AppModule,
+  global: true,
+  providers: [{ provide: Settings, useValue: settings }, RequestGuard],
+  exports: [Settings, RequestGuard],
+});

@@ -1,0 +1,44 @@
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { NotFoundError, unknownName } from '@bayplan/cluster';
+import { Settings } from '../settings';
+import { ObservedCluster } from './observed-cluster';
+
+/** The clusters that this process follows. Features add their observers in their constructors or `onModuleInit`. */
+@Injectable()
+export class Clusters implements OnModuleDestroy {
+  readonly all: readonly ObservedCluster[];
+  readonly #stop = new AbortController();
+
+  constructor({ clusters, config, log }: Settings) {
+    this.all = clusters.map(
+      ({ name, source }) => new ObservedCluster(name, source, log.child({ cluster: name }), config.usage.interval),
+    );
+  }
+
+  named(name: string): ObservedCluster {
+    const cluster = this.all.find((known) => known.name === name);
+    if (cluster) return cluster;
+    throw new NotFoundError(
+      unknownName(
+        'cluster',
+        name,
+        this.all.map((known) => known.name),
+      ),
+    );
+  }
+
+  /** Rejects where a source gives up, as one does on a file that cannot be read. */
+  async follow(): Promise<void> {
+    const { signal } = this.#stop;
+    try {
+      await Promise.all(this.all.map((cluster) => cluster.run(signal)));
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
+  /** This hook runs first on shutdown, so features that flush in `beforeApplicationShutdown` miss nothing. */
+  onModuleDestroy(): void {
+    this.#stop.abort();
+  }
+}

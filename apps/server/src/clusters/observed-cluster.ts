@@ -1,0 +1,198 @@
+import {
+  ClusterState,
+  objectKey,
+  type Change,
+  type ClusterRecord,
+  type ClusterView,
+  type Kind,
+  type PlacementEvent,
+  type Transition,
+  type UsageSample,
+  type Work,
+} from '@bayplan/cluster';
+import type { Sink, Source } from '@bayplan/sources';
+import type { Logger } from 'pino';
+import { runInSlices } from '../run-in-slices';
+import type { ClusterHealth, ClusterObserver } from './cluster-observer';
+
+const USAGE_INTERVALS_KEPT = 3;
+const MOST_WARNINGS = 10;
+const MOST_EARLY_EVENTS = 10_000;
+const RECORDS_PER_STEP = 64;
+
+/** One cluster's live view. It turns what a source delivers into numbered changes, and knows nothing of who follows them. */
+export class ObservedCluster {
+  readonly #live = new ClusterState();
+  readonly #observers: ClusterObserver[] = [];
+  readonly #warnings = new Set<string>();
+  #earlyEvents: PlacementEvent[] = [];
+  #state: ClusterHealth = 'syncing';
+  #staleReason?: string;
+  #outages = 0;
+  #synced?: Promise<unknown>;
+  #seq = 0;
+  #time = 0;
+  #lastContact?: number;
+  #usage?: UsageSample;
+
+  constructor(
+    readonly name: string,
+    readonly source: Source,
+    readonly log: Logger,
+    private readonly usageIntervalMs: number,
+  ) {}
+
+  /** It changes between ticks: fork it before yielding or awaiting. */
+  get view(): ClusterView {
+    return this.#live;
+  }
+
+  get state(): ClusterHealth {
+    return this.#state;
+  }
+
+  /** Whether the view has ever been complete. */
+  get hasSynced(): boolean {
+    return this.#synced !== undefined;
+  }
+
+  get staleReason(): string | undefined {
+    return this.#staleReason;
+  }
+
+  get lastContact(): number | undefined {
+    return this.#lastContact;
+  }
+
+  /** Of the latest change. */
+  get seq(): number {
+    return this.#seq;
+  }
+
+  get warnings(): string[] {
+    return [...this.#warnings];
+  }
+
+  /** Undefined once it is three intervals old. A file's does not age. */
+  get usage(): UsageSample | undefined {
+    const age = Date.now() - (this.#usage?.time ?? 0);
+    return this.source.origin === 'file' || age < USAGE_INTERVALS_KEPT * this.usageIntervalMs ? this.#usage : undefined;
+  }
+
+  observe(observer: ClusterObserver): void {
+    this.#observers.push(observer);
+  }
+
+  /** Follows the source until the signal aborts. */
+  run(signal: AbortSignal): Promise<void> {
+    const sink: Sink = {
+      list: (kind, records) => runInSlices(this.#reconcile(kind, records)),
+      change: (change, time) => this.#apply(change, time),
+      event: (event, time) => this.#event(event, time),
+      usage: (sample) => {
+        this.#usage = sample;
+        if (this.hasSynced) this.#tell((observer) => observer.usage?.(sample));
+      },
+      live: (time) => this.#goLive(time),
+      contact: (time) => this.#contact(time),
+      lost: (reason) => this.#goStale(reason),
+      warn: (message) => this.#warn(message),
+    };
+    return this.source.watch(sink, { usageIntervalMs: this.usageIntervalMs, signal });
+  }
+
+  #now(time = Date.now()): number {
+    return (this.#time = Math.max(this.#time, time));
+  }
+
+  /** One observer's fault must not stop the others, nor the watch. */
+  #tell(call: (observer: ClusterObserver) => void): void {
+    for (const observer of this.#observers) {
+      try {
+        call(observer);
+      } catch (err) {
+        this.log.error({ err }, 'A feature failed to follow the cluster');
+      }
+    }
+  }
+
+  async #await(call: (observer: ClusterObserver) => void | Promise<void>): Promise<void> {
+    for (const result of await Promise.allSettled(this.#observers.map(async (observer) => call(observer)))) {
+      if (result.status === 'rejected') this.log.error({ err: result.reason }, 'A feature failed to catch up');
+    }
+  }
+
+  #apply(change: Change, time?: number): void {
+    this.#publish(this.#live.apply(change), false, time);
+  }
+
+  #publish(transitions: readonly Transition[], inferred: boolean, time?: number): void {
+    if (!this.hasSynced) return;
+    for (const transition of transitions) {
+      const change = { ...transition, seq: ++this.#seq, time: this.#now(time), inferred };
+      this.#tell((observer) => observer.changed?.(change));
+    }
+  }
+
+  *#reconcile(kind: Kind, records: readonly ClusterRecord[]): Work<void> {
+    const gone = new Set<string>();
+    for (const [i, record] of this.#live.list(kind).entries()) {
+      gone.add(objectKey(record));
+      if (i % RECORDS_PER_STEP === 0) yield;
+    }
+    for (const [i, record] of records.entries()) {
+      if (gone.size > 0) gone.delete(objectKey(record));
+      this.#publish(this.#live.put(record), true);
+      if (i % RECORDS_PER_STEP === 0) yield;
+    }
+    if (gone.size === 0) return;
+    for (const record of this.#live.list(kind)) {
+      if (!gone.has(objectKey(record))) continue;
+      this.#publish(this.#live.remove(record), true);
+      yield;
+    }
+  }
+
+  #event(event: PlacementEvent, time?: number): void {
+    if (this.hasSynced) this.#tell((observer) => observer.event?.(event, this.#now(time)));
+    else if (this.#earlyEvents.length < MOST_EARLY_EVENTS) this.#earlyEvents.push(event);
+  }
+
+  async #goLive(time?: number): Promise<void> {
+    const outages = this.#outages;
+    this.#synced ??= this.#await((observer) => observer.synced?.(this.#now(time)));
+    await this.#synced;
+    for (const event of this.#earlyEvents.splice(0)) this.#event(event, time);
+    await this.#await((observer) => observer.settle?.());
+    if (outages !== this.#outages || this.#state === 'live') return;
+    this.#staleReason = undefined;
+    this.#enter('live', this.#now(time));
+    this.#contact(time);
+    this.log.info({ nodes: this.#live.count('Node'), pods: this.#live.count('Pod') }, 'The cluster is live');
+  }
+
+  #contact(time?: number): void {
+    if (this.#state !== 'live') return;
+    const now = (this.#lastContact = this.#now(time));
+    this.#tell((observer) => observer.contact?.(now));
+  }
+
+  #goStale(reason: string): void {
+    this.#outages++;
+    if (reason !== this.#staleReason) this.log.warn(`The cluster is stale: ${reason}`);
+    this.#staleReason = reason;
+    if (this.#state !== 'stale') this.#enter('stale', this.#lastContact ?? this.#now());
+  }
+
+  #enter(state: ClusterHealth, time: number): void {
+    this.#state = state;
+    this.#tell((observer) => observer.stateChanged?.(state, time));
+  }
+
+  #warn(message: string): void {
+    if (!this.#warnings.delete(message)) this.log.warn(message);
+    this.#warnings.add(message);
+    const [oldest = ''] = this.#warnings;
+    if (this.#warnings.size > MOST_WARNINGS) this.#warnings.delete(oldest);
+  }
+}

@@ -1,0 +1,41 @@
+import { STATUS_CODES } from 'node:http';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import type { Logger } from 'pino';
+import type { Problem } from '@bayplan/api/common';
+import { NotFoundError, UserError } from '@bayplan/cluster';
+
+export const PROBLEM_TYPE = 'application/problem+json';
+const CLIENT_CLOSED_REQUEST = 499;
+
+export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
+  const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
+  return reply.status(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
+}
+
+/** Undefined for a fault, whose message is for the log alone. */
+function statusOf(error: Error): number | undefined {
+  if (error instanceof UserError) return error instanceof NotFoundError ? 404 : 400;
+  if (error instanceof HttpException) return error.getStatus();
+  // Fastify's own refusals, such as a body that is too large.
+  const status = 'statusCode' in error ? Number(error.statusCode) : NaN;
+  return status >= 400 && status < 500 ? status : undefined;
+}
+
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly log: Logger) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    const reply = host.switchToHttp().getResponse<FastifyReply>();
+    const status = error instanceof Error ? statusOf(error) : undefined;
+    if (error instanceof Error && status) {
+      void sendProblem(reply, status, error.message);
+    } else if (error instanceof Error && error.name === 'AbortError' && reply.raw.destroyed) {
+      void reply.status(CLIENT_CLOSED_REQUEST).send();
+    } else {
+      this.log.error({ err: error, route: reply.request.routeOptions.url }, 'A request failed');
+      void sendProblem(reply, 500, "Bayplan failed to answer. The cause is in the server's log.");
+    }
+  }
+}

@@ -1,0 +1,2 @@
+export type { Settings } from './settings';
+export { startServer } from './start-server';

@@ -1,0 +1,41 @@
+import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
+import { clusterSchema } from '@bayplan/api/clusters';
+import type { Clusters } from '../clusters/clusters';
+
+// promtool refuses these, since they are gauges with a counter's suffix.
+const MISNAMED = ['nodejs_active_handles_total', 'nodejs_active_requests_total', 'nodejs_active_resources_total'];
+
+export function createRegistry({ all }: Clusters): Registry {
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry });
+  for (const name of MISNAMED) registry.removeSingleMetric(name);
+
+  registry.registerMetric(
+    new Gauge({
+      name: 'bayplan_cluster_state',
+      help: "1 for the cluster's present state, else 0",
+      labelNames: ['cluster', 'state'],
+      registers: [],
+      collect() {
+        for (const cluster of all) {
+          for (const state of clusterSchema.shape.state.options) {
+            this.set({ cluster: cluster.name, state }, Number(cluster.state === state));
+          }
+        }
+      },
+    }),
+  );
+  const changes = new Counter({
+    name: 'bayplan_changes_total',
+    help: 'Changes to placement that were seen',
+    labelNames: ['cluster'],
+    registers,
+  });
+  for (const cluster of all) {
+    const own = changes.labels(cluster.name);
+    own.inc(0);
+    cluster.observe({ changed: () => own.inc() });
+  }
+  return registry;
+}

@@ -1,0 +1,13 @@
+import type { Config } from '@bayplan/api/config';
+import type { Source } from '@bayplan/sources';
+import type { Logger } from 'pino';
+
+/** What `serve` was given. A class only so that it can be injected. */
+export abstract class Settings {
+  abstract readonly host: string;
+  abstract readonly port: number;
+  abstract readonly clusters: readonly { readonly name: string; readonly source: Source }[];
+  abstract readonly config: Config;
+  abstract readonly version: string;
+  abstract readonly log: Logger;
+}

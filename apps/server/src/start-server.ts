@@ -1,0 +1,67 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
+import { messageOf, UserError } from '@bayplan/cluster';
+import { appModule } from './app.module';
+import { Clusters } from './clusters/clusters';
+import { serveDashboard } from './dashboard/serve-dashboard';
+import { serveOpenApi } from './http/open-api';
+import { ProblemFilter, sendProblem } from './http/problems';
+import { isLoopback, RequestGuard } from './http/request-guard';
+import { validation } from './http/validation';
+import type { Settings } from './settings';
+
+export interface RunningServer {
+  readonly url: string;
+  /** Rejects where a source gives up. */
+  readonly following: Promise<void>;
+  /** Stops the sources, and flushes what they delivered. */
+  close(): Promise<void>;
+}
+
+// Kubernetes names run to 253 characters, and an EKS context is a whole ARN.
+const LONGEST_PARAMETER = 1024;
+
+async function createApp(settings: Settings): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: LONGEST_PARAMETER },
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
+      void sendProblem(reply, 400, error.message),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(appModule(settings), adapter, {
+    logger: false,
+    abortOnError: false,
+  });
+  const fastify = app.getHttpAdapter().getInstance();
+  const guard = app.get(RequestGuard);
+  fastify.addHook('onRequest', async (request, reply) => {
+    const refusal = guard.refusalOf(request.raw);
+    return refusal && sendProblem(reply, refusal.status, refusal.detail);
+  });
+  app.useGlobalPipes(validation).useGlobalFilters(new ProblemFilter(settings.log));
+  serveOpenApi(app, settings.version);
+  await serveDashboard(fastify, '/');
+  return app;
+}
+
+function listenError(error: unknown, { host, port }: Settings): unknown {
+  if (!(error instanceof Error && 'syscall' in error && error.syscall === 'listen')) return error;
+  const taken = 'code' in error && error.code === 'EADDRINUSE';
+  return new UserError(
+    `Cannot listen on ${host}:${port}: ${taken ? 'the port is in use. Choose another with --port.' : messageOf(error)}`,
+  );
+}
+
+export async function startServer(settings: Settings): Promise<RunningServer> {
+  if (!isLoopback(settings.host)) throw new UserError(`Bayplan listens on loopback only, and ${settings.host} is not.`);
+  const app = await createApp(settings);
+  try {
+    await app.listen(settings.port, settings.host);
+  } catch (error) {
+    await app.close();
+    throw listenError(error, settings);
+  }
+  return { url: await app.getUrl(), following: app.get(Clusters).follow(), close: () => app.close() };
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { atQuerySchema, pageQuerySchema, resourcesSchema, timeSchema, workloadRefSchema } from './common';
+
+const labels = z.record(z.string(), z.string());
+const withPods = resourcesSchema.extend({ pods: z.int() });
+const used = resourcesSchema.nullable().describe('Null: not known, or three intervals old');
+const limits = resourcesSchema.describe('The sum of the limits that are set');
+
+export const summarySchema = z
+  .object({
+    nodes: z.int(),
+    pods: z.int(),
+    pendingPods: z.int(),
+    allocatable: resourcesSchema,
+    requested: resourcesSchema,
+    limits,
+    used,
+  })
+  .describe('The amounts leave out virtual and Fargate nodes');
+
+export const nodeSchema = z.object({
+  name: z.string(),
+  zone: z.string().nullable(),
+  pool: z.string().nullable(),
+  instanceType: z.string().nullable(),
+  class: z.enum(['regular', 'virtual', 'fargate']),
+  spot: z.boolean(),
+  ready: z.boolean(),
+  cordoned: z.boolean(),
+  pressures: z.array(z.string()),
+  taints: z.array(z.object({ key: z.string(), value: z.string().nullable(), effect: z.string() })),
+  labels,
+  createdAt: timeSchema.nullable(),
+  allocatable: withPods,
+  requested: withPods.describe('As the scheduler counts'),
+  limits,
+  used,
+});
+
+export const podSchema = z.object({
+  namespace: z.string(),
+  name: z.string(),
+  uid: z.string(),
+  node: z.string().nullable(),
+  workload: workloadRefSchema.nullable(),
+  phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed', 'Unknown']),
+  ready: z.boolean(),
+  terminating: z.boolean(),
+  refusal: z.string().nullable().describe("The scheduler's message, while it refuses the pod"),
+  labels,
+  createdAt: timeSchema.nullable(),
+  requested: resourcesSchema.describe('As the scheduler counts, from `containers`, `podLevelRequests` and `overhead`'),
+  limits,
+  used,
+  containers: z.array(
+    z.object({ name: z.string(), role: z.enum(['app', 'sidecar', 'init']), requested: resourcesSchema, limits, used }),
+  ),
+  podLevelRequests: resourcesSchema.nullable(),
+  overhead: resourcesSchema.nullable(),
+});
+
+const spread = z
+  .object({
+    skew: z.int().describe("The fullest domain's replicas less the emptiest's"),
+    evenShare: z.int(),
+    eligible: z.int().describe('How many domains the newest revision may use'),
+    worst: z.string().describe('The domain with the most replicas'),
+    shareLost: z.number().describe('The share of replicas, from 0 to 1, that would go with the worst domain'),
+  })
+  .nullable()
+  .describe('Null where there is no spread to judge');
+
+export const workloadSchema = workloadRefSchema.extend({
+  replicas: z.int().describe('Running pods, not terminating, on Ready nodes'),
+  desiredReplicas: z.int().nullable(),
+  pendingPods: z.int(),
+  byNode: z.record(z.string(), z.int()),
+  byZone: z.record(z.string(), z.int()),
+  nodeSpread: spread,
+  zoneSpread: spread,
+  rules: z
+    .array(
+      z.object({
+        type: z.enum(['spread', 'anti-affinity', 'affinity']),
+        hard: z.boolean(),
+        topologyKey: z.string(),
+        selector: z.string().nullable(),
+        maxSkew: z.int().nullable(),
+      }),
+    )
+    .describe("The newest revision's placement rules"),
+});
+
+const listQuery = atQuerySchema.extend(pageQuerySchema.shape).extend({
+  search: z.string().max(256).optional().describe('A part of the name'),
+});
+const labelSelector = z.string().max(1024).optional().describe('As `kubectl -l` takes it');
+
+export const nodesQuerySchema = listQuery.extend({
+  zone: z.string().optional(),
+  pool: z.string().optional(),
+  labelSelector,
+});
+
+export const podsQuerySchema = listQuery.extend({
+  namespace: z.string().optional(),
+  node: z.string().optional(),
+  workload: z
+    .string()
+    .regex(/^[^/]+\/[^/]+\/.+$/, 'Expected NAMESPACE/KIND/NAME')
+    .optional()
+    .describe('NAMESPACE/KIND/NAME'),
+  phase: podSchema.shape.phase.optional(),
+  labelSelector,
+});
+
+export const workloadsQuerySchema = listQuery.extend({ namespace: z.string().optional(), kind: z.string().optional() });
+
+export type Summary = z.infer<typeof summarySchema>;
+export type Node = z.infer<typeof nodeSchema>;
+export type Pod = z.infer<typeof podSchema>;
+export type Workload = z.infer<typeof workloadSchema>;
+export type NodesQuery = z.infer<typeof nodesQuerySchema>;
+export type PodsQuery = z.infer<typeof podsQuerySchema>;
+export type WorkloadsQuery = z.infer<typeof workloadsQuerySchema>;
