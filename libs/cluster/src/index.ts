@@ -18,7 +18,7 @@ export * from './selector-syntax';
 export * from './selectors';
 export * from './share';
 export * from './state/cluster-state';
-export type { NodeLoad } from './state/node-load';
+export { loadOf, type NodeLoad } from './state/node-load';
 export type * from './state/view';
 export type * from './usage';
 export * from './wording';

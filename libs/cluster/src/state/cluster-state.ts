@@ -159,6 +159,10 @@ export class ClusterState implements ClusterView {
     return this.#pods.pending();
   }
 
+  nominatedPods(): ReadonlySet<PodRecord> {
+    return this.#pods.nominated();
+  }
+
   podsMatching(namespace: string, selector: LabelSelector | undefined): PodRecord[] {
     if (!selector) return [];
     const candidates = this.#pods.candidates(namespace, selector) ?? this.list('Pod', namespace);

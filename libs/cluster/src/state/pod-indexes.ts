@@ -6,6 +6,7 @@ import { MultiIndex } from './multi-index';
 import { loadOf, type NodeLoad } from './node-load';
 
 const PENDING = '';
+const NOMINATED = '/nominated';
 const OWN_NAMESPACE = '';
 const ANY_NAMESPACE = '*';
 const EMPTY_LOAD = loadOf([]);
@@ -35,6 +36,7 @@ export class PodIndexes {
     const { namespace, labels, node } = pod;
     const active = !isFinished(pod);
     if (node || active) this.#byNode.update(node ?? PENDING, pod, present);
+    if (!node && active && pod.nominatedNode) this.#byNode.update(NOMINATED, pod, present);
     for (const key in labels) this.#byLabel.update(labelKey(namespace, key, labels[key] ?? ''), pod, present);
     if (!node || !active || !pod.spec.affinity) return;
     for (const reach of new Set(affinityReach(pod.spec).map((name) => name || namespace))) {
@@ -48,6 +50,10 @@ export class PodIndexes {
 
   pending(): ReadonlySet<PodRecord> {
     return this.#byNode.get(PENDING);
+  }
+
+  nominated(): ReadonlySet<PodRecord> {
+    return this.#byNode.get(NOMINATED);
   }
 
   load(nodeName: string): NodeLoad {

@@ -27,6 +27,8 @@ export interface ClusterView {
   podsOn(nodeName: string): ReadonlySet<PodRecord>;
   /** Neither bound nor finished. */
   pendingPods(): ReadonlySet<PodRecord>;
+  /** Pending pods for which preemption is making room on a node. */
+  nominatedPods(): ReadonlySet<PodRecord>;
   podsMatching(namespace: string, selector: LabelSelector | undefined): PodRecord[];
   /** Bound, unfinished pods with an affinity or anti-affinity term that may cover pods of this namespace. */
   podsWithAffinityToward(namespace: string): PodRecord[];
