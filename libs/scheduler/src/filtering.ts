@@ -1,0 +1,72 @@
+import { compareText } from '@bayplan/cluster';
+import type { FilterName } from './config';
+import type { Cycle } from './cycle';
+import type { Filter } from './plugin';
+import { PLUGINS } from './plugins';
+import { pinnedNames } from './plugins/node-affinity';
+import type { Refusal } from './refusal';
+
+export type PluginRefusal = Refusal & { readonly plugin: FilterName };
+
+/** What the scheduler itself reports of a refused node: the first plugin that fails, and no other. */
+export interface Report {
+  readonly plugin: FilterName;
+  readonly reasons: readonly string[];
+}
+
+const OUTSIDE_PINS: Report = { plugin: 'NodeAffinity', reasons: ["node(s) didn't satisfy plugin(s) [NodeAffinity]"] };
+
+/** The other plugins stop at the first thing that is wrong. */
+const REPORTS_EVERY_REASON: readonly FilterName[] = ['NodeResourcesFit', 'VolumeBinding'];
+
+/** A profile's filters, prepared for one pod. */
+export class Filtering {
+  readonly #filters: { readonly plugin: FilterName; readonly filter: Filter }[] = [];
+  readonly #rejection: Report | undefined;
+  readonly #pins: ReadonlySet<string> | undefined;
+
+  constructor(readonly cycle: Cycle) {
+    for (const plugin of cycle.profile.filters) {
+      const filter = PLUGINS[plugin].prepareFilter(cycle);
+      if (!filter) continue;
+      this.#filters.push({ plugin, filter });
+      if (filter.rejection) this.#rejection ??= { plugin, reasons: [filter.rejection.reason] };
+      if (plugin === 'NodeAffinity') this.#pins = pinnedNames(cycle.spec);
+    }
+  }
+
+  admits(row: number): boolean {
+    for (const { filter } of this.#filters) if (!filter.admits(row)) return false;
+    return true;
+  }
+
+  refusals(row: number): PluginRefusal[] {
+    return this.#filters.flatMap(({ plugin, filter }) =>
+      filter.admits(row) ? [] : filter.refusals(row).map((refusal) => ({ ...refusal, plugin })),
+    );
+  }
+
+  /** Undefined for a feasible node. */
+  report(row: number): Report | undefined {
+    if (this.#rejection) return this.#rejection;
+    if (this.#pins && !this.#pins.has(this.cycle.table.node(row).name)) return OUTSIDE_PINS;
+    const failed = this.#filters.find(({ filter }) => !filter.admits(row));
+    if (!failed) return undefined;
+    const reasons = failed.filter.refusals(row).map(({ reason }) => reason);
+    const { plugin } = failed;
+    return { plugin, reasons: REPORTS_EVERY_REASON.includes(plugin) ? [...new Set(reasons)] : reasons.slice(0, 1) };
+  }
+
+  /** The sentence of a FailedScheduling event, given the report on every node. */
+  message(reports: readonly (Report | undefined)[]): string {
+    if (reports.length === 0) return 'no nodes available to schedule pods';
+    const counts = new Map<string, number>();
+    for (const report of reports) {
+      if (report === OUTSIDE_PINS && !this.cycle.release.reportsNodesOutsidePins) continue;
+      for (const reason of report?.reasons ?? []) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+    }
+    const entries = this.#rejection?.reasons ?? [...counts].map(([reason, count]) => `${count} ${reason}`);
+    const tail = entries.length > 0 ? ` ${entries.toSorted(compareText).join(', ')}.` : '';
+    return `0/${reports.length} nodes are available:${tail}`;
+  }
+}

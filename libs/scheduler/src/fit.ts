@@ -1,0 +1,94 @@
+import type { ClusterView, PodRecord } from '@bayplan/cluster';
+import { DEFAULT_SCHEDULER_CONFIG, type SchedulerConfig } from './config';
+import { Cycle } from './cycle';
+import { Filtering, type PluginRefusal } from './filtering';
+import { sampleSize, scoreNodes } from './scoring';
+
+export interface Search {
+  /** Only these nodes are candidates. The others still count as domains, and their pods still attract and repel. */
+  readonly among?: Iterable<string>;
+  /** Scores only as many feasible nodes as the real scheduler would, which is much faster in a large cluster. */
+  readonly sample?: boolean;
+}
+
+/** Cheap questions about where a pod fits. It holds until the view changes. */
+export class Fit {
+  readonly #cycle: Cycle;
+  readonly #filtering: Filtering;
+
+  constructor(view: ClusterView, pod: PodRecord, config: SchedulerConfig) {
+    this.#cycle = new Cycle(view, pod, config);
+    this.#filtering = new Filtering(this.#cycle);
+  }
+
+  admits(nodeName: string): boolean {
+    const row = this.#cycle.table.rowOf(nodeName);
+    return row !== undefined && this.#filtering.admits(row);
+  }
+
+  /** Every failing filter, in the order in which they run. */
+  refusals(nodeName: string): PluginRefusal[] {
+    const row = this.#cycle.table.rowOf(nodeName);
+    return row === undefined ? [] : this.#filtering.refusals(row);
+  }
+
+  /** Stops at the first node that fits. */
+  first(among?: Iterable<string>): string | undefined {
+    return this.#names(this.#find(this.#rows(among), 1))[0];
+  }
+
+  feasible(among?: Iterable<string>): string[] {
+    return this.#names(this.#find(this.#rows(among), Infinity));
+  }
+
+  /** The nodes that tie for the highest score, by name. */
+  best({ among, sample }: Search = {}): string[] {
+    const { table, view, pod } = this.#cycle;
+    const rows = this.#rows(among);
+    const nominee = table.rowOf(pod.nominatedNode);
+    if (nominee !== undefined && rows.includes(nominee) && this.#filtering.admits(nominee))
+      return this.#names([nominee]);
+    const most = sample ? sampleSize(this.#cycle) : Infinity;
+    // The scheduler goes on from where it last stopped. The revision moves the start likewise, and repeatably.
+    const start = sample ? (view.revision * most) % rows.length : 0;
+    return this.#names(scoreNodes(this.#cycle, this.#find(rows, most, start)).best);
+  }
+
+  /** Where nothing fits, the scheduler's "0/5 nodes are available: ..." sentence. */
+  message(): string | undefined {
+    if (this.first() !== undefined) return undefined;
+    return this.#filtering.message(this.#cycle.table.nodes.map((_, row) => this.#filtering.report(row)));
+  }
+
+  #rows(among: Iterable<string> | undefined): readonly number[] {
+    const { table } = this.#cycle;
+    return among
+      ? Array.from(among, (name) => table.rowOf(name)).filter((row) => row !== undefined)
+      : table.visitingOrder;
+  }
+
+  #find(rows: readonly number[], most: number, start = 0): number[] {
+    const found: number[] = [];
+    for (let i = 0; i < rows.length && found.length < most; i++) {
+      const row = rows[(start + i) % rows.length] ?? 0;
+      if (this.#filtering.admits(row)) found.push(row);
+    }
+    return found;
+  }
+
+  #names(rows: readonly number[]): string[] {
+    return Array.from(Int32Array.from(rows).sort(), (row) => this.#cycle.table.node(row).name);
+  }
+}
+
+/** A pod that is in the view does not count itself. */
+export const fitOf = (view: ClusterView, pod: PodRecord, config = DEFAULT_SCHEDULER_CONFIG): Fit =>
+  new Fit(view, pod, config);
+
+/** The node that the pod would go to, or the first by name where several tie. It changes nothing. */
+export const place = (
+  view: ClusterView,
+  pod: PodRecord,
+  config?: SchedulerConfig,
+  search?: Search,
+): string | undefined => fitOf(view, pod, config).best(search)[0];

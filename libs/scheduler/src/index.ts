@@ -1,0 +1,16 @@
+export { podsMatchingTerm, termMatches } from './affinity-terms';
+export {
+  DEFAULT_SCHEDULER_CONFIG,
+  FILTER_NAMES,
+  profileNamed,
+  type FilterName,
+  type SchedulerConfig,
+  type ScoreName,
+} from './config';
+export type { PluginRefusal } from './filtering';
+export { fitOf, place, type Fit, type Search } from './fit';
+export { untoleratedSoftTaints } from './plugins/taint-toleration';
+export { describeRefusal, formatTaint, resourceNoun, type Refusal } from './refusal';
+export { schedule, type Decision, type NodeVerdict } from './schedule';
+export { SCORE_NAMES } from './scoring';
+export { UNMODELLED_CODES, type Unmodelled } from './unmodelled';

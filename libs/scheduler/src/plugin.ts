@@ -1,0 +1,65 @@
+import type { Cycle } from './cycle';
+import type { Refusal } from './refusal';
+
+export interface Filter {
+  /** The hot path: it allocates nothing. */
+  admits(row: number): boolean;
+  /** Everything that is wrong with a node that is not admitted, in the order in which the scheduler checks. */
+  refusals(row: number): Refusal[];
+  /** Set where the pod is refused before any node is looked at. */
+  readonly rejection?: Refusal;
+}
+
+export interface Scorer {
+  score(row: number): number;
+  /** Brings the feasible nodes' scores to between 0 and 100, in place. */
+  normalise?(scores: number[]): void;
+}
+
+/** Preparing does the work that is the same for every node. It gives undefined where the plugin has nothing to say. */
+export interface FilterPlugin {
+  prepareFilter(cycle: Cycle): Filter | undefined;
+}
+
+export interface ScorePlugin {
+  prepareScore(cycle: Cycle, feasible: readonly number[]): Scorer | undefined;
+}
+
+export const rejectAll = (rejection: Refusal): Filter => ({
+  admits: () => false,
+  refusals: () => [rejection],
+  rejection,
+});
+
+export function allOf(filters: readonly Filter[]): Filter | undefined {
+  if (filters.length < 2) return filters[0];
+  return {
+    admits(row) {
+      for (const filter of filters) if (!filter.admits(row)) return false;
+      return true;
+    },
+    refusals: (row) => filters.flatMap((filter) => (filter.admits(row) ? [] : filter.refusals(row))),
+  };
+}
+
+export const MAX_SCORE = 100;
+
+/** ⌊100 × part / whole⌋ as 64-bit integers give it. */
+export function percent(part: number, whole: number): number {
+  const scaled = part * MAX_SCORE;
+  if (scaled <= Number.MAX_SAFE_INTEGER) return Math.floor(scaled / whole);
+  return Number((BigInt(Math.ceil(part)) * BigInt(MAX_SCORE)) / BigInt(Math.ceil(whole)));
+}
+
+export function rangeOf(scores: readonly number[]): { min: number; max: number } {
+  let [min, max] = [Infinity, -Infinity];
+  for (const score of scores) {
+    if (score < min) min = score;
+    if (score > max) max = score;
+  }
+  return { min, max };
+}
+
+export function rescale(scores: number[], scale: (score: number) => number): void {
+  for (let i = 0; i < scores.length; i++) scores[i] = scale(scores[i] ?? 0);
+}

@@ -1,0 +1,29 @@
+import type { FilterName, ScoreName } from '../config';
+import type { FilterPlugin, ScorePlugin } from '../plugin';
+import { ImageLocality } from './image-locality';
+import { InterPodAffinity } from './inter-pod-affinity';
+import { NodeAffinity } from './node-affinity';
+import { NodePorts } from './node-ports';
+import { NodeResourcesBalancedAllocation } from './node-resources-balanced-allocation';
+import { NodeResourcesFit } from './node-resources-fit';
+import { NodeUnschedulable } from './node-unschedulable';
+import { PodTopologySpread } from './pod-topology-spread';
+import { TaintToleration } from './taint-toleration';
+import { VolumeBinding } from './volume-binding';
+import { VolumeRestrictions } from './volume-restrictions';
+import { VolumeZone } from './volume-zone';
+
+export const PLUGINS: Record<FilterName, FilterPlugin> & Record<ScoreName, ScorePlugin> = {
+  ImageLocality,
+  InterPodAffinity,
+  NodeAffinity,
+  NodePorts,
+  NodeResourcesBalancedAllocation,
+  NodeResourcesFit,
+  NodeUnschedulable,
+  PodTopologySpread,
+  TaintToleration,
+  VolumeBinding,
+  VolumeRestrictions,
+  VolumeZone,
+};

@@ -1,0 +1,41 @@
+import { memoise, type HostPort, type NodeLoad, type PodRecord, type PodSpec } from '@bayplan/cluster';
+import type { FilterPlugin } from '../plugin';
+
+const REASON = "node(s) didn't have free ports for the requested pod ports";
+
+const isWildcard = (ip: string | undefined) => !ip || ip === '0.0.0.0';
+
+const collide = (a: HostPort, b: HostPort) =>
+  a.port === b.port && a.protocol === b.protocol && (a.ip === b.ip || isWildcard(a.ip) || isWildcard(b.ip));
+
+function portReader(withSidecars: boolean) {
+  const ofSpec = memoise(({ containers, initContainers = [] }: PodSpec): HostPort[] =>
+    [...initContainers.filter(({ sidecar }) => sidecar && withSidecars), ...containers].flatMap(
+      ({ hostPorts }) => hostPorts ?? [],
+    ),
+  );
+  const ofNode = memoise(({ pods }: NodeLoad): { port: HostPort; holder: PodRecord }[] =>
+    pods.flatMap((holder) => ofSpec(holder.spec).map((port) => ({ port, holder }))),
+  );
+  return { ofSpec, ofNode };
+}
+
+const WITH_SIDECARS = portReader(true);
+const WITHOUT_SIDECARS = portReader(false);
+
+export const NodePorts: FilterPlugin = {
+  prepareFilter(cycle) {
+    const ports = cycle.release.countsSidecarPorts ? WITH_SIDECARS : WITHOUT_SIDECARS;
+    const wanted = ports.ofSpec(cycle.spec);
+    if (wanted.length === 0) return undefined;
+    const isWanted = (taken: { port: HostPort }) => wanted.some((port) => collide(port, taken.port));
+    const takenOn = (row: number) => ports.ofNode(cycle.loadWithNominated(row));
+    return {
+      admits: (row) => !takenOn(row).some(isWanted),
+      refusals: (row) =>
+        takenOn(row)
+          .filter(isWanted)
+          .map((taken) => ({ kind: 'host-port', ...taken, reason: REASON })),
+    };
+  },
+};

@@ -1,0 +1,38 @@
+import { podRequests } from '@bayplan/cluster';
+import { MAX_SCORE, type ScorePlugin } from '../plugin';
+import { amountOf, isScored } from '../resources';
+
+/** Of the first `count` values. The order of operations is upstream's, since the result is truncated. */
+function standardDeviation(values: Float64Array, count: number): number {
+  if (count < 2) return 0;
+  if (count === 2) return Math.abs(((values[0] ?? 0) - (values[1] ?? 0)) / 2);
+  let total = 0;
+  for (let i = 0; i < count; i++) total += values[i] ?? 0;
+  let squares = 0;
+  for (let i = 0; i < count; i++) squares += ((values[i] ?? 0) - total / count) ** 2;
+  return Math.sqrt(squares / count);
+}
+
+export const NodeResourcesBalancedAllocation: ScorePlugin = {
+  prepareScore(cycle) {
+    const { table, spec, profile, release } = cycle;
+    const resources = profile.balancedResources
+      .map((name) => ({ name, asked: amountOf(podRequests(spec), name) }))
+      .filter(isScored);
+    if (release.balanceSkipsBestEffort && resources.every(({ asked }) => asked === 0)) return undefined;
+    const fractions = new Float64Array(resources.length);
+
+    function balance(row: number): number {
+      const node = table.node(row);
+      const { requested } = cycle.load(row);
+      let count = 0;
+      for (const { name, asked } of resources) {
+        const allocatable = amountOf(node.allocatable, name);
+        if (allocatable > 0) fractions[count++] = Math.min(1, (amountOf(requested, name) + asked) / allocatable);
+      }
+      return Math.trunc((1 - standardDeviation(fractions, count)) * MAX_SCORE);
+    }
+
+    return { score: balance };
+  },
+};

@@ -1,0 +1,98 @@
+import { compareText, memoise, PADDING, podRequests, sumRequests, type PodSpec } from '@bayplan/cluster';
+import type { Profile, ScoringStrategy } from '../config';
+import { MAX_SCORE, percent, type FilterPlugin, type ScorePlugin } from '../plugin';
+import type { Refusal } from '../refusal';
+import { amountOf, isScored, STANDARD_RESOURCES } from '../resources';
+
+const MAX_SHAPE_SCORE = 10;
+
+const rank = (resource: string) => STANDARD_RESOURCES.indexOf(resource) + 1 || Infinity;
+
+const positiveRequests = memoise((spec: PodSpec) =>
+  Object.entries(podRequests(spec))
+    .filter(([, asked]) => asked > 0)
+    .sort(([a], [b]) => rank(a) - rank(b) || compareText(a, b))
+    .map(([resource, asked]) => ({ resource, asked })),
+);
+
+/** Upstream's score overlooks the newcomer's pod-level requests, although its filter honours them. */
+const scoredRequests = memoise((spec: PodSpec) => sumRequests(spec, { padding: PADDING, ignorePodLevel: true }));
+
+const isIgnored = ({ ignoredResources, ignoredResourceGroups }: Profile, resource: string) =>
+  resource.includes('/') &&
+  (ignoredResources.includes(resource) || ignoredResourceGroups.includes(resource.slice(0, resource.indexOf('/'))));
+
+function alongShape(shape: ScoringStrategy['shape'], utilization: number): number {
+  const scale = MAX_SCORE / MAX_SHAPE_SCORE;
+  let from: (typeof shape)[number] | undefined;
+  for (const to of shape) {
+    if (utilization <= to.utilization) {
+      if (!from) return to.score * scale;
+      const rise = (to.score - from.score) * scale * (utilization - from.utilization);
+      return from.score * scale + Math.trunc(rise / (to.utilization - from.utilization));
+    }
+    from = to;
+  }
+  return (from?.score ?? 0) * scale;
+}
+
+function resourceScore({ type, shape }: ScoringStrategy, used: number, allocatable: number): number {
+  if (type === 'LeastAllocated') return used > allocatable ? 0 : percent(allocatable - used, allocatable);
+  const utilization = percent(Math.min(used, allocatable), allocatable);
+  return type === 'MostAllocated' ? utilization : alongShape(shape, utilization);
+}
+
+export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
+  prepareFilter(cycle) {
+    const { table, profile, spec } = cycle;
+    const asks = positiveRequests(spec).filter(({ resource }) => !isIgnored(profile, resource));
+    return {
+      admits(row) {
+        const { allocatable } = table.node(row);
+        const { pods, requested } = cycle.loadWithNominated(row);
+        for (const { resource, asked } of asks) {
+          if (asked > amountOf(allocatable, resource) - amountOf(requested, resource)) return false;
+        }
+        return pods.length < (allocatable['pods'] ?? 0);
+      },
+      refusals(row) {
+        const load = cycle.loadWithNominated(row);
+        return [{ resource: 'pods', asked: 1 }, ...asks].flatMap(({ resource, asked }): Refusal[] => {
+          const allocatable = amountOf(table.node(row).allocatable, resource);
+          const requested = resource === 'pods' ? load.pods.length : amountOf(load.requested, resource);
+          if (asked <= allocatable - requested) return [];
+          const reason = resource === 'pods' ? 'Too many pods' : `Insufficient ${resource}`;
+          return [{ kind: 'resource', resource, asked, requested, allocatable, reason }];
+        });
+      },
+    };
+  },
+
+  prepareScore(cycle) {
+    const strategy = cycle.profile.scoringStrategy;
+    const byShape = strategy.type === 'RequestedToCapacityRatio';
+    const resources = strategy.resources
+      .map(({ name, weight }) => ({ name, weight, asked: amountOf(scoredRequests(cycle.spec), name) }))
+      .filter(isScored);
+    return {
+      score(row) {
+        const node = cycle.table.node(row);
+        const { paddedCpuMillis, paddedMemoryBytes, requested } = cycle.load(row);
+        let sum = 0;
+        let weights = 0;
+        for (const { name, weight, asked } of resources) {
+          const allocatable = amountOf(node.allocatable, name);
+          if (allocatable === 0) continue;
+          const taken =
+            name === 'cpu' ? paddedCpuMillis : name === 'memory' ? paddedMemoryBytes : amountOf(requested, name);
+          const score = resourceScore(strategy, taken + asked, allocatable);
+          if (byShape && score === 0) continue;
+          sum += score * weight;
+          weights += weight;
+        }
+        if (weights === 0) return 0;
+        return byShape ? Math.round(sum / weights) : Math.floor(sum / weights);
+      },
+    };
+  },
+};

@@ -1,0 +1,155 @@
+import {
+  HOSTNAME_LABEL,
+  isEmptySelector,
+  isTerminating,
+  matchesSelector,
+  memoise,
+  type LabelSelector,
+  type SpreadConstraint,
+} from '@bayplan/cluster';
+import type { Cycle } from '../cycle';
+import { NO_DOMAIN } from '../node-table';
+import {
+  allOf,
+  MAX_SCORE,
+  percent,
+  rangeOf,
+  rescale,
+  type Filter,
+  type FilterPlugin,
+  type ScorePlugin,
+} from '../plugin';
+import { spreadConstraintsOf } from '../spread-constraints';
+import { selectedNodes } from './node-affinity';
+import { toleratedNodes } from './taint-toleration';
+
+const REASON = "node(s) didn't match pod topology spread constraints";
+const UNSCORED = -1;
+
+type RowTest = (row: number) => boolean;
+
+/** The row of each pod that a selector counts. Upstream counts none for an empty selector. */
+function matchingRows(cycle: Cycle, selector: LabelSelector | undefined): number[] {
+  const rows: number[] = [];
+  if (!selector || isEmptySelector(selector)) return rows;
+  for (const pod of cycle.view.podsMatching(cycle.pod.namespace, selector)) {
+    const row = cycle.rowOfPod(pod);
+    if (row !== undefined && !isTerminating(pod)) rows.push(row);
+  }
+  return rows;
+}
+
+function hasEveryKey({ table }: Cycle, constraints: readonly SpreadConstraint[]): RowTest {
+  const topologies = constraints.map(({ topologyKey }) => table.topology(topologyKey));
+  return (row) => {
+    for (const topology of topologies) if (topology.domainOf(row) === NO_DOMAIN) return false;
+    return true;
+  };
+}
+
+/** The nodes whose domains and pods a constraint takes into account. */
+function includedNodes(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTest): RowTest {
+  const selected = constraint.nodeAffinityPolicy === 'Ignore' ? undefined : selectedNodes(cycle);
+  const tolerated = constraint.nodeTaintsPolicy === 'Honor' ? toleratedNodes(cycle) : undefined;
+  return (row) => keyed(row) && selected?.(row) !== 0 && tolerated?.(row) !== 0;
+}
+
+function tally(size: number, rows: readonly number[], slotOf: (row: number) => number): Int32Array {
+  const counts = new Int32Array(size);
+  for (const row of rows) {
+    const slot = slotOf(row);
+    if (slot !== NO_DOMAIN) counts[slot] = (counts[slot] ?? 0) + 1;
+  }
+  return counts;
+}
+
+function hardConstraint(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTest): Filter {
+  const topology = cycle.table.topology(constraint.topologyKey);
+  const included = includedNodes(cycle, constraint, keyed);
+  const domainIfIncluded = (row: number) => (included(row) ? topology.domainOf(row) : NO_DOMAIN);
+  const counts = tally(topology.values.length, matchingRows(cycle, constraint.labelSelector), domainIfIncluded);
+
+  const eligible = new Uint8Array(counts.length);
+  let domains = 0;
+  let fewest = Infinity;
+  for (let row = 0; row < cycle.table.nodes.length; row++) {
+    const domain = topology.domainOf(row);
+    if (domain === NO_DOMAIN || eligible[domain] || !included(row)) continue;
+    eligible[domain] = 1;
+    domains++;
+    fewest = Math.min(fewest, counts[domain] ?? 0);
+  }
+  const enoughDomains = domains >= (constraint.minDomains ?? 1);
+  const minimum = enoughDomains ? fewest : 0;
+  const self = Number(matchesSelector(constraint.labelSelector, cycle.pod.labels));
+  const skewIn = (domain: number) => (counts[domain] ?? 0) + self - minimum;
+  let emptiest: string[] | undefined;
+
+  return {
+    admits(row) {
+      const domain = topology.domainOf(row);
+      return domain !== NO_DOMAIN && skewIn(domain) <= constraint.maxSkew;
+    },
+    refusals(row) {
+      const at = topology.domainOf(row);
+      const domain = topology.values[at];
+      if (domain === undefined) {
+        return [{ kind: 'spread-key-missing', constraint, reason: `${REASON} (missing required label)` }];
+      }
+      emptiest ??= topology.values.filter((_, other) => enoughDomains && eligible[other] && counts[other] === minimum);
+      const [count, skew] = [counts[at] ?? 0, skewIn(at)];
+      return [{ kind: 'spread-skew', constraint, domain, count, skew, minimum, emptiest, reason: REASON }];
+    },
+  };
+}
+
+export const PodTopologySpread: FilterPlugin & ScorePlugin = {
+  prepareFilter(cycle) {
+    const constraints = spreadConstraintsOf(cycle, 'DoNotSchedule');
+    if (constraints.length === 0) return undefined;
+    const keyed = hasEveryKey(cycle, constraints);
+    return allOf(constraints.map((constraint) => hardConstraint(cycle, constraint, keyed)));
+  },
+
+  prepareScore(cycle, feasible) {
+    const { table, spec, profile } = cycle;
+    const constraints = spreadConstraintsOf(cycle, 'ScheduleAnyway');
+    if (constraints.length === 0) return undefined;
+    const builtIn = !spec.topologySpreadConstraints && !profile.defaultConstraints;
+    const keyed: RowTest = builtIn ? () => true : hasEveryKey(cycle, constraints);
+    const scored = builtIn ? feasible : feasible.filter(keyed);
+    const rowsFor = memoise((selector: LabelSelector) => matchingRows(cycle, selector));
+
+    const terms = constraints.map((constraint) => {
+      const { topologyKey, labelSelector, maxSkew } = constraint;
+      const topology = table.topology(topologyKey);
+      const rows = labelSelector ? rowsFor(labelSelector) : [];
+      const byNode = topologyKey === HOSTNAME_LABEL;
+      const included = includedNodes(cycle, constraint, keyed);
+      const counts = byNode
+        ? tally(table.nodes.length, rows, (row) => row)
+        : tally(topology.values.length, rows, (row) => (included(row) ? topology.domainOf(row) : NO_DOMAIN));
+      const domains = byNode ? scored.length : topology.countDomains(scored);
+      return { topology, byNode, counts, weight: Math.log(domains + 2), slack: maxSkew - 1 };
+    });
+
+    return {
+      score(row) {
+        if (!keyed(row)) return UNSCORED;
+        let crowding = 0;
+        for (const { topology, byNode, counts, weight, slack } of terms) {
+          const domain = topology.domainOf(row);
+          if (domain !== NO_DOMAIN) crowding += (counts[byNode ? row : domain] ?? 0) * weight + slack;
+        }
+        return Math.round(crowding);
+      },
+      normalise(scores) {
+        const { min, max } = rangeOf(builtIn ? scores : scores.filter((crowding) => crowding !== UNSCORED));
+        rescale(scores, (crowding) => {
+          if (crowding === UNSCORED) return 0;
+          return max === 0 ? MAX_SCORE : percent(max + min - crowding, max);
+        });
+      },
+    };
+  },
+};

@@ -1,0 +1,146 @@
+import {
+  counted,
+  formatAmount,
+  listed,
+  objectKey,
+  type HostPort,
+  type NodeSelectorTerm,
+  type PodAffinityTerm,
+  type PodRecord,
+  type Requirement,
+  type SpreadConstraint,
+  type Taint,
+} from '@bayplan/cluster';
+
+/** One thing that keeps a pod off a node. */
+export type Refusal = {
+  /** In the scheduler's own words. */
+  readonly reason: string;
+} & (
+  | { readonly kind: 'cordoned' }
+  | { readonly kind: 'taint'; readonly taint: Taint }
+  | { readonly kind: 'node-selector'; readonly key: string; readonly wanted: string; readonly actual?: string }
+  | {
+      readonly kind: 'node-affinity';
+      readonly terms: readonly NodeSelectorTerm[];
+      /** From the profile's `addedAffinity`, not from the pod. */
+      readonly enforced: boolean;
+    }
+  | { readonly kind: 'host-port'; readonly port: HostPort; readonly holder: PodRecord }
+  | {
+      readonly kind: 'resource';
+      /** `pods` for pod slots. */
+      readonly resource: string;
+      readonly asked: number;
+      readonly requested: number;
+      readonly allocatable: number;
+    }
+  | { readonly kind: 'claim-unusable'; readonly claim: string; readonly problem: string }
+  | { readonly kind: 'claim-in-use'; readonly claim: string; readonly holder: PodRecord }
+  | {
+      readonly kind: 'volume';
+      readonly claim: string;
+      /** Absent while it is being provisioned. */
+      readonly volume?: string;
+      /** The nodes that can mount it. */
+      readonly terms: readonly NodeSelectorTerm[];
+    }
+  | { readonly kind: 'spread-key-missing'; readonly constraint: SpreadConstraint }
+  | {
+      readonly kind: 'spread-skew';
+      readonly constraint: SpreadConstraint;
+      readonly domain: string;
+      /** Matching pods that the domain already has. */
+      readonly count: number;
+      /** What the skew would be with this pod there. */
+      readonly skew: number;
+      readonly minimum: number;
+      /** The domains that have only `minimum`. Empty where there are fewer domains than `minDomains`. */
+      readonly emptiest: readonly string[];
+    }
+  | { readonly kind: 'pod-affinity'; readonly term: PodAffinityTerm; readonly domain?: string }
+  | {
+      /** `existing-anti-affinity`: the term is the other pod's. */
+      readonly kind: 'pod-anti-affinity' | 'existing-anti-affinity';
+      readonly term: PodAffinityTerm;
+      readonly domain: string;
+      readonly other: PodRecord;
+    }
+);
+
+export const formatTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ''}:${effect}`;
+
+const SIGNS: Readonly<Record<string, string>> = { In: '=', NotIn: '!=', Gt: '>', Lt: '<' };
+
+function formatRequirement({ key, operator, values = [] }: Requirement): string {
+  if (operator === 'Exists') return key;
+  if (operator === 'DoesNotExist') return `!${key}`;
+  if (values.length === 1) return `${key}${SIGNS[operator] ?? ` ${operator} `}${values[0]}`;
+  return `${key} ${operator.toLowerCase()} (${values.join(', ')})`;
+}
+
+const formatNodeTerms = (terms: readonly NodeSelectorTerm[]): string =>
+  terms
+    .map(({ matchExpressions = [], matchFields = [] }) => [...matchExpressions, ...matchFields])
+    .map((requirements) => requirements.map(formatRequirement).join(' and ') || 'an empty term')
+    .join(', or ');
+
+function formatPodTerm({ labelSelector }: PodAffinityTerm): string {
+  if (!labelSelector) return 'a term without a selector';
+  const labels = Object.entries(labelSelector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
+  return [...labels, ...(labelSelector.matchExpressions ?? []).map(formatRequirement)].join(',') || 'any labels';
+}
+
+export const resourceNoun = (resource: string): string => (resource === 'cpu' ? 'CPU' : resource);
+
+function describeShortage({ resource, asked, requested, allocatable }: Refusal & { kind: 'resource' }): string {
+  if (resource === 'pods') return `has no pod slot left (${requested} of ${allocatable} taken)`;
+  const amount = (value: number) => formatAmount(resource, value);
+  if (allocatable === 0) return `has no ${resourceNoun(resource)}, and the pod asks for ${amount(asked)}`;
+  return `has ${amount(requested)} of ${amount(allocatable)} ${resourceNoun(resource)} requested, and the pod asks for ${amount(asked)}`;
+}
+
+function describeSkew({ constraint, domain, count, skew, minimum, emptiest }: Refusal & { kind: 'spread-skew' }) {
+  const floor = emptiest.length
+    ? `${listed(emptiest)} ${emptiest.length === 1 ? 'has' : 'have'} ${minimum}`
+    : `there are fewer than minDomains (${constraint.minDomains ?? 1}) domains`;
+  return `would make the skew over ${constraint.topologyKey} ${skew}, above maxSkew ${constraint.maxSkew}: ${domain} has ${counted(count, 'matching pod')}, and ${floor}`;
+}
+
+/** With the numbers, the taint or the pod in the way. It reads on from the node's name: "node-a is cordoned". */
+export function describeRefusal(refusal: Refusal): string {
+  switch (refusal.kind) {
+    case 'cordoned':
+      return 'is cordoned';
+    case 'taint':
+      return `has the untolerated taint ${formatTaint(refusal.taint)}`;
+    case 'node-selector':
+      return refusal.actual === undefined
+        ? `lacks the label ${refusal.key}=${refusal.wanted} of the pod's nodeSelector`
+        : `has ${refusal.key}=${refusal.actual}, and the pod's nodeSelector wants ${refusal.wanted}`;
+    case 'node-affinity':
+      return `does not match the ${refusal.enforced ? "scheduler profile's" : "pod's"} node affinity (${formatNodeTerms(refusal.terms)})`;
+    case 'host-port':
+      return `has host port ${refusal.port.port}/${refusal.port.protocol} taken by ${objectKey(refusal.holder)}`;
+    case 'resource':
+      return describeShortage(refusal);
+    case 'claim-unusable':
+      return `cannot mount the claim ${refusal.claim}, which ${refusal.problem}`;
+    case 'claim-in-use':
+      return `cannot mount the ReadWriteOncePod claim ${refusal.claim}, which ${objectKey(refusal.holder)} uses`;
+    case 'volume':
+      return `cannot mount the claim ${refusal.claim}, whose volume needs ${formatNodeTerms(refusal.terms)}`;
+    case 'spread-key-missing':
+      return `lacks the label ${refusal.constraint.topologyKey} that a spread constraint needs`;
+    case 'spread-skew':
+      return describeSkew(refusal);
+    case 'pod-affinity':
+      return refusal.domain === undefined
+        ? `lacks the label ${refusal.term.topologyKey} that the pod's affinity needs`
+        : `has no pod in ${refusal.term.topologyKey}=${refusal.domain} that meets the pod's affinity (${formatPodTerm(refusal.term)})`;
+    case 'pod-anti-affinity':
+      return `has ${objectKey(refusal.other)} in ${refusal.term.topologyKey}=${refusal.domain}, which the pod's anti-affinity avoids`;
+    case 'existing-anti-affinity':
+      return `has ${objectKey(refusal.other)} in ${refusal.term.topologyKey}=${refusal.domain}, whose anti-affinity keeps the pod away`;
+  }
+}

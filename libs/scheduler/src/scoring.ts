@@ -1,0 +1,44 @@
+import { DEFAULT_WEIGHTS, type ScoreName } from './config';
+import type { Cycle } from './cycle';
+import { rangeOf } from './plugin';
+import { PLUGINS } from './plugins';
+
+export const SCORE_NAMES = Object.keys(DEFAULT_WEIGHTS) as readonly ScoreName[];
+
+/** Every array runs parallel to the feasible rows. */
+export interface Scoring {
+  readonly plugins: readonly {
+    readonly name: ScoreName;
+    readonly weight: number;
+    readonly scores: readonly number[];
+  }[];
+  readonly totals: readonly number[];
+  /** The rows with the highest total. */
+  readonly best: readonly number[];
+}
+
+export function scoreNodes(cycle: Cycle, feasible: readonly number[]): Scoring {
+  const totals = feasible.map(() => 0);
+  if (feasible.length < 2) return { plugins: [], totals, best: feasible };
+  const plugins = SCORE_NAMES.flatMap((name) => {
+    const weight = cycle.profile.weights[name];
+    const scorer = weight === undefined ? undefined : PLUGINS[name].prepareScore(cycle, feasible);
+    if (weight === undefined || !scorer) return [];
+    const scores = feasible.map((row) => scorer.score(row));
+    scorer.normalise?.(scores);
+    for (let i = 0; i < totals.length; i++) totals[i] = (totals[i] ?? 0) + (scores[i] ?? 0) * weight;
+    return [{ name, weight, scores }];
+  });
+  const { max } = rangeOf(totals);
+  return { plugins, totals, best: feasible.filter((_, i) => totals[i] === max) };
+}
+
+const MIN_SAMPLE = 100;
+
+/** How many feasible nodes the scheduler finds before it stops looking. */
+export function sampleSize({ table, profile }: Cycle): number {
+  const nodes = table.nodes.length;
+  if (nodes < MIN_SAMPLE) return nodes;
+  const percentage = profile.percentageOfNodesToScore || Math.max(5, 50 - Math.floor(nodes / 125));
+  return Math.max(MIN_SAMPLE, Math.floor((nodes * percentage) / 100));
+}

@@ -1,0 +1,69 @@
+import {
+  hasLabels,
+  HOSTNAME_LABEL,
+  isEmptySelector,
+  labelOf,
+  withLabelKeys,
+  ZONE_LABEL,
+  type LabelSelector,
+  type SpreadConstraint,
+} from '@bayplan/cluster';
+import type { Cycle } from './cycle';
+
+const SYSTEM_CONSTRAINTS: readonly SpreadConstraint[] = [
+  { topologyKey: HOSTNAME_LABEL, maxSkew: 3, whenUnsatisfiable: 'ScheduleAnyway' },
+  { topologyKey: ZONE_LABEL, maxSkew: 5, whenUnsatisfiable: 'ScheduleAnyway' },
+];
+
+const SPREADING_OWNERS = [
+  { kind: 'ReplicaSet', apiVersion: 'apps/v1' },
+  { kind: 'StatefulSet', apiVersion: 'apps/v1' },
+  { kind: 'ReplicationController', apiVersion: 'v1' },
+] as const;
+
+const PER_POD_LABELS = [
+  'statefulset.kubernetes.io/pod-name',
+  'apps.kubernetes.io/pod-index',
+  'controller-revision-hash',
+];
+
+function ownerSelector(cycle: Cycle): LabelSelector | undefined {
+  const { owner, namespace, labels } = cycle.pod;
+  const kind = SPREADING_OWNERS.find(
+    (known) => known.kind === owner?.kind && known.apiVersion === (owner.apiVersion ?? known.apiVersion),
+  )?.kind;
+  if (!owner || !kind) return undefined;
+  const record = cycle.view.get(kind, namespace, owner.name);
+  if (record) return record.selector;
+  // A file may lack the owner, and a simulated rollout has none yet. The labels that siblings share select the same pods.
+  if (!cycle.isUnread(kind) && labelOf(labels, 'pod-template-hash') === undefined) return undefined;
+  return { matchLabels: Object.fromEntries(Object.entries(labels).filter(([key]) => !PER_POD_LABELS.includes(key))) };
+}
+
+/** The pods that belong with this one: those of its controller that are also behind all of its Services. */
+function defaultSelector(cycle: Cycle): LabelSelector {
+  const { namespace, labels } = cycle.pod;
+  const own = ownerSelector(cycle);
+  const matchLabels = { ...own?.matchLabels };
+  for (const { selector } of cycle.view.list('Service', namespace)) {
+    if (selector && hasLabels(labels, selector)) Object.assign(matchLabels, selector);
+  }
+  return { matchLabels, matchExpressions: own?.matchExpressions };
+}
+
+/** The pod's own constraints of one kind, or the defaults where it has none of either kind. Their selectors are final. */
+export function spreadConstraintsOf(cycle: Cycle, kind: SpreadConstraint['whenUnsatisfiable']): SpreadConstraint[] {
+  const own = cycle.spec.topologySpreadConstraints;
+  const constraints = (own ?? cycle.profile.defaultConstraints ?? SYSTEM_CONSTRAINTS).filter(
+    ({ whenUnsatisfiable }) => whenUnsatisfiable === kind,
+  );
+  if (own) {
+    return constraints.map((constraint) => ({
+      ...constraint,
+      labelSelector: withLabelKeys(constraint.labelSelector, constraint.matchLabelKeys, cycle.pod.labels),
+    }));
+  }
+  if (constraints.length === 0) return [];
+  const labelSelector = defaultSelector(cycle);
+  return isEmptySelector(labelSelector) ? [] : constraints.map((constraint) => ({ ...constraint, labelSelector }));
+}
