@@ -1,12 +1,38 @@
-import { readFile } from 'node:fs/promises';
-import { parse } from 'yaml';
 import { configSchema, type Config } from '@bayplan/api/config';
-import { messageOf, UserError } from '@bayplan/cluster';
+import { counted, UserError } from '@bayplan/cluster';
+import { ConfigDocument } from './config/document';
+import { expandVariables, overrideFromEnvironment, type Environment } from './config/environment';
+import { formatPath, problemsOf, type Problem } from './config/problems';
 
-export async function loadConfig(file: string | undefined): Promise<Config> {
-  try {
-    return configSchema.parse(file ? (parse(await readFile(file, 'utf8')) ?? {}) : {});
-  } catch (error) {
-    throw new UserError(`${file}: ${messageOf(error)}`);
-  }
+const MOST_PROBLEMS = 10;
+
+/**
+ * The file's settings, and over them the environment's. An error gives each fault's key and line, and never a value,
+ * since any value may be a secret in the wrong place.
+ */
+export async function loadConfig(file: string | undefined, env: Environment = process.env): Promise<Config> {
+  const document = file ? await ConfigDocument.read(file) : undefined;
+  const { value, unset } = expandVariables(document?.value ?? {}, env);
+  const variables = overrideFromEnvironment(value, env);
+  const result = configSchema.safeParse(value, { reportInput: true });
+
+  const isOverridden = ({ path }: Problem) => variables.has(formatPath(path));
+  const isUnset = ({ path }: Problem) => unset.some((other) => formatPath(other.path) === formatPath(path));
+  const problems = [
+    ...unset.filter((problem) => !isOverridden(problem)),
+    ...(result.error?.issues ?? []).flatMap(problemsOf).filter((problem) => isOverridden(problem) || !isUnset(problem)),
+  ];
+  if (result.success && problems.length === 0) return result.data;
+
+  const lines = problems
+    .map(({ path, key, message }) => {
+      const variable = variables.get(formatPath(path.filter((part) => typeof part === 'string')));
+      if (variable) return { line: 0, text: `${variable}: ${message}` };
+      const line = document?.lineOf(key === undefined ? path : [...path, key]) ?? 1;
+      return { line, text: [`${file}:${line}`, formatPath(path), message].filter(Boolean).join(': ') };
+    })
+    .sort((a, b) => a.line - b.line)
+    .map(({ text }) => text);
+  const more = lines.length > MOST_PROBLEMS ? [`and ${counted(lines.length - MOST_PROBLEMS, 'more fault')}`] : [];
+  throw new UserError([...lines.slice(0, MOST_PROBLEMS), ...more].join('\n'));
 }

@@ -1,0 +1,60 @@
+import { isFields } from '@bayplan/cluster';
+import { environmentKeys } from './keys';
+import { formatPath, type Path, type Problem } from './problems';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const REFERENCE = /\$\$\{|\$\{([A-Za-z_]\w*)\}|\$\{/g;
+
+/**
+ * Replaces `${NAME}` in values, after parsing, so that what a variable holds is never read as YAML.
+ * A key with nothing after it counts as left out.
+ */
+export function expandVariables(root: unknown, env: Environment): { value: unknown; unset: Problem[] } {
+  const unset: Problem[] = [];
+  const expandText = (text: string, path: Path) =>
+    text.replaceAll(REFERENCE, (reference, name?: string) => {
+      if (reference === '$${') return '${';
+      // Secrets made from files often end in a line break.
+      const value = name && Object.hasOwn(env, name) ? env[name]?.trim() : undefined;
+      if (value) return value;
+      const message = name
+        ? `The environment variable ${name} is ${value === undefined ? 'not set' : 'empty'}`
+        : 'Expected a variable such as ${NAME}; write $${ for the characters themselves';
+      unset.push({ path, message });
+      return '';
+    });
+  const expand = (value: unknown, path: Path): unknown => {
+    if (typeof value === 'string') return expandText(value, path);
+    if (Array.isArray(value)) return value.map((item, i) => expand(item, [...path, i]));
+    if (!isFields(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, item === null ? undefined : expand(item, [...path, key])]),
+    );
+  };
+  return { value: expand(root, []), unset };
+}
+
+function valueOf(text: string, type: unknown): unknown {
+  if (type === 'array') return text.split(',').flatMap((item) => item.trim() || []);
+  if (type === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+  return (type === 'number' || type === 'integer') && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+function setAt(parent: unknown, [key = '', ...rest]: readonly string[], value: unknown): void {
+  if (!isFields(parent)) return;
+  Object.assign(parent, { [key]: rest.length === 0 ? value : (parent[key] ?? {}) });
+  if (rest.length > 0) setAt(parent[key], rest, value);
+}
+
+/** Writes the `BAYPLAN_*` variables into the configuration, and gives the variable of each key that it set. */
+export function overrideFromEnvironment(config: unknown, env: Environment): Map<string, string> {
+  const variables = new Map<string, string>();
+  for (const { variable, path, type } of environmentKeys()) {
+    const text = env[variable]?.trim();
+    if (!text) continue;
+    setAt(config, path, valueOf(text, type));
+    variables.set(formatPath(path), variable);
+  }
+  return variables;
+}

@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { configSchema } from '@bayplan/api/config';
+import { memoise } from '@bayplan/cluster';
+import type { Path } from './problems';
+
+type Shape = z.core.JSONSchema.JSONSchema;
+
+const isShape = (value: unknown): value is Shape =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const shapeOf = memoise((schema: z.ZodType): Shape => z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }));
+
+function childrenOf(shape: Shape): [string, Shape][] {
+  const { properties = {}, propertyNames, additionalProperties, oneOf = [] } = shape;
+  const recordKeys = isShape(propertyNames) ? (propertyNames.enum ?? []) : [];
+  return [...Object.entries(properties), ...recordKeys.map((key) => [String(key), additionalProperties] as const)]
+    .flatMap(([key, child]): [string, Shape][] => (isShape(child) ? [[key, child]] : []))
+    .concat(oneOf.flatMap(childrenOf));
+}
+
+/** The keys that the configuration knows at a place. */
+export function keysAt(path: Path): string[] {
+  const shape = path.reduce<Shape | undefined>((parent, part) => {
+    if (typeof part === 'number') return isShape(parent?.items) ? parent.items : undefined;
+    return parent && childrenOf(parent).find(([key]) => key === part)?.[1];
+  }, shapeOf(configSchema));
+  return shape ? [...new Set(childrenOf(shape).map(([key]) => key))] : [];
+}
+
+export interface EnvironmentKey {
+  /** `alerts.groupWait` is `BAYPLAN_ALERTS_GROUP_WAIT`. */
+  readonly variable: string;
+  readonly path: readonly string[];
+  readonly type: unknown;
+}
+
+/** Every key that takes a scalar or a list of them. */
+export function environmentKeys(shape = shapeOf(configSchema), path: readonly string[] = []): EnvironmentKey[] {
+  const { type, items } = shape;
+  if (type === 'object') return childrenOf(shape).flatMap(([key, child]) => environmentKeys(child, [...path, key]));
+  if (type === 'array' && !(isShape(items) && items.type === 'string')) return [];
+  const words = path.join('_').replaceAll(/([a-z\d])([A-Z])/g, '$1_$2');
+  return [{ variable: `BAYPLAN_${words.replaceAll('-', '_').toUpperCase()}`, path, type }];
+}

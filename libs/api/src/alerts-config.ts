@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { RULE_NAMES, severitySchema } from './findings';
+import { durationSchema } from './units';
+
+/** The one alert that comes from no finding. */
+export const STALE_RULE = 'cluster-stale';
+
+export const alertRuleSchema = z.enum([...RULE_NAMES, STALE_RULE]);
+
+export const receiverTypeSchema = z.enum(['slack', 'webhook', 'alertmanager']);
+export type ReceiverType = z.infer<typeof receiverTypeSchema>;
+
+const HOUR_MS = 3_600_000;
+
+const upTo = (hours: number) =>
+  durationSchema.refine((ms) => ms <= hours * HOUR_MS, `Expected a duration of at most ${hours}h`);
+
+const isDecodable = (text: string) => {
+  try {
+    const { username, password } = new URL(text);
+    return typeof decodeURIComponent(username + password) === 'string';
+  } catch {
+    return false;
+  }
+};
+
+const urlSchema = z
+  .url({ protocol: /^https?$/, error: 'Expected an http or https URL', abort: true })
+  .refine(isDecodable, 'Expected a percent-encoded user name and password');
+
+const someOf = <Item extends z.ZodType>(item: Item) =>
+  z.array(item, { error: 'Expected a list' }).min(1, 'Expected at least one item; leave the key out to match all');
+
+const routeSchema = z
+  .strictObject({
+    clusters: someOf(z.string()),
+    namespaces: someOf(z.string()),
+    rules: someOf(alertRuleSchema),
+    labels: z.record(z.string(), z.string({ error: 'Expected text; put a number or a boolean in quotes' })),
+  })
+  .partial();
+export type Route = z.infer<typeof routeSchema>;
+
+const receiverFields = {
+  name: z.string().regex(/^[a-z0-9][\w.-]{0,62}$/i, 'Expected up to 63 letters, digits, dots, dashes or underscores'),
+  url: urlSchema,
+  minSeverity: severitySchema.default('warning'),
+  match: routeSchema.optional(),
+  exclude: routeSchema.refine((route) => Object.keys(route).length > 0, 'Expected at least one key').optional(),
+  proxyUrl: urlSchema.optional(),
+};
+
+const remindAfter = durationSchema.refine((ms) => ms >= 1000, 'Expected a duration of at least 1s').optional();
+
+const headers = z
+  .record(
+    z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Expected the name of an HTTP header'),
+    z
+      .string()
+      .trim()
+      .regex(/^[\t\x20-\x7E]*$/, 'Expected one line of ASCII text'),
+  )
+  .optional();
+
+const secret = z
+  .string()
+  .trim()
+  .regex(
+    /^whsec_(?=.)([a-z\d+/]{4})*([a-z\d+/]{2}==|[a-z\d+/]{3}=)?$/i,
+    'Expected whsec_ and then base64, as from: echo "whsec_$(openssl rand -base64 32)"',
+  );
+
+const receiverSchema = z.discriminatedUnion(
+  'type',
+  [
+    z.strictObject({ type: z.literal('slack'), ...receiverFields, remindAfter }),
+    z.strictObject({ type: z.literal('webhook'), ...receiverFields, remindAfter, headers, secret }),
+    z.strictObject({ type: z.literal('alertmanager'), ...receiverFields, headers }),
+  ],
+  { error: 'Expected a receiver whose type is slack, webhook or alertmanager' },
+);
+export type ReceiverConfig = z.output<typeof receiverSchema>;
+
+/** The `alerts` part of the configuration. */
+export const alertsConfigSchema = z.strictObject({
+  for: upTo(24).prefault('2m'),
+  groupWait: upTo(1).prefault('30s'),
+  rolloutHold: upTo(24).prefault('10m'),
+  receivers: z
+    .array(receiverSchema)
+    .superRefine((receivers, context) => {
+      for (const [i, { name }] of receivers.entries()) {
+        if (receivers.findIndex((other) => other.name === name) === i) continue;
+        context.addIssue({ code: 'custom', path: [i, 'name'], message: 'An earlier receiver has this name' });
+      }
+    })
+    .default([]),
+});
+export type AlertsConfig = z.output<typeof alertsConfigSchema>;

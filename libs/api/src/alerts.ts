@@ -1,0 +1,188 @@
+import { z } from 'zod';
+import { alertRuleSchema, receiverTypeSchema } from './alerts-config';
+import { pageQuerySchema, pageSchema, timeSchema, workloadRefSchema } from './common';
+import { findingSchema, severitySchema } from './findings';
+import { durationSchema } from './units';
+
+const alertStateSchema = z.enum(['pending', 'firing', 'resolved']);
+
+const holdSchema = z
+  .enum(['rollout', 'short-of-replicas', 'nodes-ineligible'])
+  .describe('A rollout keeps an alert from firing or getting worse. The others keep it from resolving.');
+export type Hold = z.infer<typeof holdSchema>;
+
+/** PostgreSQL refuses a NUL, and no name has any control character. */
+const nameSchema = z
+  .string()
+  .min(1)
+  .max(1000)
+  .regex(/^\P{Cc}*$/u, 'Expected no control characters');
+
+const workloadKeySchema = nameSchema.regex(/^[^/]+\/[^/]+\/[^/]+$/, 'Expected namespace/Kind/name');
+
+export const alertSchema = z.object({
+  id: z.string().describe('A finding that comes back after it resolved is a new alert.'),
+  state: alertStateSchema,
+  severity: severitySchema.describe('The worst that it has fired at.'),
+  finding: findingSchema.describe('As it was when it fired, or when a receiver was last told.'),
+  startedAt: timeSchema,
+  firedAt: timeSchema.nullable(),
+  resolvedAt: timeSchema.nullable(),
+  hold: holdSchema.nullable(),
+  silencedBy: z.array(z.string()).describe('The IDs of the silences that cover it now.'),
+});
+export type Alert = z.infer<typeof alertSchema>;
+
+export const deliverySchema = z.object({
+  id: z.string().describe('Sent to webhooks as webhook-id.'),
+  receiver: z.string(),
+  type: z.enum(['firing', 'resolved']),
+  state: z.enum(['queued', 'delivered', 'failed']),
+  attempts: z.int(),
+  createdAt: timeSchema,
+  lastAttemptAt: timeSchema.nullable(),
+  error: z.string().nullable(),
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export const alertDetailSchema = alertSchema.extend({
+  history: z
+    .array(
+      z.object({
+        time: timeSchema,
+        type: z.enum(['pending', 'held', 'fired', 'worsened', 'eased', 'resolved']),
+        severity: severitySchema.nullable(),
+        hold: holdSchema.nullable(),
+      }),
+    )
+    .describe('Oldest first. Of a long one, the start and the end.'),
+  deliveries: z.array(deliverySchema).describe('The latest 100, oldest first.'),
+});
+export type AlertDetail = z.infer<typeof alertDetailSchema>;
+
+export const alertsQuerySchema = pageQuerySchema.extend({
+  state: z
+    .enum([...alertStateSchema.options, 'open'])
+    .optional()
+    .describe('Open is pending or firing.'),
+  severity: severitySchema.optional(),
+  rule: nameSchema.optional(),
+  namespace: nameSchema.optional(),
+  workload: workloadKeySchema.optional().describe('namespace/Kind/name'),
+  from: timeSchema.optional().describe('Only those that had not resolved by then.'),
+  to: timeSchema.optional().describe('Only those that had started by then.'),
+});
+export type AlertsQuery = z.infer<typeof alertsQuerySchema>;
+
+export const alertMarksQuerySchema = z.object({
+  from: timeSchema,
+  to: timeSchema.optional().describe('The default is now.'),
+  buckets: z.coerce.number().int().min(1).max(1000).default(200).describe('Alerts in one bucket share a mark.'),
+});
+export type AlertMarksQuery = z.infer<typeof alertMarksQuerySchema>;
+
+export const alertMarksSchema = z.object({
+  items: z
+    .array(
+      z.object({
+        time: timeSchema.describe('When the worst of them fired.'),
+        count: z.int().describe('The alerts that fired in this bucket.'),
+        severity: severitySchema.describe('This and what follows are of the worst of them.'),
+        alertId: z.string(),
+        findingId: z.string(),
+        rule: z.string(),
+        workload: workloadRefSchema.nullable(),
+        summary: z.string(),
+        resolvedAt: timeSchema.nullable(),
+      }),
+    )
+    .describe('Oldest first.'),
+});
+export type AlertMarks = z.infer<typeof alertMarksSchema>;
+
+const silenceMatchSchema = z
+  .strictObject({
+    namespace: nameSchema,
+    workload: workloadKeySchema.describe('namespace/Kind/name'),
+    rule: alertRuleSchema,
+    finding: nameSchema.describe("A finding's ID."),
+  })
+  .partial()
+  .describe('All that are given must match, so an empty one silences the whole cluster.');
+export type SilenceMatch = z.infer<typeof silenceMatchSchema>;
+
+const LONGEST_SILENCE_MS = 366 * 86_400_000;
+
+export const newSilenceSchema = z.strictObject({
+  match: silenceMatchSchema,
+  comment: z
+    .string()
+    .trim()
+    .min(1, 'Say why, for whoever finds this silence')
+    .max(1000)
+    .regex(/^[\P{Cc}\n\t]*$/u, 'Expected no control characters'),
+  duration: durationSchema
+    .refine((ms) => ms >= 1000 && ms <= LONGEST_SILENCE_MS, 'Expected a duration from 1s to 366d')
+    .describe('Such as 2h or 7d.'),
+  startsAt: timeSchema.optional().describe('The default is now.'),
+});
+/** As it is posted. */
+export type NewSilence = z.input<typeof newSilenceSchema>;
+export type ParsedSilence = z.output<typeof newSilenceSchema>;
+
+export const silenceSchema = z.object({
+  id: z.string(),
+  state: z.enum(['scheduled', 'active', 'expired']),
+  match: silenceMatchSchema,
+  comment: z.string(),
+  startsAt: timeSchema,
+  endsAt: timeSchema,
+});
+export type Silence = z.infer<typeof silenceSchema>;
+
+export const receiverHealthSchema = z.object({
+  name: z.string(),
+  type: receiverTypeSchema,
+  minSeverity: severitySchema,
+  state: z.enum(['unused', 'healthy', 'failing']).describe('By the latest attempt.'),
+  queued: z.int(),
+  failed: z.int().describe('Messages that were given up, as far back as history goes.'),
+  lastDeliveredAt: timeSchema.nullable(),
+  error: z.string().nullable().describe('Why it is failing.'),
+});
+export type ReceiverHealth = z.infer<typeof receiverHealthSchema>;
+
+export const receiverListSchema = z.object({
+  items: z.array(receiverHealthSchema).describe('Empty for files and the demo, which never notify.'),
+});
+export type ReceiverList = z.infer<typeof receiverListSchema>;
+
+const riskSchema = z.enum(['single-replica', 'node', 'zone', 'quorum']);
+export type Risk = z.infer<typeof riskSchema>;
+
+export const exposureQuerySchema = pageQuerySchema.extend({
+  period: durationSchema
+    .refine((ms) => ms > 0 && ms <= 3660 * 86_400_000, 'Expected a duration from 1ms to 3660d')
+    .prefault('7d'),
+  at: timeSchema.optional().describe('The end of the period. The default is now.'),
+  namespace: nameSchema.optional(),
+  workload: workloadKeySchema.optional().describe('namespace/Kind/name'),
+  singleReplicas: z.enum(['include', 'exclude']).default('include').describe('Time spent wanting only one replica.'),
+});
+export type ExposureQuery = z.infer<typeof exposureQuerySchema>;
+
+const workloadExposureSchema = z.object({
+  workload: workloadRefSchema,
+  exposedMinutes: z.number().describe('Observed time in which one failure would have caused an outage.'),
+  minutesByRisk: z.record(riskSchema, z.number()).describe('These add up to exposedMinutes.'),
+  risk: riskSchema.nullable().describe('As last seen in the period.'),
+});
+export type WorkloadExposure = z.infer<typeof workloadExposureSchema>;
+
+export const exposureSchema = pageSchema(workloadExposureSchema).extend({
+  from: timeSchema,
+  to: timeSchema,
+  observedMinutes: z.number(),
+  unobservedMinutes: z.number().describe('Neither safe nor exposed.'),
+});
+export type Exposure = z.infer<typeof exposureSchema>;
