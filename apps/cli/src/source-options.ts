@@ -21,7 +21,7 @@ export const withSourceOptions = (command: Command): Command =>
 
 /** One for each context. Each kind is loaded on demand, since the Kubernetes client alone takes long to load. */
 export async function openSources({ kubeconfig, context, file, demo }: SourceOptions): Promise<Source[]> {
-  if (demo) throw new UserError('The demo is not built yet.');
+  if (demo) return [(await import('@bayplan/sources/demo')).demoSource()];
   if (file) return [(await import('@bayplan/sources/files')).fileSource(file)];
   const { liveSource } = await import('@bayplan/sources/live');
   return Promise.all((context ?? [undefined]).map((name) => liveSource({ kubeconfig, context: name })));

@@ -58,10 +58,15 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
   if (!isLoopback(settings.host)) throw new UserError(`Bayplan listens on loopback only, and ${settings.host} is not.`);
   const app = await createApp(settings);
   try {
+    const clusters = (await app.init()).get(Clusters);
+    const following = clusters.follow();
+    // A file or the demo is there in moments, and is better not shown half made. A real cluster may never answer.
+    const local = clusters.all.filter(({ source }) => source.origin !== 'cluster');
+    await Promise.race([following, Promise.all(local.map((cluster) => cluster.arrived))]);
     await app.listen(settings.port, settings.host);
+    return { url: await app.getUrl(), following, close: () => app.close() };
   } catch (error) {
     await app.close();
     throw listenError(error, settings);
   }
-  return { url: await app.getUrl(), following: app.get(Clusters).follow(), close: () => app.close() };
 }

@@ -34,6 +34,10 @@ export class ObservedCluster {
   #time = 0;
   #lastContact?: number;
   #usage?: UsageSample;
+  #arrive?: () => void;
+
+  /** Resolves once the present has been analysed, which for the demo is after its made-up past. */
+  readonly arrived = new Promise<void>((resolve) => (this.#arrive = resolve));
 
   constructor(
     readonly name: string,
@@ -164,6 +168,7 @@ export class ObservedCluster {
     await this.#synced;
     for (const event of this.#earlyEvents.splice(0)) this.#event(event, time);
     await this.#await((observer) => observer.settle?.());
+    if (time === undefined) this.#arrive?.();
     if (outages !== this.#outages || this.#state === 'live') return;
     this.#staleReason = undefined;
     this.#enter('live', this.#now(time));

@@ -1,0 +1,50 @@
+import type { UsageSample } from '@bayplan/cluster';
+import { ControlPlane } from './control-plane';
+import { Controllers } from './controllers';
+import { Random } from './random';
+import { open, routine, STORY, type Stage } from './story';
+import { sampleUsage } from './usage';
+
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+const PAST_MS = 25 * HOUR_MS;
+export const PAST_BEAT_MS = HOUR_MS / 4;
+
+/** A simulated cluster that was built a little over a day before `present`, and advances in beats. */
+export class DemoCluster implements Stage {
+  readonly plane: ControlPlane;
+  readonly controllers: Controllers;
+  readonly #noise = new Random(1);
+  #scenes = STORY;
+  #beats = 0;
+
+  constructor(private readonly present: number) {
+    this.plane = new ControlPlane(present - PAST_MS - HOUR_MS);
+    this.controllers = new Controllers(this.plane);
+    open(this);
+    this.plane.now = present - PAST_MS;
+  }
+
+  /** The times of the beats that lead up to the present. */
+  get pastBeats(): number[] {
+    return Array.from({ length: PAST_MS / PAST_BEAT_MS }, (_, i) => this.present - PAST_MS + i * PAST_BEAT_MS);
+  }
+
+  beat(time: number): void {
+    this.plane.now = time;
+    this.plane.latest = Math.max(time, this.present);
+    const due = this.#scenes.filter(({ hoursAgo }) => this.present - hoursAgo * HOUR_MS <= time);
+    this.#scenes = this.#scenes.slice(due.length);
+    for (const { play } of due) play(this);
+    routine(this, this.#beats++, this.#traffic(time));
+  }
+
+  usage(time: number): UsageSample {
+    return sampleUsage(this.plane.state, time, this.#traffic(time), this.#noise);
+  }
+
+  /** A daily wave, which always stands at the same height when the demo opens. */
+  #traffic(time: number): number {
+    return (1 + Math.sin((2 * Math.PI * (time - this.present)) / DAY_MS)) / 2;
+  }
+}

@@ -1,0 +1,61 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { KINDS } from '@bayplan/cluster';
+import type { Sink, Source } from '../source';
+import { DemoCluster, PAST_BEAT_MS } from './demo-cluster';
+
+const LIVE_BEAT_MS = 3000;
+
+async function tellThePast(demo: DemoCluster, sink: Sink, signal: AbortSignal): Promise<void> {
+  const { plane } = demo;
+  for (const kind of KINDS) await sink.list(kind, plane.state.list(kind));
+  await sink.live(plane.now);
+  plane.watcher = sink;
+  for (const time of demo.pastBeats) {
+    demo.beat(time);
+    sink.usage({ ...demo.usage(plane.now), resolutionMs: PAST_BEAT_MS });
+    // Each beat is analysed before the next, so that findings come and go when they would have.
+    await sink.live(plane.now);
+    sink.contact(plane.now);
+    await nextTurn(undefined, { signal });
+  }
+}
+
+async function goOn(demo: DemoCluster, sink: Sink, usageIntervalMs: number, signal: AbortSignal): Promise<never> {
+  const sample = () => sink.usage(demo.usage(Date.now()));
+  sample();
+  const sampling = setInterval(sample, usageIntervalMs);
+  try {
+    await sink.live();
+    for (;;) {
+      sink.contact();
+      await sleep(LIVE_BEAT_MS, undefined, { signal });
+      demo.beat(Date.now());
+    }
+  } finally {
+    clearInterval(sampling);
+  }
+}
+
+export const demoSource = (): Source => ({
+  origin: 'demo',
+  name: 'demo',
+  description: 'the demo, a simulated cluster',
+  identify: async () => 'demo',
+
+  async read({ usage }) {
+    const now = Date.now();
+    const demo = new DemoCluster(now);
+    for (const time of demo.pastBeats) demo.beat(time);
+    return { state: demo.plane.state, usage: usage ? demo.usage(now) : undefined };
+  },
+
+  async watch(sink, { usageIntervalMs, signal }) {
+    const demo = new DemoCluster(Date.now());
+    try {
+      await tellThePast(demo, sink, signal);
+      await goOn(demo, sink, usageIntervalMs, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  },
+});
