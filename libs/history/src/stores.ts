@@ -1,5 +1,9 @@
+import { SearchStore } from './events/search-store';
 import type { PrismaClient } from './generated/prisma/client';
 import { LeaseStore } from './leases/lease-store';
+import { CheckpointStore } from './log/checkpoint-store';
+import { LogStore } from './log/log-store';
+import { RetentionStore } from './log/retention-store';
 
 /**
  * Stores run in the database's thread, and are called through `Database`. So each public method is asynchronous,
@@ -7,6 +11,10 @@ import { LeaseStore } from './leases/lease-store';
  */
 export const createStores = (prisma: PrismaClient) => ({
   leases: new LeaseStore(prisma),
+  log: new LogStore(prisma),
+  checkpoints: new CheckpointStore(prisma),
+  search: new SearchStore(prisma),
+  retention: new RetentionStore(prisma),
 });
 
 export type Stores = ReturnType<typeof createStores>;

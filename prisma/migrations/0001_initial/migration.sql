@@ -18,5 +18,77 @@ CREATE TABLE "leases" (
     CONSTRAINT "leases_pkey" PRIMARY KEY ("cluster_id")
 );
 
+-- CreateTable
+CREATE TABLE "histories" (
+    "cluster_id" INTEGER NOT NULL,
+    "pruned_seq" BIGINT NOT NULL,
+    "last_seq" BIGINT NOT NULL,
+    "last_time" TIMESTAMP(3) NOT NULL,
+    "kept_from" TIMESTAMP(3) NOT NULL,
+    "recorded_through" TIMESTAMP(3) NOT NULL,
+
+    CONSTRAINT "histories_pkey" PRIMARY KEY ("cluster_id")
+);
+
+-- CreateTable
+CREATE TABLE "log_blocks" (
+    "cluster_id" INTEGER NOT NULL,
+    "format" INTEGER NOT NULL,
+    "first_seq" BIGINT NOT NULL,
+    "first_time" TIMESTAMP(3) NOT NULL,
+    "last_time" TIMESTAMP(3) NOT NULL,
+    "size_bytes" INTEGER NOT NULL,
+    "change_seconds" INTEGER[],
+    "payload" BYTEA NOT NULL,
+
+    CONSTRAINT "log_blocks_pkey" PRIMARY KEY ("cluster_id","first_seq")
+);
+
+-- CreateTable
+CREATE TABLE "log_topics" (
+    "topic" BIGINT NOT NULL,
+    "cluster_id" INTEGER NOT NULL,
+    "page" INTEGER NOT NULL,
+
+    CONSTRAINT "log_topics_pkey" PRIMARY KEY ("topic","cluster_id","page")
+);
+
+-- CreateTable
+CREATE TABLE "checkpoints" (
+    "cluster_id" INTEGER NOT NULL,
+    "seq" BIGINT NOT NULL,
+    "time" TIMESTAMP(3) NOT NULL,
+    "objects" INTEGER NOT NULL,
+    "chunks" INTEGER NOT NULL,
+    "size_bytes" BIGINT NOT NULL,
+
+    CONSTRAINT "checkpoints_pkey" PRIMARY KEY ("cluster_id","seq")
+);
+
+-- CreateTable
+CREATE TABLE "checkpoint_chunks" (
+    "cluster_id" INTEGER NOT NULL,
+    "seq" BIGINT NOT NULL,
+    "index" INTEGER NOT NULL,
+    "format" INTEGER NOT NULL,
+    "payload" BYTEA NOT NULL,
+
+    CONSTRAINT "checkpoint_chunks_pkey" PRIMARY KEY ("cluster_id","seq","index")
+);
+
+-- CreateTable
+CREATE TABLE "gaps" (
+    "cluster_id" INTEGER NOT NULL,
+    "seq" BIGINT NOT NULL,
+    "started_at" TIMESTAMP(3) NOT NULL,
+    "ended_at" TIMESTAMP(3),
+    "reason" TEXT NOT NULL,
+
+    CONSTRAINT "gaps_pkey" PRIMARY KEY ("cluster_id","seq")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "clusters_identity_key" ON "clusters"("identity");
+
+-- CreateIndex
+CREATE INDEX "log_blocks_cluster_id_first_time_first_seq_idx" ON "log_blocks"("cluster_id", "first_time", "first_seq");

@@ -1,0 +1,53 @@
+import {
+  formatBytes,
+  formatCpu,
+  isFinished,
+  isTerminating,
+  listed,
+  podRequests,
+  sameContent,
+  type PodRecord,
+} from '@bayplan/cluster';
+import { became, created, deleted, updated, type Happening } from './happening';
+
+const where = ({ node }: PodRecord) => (node ? ` on ${node}` : '');
+const why = ({ disruption }: PodRecord) => (disruption ? ` (${disruption})` : '');
+
+const newKills = (pod: PodRecord, before: PodRecord | undefined) =>
+  (pod.oomKills ?? []).filter((kill) => !before?.oomKills?.some((known) => sameContent(known, kill)));
+
+function requestsOf({ spec }: PodRecord): string {
+  const { cpu = 0, memory = 0 } = podRequests(spec);
+  return `${formatCpu(cpu)} CPU and ${formatBytes(memory)} of memory`;
+}
+
+export const POD_EVENTS = {
+  'pod-created': { holds: created, says: (pod) => `was created${where(pod)}` },
+  'pod-unschedulable': {
+    holds: became((pod) => pod.refusal !== undefined),
+    says: (pod) => `could not be scheduled${pod.refusal?.message ? `: ${pod.refusal.message}` : ''}`,
+  },
+  'pod-bound': {
+    holds: updated((before, after) => !before.node && after.node !== undefined),
+    says: (pod) => `was bound to ${pod.node}`,
+  },
+  'pod-started': {
+    holds: updated((before, after) => before.phase !== 'Running' && after.phase === 'Running'),
+    says: (pod) => `started${where(pod)}`,
+  },
+  'pod-resized': {
+    holds: updated((before, after) => !sameContent(podRequests(before.spec), podRequests(after.spec))),
+    says: (pod) => `now requests ${requestsOf(pod)}`,
+  },
+  'pod-oom-killed': {
+    holds: updated((before, after) => newKills(after, before).length > 0),
+    says: (pod, before) =>
+      `ran out of memory${where(pod)}: ${listed(newKills(pod, before).map(({ container }) => container))} was killed`,
+  },
+  'pod-terminating': { holds: became(isTerminating), says: (pod) => `began to terminate${where(pod)}${why(pod)}` },
+  'pod-finished': {
+    holds: became(isFinished),
+    says: (pod) => `${pod.phase === 'Failed' ? 'failed' : 'finished'}${where(pod)}${why(pod)}`,
+  },
+  'pod-deleted': { holds: deleted, says: (pod) => `was deleted${pod.node ? ` from ${pod.node}` : ''}${why(pod)}` },
+} satisfies Record<string, Happening<PodRecord>>;

@@ -1,0 +1,95 @@
+import { sameContent, shareParts, type ClusterRecord } from '@bayplan/cluster';
+import type { Entry, Numbered } from './entry';
+
+type Json = Record<string, unknown>;
+
+/** Fields that siblings have in common. A document holds each distinct value once, and refers to it by position. */
+const PART_FIELDS = ['labels', 'owner', 'spec'];
+
+class Packer {
+  readonly #byIdentity = new Map<unknown, number>();
+  readonly #byContent = new Map<string, number>();
+
+  pack(record: object): Json {
+    const packed: Json = { ...record };
+    for (const field of PART_FIELDS) if (packed[field]) packed[field] = this.#positionOf(packed[field]);
+    if (Array.isArray(packed['images'])) packed['images'] = packed['images'].map((image) => this.#positionOf(image));
+    return packed;
+  }
+
+  document(items: Json[]): string {
+    return `{"parts":[${[...this.#byContent.keys()].join(',')}],"items":${JSON.stringify(items)}}`;
+  }
+
+  #positionOf(part: unknown): number {
+    let position = this.#byIdentity.get(part);
+    if (position !== undefined) return position;
+    const content = JSON.stringify(part);
+    position = this.#byContent.get(content) ?? this.#byContent.size;
+    this.#byContent.set(content, position);
+    this.#byIdentity.set(part, position);
+    return position;
+  }
+}
+
+function unpack(packed: Json, parts: readonly unknown[]): Json {
+  for (const field of PART_FIELDS) {
+    const position = packed[field];
+    if (typeof position === 'number') packed[field] = parts[position];
+  }
+  if (Array.isArray(packed['images'])) packed['images'] = packed['images'].map((position: number) => parts[position]);
+  return packed;
+}
+
+const parse = (text: string) => JSON.parse(text) as { parts: object[]; items: Json[] };
+
+/** The fields of `before` that differ, with null for those that it lacks. */
+function undoOf(before: object, after: object): Json {
+  const [old, current] = [before as Json, after as Json];
+  const fields = Object.keys({ ...old, ...current }).filter((field) => !sameContent(old[field], current[field]));
+  return Object.fromEntries(fields.map((field) => [field, old[field] ?? null]));
+}
+
+function undone(after: Json, undo: Json): Json {
+  const before = { ...after };
+  for (const field in undo) before[field] = undo[field] ?? undefined;
+  return before;
+}
+
+export function encodeEntries(entries: readonly Entry[]): string {
+  const packer = new Packer();
+  const items = entries.map((entry): Json => {
+    if (entry.type !== 'change') return { ...entry, seq: undefined };
+    const { before, after } = entry;
+    const undo = before && packer.pack(after ? undoOf(before, after) : before);
+    return { ...entry, seq: undefined, before: undo, after: after && packer.pack(after) };
+  });
+  return packer.document(items);
+}
+
+/** Its records need `shareParts` before they enter a state. */
+export function decodeEntries(text: string, firstSeq: number): Numbered[] {
+  const { parts, items } = parse(text);
+  return items.map((item, index) => {
+    const { before, after } = item as { before?: Json; after?: Json };
+    if (after) unpack(after, parts);
+    if (before) item['before'] = after ? undone(after, unpack(before, parts)) : unpack(before, parts);
+    item['seq'] = firstSeq + index;
+    return item as unknown as Numbered;
+  });
+}
+
+export function encodeRecords(records: readonly ClusterRecord[]): string {
+  const packer = new Packer();
+  return packer.document(records.map((record) => packer.pack(record)));
+}
+
+/** `intern` sees each distinct part once, which is far cheaper than sharing them pod by pod. */
+export function decodeRecords(text: string, intern: (part: object) => object): ClusterRecord[] {
+  const { parts, items } = parse(text);
+  const interned = parts.map(intern);
+  return items.map((item) => {
+    const record = unpack(item, interned) as unknown as ClusterRecord;
+    return 'template' in record ? shareParts(record) : record;
+  });
+}

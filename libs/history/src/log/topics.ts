@@ -1,0 +1,35 @@
+import { createHash } from 'node:crypto';
+import { objectKey, type PlacementEvent } from '@bayplan/cluster';
+import { eventTypesOf, subjectsOf, type EventType, type Subjects } from '../events/events';
+import type { Entry } from './entry';
+
+// Topics are stored, and pruning finds a page's rows by naming its topics again: these names must not change.
+
+export const typeTopic = (type: EventType): string => `type:${type}`;
+
+/** The same for an Event that is listed again. */
+export const occurrenceTopic = ({ uid, count }: PlacementEvent): string => `occurrence:${uid}:${count}`;
+
+/** The rarest first. */
+export function subjectTopics({ pod, workload, node, namespace }: Subjects): string[] {
+  return [
+    pod && `pod:${objectKey(pod)}`,
+    workload && `workload:${workload}`,
+    node && `node:${node}`,
+    namespace && `namespace:${namespace}`,
+  ].filter((topic): topic is string => Boolean(topic));
+}
+
+/** As decimal text, which both drivers pass on as a `bigint`. */
+export const hashOf = (topic: string): string =>
+  createHash('sha256').update(topic).digest().readBigInt64BE().toString();
+
+function topicsOf(entry: Entry): string[] {
+  const types = eventTypesOf(entry);
+  if (types.length === 0) return [];
+  const occurrence = entry.type === 'event' ? [occurrenceTopic(entry.event)] : [];
+  return [...types.map(typeTopic), ...subjectTopics(subjectsOf(entry)), ...occurrence];
+}
+
+export const topicHashesOf = (entries: readonly Entry[]): string[] =>
+  [...new Set(entries.flatMap(topicsOf))].map(hashOf);

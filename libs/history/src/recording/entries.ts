@@ -1,0 +1,59 @@
+import {
+  CONTROLLER_KINDS,
+  isController,
+  KINDS,
+  sameContent,
+  subjectOf,
+  workloadKey,
+  type ClusterRecord,
+  type ClusterView,
+  type PlacementEvent,
+  type Transition,
+} from '@bayplan/cluster';
+import type { ChangeEntry, Entry } from '../log/entry';
+import { forEachInSlices } from '../slices';
+
+/** An Event that took longer than this to arrive was listed, not watched. */
+const LATE_EVENT_MS = 30_000;
+
+function workloadKeyOf(view: ClusterView, record: ClusterRecord | undefined): string | undefined {
+  if (record?.kind === 'HorizontalPodAutoscaler') return workloadKey({ ...record.target, namespace: record.namespace });
+  const workload = record && (record.kind === 'Pod' || isController(record)) ? view.workloadOf(record) : undefined;
+  return workload && workloadKey(workload);
+}
+
+export function changeEntry(view: ClusterView, change: Transition, time: number, inferred: boolean): ChangeEntry {
+  const { before, after } = change;
+  const workload = workloadKeyOf(view, subjectOf(change));
+  return { type: 'change', time, inferred, workload, before, after } as ChangeEntry;
+}
+
+export function eventEntry(view: ClusterView, event: PlacementEvent, time: number): Entry {
+  const { namespace, name, uid } = event.about;
+  const kind = (['Pod', 'HorizontalPodAutoscaler', ...CONTROLLER_KINDS] as const).find(
+    (known) => known === event.about.kind,
+  );
+  const record = kind && view.get(kind, namespace, name);
+  const node =
+    record?.kind === 'Pod' && record.uid === uid && event.reason !== 'FailedScheduling' ? record.node : undefined;
+  const inferred = event.at !== undefined && event.at < time - LATE_EVENT_MS;
+  return { type: 'event', time, inferred, workload: workloadKeyOf(view, record), node, event };
+}
+
+/** What must have happened between two states. */
+export async function inferredChanges(old: ClusterView, current: ClusterView, time: number): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const kind of KINDS) {
+    await forEachInSlices(old.list(kind), (before) => {
+      if (current.get(kind, before.namespace, before.name)?.uid === before.uid) return;
+      entries.push(changeEntry(old, { before, after: undefined }, time, true));
+    });
+    await forEachInSlices(current.list(kind), (after) => {
+      const namesake = old.get(kind, after.namespace, after.name);
+      if (sameContent(namesake, after)) return;
+      const change = namesake?.uid === after.uid ? { before: namesake, after } : { before: undefined, after };
+      entries.push(changeEntry(current, change, time, true));
+    });
+  }
+  return entries;
+}

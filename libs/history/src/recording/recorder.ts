@@ -1,0 +1,163 @@
+import type { ClusterView, PlacementEvent, Transition } from '@bayplan/cluster';
+import type { Lease } from '../leases/fence';
+import type { Entry } from '../log/entry';
+import type { Anchor, Present } from '../replay/past-states';
+import { Serial } from '../slices';
+import type { Stores } from '../stores';
+import { changeEntry, eventEntry } from './entries';
+import { DivergedError, Stretch } from './stretch';
+import { countObjects, writeCheckpoint } from './write-checkpoint';
+
+/** Events that are listed at the start, or seen on standby, wait for a stretch. */
+const MOST_EARLY_EVENTS = 10_000;
+/** A checkpoint then adds half a record to each change, and no state is further from one than the cluster is large. */
+const ENTRIES_PER_CHECKPOINTED_OBJECT = 2;
+
+export interface RecorderOptions {
+  readonly database: Stores;
+  /** The live view. */
+  readonly view: ClusterView;
+  readonly now: () => number;
+  /** Entries that may wait for the database. Beyond that they are dropped, which makes a gap. */
+  readonly mostWaiting?: number;
+  readonly leastEntriesPerCheckpoint?: number;
+}
+
+/** Writes down what happens to the live view. Observing never waits for the database; `flush` and `checkpoint` do. */
+export class Recorder implements Present {
+  readonly view: ClusterView;
+  readonly #options: Required<RecorderOptions>;
+  readonly #writing = new Serial();
+  readonly #checkpointing = new Serial();
+  #lease: Lease | undefined;
+  #live = false;
+  /** Before the lease is first asked for, changes are kept in the hope of it. */
+  #standby = false;
+  #stretch: Stretch | undefined;
+  #gapReason = 'Bayplan was not running';
+  #earlyEvents: PlacementEvent[] = [];
+  #checkpointSeq: number | undefined;
+  #overflows = 0;
+
+  constructor(options: RecorderOptions) {
+    this.view = options.view;
+    this.#options = { mostWaiting: 100_000, leastEntriesPerCheckpoint: 10_000, ...options };
+  }
+
+  get waiting(): readonly Entry[] {
+    return this.#stretch?.waiting ?? [];
+  }
+
+  get headSeq(): number | undefined {
+    const lastSeq = this.#stretch?.head?.lastSeq;
+    return lastSeq === undefined ? undefined : lastSeq + this.waiting.length;
+  }
+
+  get recordedThrough(): number | undefined {
+    return this.#stretch?.head?.recordedThrough;
+  }
+
+  /** How often waiting entries were dropped. */
+  get overflows(): number {
+    return this.#overflows;
+  }
+
+  /** Undefined where another process has it. */
+  setLease(lease: Lease | undefined): void {
+    if (this.#lease || !lease) this.#breakOff('its collector had stopped, and another took over');
+    this.#lease = lease;
+    this.#standby = !lease;
+    this.#checkpointSeq = undefined;
+    this.#ensureStretch();
+  }
+
+  /** The view is complete and watched, for the first time or again. */
+  live(time: number): void {
+    if (this.#live) return;
+    this.#live = true;
+    this.#add({ type: 'gap-ended', time });
+    this.#ensureStretch(time);
+  }
+
+  lost(lastContact: number, reason: string): void {
+    if (!this.#live) return;
+    this.#live = false;
+    this.#add({ type: 'gap', time: lastContact, reason });
+  }
+
+  /** What a resumed watch delivers comes late, and in no order across kinds, so it is as unsure as a list's findings. */
+  changed(change: Transition & { readonly time: number; readonly inferred: boolean }): void {
+    if (this.#stretch) this.#add(changeEntry(this.view, change, change.time, change.inferred || !this.#live));
+  }
+
+  event(event: PlacementEvent, time: number): void {
+    if (this.#stretch) return this.#add(eventEntry(this.view, event, time));
+    if (this.#earlyEvents.push(event) > MOST_EARLY_EVENTS) this.#earlyEvents.splice(0, MOST_EARLY_EVENTS / 2);
+  }
+
+  /** Commits all that has been seen so far. After a failure, the next call takes up where this one stopped. */
+  async flush(): Promise<void> {
+    await this.#writing.run(() => this.#commit());
+  }
+
+  /** The live view as it is now, once that is committed. Undefined where this process is not recording. */
+  anchor(): Promise<Anchor | undefined> {
+    return this.#writing.run(async () => {
+      const view = this.view.fork();
+      const seq = await this.#commit();
+      return seq === undefined ? undefined : { seq, view };
+    });
+  }
+
+  /** Writes one if enough has changed since the last, or if anything has and the last is not after `olderThan`. */
+  checkpoint(olderThan?: number): Promise<void> {
+    const { database, leastEntriesPerCheckpoint } = this.#options;
+    const due = Math.max(leastEntriesPerCheckpoint, countObjects(this.view) * ENTRIES_PER_CHECKPOINTED_OBJECT);
+    return this.#checkpointing.run(async () => {
+      const [lease, head] = [this.#lease, this.#stretch?.head];
+      if (!lease || !head) return;
+      if (olderThan === undefined && head.lastSeq - (this.#checkpointSeq ?? -Infinity) < due) return;
+      const [latest] = await database.checkpoints.around(lease.clusterId, Number.MAX_SAFE_INTEGER);
+      if (!latest) return;
+      this.#checkpointSeq = latest.seq;
+      if (head.lastSeq - latest.seq < (latest.time <= (olderThan ?? -Infinity) ? 1 : due)) return;
+      const anchor = await this.anchor();
+      if (!anchor) return;
+      await writeCheckpoint(database.checkpoints, lease, anchor, this.#stretch?.head?.lastTime ?? head.lastTime);
+      this.#checkpointSeq = anchor.seq;
+    });
+  }
+
+  async #commit(): Promise<number | undefined> {
+    this.#ensureStretch();
+    const [lease, stretch] = [this.#lease, this.#stretch];
+    if (!lease || !stretch) return undefined;
+    try {
+      // More may yet arrive in this very millisecond.
+      return await stretch.commit(lease, stretch.waiting.length, this.#options.now() - 1);
+    } catch (error) {
+      if (!(error instanceof DivergedError)) throw error;
+      this.#breakOff('the database lost what had been written');
+      this.#checkpointSeq = undefined;
+      return undefined;
+    }
+  }
+
+  #add(entry: Entry): void {
+    if (!this.#stretch || this.#stretch.waiting.push(entry) <= this.#options.mostWaiting) return;
+    this.#overflows++;
+    // The next flush starts anew. Here the view may be ahead of the changes that have been told.
+    this.#breakOff('the database was unreachable or too slow');
+  }
+
+  #breakOff(gapReason: string): void {
+    this.#stretch = undefined;
+    this.#gapReason = gapReason;
+  }
+
+  #ensureStretch(time = this.#options.now()): void {
+    if (this.#stretch || !this.#live || this.#standby) return;
+    this.#stretch = new Stretch(this.#options.database, this.view, time, this.#gapReason);
+    for (const event of this.#earlyEvents.splice(0)) this.event(event, time);
+  }
+}

@@ -1,0 +1,31 @@
+import { KINDS, sumOf, type ClusterView } from '@bayplan/cluster';
+import type { Lease } from '../leases/fence';
+import { encodeRecords } from '../log/codec';
+import type { Anchor } from '../replay/past-states';
+import type { Stores } from '../stores';
+
+// A chunk is encoded without a pause, and other records are several times a pod's size.
+const PODS_PER_CHUNK = 2000;
+const OTHERS_PER_CHUNK = 500;
+
+export const countObjects = (view: ClusterView): number => sumOf(KINDS, (kind) => view.count(kind));
+
+/** The view must not change meanwhile. */
+export async function writeCheckpoint(
+  store: Stores['checkpoints'],
+  lease: Lease,
+  { seq, view }: Anchor,
+  time: number,
+): Promise<void> {
+  await store.begin(lease, seq);
+  let chunks = 0;
+  let sizeBytes = 0;
+  for (const kind of KINDS) {
+    const records = view.list(kind);
+    const size = kind === 'Pod' ? PODS_PER_CHUNK : OTHERS_PER_CHUNK;
+    for (let start = 0; start < records.length; start += size) {
+      sizeBytes += await store.addChunk(lease, seq, chunks++, encodeRecords(records.slice(start, start + size)));
+    }
+  }
+  await store.finish(lease, { seq, time, objects: countObjects(view), chunks }, sizeBytes);
+}

@@ -1,0 +1,76 @@
+import type { ClusterView } from '@bayplan/cluster';
+import { Serial } from '../slices';
+import { nearestCheckpoint, replay, restore, type Reading } from './replay';
+
+// A past state is a fork of the live view, and so retains all that changes while it is kept.
+const KEEP_MS = 20_000;
+const KEEP_STATES = 2;
+
+/** A state whose place in the log is known. */
+export interface Anchor {
+  readonly seq: number;
+  readonly view: ClusterView;
+}
+
+export interface Present {
+  readonly view: ClusterView;
+  /** Roughly where the live view is in the log; undefined where this process is not recording. */
+  readonly headSeq: number | undefined;
+  anchor(): Promise<Anchor | undefined>;
+}
+
+class ShortCache {
+  readonly views = new Map<number, ClusterView>();
+
+  keep(seq: number, view: ClusterView): void {
+    this.views.set(seq, view);
+    for (const oldest of [...this.views.keys()].slice(0, -KEEP_STATES)) this.views.delete(oldest);
+    this.#forgetLater(seq);
+  }
+
+  /** Apart from `keep`, so that the timer does not hold on to the view. */
+  #forgetLater(seq: number): void {
+    setTimeout(() => this.views.delete(seq), KEEP_MS).unref();
+  }
+}
+
+/** Rebuilds past states, one at a time, from whatever is nearest: the live view, a recent result or a checkpoint. */
+export class PastStates {
+  readonly #present: Present;
+  readonly #serial = new Serial();
+  // Only roots are built on, so that forks do not pile up on each other.
+  readonly #roots = new ShortCache();
+  readonly #derived = new ShortCache();
+
+  constructor(present: Present) {
+    this.#present = present;
+  }
+
+  /** The cluster just after an entry. */
+  async after(reading: Reading, seq: number): Promise<ClusterView> {
+    return this.#cached(seq) ?? this.#serial.run(async () => this.#cached(seq) ?? this.#rebuild(reading, seq));
+  }
+
+  #cached(seq: number): ClusterView | undefined {
+    return this.#roots.views.get(seq) ?? this.#derived.views.get(seq);
+  }
+
+  async #rebuild(reading: Reading, seq: number): Promise<ClusterView> {
+    reading.signal?.throwIfAborted();
+    const { checkpoint, cost } = await nearestCheckpoint(reading, seq);
+    const distanceTo = (other = Infinity) => Math.abs(other - seq);
+    const fromHead = distanceTo(this.#present.headSeq);
+    const [root] = [...this.#roots.views].sort(([a], [b]) => distanceTo(a) - distanceTo(b));
+    if (root && distanceTo(root[0]) < Math.min(cost, fromHead)) {
+      const state = root[1].fork();
+      await replay(reading, state, root[0], seq);
+      this.#derived.keep(seq, state);
+      return state;
+    }
+    const head = fromHead < cost ? await this.#present.anchor() : undefined;
+    const state = (head ?? this.#present).view.fork();
+    await (head ? replay(reading, state, head.seq, seq) : restore(reading, state, checkpoint, seq));
+    this.#roots.keep(seq, state);
+    return state;
+  }
+}
