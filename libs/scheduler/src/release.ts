@@ -10,6 +10,8 @@ export interface Release {
   readonly reportsNodesOutsidePins: boolean;
   readonly countsSidecarPorts: boolean;
   readonly balanceSkipsBestEffort: boolean;
+  /** BalancedAllocation scores what the pod does to a node's balance, not the balance itself. */
+  readonly balanceScoresChange: boolean;
   readonly volumeAffinityReason: string;
   readonly claimInUseReason: string;
 }
@@ -24,6 +26,7 @@ function releaseAt(minor: number, patch: number): Release {
     reportsNodesOutsidePins: minor >= 32,
     countsSidecarPorts: minor >= 34,
     balanceSkipsBestEffort: minor >= 33,
+    balanceScoresChange: minor >= 36,
     volumeAffinityReason:
       minor >= 33
         ? "node(s) didn't match PersistentVolume's node affinity"

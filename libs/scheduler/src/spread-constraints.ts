@@ -44,11 +44,11 @@ function ownerSelector(cycle: Cycle): LabelSelector | undefined {
 function defaultSelector(cycle: Cycle): LabelSelector {
   const { namespace, labels } = cycle.pod;
   const own = ownerSelector(cycle);
-  const matchLabels = { ...own?.matchLabels };
-  for (const { selector } of cycle.view.list('Service', namespace)) {
-    if (selector && hasLabels(labels, selector)) Object.assign(matchLabels, selector);
-  }
-  return { matchLabels, matchExpressions: own?.matchExpressions };
+  const ofServices = cycle.view
+    .list('Service', namespace)
+    .flatMap(({ selector }) => (selector && hasLabels(labels, selector) ? Object.entries(selector) : []))
+    .map(([key, value]) => ({ key, operator: 'In', values: [value] }));
+  return { matchLabels: own?.matchLabels, matchExpressions: [...(own?.matchExpressions ?? []), ...ofServices] };
 }
 
 /** The pod's own constraints of one kind, or the defaults where it has none of either kind. Their selectors are final. */

@@ -6,10 +6,11 @@ import type { Logger } from 'pino';
 import { loadConfig } from '../config-file';
 import type { LogOptions } from '../logging';
 import { configOption, repeatable, setting, wholeNumber } from '../options';
+import { loadSchedulerConfig, schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
 import { openSources, withSourceOptions, type SourceOptions } from '../source-options';
 import { VERSION } from '../version';
 
-interface ServeOptions extends SourceOptions, LogOptions {
+interface ServeOptions extends SourceOptions, SchedulerOptions, LogOptions {
   readonly host: string;
   readonly port: number;
   readonly clusterName?: string[];
@@ -27,6 +28,7 @@ export const serveCommand = (): Command =>
     .addOption(setting('--host <address>', 'the address to listen on').default('127.0.0.1'))
     .addOption(setting('--port <number>', 'the port to listen on').default(7420).argParser(wholeNumber(0, 65_535)))
     .addOption(configOption())
+    .addOption(schedulerConfigOption())
     .addOption(
       setting('--log-level <level>', 'the least to log').choices(['debug', 'info', 'warn', 'error']).default('info'),
     )
@@ -55,11 +57,20 @@ const stopRequested = () =>
 
 async function serve(options: ServeOptions): Promise<void> {
   const config = await loadConfig(options.config);
+  const scheduler = await loadSchedulerConfig(options);
   const log = (await import('../logging')).createLog(options);
   const clusters = nameClusters(await sourcesOrDemo(options, log), options.clusterName);
   const { startServer } = await import('@bayplan/server');
   const stopped = stopRequested();
-  const server = await startServer({ host: options.host, port: options.port, clusters, config, version: VERSION, log });
+  const server = await startServer({
+    host: options.host,
+    port: options.port,
+    clusters,
+    config,
+    scheduler,
+    version: VERSION,
+    log,
+  });
   for (const { source } of clusters) log.info(`Following ${source.description}`);
   log.info(`Bayplan is at ${server.url}`);
   try {

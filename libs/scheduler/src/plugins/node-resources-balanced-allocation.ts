@@ -22,17 +22,20 @@ export const NodeResourcesBalancedAllocation: ScorePlugin = {
     if (release.balanceSkipsBestEffort && resources.every(({ asked }) => asked === 0)) return undefined;
     const fractions = new Float64Array(resources.length);
 
-    function balance(row: number): number {
+    function balance(row: number, withPod: boolean): number {
       const node = table.node(row);
       const { requested } = cycle.load(row);
       let count = 0;
       for (const { name, asked } of resources) {
         const allocatable = amountOf(node.allocatable, name);
-        if (allocatable > 0) fractions[count++] = Math.min(1, (amountOf(requested, name) + asked) / allocatable);
+        const used = amountOf(requested, name) + (withPod ? asked : 0);
+        if (allocatable > 0) fractions[count++] = Math.min(1, used / allocatable);
       }
       return Math.trunc((1 - standardDeviation(fractions, count)) * MAX_SCORE);
     }
 
-    return { score: balance };
+    if (!release.balanceScoresChange) return { score: (row) => balance(row, true) };
+    const half = MAX_SCORE / 2;
+    return { score: (row) => half + Math.trunc((half + balance(row, true) - balance(row, false)) / 2) };
   },
 };

@@ -1,0 +1,127 @@
+import { isFields, UserError } from '@bayplan/cluster';
+import type { z } from 'zod';
+import {
+  DEFAULT_PROFILE,
+  DEFAULT_WEIGHTS,
+  FILTER_NAMES,
+  type Profile,
+  type SchedulerConfig,
+  type WeightedResource,
+} from './config';
+import {
+  configurationSchema,
+  PLUGIN_ARGS,
+  type PluginEntry,
+  type PluginSet,
+  type ProfileFields,
+} from './config-schema';
+import { SCORE_NAMES } from './scoring';
+
+const DEFAULT_PLUGINS: readonly PluginEntry[] = [...new Set([...FILTER_NAMES, ...SCORE_NAMES])].map((name) => ({
+  name,
+  weight: Object.entries(DEFAULT_WEIGHTS).find(([plugin]) => plugin === name)?.[1],
+}));
+
+/** Those that come with kube-scheduler. The ones that the model lacks are named for the pods that they bear on. */
+const BUILT_IN = new Set([
+  ...DEFAULT_PLUGINS.map(({ name }) => name),
+  'DefaultBinder',
+  'DefaultPreemption',
+  'DynamicResources',
+  'NodeName',
+  'NodeVolumeLimits',
+  'PrioritySort',
+  'SchedulingGates',
+]);
+
+function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, at: readonly PropertyKey[]): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(({ path, message }) => {
+    const field = [...at, ...path]
+      .map((part) => (typeof part === 'number' ? `[${part}]` : `.${String(part)}`))
+      .join('');
+    return field ? `${field.slice(1)}: ${message}` : message;
+  });
+  throw new UserError(problems.join('; '));
+}
+
+const named = (plugins: readonly PluginEntry[], name: string) => plugins.find((plugin) => plugin.name === name);
+
+const surviving = (plugins: readonly PluginEntry[], { disabled }: PluginSet) =>
+  named(disabled, '*') ? [] : plugins.filter(({ name }) => !named(disabled, name));
+
+/** A default plugin that is enabled again keeps its place, and takes the new weight. */
+function atEveryPoint(multiPoint: PluginSet): PluginEntry[] {
+  const defaults = surviving(DEFAULT_PLUGINS, multiPoint).map(
+    (plugin) => named(multiPoint.enabled, plugin.name) ?? plugin,
+  );
+  return [...defaults, ...multiPoint.enabled.filter(({ name }) => !named(defaults, name))];
+}
+
+/** Upstream's order: what the point names again, then what it inherits, then what it adds. */
+function atPoint(everywhere: readonly PluginEntry[], point: PluginSet): PluginEntry[] {
+  const inherited = surviving(everywhere, point);
+  return [
+    ...point.enabled.filter(({ name }) => named(inherited, name)),
+    ...inherited.filter(({ name }) => !named(point.enabled, name)),
+    ...point.enabled.filter(({ name }) => !named(inherited, name)),
+  ];
+}
+
+const weighted = (resources: readonly { name: string; weight?: number }[] = []): readonly WeightedResource[] =>
+  resources.length > 0
+    ? resources.map(({ name, weight }) => ({ name, weight: weight || 1 }))
+    : DEFAULT_PROFILE.scoringStrategy.resources;
+
+function readProfile(fields: ProfileFields, index: number, percentageOfNodesToScore: number): Profile {
+  function argsOf<Name extends keyof typeof PLUGIN_ARGS>(plugin: Name): z.output<(typeof PLUGIN_ARGS)[Name]> {
+    const entry = fields.pluginConfig.findIndex(({ name }) => name === plugin);
+    const path = ['profiles', index, 'pluginConfig', entry, 'args'];
+    return parse(PLUGIN_ARGS[plugin], fields.pluginConfig[entry]?.args ?? {}, path);
+  }
+  const everywhere = atEveryPoint(fields.plugins.multiPoint);
+  const [filters, scores] = [atPoint(everywhere, fields.plugins.filter), atPoint(everywhere, fields.plugins.score)];
+  const { scoringStrategy, ignoredResources, ignoredResourceGroups } = argsOf('NodeResourcesFit');
+  const { defaultingType, defaultConstraints } = argsOf('PodTopologySpread');
+  const { hardPodAffinityWeight, ignorePreferredTermsOfExistingPods } = argsOf('InterPodAffinity');
+  return {
+    schedulerName: fields.schedulerName ?? DEFAULT_PROFILE.schedulerName,
+    percentageOfNodesToScore: fields.percentageOfNodesToScore ?? percentageOfNodesToScore,
+    filters: filters.flatMap(({ name }) => FILTER_NAMES.filter((known) => known === name)),
+    weights: Object.fromEntries(
+      scores.filter(({ name }) => Object.hasOwn(DEFAULT_WEIGHTS, name)).map(({ name, weight }) => [name, weight || 1]),
+    ),
+    foreignPlugins: [...new Set([...filters, ...scores].map(({ name }) => name))].filter((name) => !BUILT_IN.has(name)),
+    scoringStrategy: {
+      type: scoringStrategy?.type ?? DEFAULT_PROFILE.scoringStrategy.type,
+      resources: weighted(scoringStrategy?.resources),
+      shape: scoringStrategy?.requestedToCapacityRatio?.shape ?? [],
+    },
+    ignoredResources,
+    ignoredResourceGroups,
+    balancedResources: weighted(argsOf('NodeResourcesBalancedAllocation').resources).map(({ name }) => name),
+    defaultConstraints: defaultingType === 'List' ? defaultConstraints : undefined,
+    addedAffinity: argsOf('NodeAffinity').addedAffinity,
+    hardPodAffinityWeight,
+    ignorePreferredTermsOfExistingPods,
+  };
+}
+
+/** Takes a parsed KubeSchedulerConfiguration. It throws a UserError that names each field that is wrong. */
+export function readSchedulerConfig(document: unknown): SchedulerConfig {
+  const kind = isFields(document) ? document['kind'] : undefined;
+  if (kind !== 'KubeSchedulerConfiguration') {
+    throw new UserError(`expected a KubeSchedulerConfiguration${typeof kind === 'string' ? `, not a ${kind}` : ''}`);
+  }
+  const { profiles: listed, percentageOfNodesToScore, extenders } = parse(configurationSchema, document, []);
+  const profiles = listed.map((fields, index) => readProfile(fields, index, percentageOfNodesToScore));
+  for (const [index, { schedulerName }] of profiles.entries()) {
+    if (profiles.findIndex((other) => other.schedulerName === schedulerName) === index) continue;
+    throw new UserError(`profiles[${index}].schedulerName: two profiles are named "${schedulerName}"`);
+  }
+  return {
+    profiles: profiles.length > 0 ? profiles : [{ ...DEFAULT_PROFILE, percentageOfNodesToScore }],
+    hasExtenders: extenders.length > 0,
+  };
+}
