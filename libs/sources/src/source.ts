@@ -4,8 +4,11 @@ export type Origin = 'cluster' | 'file' | 'demo';
 
 /** Where a running source delivers what it sees. */
 export interface Sink {
-  /** Every object of a kind. The source holds back that kind's changes until this resolves. */
-  list(kind: Kind, records: readonly ClusterRecord[]): Promise<void>;
+  /**
+   * Every object of a kind. The source holds back that kind's changes until this resolves.
+   * `skipped` has the `objectKey` of those that exist but could not be read: what is known of them stays.
+   */
+  list(kind: Kind, records: readonly ClusterRecord[], skipped?: ReadonlySet<string>): Promise<void>;
   /** Seen as it happened. Only the demo gives a `time`, to make up its past. */
   change(change: Change, time?: number): void;
   event(event: PlacementEvent, time?: number): void;
@@ -18,6 +21,8 @@ export interface Sink {
   lost(reason: string): void;
   /** Something was skipped or is degraded. */
   warn(message: string): void;
+  /** A warning no longer holds. */
+  withdraw?(message: string): void;
 }
 
 /** A cluster read once, for a command. */

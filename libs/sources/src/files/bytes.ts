@@ -82,3 +82,6 @@ export async function* withoutLogs(input: Bytes): Bytes {
   }
   yield pass(rest);
 }
+
+/** For a file that is small enough to hold whole. */
+export const asText = (bytes: Buffer): string => new TextDecoder(utf16Encoding(bytes)).decode(bytes);

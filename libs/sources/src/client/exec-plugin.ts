@@ -1,0 +1,102 @@
+import { spawn } from 'node:child_process';
+import { resolve } from 'node:path';
+import type { Fields } from '@bayplan/cluster';
+import { fieldsAt, textAt } from '../json/paths';
+import { CredentialsError } from './faults';
+
+export interface ExecCredential {
+  readonly token?: string;
+  readonly cert?: string;
+  readonly key?: string;
+  readonly expiresAt?: number;
+}
+
+export interface ExecOptions {
+  readonly folder: string;
+  /** For a plugin that asks for it with `provideClusterInfo`. */
+  readonly cluster: Fields;
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+}
+
+/** Time for a person to sign in. */
+const INTERACTIVE_TIMEOUT_MS = 300_000;
+const MOST_OUTPUT = 2 ** 20;
+
+const listAt = (parent: Fields, field: string): unknown[] => [parent[field] ?? []].flat();
+
+function parseCredential(output: string): ExecCredential | undefined {
+  let status: Fields;
+  try {
+    status = fieldsAt(JSON.parse(output), 'status');
+  } catch {
+    return undefined;
+  }
+  const [token, cert, key] = ['token', 'clientCertificateData', 'clientKeyData'].map((field) => textAt(status, field));
+  const expiresAt = Date.parse(textAt(status, 'expirationTimestamp') ?? '') || undefined;
+  return token || (cert && key) ? { token, cert, key, expiresAt } : undefined;
+}
+
+function environmentOf(exec: Fields, cluster: Fields, interactive: boolean): NodeJS.ProcessEnv {
+  const env = { ...process.env };
+  for (const entry of listAt(exec, 'env')) env[textAt(entry, 'name') ?? ''] = String(fieldsAt(entry)['value'] ?? '');
+  const spec = { interactive, cluster: exec['provideClusterInfo'] === true ? cluster : undefined };
+  return {
+    ...env,
+    KUBERNETES_EXEC_INFO: JSON.stringify({ kind: 'ExecCredential', apiVersion: exec['apiVersion'], spec }),
+  };
+}
+
+/** Runs a kubeconfig's credential plugin, as client-go does. Its standard output is a secret, and is never quoted. */
+export function runExecPlugin(
+  exec: Fields,
+  { folder, cluster, timeoutMs, signal }: ExecOptions,
+): Promise<ExecCredential> {
+  const command = textAt(exec, 'command') ?? '';
+  const interactive = exec['interactiveMode'] !== 'Never' && process.stdin.isTTY === true;
+  return new Promise((succeed, reject) => {
+    const fail = (how: string) => reject(new CredentialsError(`the credential plugin "${command}" ${how}`));
+    if (!command) return fail('has no command');
+    if (exec['interactiveMode'] === 'Always' && !interactive) return fail('needs a terminal');
+    const child = spawn(/[\\/]/.test(command) ? resolve(folder, command) : command, listAt(exec, 'args').map(String), {
+      env: environmentOf(exec, cluster, interactive),
+      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'pipe'],
+      signal,
+    });
+    let [output, complaint] = ['', ''];
+    child.stdout.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(0, MOST_OUTPUT)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      complaint = (complaint + text).slice(-300);
+      if (interactive) process.stderr.write(text);
+    });
+    const said = () => (complaint.trim() ? `: ${complaint.trim().replace(/\s+/g, ' ')}` : '');
+    const patienceMs = interactive ? INTERACTIVE_TIMEOUT_MS : timeoutMs;
+    const timer = setTimeout(() => {
+      fail(`gave no answer in ${patienceMs / 1000} s${said()}`);
+      end();
+    }, patienceMs);
+    // A process that the plugin started may hold its pipes open.
+    function end() {
+      clearTimeout(timer);
+      child.kill('SIGKILL');
+      child.stdout.destroy();
+      child.stderr.destroy();
+    }
+    child.on('error', (error) => {
+      const hint = textAt(exec, 'installHint')?.trim().replace(/\s+/g, ' ');
+      fail(
+        textAt(error, 'code') === 'ENOENT'
+          ? `is not installed${hint ? `. ${hint}` : ''}`
+          : `did not run: ${error.message}`,
+      );
+      end();
+    });
+    child.on('close', (status, killedBy) => {
+      clearTimeout(timer);
+      if (status !== 0) return fail(`failed with ${killedBy ?? `status ${status}`}${said()}`);
+      const credential = parseCredential(output);
+      if (credential) succeed(credential);
+      else fail('did not print an ExecCredential with a token or a certificate');
+    });
+  });
+}

@@ -1,0 +1,84 @@
+import { normalise, objectKey, type ClusterRecord, type PlacementEvent } from '@bayplan/cluster';
+import { textAt } from '../json/paths';
+import type { ListedKind } from '../resources';
+import type { Sink } from '../source';
+import type { Listing } from './resource-api';
+
+type List = <T>(read: (raw: unknown) => T | undefined) => Promise<Listing<T>>;
+
+/** How the objects of one kind reach the sink. */
+export interface Delivery {
+  /** Returns the list's resource version. */
+  list(list: List): Promise<string>;
+  change(raw: unknown, deleted: boolean): void;
+  /** Drops what can no longer be kept up to date. */
+  clear(): Promise<void>;
+}
+
+function refOf(kind: ListedKind, raw: unknown) {
+  const [namespace = '', name = '', uid] = ['namespace', 'name', 'uid'].map((field) => textAt(raw, 'metadata', field));
+  return { kind, namespace, name, uid };
+}
+
+/** A list is held back until `turn` resolves. */
+export function recordDelivery(
+  kind: ListedKind,
+  sink: Sink,
+  skip: (problem: string) => void,
+  turn?: Promise<unknown>,
+): Delivery {
+  const read = (raw: unknown): ClusterRecord | undefined => {
+    const result = normalise(kind, raw);
+    if (result.outcome === 'odd') skip(result.problem);
+    return result.outcome === 'record' ? result.record : undefined;
+  };
+  return {
+    async list(list) {
+      const skipped = new Set<string>();
+      const { items, resourceVersion } = await list((raw) => {
+        const record = read(raw);
+        if (!record) skipped.add(objectKey(refOf(kind, raw)));
+        return record;
+      });
+      await turn;
+      await sink.list(kind, items, skipped);
+      return resourceVersion;
+    },
+    change(raw, deleted) {
+      // A deletion carries the object's final state, which may be the only word of how a pod ended.
+      const record = read(raw);
+      if (record) sink.change({ op: 'put', record });
+      if (deleted) sink.change({ op: 'delete', ref: refOf(kind, raw) });
+    },
+    clear: () => sink.list(kind, []),
+  };
+}
+
+/** An Event is delivered once for each count that it reaches, however often it is listed. */
+export function eventDelivery(sink: Sink, skip: (problem: string) => void): Delivery {
+  let counts = new Map<string, number>();
+  const read = (raw: unknown): PlacementEvent | undefined => {
+    const result = normalise('Event', raw);
+    if (result.outcome === 'odd') skip(result.problem);
+    return result.outcome === 'event' ? result.event : undefined;
+  };
+  return {
+    async list(list) {
+      const { items, resourceVersion } = await list(read);
+      const news = items.filter(({ uid, count }) => counts.get(uid) !== count);
+      counts = new Map(items.map(({ uid, count }) => [uid, count]));
+      for (const event of news.sort((a, b) => (a.at ?? 0) - (b.at ?? 0))) sink.event(event);
+      return resourceVersion;
+    },
+    change(raw, deleted) {
+      const event = read(raw);
+      if (!event) return;
+      if (deleted) counts.delete(event.uid);
+      else if (counts.get(event.uid) !== event.count) {
+        counts.set(event.uid, event.count);
+        sink.event(event);
+      }
+    },
+    clear: () => Promise.resolve(),
+  };
+}

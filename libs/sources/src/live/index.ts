@@ -1,0 +1,2 @@
+export { hasClusterConfig, listContexts, type ClusterChoice } from '../client/kubeconfig';
+export { liveSource } from './live-source';

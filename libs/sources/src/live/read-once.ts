@@ -1,0 +1,87 @@
+import { clusterInfo, ClusterState, isFields, normalise, type ClusterRecord } from '@bayplan/cluster';
+import type { ApiClient } from '../client/api-client';
+import { ApiError, isRefusal, SilenceError, statusOf } from '../client/faults';
+import { textAt } from '../json/paths';
+import { isEssential, LISTED_KINDS, type ListedKind, type WatchedKind } from '../resources';
+import { skippedReporter } from '../skipped';
+import type { ReadOptions, Snapshot } from '../source';
+import { degradedWarnings, describeFailure, whyUnread } from './degraded';
+import { ResourceApi } from './resource-api';
+import { backoffMs, pause, type Timing } from './timing';
+import { readUsage } from './usage';
+
+const MOST_ATTEMPTS = 3;
+const MOST_THROTTLED_ATTEMPTS = 10;
+
+/** Someone is waiting, so only what may pass in a moment is tried again. */
+async function withRetries<T>(timing: Timing, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const status = statusOf(error);
+      const mayPass = status ? status === 429 || status >= 500 : textAt(error, 'code') === 'ECONNRESET';
+      if (!mayPass || signal.aborted || failures >= (status === 429 ? MOST_THROTTLED_ATTEMPTS : MOST_ATTEMPTS))
+        throw error;
+      const askedMs = error instanceof ApiError ? error.retryAfterMs : 0;
+      await pause(askedMs || backoffMs(failures, timing.firstRetryMs, timing.probeIntervalMs), signal);
+    }
+  }
+}
+
+/** Undefined where something in front of the API server keeps /version back. */
+export async function readVersion(
+  client: ApiClient,
+  silenceMs: number,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  try {
+    return textAt(await client.json({ path: '/version', silenceMs, signal }), 'gitVersion');
+  } catch (error) {
+    if (isRefusal(error) || statusOf(error) === 429) return undefined;
+    throw error;
+  }
+}
+
+/** Rejects where the server cannot be reached, or nodes or pods cannot be listed. */
+export async function readOnce(
+  client: ApiClient,
+  options: ReadOptions,
+  timing: Timing,
+  signal: AbortSignal,
+): Promise<Snapshot> {
+  const version = await withRetries(timing, signal, () => readVersion(client, timing.probeTimeoutMs, signal));
+  const skip = skippedReporter(options.warn);
+  const unread = new Map<WatchedKind, string>();
+  let objects = 0;
+
+  function read(kind: ListedKind, raw: unknown): ClusterRecord | undefined {
+    if (++objects % 1000 === 0) options.progress?.(objects);
+    const result = normalise(kind, raw);
+    if (result.outcome === 'odd') skip(result.problem);
+    if (result.outcome !== 'record') return undefined;
+    if (isFields(raw)) options.onRecord?.(result.record, raw);
+    return result.record;
+  }
+
+  async function list(kind: ListedKind): Promise<ClusterRecord[]> {
+    const api = new ResourceApi(client, kind);
+    const patience = { silenceMs: timing.listSilenceMs, signal };
+    try {
+      return (await withRetries(timing, signal, () => api.list('any', patience, (raw) => read(kind, raw)))).items;
+    } catch (error) {
+      const degrades = error instanceof SilenceError || (error instanceof ApiError && error.status !== 401);
+      if (isEssential(kind) || !degrades) throw new Error(describeFailure(kind, error), { cause: error });
+      unread.set(kind, whyUnread(error));
+      return [];
+    }
+  }
+
+  const [usage, lists] = await Promise.all([
+    options.usage ? readUsage(client, signal) : undefined,
+    Promise.all(LISTED_KINDS.map(list)),
+  ]);
+  for (const warning of degradedWarnings(unread)) options.warn(warning);
+  if (usage?.problem) options.warn(usage.problem);
+  return { state: ClusterState.of([clusterInfo(version, [...unread.keys()]), ...lists.flat()]), usage: usage?.sample };
+}

@@ -1,0 +1,140 @@
+import { StringDecoder } from 'node:string_decoder';
+import { isFields, type Fields } from '@bayplan/cluster';
+import type { ApiClient, ApiRequest } from '../client/api-client';
+import { ApiError, statusOf } from '../client/faults';
+import type { Bytes } from '../files/bytes';
+import { fieldsAt, textAt } from '../json/paths';
+import { JsonSplitter } from '../json/splitter';
+import { SCHEMAS } from '../protobuf/schema';
+import { readProtobufList, readProtobufWatch } from '../protobuf/streams';
+import { RESOURCES, type WatchedKind } from '../resources';
+
+export type Patience = Pick<ApiRequest, 'silenceMs' | 'signal'>;
+
+/** `any` is the watch cache as it is. A resource version means one that is at least as new. */
+export type Freshness = 'any' | 'latest' | { readonly atLeast: string };
+
+export interface Listing<T> {
+  readonly items: T[];
+  readonly resourceVersion: string;
+}
+
+const PAGE_SIZE = 500;
+const MOST_EXPIRED_LISTS = 2;
+
+/** Gives each item as it arrives, and returns the list's metadata. */
+export async function readJsonList(body: Bytes, onItem: (raw: unknown) => void): Promise<Fields> {
+  let list: unknown;
+  const splitter = new JsonSplitter({ item: onItem, document: (value) => (list = value) });
+  for await (const chunk of body) if (list === undefined) splitter.push(chunk);
+  if (!isFields(list) || !('items' in list)) throw new Error("the API server's answer is not a whole list");
+  return fieldsAt(list, 'metadata');
+}
+
+async function readJsonWatch(body: Bytes, onEvent: (type: string, raw: unknown) => void): Promise<void> {
+  const decoder = new StringDecoder('utf8');
+  const deliver = (line: string) => {
+    let event: unknown;
+    try {
+      event = JSON.parse(line);
+    } catch {
+      throw new Error("the API server's watch is not valid JSON");
+    }
+    onEvent(textAt(event, 'type') ?? '', fieldsAt(event)['object']);
+  };
+  let partial = '';
+  for await (const chunk of body) {
+    const lines = decoder.write(chunk).split('\n');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    for (const line of lines) if (line.trim()) deliver(line);
+  }
+  if (partial.trim()) deliver(partial);
+}
+
+/** Lists and watches one kind, in protobuf where the server will. */
+export class ResourceApi {
+  #apiVersion: string;
+
+  constructor(
+    private readonly client: ApiClient,
+    readonly kind: WatchedKind,
+  ) {
+    this.#apiVersion = RESOURCES[kind].apiVersions[0];
+  }
+
+  /** `read` turns each object into what is kept of it, so that the list is never held whole. */
+  async list<T>(freshness: Freshness, patience: Patience, read: (raw: unknown) => T | undefined): Promise<Listing<T>> {
+    // The watch cache ignores a limit with version 0. The limit is for a server whose cache is off, or not yet filled.
+    let query: ApiRequest['query'] =
+      typeof freshness === 'object'
+        ? { resourceVersion: freshness.atLeast, resourceVersionMatch: 'NotOlderThan' }
+        : { resourceVersion: freshness === 'any' ? '0' : undefined, limit: PAGE_SIZE };
+    for (let expired = 0; ; expired++) {
+      try {
+        return await this.#listPages(query, patience, read);
+      } catch (error) {
+        // 410 is a page that expired. 504 is a version that this server has not reached.
+        const mayStartOver = statusOf(error) === 410 || (statusOf(error) === 504 && 'resourceVersionMatch' in query);
+        if (!mayStartOver || expired > MOST_EXPIRED_LISTS) throw error;
+        query = { limit: expired < MOST_EXPIRED_LISTS ? PAGE_SIZE : undefined };
+      }
+    }
+  }
+
+  /** The newest resource version in the cluster's store. */
+  async currentVersion(patience: Patience): Promise<string | undefined> {
+    return textAt(await this.#page({ limit: 1 }, patience, () => {}), 'resourceVersion');
+  }
+
+  /** Resolves when the server ends the watch. */
+  async watch(
+    from: { resourceVersion: string | undefined; timeoutSeconds: number },
+    patience: Patience,
+    listener: { opened(): void; event(type: string, raw: unknown): void },
+  ): Promise<void> {
+    const { isProtobuf, body } = await this.#open({ watch: true, allowWatchBookmarks: true, ...from }, patience);
+    listener.opened();
+    const onEvent = (type: string, raw: unknown) => {
+      if (type === 'ERROR') throw new ApiError(Number(textAt(raw, 'code')) || 500, textAt(raw, 'message'));
+      listener.event(type, raw);
+    };
+    await (isProtobuf ? readProtobufWatch(body, SCHEMAS[this.kind], onEvent) : readJsonWatch(body, onEvent));
+  }
+
+  async #listPages<T>(first: ApiRequest['query'], patience: Patience, read: (raw: unknown) => T | undefined) {
+    const items: T[] = [];
+    const onItem = (raw: unknown) => {
+      const item = read(raw);
+      if (item !== undefined) items.push(item);
+    };
+    for (let query = first; ;) {
+      const metadata = await this.#page(query, patience, onItem);
+      const token = textAt(metadata, 'continue');
+      if (!token) return { items, resourceVersion: textAt(metadata, 'resourceVersion') ?? '' };
+      query = { limit: PAGE_SIZE, continue: token };
+    }
+  }
+
+  async #page(query: ApiRequest['query'], patience: Patience, onItem: (raw: unknown) => void): Promise<Fields> {
+    const { isProtobuf, body } = await this.#open(query, patience);
+    return isProtobuf ? readProtobufList(body, SCHEMAS[this.kind], onItem) : readJsonList(body, onItem);
+  }
+
+  async #open(query: ApiRequest['query'], patience: Patience) {
+    const { apiVersions, plural } = RESOURCES[this.kind];
+    let notServed: unknown;
+    for (const apiVersion of new Set([this.#apiVersion, ...apiVersions])) {
+      const path = `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${plural}`;
+      try {
+        const response = await this.client.open({ path, query, protobuf: apiVersion === apiVersions[0], ...patience });
+        this.#apiVersion = apiVersion;
+        return response;
+      } catch (error) {
+        if (statusOf(error) !== 404) throw error;
+        notServed = error;
+      }
+    }
+    throw notServed;
+  }
+}

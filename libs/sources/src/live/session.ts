@@ -1,0 +1,183 @@
+import { clusterInfo, sameContent, type ClusterInfoRecord } from '@bayplan/cluster';
+import type { ApiClient } from '../client/api-client';
+import { ApiError, causeOf, SilenceError } from '../client/faults';
+import { LISTED_KINDS, WATCHED_KINDS, type WatchedKind } from '../resources';
+import { skippedReporter } from '../skipped';
+import type { Sink } from '../source';
+import { degradedWarnings } from './degraded';
+import { eventDelivery, recordDelivery } from './delivery';
+import { Liveness, SERVER } from './liveness';
+import { Prober, type Outage, type ProbeListener } from './prober';
+import { Reflector, type ReflectorHost, type Standing } from './reflector';
+import { ResourceApi } from './resource-api';
+import { pause, type Timing } from './timing';
+import { readUsage } from './usage';
+
+/** A promise, and the function that resolves it. */
+function latch(): { readonly opened: Promise<void>; readonly open: () => void } {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
+}
+
+/** One run of `Source.watch`: a reflector for each kind, the probe, and the polling of usage. */
+export class Session implements ReflectorHost, ProbeListener {
+  readonly #prober: Prober;
+  readonly #liveness: Liveness;
+  readonly #reflectors: ReadonlyMap<WatchedKind, Reflector>;
+  readonly #unread = new Map<WatchedKind, string>();
+  readonly #firstLive = latch();
+  /** Pods are cheapest to apply after their owners. */
+  readonly #podsTurn = latch();
+  readonly #kindsBeforePods = new Set<WatchedKind>(LISTED_KINDS.filter((kind) => kind !== 'Pod'));
+  readonly #warnings = new Map<string, readonly string[]>();
+  #goingLive: Promise<unknown> = Promise.resolve();
+  #info: ClusterInfoRecord | undefined;
+  #version: string | undefined;
+  #wasReached = false;
+  #restoreCheckedAt = performance.now();
+  #overdue: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly client: ApiClient,
+    private readonly sink: Sink,
+    readonly timing: Timing,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#prober = new Prober(client, timing, signal);
+    this.#liveness = new Liveness(
+      [SERVER, ...LISTED_KINDS],
+      { live: () => this.#goLive(), lost: (reason) => sink.lost(reason), contact: () => sink.contact() },
+      timing,
+    );
+    const skip = skippedReporter((message) => sink.warn(message));
+    const deliveryOf = (kind: WatchedKind) =>
+      kind === 'Event'
+        ? eventDelivery(sink, skip)
+        : recordDelivery(kind, sink, skip, kind === 'Pod' ? this.#podsTurn.opened : undefined);
+    this.#reflectors = new Map(
+      WATCHED_KINDS.map((kind) => [kind, new Reflector(new ResourceApi(client, kind), deliveryOf(kind), this)]),
+    );
+  }
+
+  async run(usageIntervalMs: number): Promise<void> {
+    const { signal } = this;
+    const stop = () => {
+      this.#liveness.stop();
+      clearTimeout(this.#overdue);
+      this.#firstLive.open();
+      this.#podsTurn.open();
+    };
+    signal.addEventListener('abort', stop, { once: true });
+    const reached = this.confirmReachable();
+    await Promise.all([
+      this.#prober.run(this),
+      // Events and usage are no part of the state, and must not delay it.
+      ...[...this.#reflectors].map(([kind, reflector]) =>
+        (kind === 'Event' ? this.#firstLive.opened : reached).then(() => reflector.run(signal)),
+      ),
+      this.#firstLive.opened.then(() => this.#pollUsage(usageIntervalMs)),
+    ]);
+    await this.#goingLive;
+  }
+
+  confirmReachable(): Promise<boolean> {
+    return this.#prober.confirmReachable();
+  }
+
+  report(kind: WatchedKind, standing: Standing): void {
+    if (standing.is === 'connecting' || standing.is === 'behind') {
+      if (kind !== 'Event') this.#liveness[standing.is === 'behind' ? 'lose' : 'doubt'](kind, standing.reason);
+      return;
+    }
+    if (standing.is === 'unread') this.#unread.set(kind, standing.reason);
+    else this.#unread.delete(kind);
+    this.#kindsBeforePods.delete(kind);
+    if (this.#kindsBeforePods.size === 0) this.#podsTurn.open();
+    if (this.#info) this.#publishInfo();
+    this.#liveness.fine(kind);
+  }
+
+  failed(error: unknown): void {
+    const isSilent = error instanceof SilenceError;
+    this.#liveness[isSilent || !this.#wasReached ? 'lose' : 'doubt'](SERVER, causeOf(error));
+    if (isSilent) for (const reflector of this.#reflectors.values()) reflector.interrupt();
+  }
+
+  async answered({ version, outage, doubted }: Parameters<ProbeListener['answered']>[0]): Promise<void> {
+    this.#version = version ?? this.#version;
+    if (outage && this.#wasReached) this.#resumeAfter(outage);
+    if (outage || doubted || performance.now() - this.#restoreCheckedAt > this.timing.restoreCheckMs) {
+      await this.#checkForRestore();
+    }
+    if (this.signal.aborted) return;
+    this.#wasReached = true;
+    if (this.#info) this.#publishInfo();
+    this.#liveness.fine(SERVER);
+    this.#liveness.contact();
+    // A probe that waits for a credential plugin neither fails nor answers.
+    clearTimeout(this.#overdue);
+    const overdueMs = this.timing.probeIntervalMs + this.timing.probeTimeoutMs + this.timing.watchSlackMs;
+    this.#overdue = setTimeout(() => this.#liveness.lose(SERVER, new SilenceError(overdueMs).message), overdueMs);
+  }
+
+  #resumeAfter({ durationMs, serverWasDown }: Outage): void {
+    const { probeIntervalMs, graceMs, longOutageMs } = this.timing;
+    if (durationMs > probeIntervalMs + graceMs)
+      this.#liveness.lose(SERVER, 'contact with the API server was interrupted');
+    for (const reflector of this.#reflectors.values()) {
+      if (serverWasDown || durationMs > longOutageMs) reflector.relist({ drainFirst: true });
+      else reflector.reconnect();
+    }
+  }
+
+  /** A watch from a version that the server has not reached is accepted, and stays silent. */
+  async #checkForRestore(): Promise<void> {
+    const seen = Math.max(
+      ...(['Node', 'Pod'] as const).map((kind) => Number(this.#reflectors.get(kind)?.resourceVersion)),
+    );
+    if (!(seen > 0)) return;
+    const patience = { silenceMs: this.timing.probeTimeoutMs, signal: this.signal };
+    const current = await new ResourceApi(this.client, 'Node').currentVersion(patience).catch((error: unknown) => {
+      if (!(error instanceof ApiError)) throw error;
+    });
+    this.#restoreCheckedAt = performance.now();
+    if (!(Number(current) < seen)) return;
+    this.sink.warn('The API server went back to an earlier state, as after a restore of etcd. It was read afresh.');
+    for (const reflector of this.#reflectors.values()) reflector.relist({ drainFirst: false });
+  }
+
+  #goLive(): void {
+    this.#publishInfo();
+    this.#firstLive.open();
+    this.#goingLive = this.sink.live();
+  }
+
+  #publishInfo(): void {
+    this.#setWarnings('kinds', degradedWarnings(this.#unread));
+    const record = clusterInfo(
+      this.#version,
+      LISTED_KINDS.filter((kind) => this.#unread.has(kind)),
+    );
+    if (!sameContent(record, this.#info)) this.sink.change({ op: 'put', record });
+    this.#info = record;
+  }
+
+  #setWarnings(topic: string, warnings: readonly string[]): void {
+    const before = this.#warnings.get(topic) ?? [];
+    for (const warning of before) if (!warnings.includes(warning)) this.sink.withdraw?.(warning);
+    for (const warning of warnings) if (!before.includes(warning)) this.sink.warn(warning);
+    this.#warnings.set(topic, warnings);
+  }
+
+  async #pollUsage(intervalMs: number): Promise<void> {
+    while (!this.signal.aborted) {
+      const interval = pause(intervalMs, this.signal);
+      const { sample, problem } = await readUsage(this.client, this.signal);
+      if (this.signal.aborted) return;
+      if (sample) this.sink.usage(sample);
+      this.#setWarnings('usage', problem ? [problem] : []);
+      await interval;
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import { setTimeout } from 'node:timers/promises';
+
+export const TIMING = {
+  probeIntervalMs: 2000,
+  /** With the interval, it bounds the time for which a silent hang passes as live. */
+  probeTimeoutMs: 8000,
+  /** A watch that resumes within this time has lost nothing, and is not worth a gap in the history. */
+  graceMs: 5000,
+  /** A resumed watch is given this long to deliver what it missed, or its 410. */
+  settleMs: 200,
+  /** The server ends a watch after this time, so one that is silent for longer hangs. */
+  essentialWatchSeconds: 10,
+  otherWatchSeconds: 120,
+  watchSlackMs: 3500,
+  /** The API server itself gives up on a list after a minute. */
+  listSilenceMs: 65_000,
+  firstRetryMs: 250,
+  essentialRetryMs: 10_000,
+  otherRetryMs: 60_000,
+  restoreCheckMs: 30_000,
+  /** After so long, the server may have been restored and have caught up with the old resource versions. */
+  longOutageMs: 60_000,
+  pluginTimeoutMs: 60_000,
+};
+
+export type Timing = typeof TIMING;
+
+/** Ends early, without an error, when the signal aborts. */
+export const pause = (ms: number, signal?: AbortSignal): Promise<void> =>
+  setTimeout(ms, undefined, { signal }).catch(() => {});
+
+/** Doubles with each failure, with jitter so that many clients do not return together. */
+export const backoffMs = (failures: number, firstMs: number, longestMs: number): number =>
+  Math.min(longestMs, firstMs * 2 ** (failures - 1)) * (0.75 + Math.random() / 4);

@@ -1,0 +1,35 @@
+import { isFields, type UsageSample } from '@bayplan/cluster';
+import type { ApiClient } from '../client/api-client';
+import { causeOf, statusOf } from '../client/faults';
+import { UsageCollector, type MetricsKind } from '../metrics';
+import { readJsonList } from './resource-api';
+
+export const METRICS_PATH = '/apis/metrics.k8s.io/v1beta1';
+const METRICS_SILENCE_MS = 20_000;
+
+export function whyNoMetrics(error: unknown): string {
+  if (statusOf(error) === 404) return 'the cluster has no metrics API, which metrics-server provides';
+  if (statusOf(error) === 403) return 'reading metrics.k8s.io is forbidden';
+  return statusOf(error) === 503 ? 'the metrics API is unavailable (503)' : causeOf(error);
+}
+
+/** Either half may be missing. `problem` is a sentence that says which, and why. */
+export async function readUsage(
+  client: ApiClient,
+  signal?: AbortSignal,
+): Promise<{ sample: UsageSample | undefined; problem: string | undefined }> {
+  const collector = new UsageCollector();
+  const read = async (kind: MetricsKind, plural: string) => {
+    try {
+      const { body } = await client.open({ path: `${METRICS_PATH}/${plural}`, silenceMs: METRICS_SILENCE_MS, signal });
+      await readJsonList(body, (raw) => isFields(raw) && collector.add(kind, raw));
+      return undefined;
+    } catch (error) {
+      return whyNoMetrics(error);
+    }
+  };
+  const [nodes, pods] = await Promise.all([read('NodeMetrics', 'nodes'), read('PodMetrics', 'pods')]);
+  const subject = nodes && pods ? 'Usage' : nodes ? 'The usage of nodes' : 'The usage of pods';
+  const cause = nodes ?? pods;
+  return { sample: collector.sample(Date.now()), problem: cause && `${subject} is unknown: ${cause}.` };
+}

@@ -1,0 +1,66 @@
+import type { Fields } from '@bayplan/cluster';
+import type { Field, Message } from './types';
+import { damaged, DELIMITED, VARINT, type Wire } from './wire';
+
+type Building = Record<string, unknown>;
+
+let lastTime = { ms: 0, text: new Date(0).toISOString() };
+
+/** Go's zero time is an empty message. */
+function readTime(wire: Wire, end: number): string | undefined {
+  if (!wire.seek(1, end)) return undefined;
+  const ms = wire.varint() * 1000 + (wire.seek(2, end) ? Math.floor(wire.varint() / 1e6) : 0);
+  if (ms !== lastTime.ms) lastTime = { ms, text: new Date(ms).toJSON() };
+  return lastTime.text;
+}
+
+function readIntOrText(wire: Wire, end: number): number | string {
+  const isText = wire.seek(1, end) && wire.varint() === 1;
+  if (isText) return wire.seek(3, end) ? wire.text() : '';
+  return wire.seek(2, end) ? wire.varint() : 0;
+}
+
+function readMapEntry(wire: Wire, end: number, field: Field, target: Building): void {
+  const key = wire.seek(1, end) ? wire.text() : '';
+  if (field.keys && !field.keys.has(key)) return;
+  // A Quantity is a message around its text.
+  const hasValue = wire.seek(2, end) && (field.type === 'textMap' || wire.seek(1, wire.endOfValue()));
+  ((target[field.name] ??= {}) as Building)[key] = hasValue ? wire.text() : '';
+}
+
+/** Undefined where the value was written straight to the target, or is absent. */
+function readDelimited(wire: Wire, field: Field, target: Building): unknown {
+  const end = wire.endOfValue();
+  let value: unknown;
+  if (field.message) {
+    if (field.inline) decode(wire, end, field.message, target);
+    else value = decode(wire, end, field.message);
+  } else if (field.type === 'time') value = readTime(wire, end);
+  else if (field.type === 'intOrText') value = readIntOrText(wire, end);
+  else readMapEntry(wire, end, field, target);
+  wire.at = end;
+  return value;
+}
+
+/** Decodes the schema's fields into the shape that they have in JSON, and steps over all others. */
+export function decode(wire: Wire, end: number, schema: Message, target: Building = {}): Fields {
+  while (wire.at < end) {
+    const tag = wire.varint();
+    const field = tag >>> 3 < schema.length ? schema[tag >>> 3] : undefined;
+    if (!field) {
+      wire.skip(tag & 7);
+      continue;
+    }
+    const { type, name } = field;
+    if ((tag & 7) !== (type === 'int' || type === 'bool' ? VARINT : DELIMITED)) throw damaged();
+    let value: unknown;
+    if (type === 'text') value = wire.text();
+    else if (type === 'int') value = wire.varint();
+    else if (type === 'bool') value = wire.varint() !== 0;
+    else value = readDelimited(wire, field, target);
+    if (field.repeated) ((target[name] ??= []) as unknown[]).push(value);
+    else if (value !== undefined && value !== '') target[name] = value;
+  }
+  if (wire.at !== end) throw damaged();
+  return target;
+}
