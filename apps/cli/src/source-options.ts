@@ -17,7 +17,15 @@ export const withSourceOptions = (command: Command): Command =>
     .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
     .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one')))
     .addOption(repeatable(new Option('-f, --file <path>', 'a saved cluster: a file, a .gz, a folder or -; repeatable')))
-    .addOption(new Option('--demo', 'a simulated cluster').conflicts('file'));
+    .addOption(new Option('--demo', 'a simulated cluster').conflicts('file'))
+    .hook('preAction', refuseTwoSources);
+
+/** Flags only: a context that stands in the environment yields to a file. */
+function refuseTwoSources(command: Command): void {
+  const { file, demo } = command.opts<SourceOptions>();
+  const flag = ['kubeconfig', 'context'].find((name) => command.getOptionValueSource(name) === 'cli');
+  if (flag && (file ?? demo)) throw new UserError(`--${flag} cannot be used with -f or --demo.`);
+}
 
 /** One for each context. Each kind is loaded on demand, since the Kubernetes client alone takes long to load. */
 export async function openSources({ kubeconfig, context, file, demo }: SourceOptions): Promise<Source[]> {

@@ -18,9 +18,9 @@ const put = (name) => ({ op: 'put', record: nodes(name)[0] });
 
 it('reports nothing of the first list, and only the differences of a later one, as inferred', async () => {
   const { sink, changes } = follow();
-  await sink.list('Node', nodes('a', 'b'));
+  await sink.list('Node', nodes('a', 'b', 'odd'));
   await sink.live();
-  await sink.list('Node', nodes('b', 'c'));
+  await sink.list('Node', nodes('b', 'c'), new Set(['odd']));
   sink.change(put('d'));
   expect(changes.map(({ seq, before, after, inferred }) => [seq, before?.name, after?.name, inferred])).toEqual([
     [1, undefined, 'c', true],

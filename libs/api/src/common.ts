@@ -11,11 +11,12 @@ export const resourcesSchema = z.object({ cpuMillis: z.int(), memoryBytes: z.int
 
 export const workloadRefSchema = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
 
-export const atQuerySchema = z.object({
+// Queries are strict: a mistyped filter would otherwise pass for one that matched everything.
+export const atQuerySchema = z.strictObject({
   at: timeSchema.optional().describe('The instant to read. The default is now.'),
 });
 
-export const pageQuerySchema = z.object({
+export const pageQuerySchema = z.strictObject({
   limit: z.coerce.number().int().min(1).max(MOST_PAGE_ITEMS).default(100),
   cursor: z.string().max(2048).optional().describe('The `next` of the previous page'),
 });

@@ -90,7 +90,7 @@ export class ObservedCluster {
   /** Follows the source until the signal aborts. */
   run(signal: AbortSignal): Promise<void> {
     const sink: Sink = {
-      list: (kind, records) => runInSlices(this.#reconcile(kind, records)),
+      list: (kind, records, skipped = []) => runInSlices(this.#reconcile(kind, records, skipped)),
       change: (change, time) => this.#apply(change, time),
       event: (event, time) => this.#event(event, time),
       usage: (sample) => {
@@ -101,6 +101,7 @@ export class ObservedCluster {
       contact: (time) => this.#contact(time),
       lost: (reason) => this.#goStale(reason),
       warn: (message) => this.#warn(message),
+      withdraw: (message) => void this.#warnings.delete(message),
     };
     return this.source.watch(sink, { usageIntervalMs: this.usageIntervalMs, signal });
   }
@@ -138,7 +139,7 @@ export class ObservedCluster {
     }
   }
 
-  *#reconcile(kind: Kind, records: readonly ClusterRecord[]): Work<void> {
+  *#reconcile(kind: Kind, records: readonly ClusterRecord[], skipped: Iterable<string>): Work<void> {
     const gone = new Set<string>();
     for (const [i, record] of this.#live.list(kind).entries()) {
       gone.add(objectKey(record));
@@ -149,6 +150,7 @@ export class ObservedCluster {
       this.#publish(this.#live.put(record), true);
       if (i % RECORDS_PER_STEP === 0) yield;
     }
+    for (const key of skipped) gone.delete(key);
     if (gone.size === 0) return;
     for (const record of this.#live.list(kind)) {
       if (!gone.has(objectKey(record))) continue;

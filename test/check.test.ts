@@ -1,0 +1,54 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { deployed, node } from '@bayplan/cluster/testing';
+import { bayplanJson, runBayplan, scratch } from './support';
+
+function saved(...objects) {
+  const file = join(scratch(), 'cluster.json');
+  writeFileSync(file, JSON.stringify({ kind: 'List', items: objects.flat() }));
+  return file;
+}
+
+const stacked = saved(
+  node('a'),
+  node('b'),
+  deployed('web', ['a', 'a']),
+  deployed('dns', ['a', 'b'], { namespace: 'infra' }),
+);
+
+it.each([
+  [[], 1],
+  [['--fail-on', 'never'], 0],
+  [['-n', 'infra', '--fail-on', 'warning'], 0],
+])('with %j exits with %d', async (flags, status) => {
+  expect((await runBayplan(['check', '-f', stacked, ...flags])).status).toBe(status);
+});
+
+it('keeps to a namespace in workloads and findings, but not in nodes', async () => {
+  const { workloads, findings, nodes } = await bayplanJson(['check', '-f', stacked, '-n', 'infra']);
+  expect(workloads.map(({ name }) => name)).toEqual(['dns']);
+  expect(findings.filter(({ namespace }) => namespace !== 'infra')).toEqual([]);
+  expect(nodes.map(({ requested }) => requested.pods)).toEqual([3, 1]);
+});
+
+it.each([
+  [['-f', stacked, '-n', 'shpo'], 'There is no namespace "shpo". The nearest are shop and infra.'],
+  [['-f', stacked, '--fail-on', 'sometimes'], 'Allowed choices are critical, warning, info, never'],
+  [['-f', stacked, '--demo'], "cannot be used with option '-f, --file <path>'"],
+  [['-f', stacked, '--context', 'prod'], '--context cannot be used with -f or --demo'],
+  [['-f', 'no-such-file.json'], 'no-such-file.json'],
+])('refuses %j with the cause', async (flags, cause) => {
+  const { status, stdout, stderr } = await runBayplan(['check', ...flags]);
+  expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
+  expect(stderr).toContain(cause);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+it("prints a table, and none of a file's escape sequences", async () => {
+  const name = 'evil\u001B]0;title\u0007';
+  const { stdout } = await runBayplan(['check', '-f', saved(node(name), node('b'), deployed('web', [name, name]))]);
+  expect(stdout).toMatch(/^shop\/web +2 +1 +100%$/m);
+  expect(stdout).toContain('Both replicas are on evil');
+  expect(stdout.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
+});
