@@ -90,7 +90,7 @@ export class ObservedCluster {
   /** Follows the source until the signal aborts. */
   run(signal: AbortSignal): Promise<void> {
     const sink: Sink = {
-      list: (kind, records, skipped = []) => runInSlices(this.#reconcile(kind, records, skipped)),
+      list: (kind, records, skipped) => runInSlices(this.#reconcile(kind, records, skipped)),
       change: (change, time) => this.#apply(change, time),
       event: (event, time) => this.#event(event, time),
       usage: (sample) => {
@@ -139,7 +139,7 @@ export class ObservedCluster {
     }
   }
 
-  *#reconcile(kind: Kind, records: readonly ClusterRecord[], skipped: Iterable<string>): Work<void> {
+  *#reconcile(kind: Kind, records: readonly ClusterRecord[], skipped: Iterable<string> = []): Work<void> {
     const gone = new Set<string>();
     for (const [i, record] of this.#live.list(kind).entries()) {
       gone.add(objectKey(record));
