@@ -1,12 +1,13 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { ClustersModule } from './clusters/clusters.module';
+import { FindingsModule } from './findings/findings.module';
 import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
 import { OperationsModule } from './operations/operations.module';
 import { Settings } from './settings';
 
 @Module({
-  imports: [ClustersModule, OperationsModule, InventoryModule],
+  imports: [ClustersModule, OperationsModule, InventoryModule, FindingsModule],
 })
 class AppModule {}
 

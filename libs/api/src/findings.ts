@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { atQuerySchema, pageQuerySchema, workloadRefSchema } from './common';
 
 /** Each has a page at /docs/rules/NAME. */
 export const RULE_NAMES = [
@@ -83,7 +84,7 @@ export const findingSchema = z.object({
   rule: z.string().describe('Explained at /docs/rules/{rule}.'),
   severity: severitySchema,
   namespace: z.string().nullable().describe('Null where the subject is a node.'),
-  workload: z.object({ namespace: z.string(), kind: z.string(), name: z.string() }).nullable(),
+  workload: workloadRefSchema.nullable(),
   node: z.string().nullable().describe('Set where the subject is a node.'),
   pod: z.string().nullable().describe('"namespace/name", where the subject is a pod without a workload.'),
   summary: z.string().describe('What is at risk.'),
@@ -94,6 +95,25 @@ export const findingSchema = z.object({
   detailed: z.boolean().describe('False where causes and fixes were not worked out.'),
 });
 export type Finding = z.infer<typeof findingSchema>;
+
+export const findingsQuerySchema = z.strictObject({
+  ...pageQuerySchema.shape,
+  ...atQuerySchema.shape,
+  namespace: z.string().optional(),
+  rule: ruleNameSchema.optional(),
+  severity: severitySchema.optional().describe('This severity and worse'),
+  workload: z
+    .string()
+    .regex(/^[^/]+\/[^/]+\/[^/]+$/, 'Expected namespace/Kind/name')
+    .optional()
+    .describe('namespace/Kind/name'),
+  node: z.string().optional().describe('Findings on this node, or whose evidence names it'),
+  details: z
+    .enum(['true', 'false'])
+    .default('true')
+    .describe('With false, causes and fixes are left out, which is much quicker'),
+});
+export type FindingsQuery = z.infer<typeof findingsQuerySchema>;
 
 /** The `rules` part of the configuration. */
 export const rulesConfigSchema = z.strictObject({

@@ -23,4 +23,11 @@ export type * from './state/view';
 export type * from './usage';
 export * from './wording';
 export * from './work';
-export { controllerOf, desiredReplicas, parseWorkloadKey, workloadKey, type WorkloadRef } from './workloads';
+export {
+  controllerOf,
+  desiredReplicas,
+  parseWorkloadKey,
+  sameWorkload,
+  workloadKey,
+  type WorkloadRef,
+} from './workloads';

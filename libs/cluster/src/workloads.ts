@@ -51,3 +51,6 @@ export function desiredReplicas(view: ClusterView, workload: WorkloadRef): numbe
   const sets = [...view.controllersOf(workload)].filter(({ kind }) => kind !== 'Job');
   return sets.length > 0 ? sets.reduce((sum, set) => sum + (set.replicas ?? 0), 0) : undefined;
 }
+
+export const sameWorkload = (a: WorkloadRef | undefined, b: WorkloadRef): boolean =>
+  a?.name === b.name && a.kind === b.kind && a.namespace === b.namespace;

@@ -1,14 +1,17 @@
 import { Command, Option } from 'commander';
-import { allFindings, isAtLeast, SEVERITIES, withoutDetails, type Severity } from '@bayplan/analysis/findings';
+import { allFindings, isAtLeast, SEVERITIES, type Severity } from '@bayplan/analysis/findings';
 import { describeNode, describeWorkload, summarise } from '@bayplan/analysis/inventory';
 import { byName, finish, NotFoundError, unknownName, type ClusterView } from '@bayplan/cluster';
 import { loadConfig } from '../config-file';
+import { detailFindings } from '../detail-findings';
 import { configOption, outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
 import { renderCheck, type CheckReport } from '../reports/check';
+import { countInFull } from '../reports/findings';
+import { loadSchedulerConfig, schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
 import { readSource, withSourceOptions, type SourceOptions } from '../source-options';
 
-interface CheckOptions extends SourceOptions, OutputOptions {
+interface CheckOptions extends SourceOptions, SchedulerOptions, OutputOptions {
   readonly namespace?: string;
   readonly failOn: Severity | 'never';
   readonly config?: string;
@@ -23,6 +26,7 @@ export const checkCommand = (): Command =>
         .default('critical'),
     )
     .addOption(configOption())
+    .addOption(schedulerConfigOption())
     .addOption(outputOption())
     .action(check);
 
@@ -39,16 +43,18 @@ function requireNamespace(view: ClusterView, namespace: string): void {
 async function check(options: CheckOptions): Promise<void> {
   const { namespace, failOn } = options;
   const config = await loadConfig(options.config);
+  const scheduler = await loadSchedulerConfig(options);
   const { state: view, usage, source } = await readSource(options, { usage: true });
   if (namespace !== undefined) requireNamespace(view, namespace);
 
-  const findings = finish(allFindings({ view, usage, settings: config.rules }, namespace));
+  const context = { view, usage, scheduler, settings: config.rules, at: Date.now(), kubeContext: source.context };
+  const findings = finish(allFindings(context, namespace));
   const workloads = view.workloads().filter((workload) => namespace === undefined || workload.namespace === namespace);
   const report: CheckReport = {
     summary: summarise(view, usage),
     nodes: view.nodes().map((node) => describeNode(view, node, usage)),
     workloads: workloads.sort(byName).map((workload) => describeWorkload(view, workload)),
-    findings: findings.map(withoutDetails),
+    findings: await detailFindings(findings, context, options.output === 'json' ? undefined : countInFull(findings)),
   };
   printAnswer(options, report, () => renderCheck(report, source.description));
   if (failOn !== 'never' && findings.some(({ severity }) => isAtLeast(severity, failOn))) process.exitCode = 1;

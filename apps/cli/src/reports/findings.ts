@@ -29,11 +29,16 @@ function renderByRule(findings: readonly Finding[]): string {
     .join('\n');
 }
 
-/** Takes them worst first. Notes are given in full only where nothing worse is there to read. */
+/** Notes are given in full only where nothing worse is there to read. */
+export function countInFull(findings: readonly { severity: Severity }[]): number {
+  const serious = findings.filter(({ severity }) => severity !== 'info').length;
+  return Math.min(MOST_IN_FULL, serious || (findings.length <= 5 ? findings.length : 0));
+}
+
+/** Takes them worst first. */
 export function renderFindings(findings: readonly Finding[]): string[] {
   if (findings.length === 0) return [heading('No findings.')];
-  const serious = findings.filter(({ severity }) => severity !== 'info').length;
-  const inFull = Math.min(MOST_IN_FULL, serious || (findings.length <= 5 ? findings.length : 0));
+  const inFull = countInFull(findings);
   const tally = SEVERITIES.map((severity) => `${findings.filter((f) => f.severity === severity).length} ${severity}`);
   const abridged = findings.length > inFull ? ' -o json has each in full.' : '';
   return [

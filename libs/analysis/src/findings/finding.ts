@@ -90,13 +90,13 @@ export type CauseCode =
   | 'old-revision-counted'
   | 'scale-down'
   | 'unusable-domain'
-  | 'pods-removed'
-  | 'nodes-relabelled'
+  | 'nodes-not-selected'
   | 'excluded-by-rule'
   | 'host-port-taken'
   | 'volume-unavailable'
   | 'scheduler-bypassed'
   | 'tied-scores'
+  | 'not-sampled'
   | 'node-failed'
   | 'unknown';
 

@@ -1,3 +1,4 @@
+export { FindingsEngine, type FindingChanges } from './engine';
 export * from './finding';
 export { allFindings, findingById, findingsOf } from './judge';
 export * from './rule';

@@ -1,4 +1,5 @@
 import type { ClusterView, NodeRecord, PodRecord, UsageSample } from '@bayplan/cluster';
+import type { SchedulerConfig } from '@bayplan/scheduler';
 import type { Evidence, Severity } from './finding';
 import type { WorkloadFacts } from './workload-facts';
 
@@ -17,6 +18,8 @@ export interface RuleContext {
   /** Only a sample that is fresh. */
   readonly usage?: UsageSample;
   readonly settings: RuleSettings;
+  /** The default is kube-scheduler's own. */
+  readonly scheduler?: SchedulerConfig;
 }
 
 /** A rule's word on one subject. */

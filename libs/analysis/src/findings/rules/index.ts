@@ -1,9 +1,33 @@
 import type { Rule } from '../rule';
+import { budgetBlocksDrain } from './budget-blocks-drain';
 import { domainColocation } from './domain-colocation';
+import { earlySpill } from './early-spill';
+import { ineffectiveRule } from './ineffective-rule';
 import { nodeColocation } from './node-colocation';
+import { quorumAtRisk } from './quorum-at-risk';
+import { replicasLost } from './replicas-lost';
+import { rolloutWillBlock } from './rollout-will-block';
+import { singleReplica } from './single-replica';
+import { spotOnly } from './spot-only';
+import { spreadViolated } from './spread-violated';
+import { unschedulable } from './unschedulable';
 import { zoneColocation } from './zone-colocation';
 
 /** Each has a page in docs/rules. */
-export const RULES: readonly Rule[] = [nodeColocation, zoneColocation, domainColocation];
+export const RULES: readonly Rule[] = [
+  nodeColocation,
+  zoneColocation,
+  domainColocation,
+  spreadViolated,
+  ineffectiveRule,
+  unschedulable,
+  replicasLost,
+  spotOnly,
+  quorumAtRisk,
+  budgetBlocksDrain,
+  singleReplica,
+  rolloutWillBlock,
+  earlySpill,
+];
 
 export const RULE_NAMES: readonly string[] = RULES.map(({ name }) => name);

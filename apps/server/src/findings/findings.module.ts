@@ -1,0 +1,13 @@
+import { Global, Module } from '@nestjs/common';
+import { FindingsController } from './findings.controller';
+import { FindingsMetrics } from './findings.metrics';
+import { FindingsService } from './findings.service';
+import { RulePagesController } from './rule-pages.controller';
+
+@Global()
+@Module({
+  controllers: [FindingsController, RulePagesController],
+  providers: [FindingsService, FindingsMetrics],
+  exports: [FindingsService],
+})
+export class FindingsModule {}

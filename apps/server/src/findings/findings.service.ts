@@ -1,0 +1,118 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import type { DetailContext } from '@bayplan/analysis/details';
+import { allFindings, withoutDetails, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
+import type { ClusterView } from '@bayplan/cluster';
+import { Clusters } from '../clusters/clusters';
+import { Moments, type Moment } from '../clusters/moments';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import { runInSlices } from '../run-in-slices';
+import { Settings } from '../settings';
+import { FindingDetails } from './finding-details';
+import { LiveFindings, type FindingsListener } from './live-findings';
+
+/** What is left of a list after this long goes without causes and fixes. */
+const DETAIL_BUDGET_MS = 10_000;
+
+@Injectable()
+export class FindingsService implements OnModuleDestroy {
+  readonly #followed = new Map<ObservedCluster, { live: LiveFindings; details: FindingDetails }>();
+  readonly #ofPastViews = new WeakMap<ClusterView, Promise<readonly JudgedFinding[]>>();
+
+  constructor(
+    clusters: Clusters,
+    private readonly moments: Moments,
+    private readonly settings: Settings,
+  ) {
+    for (const cluster of clusters.all) {
+      const live = new LiveFindings(cluster, this.#rules);
+      const details = new FindingDetails(cluster.log);
+      live.subscribe(({ changed, gone }) => [...changed, ...gone].forEach(({ id }) => details.forget(id)));
+      cluster.observe(live);
+      this.#followed.set(cluster, { live, details });
+    }
+  }
+
+  onModuleDestroy(): void {
+    for (const { live } of this.#followed.values()) live.stop();
+  }
+
+  /** Whether everything has been judged at least once. Until then `list` is partial. */
+  isComplete(cluster: ObservedCluster): boolean {
+    return this.#of(cluster).live.isComplete;
+  }
+
+  /** As last judged, worst first. It is the same array until a finding changes. */
+  list(cluster: ObservedCluster): readonly JudgedFinding[] {
+    return this.#of(cluster).live.engine.list();
+  }
+
+  /** The first call has all that the first judgement found. Returns the function that unsubscribes. */
+  subscribe(cluster: ObservedCluster, listener: FindingsListener): () => void {
+    return this.#of(cluster).live.subscribe(listener);
+  }
+
+  /** Resolves once every change so far has been judged, sweep included. */
+  settle(cluster: ObservedCluster): Promise<void> {
+    return this.#of(cluster).live.settle();
+  }
+
+  /** Those of the present or of a past instant, worst first. */
+  async judged({ cluster, at, view, usage }: Moment): Promise<readonly JudgedFinding[]> {
+    if (at === undefined) {
+      await this.#of(cluster).live.catchUp();
+      return this.list(cluster);
+    }
+    const judged = this.#ofPastViews.get(view) ?? runInSlices(allFindings({ ...this.#rules, view, usage }));
+    this.#ofPastViews.set(view, judged);
+    return judged;
+  }
+
+  /** Judges, explains and checks the fixes afresh. Undefined where the finding does not hold. */
+  async detail(cluster: ObservedCluster, id: string, at?: string): Promise<Finding | undefined> {
+    const moment = await this.moments.open(cluster.name, at);
+    return this.#detailsFor(moment).fresh(id, this.#contextOf(moment));
+  }
+
+  /** In order, for as long as the time allows. One that has just ceased to hold is left out. */
+  async detailAll(moment: Moment, findings: readonly JudgedFinding[], signal: AbortSignal): Promise<Finding[]> {
+    const details = this.#detailsFor(moment);
+    const deadline = performance.now() + DETAIL_BUDGET_MS;
+    const detailed: Finding[] = [];
+    for (const judged of findings) {
+      signal.throwIfAborted();
+      const isLate = performance.now() > deadline;
+      const finding = isLate ? withoutDetails(judged) : await details.recent(judged.id, this.#contextOf(moment));
+      if (finding) detailed.push(finding);
+    }
+    return detailed;
+  }
+
+  get #rules() {
+    return { settings: this.settings.config.rules, scheduler: this.settings.scheduler };
+  }
+
+  #of(cluster: ObservedCluster) {
+    const followed = this.#followed.get(cluster);
+    if (!followed) throw new RangeError(`The cluster "${cluster.name}" is not followed`);
+    return followed;
+  }
+
+  #detailsFor({ cluster, at }: Moment): FindingDetails {
+    return at === undefined ? this.#of(cluster).details : new FindingDetails(cluster.log);
+  }
+
+  #contextOf({ cluster, at, view, usage, past }: Moment): DetailContext {
+    const lastSeen = cluster.state === 'stale' ? cluster.lastContact : undefined;
+    return {
+      ...this.#rules,
+      view: view.fork(),
+      usage,
+      past,
+      at: at ?? lastSeen ?? Date.now(),
+      kubeContext: cluster.source.context,
+      // Short works in a row would otherwise hold the event loop between them.
+      run: (work) => nextTurn().then(() => runInSlices(work)),
+    };
+  }
+}

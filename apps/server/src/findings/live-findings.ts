@@ -1,0 +1,112 @@
+import { FindingsEngine, type FindingChanges, type RuleContext } from '@bayplan/analysis/findings';
+import type { NumberedChange, UsageSample, Work } from '@bayplan/cluster';
+import type { ClusterObserver } from '../clusters/cluster-observer';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import { runInSlices } from '../run-in-slices';
+import { PacedTask } from './paced-task';
+
+/** The time is that of the latest change that was seen, so it is back-dated while the demo makes up its past. */
+export type FindingsListener = (changes: FindingChanges, time: number) => void;
+
+const TOUCHED_PACE = { leastRestMs: 10, mostRestMs: 1000 };
+const SWEEP_PACE = { leastRestMs: 200, mostRestMs: 4000 };
+
+/** Keeps one cluster's findings up with its live view. */
+export class LiveFindings implements ClusterObserver {
+  readonly engine: FindingsEngine;
+  readonly #listeners = new Set<FindingsListener>();
+  readonly #touched = new PacedTask(() => this.#judge(this.engine.judgeTouched()), TOUCHED_PACE);
+  readonly #sweep = new PacedTask(() => this.#judge(this.engine.sweep()), SWEEP_PACE);
+  #first?: Promise<void>;
+  #isComplete = false;
+  #hasWarned = false;
+  #usage?: UsageSample;
+  #time = 0;
+
+  constructor(
+    private readonly cluster: ObservedCluster,
+    private readonly rules: Omit<RuleContext, 'view' | 'usage'>,
+  ) {
+    this.engine = new FindingsEngine(
+      () => ({ ...this.rules, view: cluster.view, usage: this.#usage }),
+      (err, subject) => {
+        // The same fault would come back with every sweep.
+        cluster.log[this.#hasWarned ? 'debug' : 'error']({ err, subject }, 'A rule failed');
+        this.#hasWarned = true;
+      },
+    );
+  }
+
+  /** Whether everything has been judged at least once. */
+  get isComplete(): boolean {
+    return this.#isComplete;
+  }
+
+  subscribe(listener: FindingsListener): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Resolves once the workloads that changes have touched so far are judged. */
+  async catchUp(): Promise<void> {
+    await this.#first;
+    await this.#touched.flush();
+  }
+
+  stop(): void {
+    this.#touched.stop();
+    this.#sweep.stop();
+  }
+
+  synced(time: number): Promise<void> {
+    this.#time = time;
+    this.#usage = this.cluster.usage;
+    this.#sweep.request();
+    return (this.#first = this.#sweep.flush().then(() => {
+      this.#isComplete = true;
+      this.#publish();
+    }));
+  }
+
+  changed(change: NumberedChange): void {
+    this.#time = change.time;
+    this.engine.touch(change);
+    this.#touched.request();
+    this.#sweep.request();
+  }
+
+  usage(): void {
+    if (this.#usage === this.cluster.usage) return;
+    this.#usage = this.cluster.usage;
+    this.engine.touchUsage();
+    this.#sweep.request();
+  }
+
+  contact(time: number): void {
+    this.#time = time;
+    // Nothing announces that a sample has grown too old.
+    this.usage();
+  }
+
+  async settle(): Promise<void> {
+    await this.catchUp();
+    await this.#sweep.flush();
+  }
+
+  async #judge(work: Work<void>): Promise<void> {
+    await runInSlices(work);
+    if (this.#isComplete) this.#publish();
+  }
+
+  #publish(): void {
+    const changes = this.engine.takeChanges();
+    if (changes.changed.length + changes.gone.length === 0) return;
+    for (const listener of this.#listeners) {
+      try {
+        listener(changes, this.#time);
+      } catch (err) {
+        this.cluster.log.error({ err }, 'A feature failed to follow the findings');
+      }
+    }
+  }
+}

@@ -1,0 +1,30 @@
+import { Controller, Get, Param, Res } from '@nestjs/common';
+import { ApiExcludeController } from '@nestjs/swagger';
+import type { FastifyReply } from 'fastify';
+import { RULE_NAMES } from '@bayplan/analysis/findings';
+import { NotFoundError, unknownName } from '@bayplan/cluster';
+import { INDEX_PAGE, renderRulePage } from './rule-pages';
+
+@ApiExcludeController()
+@Controller('docs/rules')
+export class RulePagesController {
+  @Get()
+  index(@Res() reply: FastifyReply): Promise<void> {
+    return this.#send(INDEX_PAGE, reply);
+  }
+
+  @Get(':name')
+  async page(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
+    if (name === '' || name === INDEX_PAGE) await reply.redirect('../rules');
+    else await this.#send(name, reply);
+  }
+
+  async #send(name: string, reply: FastifyReply): Promise<void> {
+    const page = await renderRulePage(name);
+    if (page === undefined) throw new NotFoundError(unknownName('rule', name, RULE_NAMES));
+    await reply
+      .type('text/html; charset=utf-8')
+      .header('content-security-policy', "default-src 'none'; style-src 'unsafe-inline'")
+      .send(page);
+  }
+}

@@ -1,0 +1,57 @@
+import { byName, counted, listed, type PodMove, type PodRecord } from '@bayplan/cluster';
+import { deduceBinding } from './from-objects';
+import { reasonsFrom, type CauseContext, type Obstacle, type Reason } from './reason';
+import { replayBinding, type Question } from './replay';
+
+/** Each one rebuilds the cluster as it was. */
+const MOST_REPLAYS = 6;
+
+/** Oldest first. What was bound before the history began comes before all that is in it. */
+export function inBindingOrder(pods: readonly PodRecord[], moves: readonly PodMove[]): PodRecord[] {
+  const seqs = new Map(moves.filter(({ type }) => type === 'bound').map(({ pod, seq }) => [pod.uid, seq]));
+  const timeOf = (pod: PodRecord) => pod.scheduledAt ?? pod.createdAt ?? 0;
+  return pods.toSorted((a, b) => {
+    const [first, second] = [seqs.get(a.uid), seqs.get(b.uid)];
+    if (first !== undefined && second !== undefined) return first - second;
+    return timeOf(a) - timeOf(b) || (first ?? 0) - (second ?? 0) || byName(a, b);
+  });
+}
+
+/** Evenly spaced, with the first and the last. */
+function sampleOf<T>(items: readonly T[], most: number): T[] {
+  const chosen = new Set(Array.from({ length: most }, (_, i) => Math.round((i * (items.length - 1)) / (most - 1))));
+  return items.filter((_, i) => chosen.has(i));
+}
+
+async function obstaclesTo(pod: PodRecord, question: Question, { view, past, scheduler, run }: CauseContext) {
+  const binding = await past?.bindingOf(pod);
+  const before = binding && (await past?.before(binding.seq));
+  return run(
+    binding && before
+      ? replayBinding(before, binding.pod, question, scheduler)
+      : deduceBinding(view, pod, question.alternatives, scheduler),
+  );
+}
+
+/** Why these pods, in the order of their binding, went to none of the alternatives. `all` names them together. */
+export async function bindingReasons(
+  pods: readonly PodRecord[],
+  all: string,
+  question: Question,
+  context: CauseContext,
+): Promise<Reason[]> {
+  if (question.alternatives.length === 0) return [];
+  const sample = sampleOf(pods, MOST_REPLAYS);
+  let obstacles: (Obstacle & { readonly pod: string })[] = [];
+  for (const pod of sample) {
+    obstacles = obstacles.concat(
+      (await obstaclesTo(pod, question, context)).map((obstacle) => ({ ...obstacle, pod: pod.name })),
+    );
+  }
+  return reasonsFrom(obstacles, (group) => {
+    const names = [...new Set(group.map(({ pod }) => pod))];
+    if (names.length === pods.length) return `when ${all} ${pods.length === 1 ? 'was' : 'were'} placed`;
+    if (names.length > 2) return `when at least ${counted(names.length, 'of them', 'of them')} were placed`;
+    return `when ${listed(names)} ${names.length === 1 ? 'was' : 'were'} placed`;
+  });
+}

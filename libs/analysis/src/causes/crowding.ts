@@ -1,0 +1,84 @@
+import { counted, groupBy, revisionOf, type NodeRecord, type PodRecord } from '@bayplan/cluster';
+import type { Crowding, JudgedFinding } from '../findings';
+import { lossesOf } from '../findings/losses';
+import { domainNoun } from '../findings/phrases';
+import type { WorkloadFacts } from '../findings/workload-facts';
+import { byLabel } from '../spread';
+import { bindingReasons, inBindingOrder } from './bindings';
+import { describeIneligible } from './eligibility';
+import { failureReason } from './failures';
+import { ruleReasons, rulesAgainst } from './missing-rules';
+import type { CauseContext, Reason } from './reason';
+import { removalReasons } from './removals';
+
+const MOST_MOVES = 2000;
+
+const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
+
+function nameSurplus(surplus: readonly PodRecord[], held: number, crowdedDomains: number): string {
+  if (crowdedDomains > 1) return `the ${counted(surplus.length, 'surplus replica')}`;
+  if (surplus.length === held) return held === 1 ? 'it' : 'they';
+  return surplus.length === 1 ? `the ${ORDINALS[held - 1] ?? 'last'}` : `the last ${surplus.length}`;
+}
+
+/** Why some domains hold more than their share. */
+export async function crowdingReasons(
+  finding: JudgedFinding,
+  crowding: Crowding,
+  facts: WorkloadFacts,
+  context: CauseContext,
+): Promise<Reason[]> {
+  const { view, past } = context;
+  const { workload, placement } = facts;
+  const topology = byLabel(crowding.topologyKey);
+  const isViolation = finding.rule === 'spread-violated';
+  // A broken rule may count other workloads' pods too, so it comes with its own counts and allowance.
+  const counts = new Map(Object.entries(crowding.counts));
+  const pods = isViolation ? (placement.revision?.pods ?? []) : placement.replicas;
+  const byDomain = groupBy(pods, (pod) => {
+    const node = view.node(pod.node ?? '');
+    return node && topology.domainOf(node);
+  });
+  const countIn = (domain: string | undefined) => (domain === undefined ? Infinity : (counts.get(domain) ?? 0));
+  const crowded = new Set([
+    crowding.domain,
+    ...[...byDomain.keys()].filter((domain) => countIn(domain) > crowding.share),
+  ]);
+  const hasRoom = (node: NodeRecord) => {
+    const domain = topology.domainOf(node);
+    return domain !== undefined && !crowded.has(domain) && countIn(domain) < Math.max(1, crowding.share);
+  };
+  const alternatives = placement.eligible.filter(hasRoom);
+
+  const moves = (alternatives.length > 0 && (await past?.movesOf(workload, MOST_MOVES))) || [];
+  const lastBound = (domain: string) =>
+    inBindingOrder(byDomain.get(domain) ?? [], moves).slice(-Math.max(1, countIn(domain) - crowding.share));
+  const surplus = inBindingOrder([...crowded].flatMap(lastBound), moves);
+  const latest = surplus.at(-1);
+  if (!latest) return [];
+  const ofRules = isViolation ? [] : ruleReasons(view, facts, latest, topology);
+  if (alternatives.length === 0) {
+    const noun = domainNoun(topology.key);
+    const limit = `Only ${counted(crowding.eligibleDomains, noun)} can take its pods`;
+    const text = `${crowding.eligibleDomains === 0 ? `No ${noun} can take its pods` : limit}: ${describeIneligible(view, latest.spec)}.`;
+    return [{ code: 'too-few-nodes', certain: true, text }, ...ofRules];
+  }
+
+  const revisions = new Set(pods.map(revisionOf));
+  const question = {
+    workload,
+    alternatives,
+    balance: { domainOf: (node: NodeRecord) => topology.domainOf(node), revisions },
+    rulesOf: (pod: PodRecord) => rulesAgainst(view, facts, pod, topology),
+  };
+  const all = nameSurplus(surplus, byDomain.get(crowding.domain)?.length ?? 0, crowded.size);
+  const ofBindings = await bindingReasons(surplus, all, question, context);
+  const isComplete = placement.replicas.length >= (facts.desiredReplicas ?? 0);
+  const losses = isComplete ? [] : lossesOf(view, facts);
+  return [
+    ...ofBindings.filter(({ code }) => !ofRules.some((reason) => reason.code === code)),
+    ...removalReasons(view, moves, { topology, crowded, revisions, surplus, isComplete }),
+    ...(losses.length > 0 ? [failureReason(view, losses)] : []),
+    ...ofRules,
+  ];
+}

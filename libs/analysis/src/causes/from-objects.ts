@@ -1,0 +1,49 @@
+import { podRequests, sumOf, type ClusterView, type NodeRecord, type PodRecord, type Work } from '@bayplan/cluster';
+import { fitOf, type Refusal, type SchedulerConfig } from '@bayplan/scheduler';
+import type { Obstacle } from './reason';
+import { obstacleOf, predicateOf } from './refusals';
+import { asFirstMet } from './replay';
+
+const NODES_PER_STEP = 256;
+
+/** The shortage as it was at that time, if the pods that were already there and still are account for it. */
+function shortageAt(view: ClusterView, node: string, refusal: Refusal, time: number): Refusal | undefined {
+  if (refusal.kind !== 'resource') return undefined;
+  const earlier = view.load(node).pods.filter(({ scheduledAt = Infinity }) => scheduledAt < time);
+  const { resource, asked, allocatable } = refusal;
+  const requested =
+    resource === 'pods' ? earlier.length : sumOf(earlier, ({ spec }) => podRequests(spec)[resource] ?? 0);
+  return requested + asked > allocatable ? { ...refusal, requested } : undefined;
+}
+
+/** What today's objects prove about a binding that was not recorded. Their times are whole seconds, so a tie proves nothing. */
+export function* deduceBinding(
+  view: ClusterView,
+  pod: PodRecord,
+  alternatives: readonly NodeRecord[],
+  scheduler?: SchedulerConfig,
+): Work<Obstacle[]> {
+  const boundAt = pod.scheduledAt ?? pod.createdAt;
+  // A pod may have waited long between its creation and its binding.
+  const inferred = pod.scheduledAt === undefined;
+  const isLater = (time: number | undefined) => time !== undefined && boundAt !== undefined && time > boundAt;
+  const fit = fitOf(view, asFirstMet(view, pod), scheduler);
+  const obstacles: Obstacle[] = [];
+  for (const [i, { name: node, createdAt, readyChangedAt }] of alternatives.entries()) {
+    if (i % NODES_PER_STEP === 0) yield;
+    if (isLater(createdAt)) {
+      obstacles.push({ code: 'nodes-joined-later', node, predicate: ['did not exist', 'did not exist'], inferred });
+      continue;
+    }
+    if (isLater(readyChangedAt)) {
+      const [predicate, detail] = [predicateOf('be', 'probably not Ready'), 'the Ready condition dates from later'];
+      obstacles.push({ code: 'other-nodes-unavailable', node, predicate, detail, inferred: true });
+    }
+    for (const refusal of fit.admits(node) ? [] : fit.refusals(node)) {
+      // A volume's node affinity cannot change.
+      const then = refusal.kind === 'volume' ? refusal : shortageAt(view, node, refusal, boundAt ?? -Infinity);
+      if (then) obstacles.push(obstacleOf(node, then, 'past'));
+    }
+  }
+  return obstacles;
+}

@@ -1,0 +1,2 @@
+export { causesOf, type Explained } from './causes-of';
+export type { CauseContext } from './reason';

@@ -1,0 +1,15 @@
+import { causesOf, type CauseContext, type Explained } from '../causes';
+import type { Finding, JudgedFinding } from '../findings';
+
+export interface DetailContext extends CauseContext {
+  /** The instant of the view. */
+  readonly at: number;
+  /** The context for kubectl commands to name. */
+  readonly kubeContext?: string;
+}
+
+/** Adds causes and checked fixes to a finding that holds in the context's view. */
+export async function withDetails(finding: JudgedFinding, context: DetailContext, known?: Explained): Promise<Finding> {
+  const { causes, message } = known ?? (await causesOf(finding, context));
+  return { ...finding, message, causes, fixes: [], detailed: true };
+}

@@ -1,0 +1,68 @@
+import {
+  byName,
+  hasSpread,
+  isEligible,
+  memoise,
+  toleratesTaint,
+  type ClusterView,
+  type NodeRecord,
+  type PodRecord,
+  type Taint,
+} from '@bayplan/cluster';
+import type { WorkloadFacts } from './workload-facts';
+
+/** A replica that a failed node took. */
+export interface Loss {
+  readonly pod: PodRecord;
+  readonly node: string;
+  /** The pod itself is gone, and `pod` is the one that was made when it would have been evicted. */
+  readonly inferred: boolean;
+}
+
+/** How long after an eviction is due the replacement may be made; times in objects are whole seconds. */
+const EVICTION_SLACK_MS = { before: 2000, after: 60_000 };
+
+const failedAmong = memoise((nodes: readonly NodeRecord[]) => nodes.filter((node) => !node.ready));
+
+const isFailureTaint = ({ key }: Taint) =>
+  key === 'node.kubernetes.io/unreachable' || key === 'node.kubernetes.io/not-ready';
+
+/** The node as it was before it failed. */
+export const revived = (node: NodeRecord): NodeRecord => ({
+  ...node,
+  ready: true,
+  taints: node.taints.filter((taint) => !isFailureTaint(taint)),
+});
+
+function replacesEvicted(pod: PodRecord, node: NodeRecord, workloadCreatedAt: number): boolean {
+  const taint = node.taints.find((found) => isFailureTaint(found) && found.effect === 'NoExecute');
+  if (taint?.addedAt === undefined || pod.createdAt === undefined || workloadCreatedAt >= taint.addedAt) return false;
+  const toleration = pod.spec.tolerations?.find((found) => toleratesTaint(found, taint));
+  const lateMs = pod.createdAt - taint.addedAt - (toleration ? (toleration.tolerationSeconds ?? Infinity) : 0) * 1000;
+  return (
+    lateMs >= -EVICTION_SLACK_MS.before && lateMs <= EVICTION_SLACK_MS.after && isEligible(pod.spec, revived(node))
+  );
+}
+
+/** Whether or not they have been replaced. An evicted pod stays Terminating for as long as its kubelet is silent. */
+export function lossesOf(view: ClusterView, facts: WorkloadFacts): Loss[] {
+  // A file may simply lack some nodes, so a missing one counts only where the pod or its controller bears that out.
+  const isGone = (pod: PodRecord) =>
+    view.count('Node') > 0 && (facts.controller !== undefined || pod.disruption !== undefined);
+  const seen = [...view.podsOf(facts.workload)].flatMap((pod): Loss[] => {
+    if (pod.node === undefined || !hasSpread(pod)) return [];
+    const node = view.node(pod.node);
+    if (node ? node.ready : !isGone(pod)) return [];
+    const endedBefore = pod.phase === 'Failed' && pod.disruption === 'Evicted';
+    return endedBefore ? [] : [{ pod, node: pod.node, inferred: false }];
+  });
+  if (seen.length > 0) return seen.sort((a, b) => byName(a.pod, b.pod));
+
+  const failed = failedAmong(view.nodes());
+  const createdAt = facts.controller?.createdAt;
+  if (failed.length === 0 || createdAt === undefined || facts.hasOldPods) return [];
+  return facts.refused.flatMap((pod) => {
+    const node = failed.find((candidate) => replacesEvicted(pod, candidate, createdAt));
+    return node ? [{ pod, node: node.name, inferred: true }] : [];
+  });
+}

@@ -1,0 +1,37 @@
+import { counted } from '@bayplan/cluster';
+import { fitOf } from '@bayplan/scheduler';
+import { rollingLimits } from '../../disruption';
+import { hasNodeAutoscaler, isCuredByNewNode } from '../node-autoscaler';
+import type { Rule } from '../rule';
+import { surgePodOf } from '../surge';
+
+export const rolloutWillBlock: Rule = {
+  name: 'rollout-will-block',
+  readsOthers: true,
+  workload(facts, { view, scheduler }) {
+    const { controller, placement } = facts;
+    if (controller?.kind !== 'Deployment' || !controller.replicas || view.count('Node') === 0) return undefined;
+    const surge = rollingLimits(controller)?.maxUnavailable === 0 ? surgePodOf(view, facts) : undefined;
+    if (!surge) return undefined;
+    const fit = fitOf(view, surge, scheduler);
+    // A pod may tolerate a cordon, so nodes that are not eligible are tried too, but last.
+    if (placement.eligible.some(({ name }) => fit.admits(name)) || fit.first() !== undefined) return undefined;
+
+    const newNodeWouldDo =
+      hasNodeAutoscaler(view) &&
+      placement.eligible.some((node) =>
+        fit.refusals(node.name).every((refusal) => isCuredByNewNode(view, node, refusal)),
+      );
+    const written = controller.strategy?.maxUnavailable;
+    const limit =
+      typeof written === 'string'
+        ? `(${written} of ${counted(controller.replicas, 'replica')}) rounds down to 0`
+        : 'is 0';
+    const lead = facts.hasOldPods ? 'The rollout' : 'The next rollout';
+    return {
+      severity: newNodeWouldDo ? 'info' : 'warning',
+      summary: `${lead} ${newNodeWouldDo ? 'has to wait for the autoscaler to add a node' : 'cannot finish'}: maxUnavailable ${limit}, and the extra pod fits nowhere.`,
+      evidence: { replicas: placement.replicas.length, desiredReplicas: controller.replicas },
+    };
+  },
+};

@@ -1,0 +1,42 @@
+import { counted, listed, objectKey } from '@bayplan/cluster';
+import { namesOf } from '../finding';
+import { agree, domainName, domainNoun, inDomain } from '../phrases';
+import { describeRule, faultOf } from '../placement-rules';
+import type { Rule } from '../rule';
+import { violationsOf, type Violation } from '../violations';
+
+function describe({ rule, domain, counted: byDomain, pods, fewest }: Violation): string {
+  const there = byDomain.get(domain) ?? [];
+  const { topologyKey, constraint } = rule;
+  const broken = `The ${describeRule(rule)} is broken`;
+  if (constraint) {
+    const skew = `${counted(there.length, 'pod')} and the emptiest ${domainNoun(topologyKey)} ${fewest || 'none'}`;
+    return `${broken}: ${domainName(topologyKey, domain)} has ${skew}, where maxSkew is ${constraint.maxSkew}.`;
+  }
+  const own = new Set(pods);
+  const others = there.filter((pod) => !own.has(pod)).map(objectKey);
+  const beside = others.length > 0 ? `, beside ${listed(others.sort())}` : '';
+  return `${broken}: ${counted(pods.length, 'pod')} ${agree(pods.length, 'is', 'are')} ${inDomain(topologyKey, domain)}${beside}.`;
+}
+
+export const spreadViolated: Rule = {
+  name: 'spread-violated',
+  readsOthers: true,
+  workload(facts, { view }) {
+    const violations = violationsOf(view, facts);
+    const [worst] = violations;
+    if (!worst || facts.rollingOut) return undefined;
+    const { rule, domain, pods, allowed, eligibleDomains } = worst;
+    const counts = Object.fromEntries([...worst.counted].map(([name, there]) => [name, there.length]));
+    return {
+      severity: rule.hard ? 'warning' : 'info',
+      summary: violations.map(describe).join(' '),
+      evidence: {
+        crowding: { topologyKey: rule.topologyKey, domain, counts, share: allowed, eligibleDomains },
+        faults: violations.map((violation) => faultOf(violation.rule, 'violated')),
+        pods: namesOf(pods.map(({ name }) => name)),
+        nodes: namesOf(pods.flatMap(({ node }) => node ?? [])),
+      },
+    };
+  },
+};

@@ -1,0 +1,77 @@
+import {
+  compareText,
+  groupBy,
+  isActive,
+  labelOf,
+  sameWorkload,
+  selectsNode,
+  type ClusterView,
+  type PodRecord,
+  type Revision,
+} from '@bayplan/cluster';
+import { countsOwn, coverageOf, placementRulesOf, podsCountedBy, type PlacementRule } from './placement-rules';
+import type { WorkloadFacts } from './workload-facts';
+
+/** A spread constraint or anti-affinity term that the newest revision's placement breaks. */
+export interface Violation {
+  readonly rule: PlacementRule;
+  /** Where it is broken worst. */
+  readonly domain: string;
+  /** The pods that the rule counts, by domain. */
+  readonly counted: ReadonlyMap<string, readonly PodRecord[]>;
+  /** The workload's own pods in `domain`. */
+  readonly pods: readonly PodRecord[];
+  /** How many of the counted pods the emptiest eligible domain has. */
+  readonly fewest: number;
+  /** How many the rule allows in `domain`, as things stand. */
+  readonly allowed: number;
+  readonly eligibleDomains: number;
+}
+
+function violationOf(
+  view: ClusterView,
+  facts: WorkloadFacts,
+  revision: Revision,
+  rule: PlacementRule,
+): Violation | undefined {
+  const { workload, placement } = facts;
+  const { constraint, topologyKey } = rule;
+  const self = countsOwn(view, rule, workload.namespace, revision.labels);
+  if (rule.type === 'affinity' || (constraint && !self)) return undefined;
+
+  const domainOf = (pod: PodRecord) => {
+    const node = pod.node !== undefined && isActive(pod) ? view.node(pod.node) : undefined;
+    if (!node || (constraint && constraint.nodeAffinityPolicy !== 'Ignore' && !selectsNode(revision.spec, node)))
+      return undefined;
+    return labelOf(node.labels, topologyKey);
+  };
+  const others = podsCountedBy(view, rule, workload.namespace).filter(
+    (pod) => !sameWorkload(view.workloadOf(pod), workload),
+  );
+  const counted = groupBy(self ? [...revision.pods, ...others] : others, domainOf);
+  const countIn = (domain: string) => counted.get(domain)?.length ?? 0;
+  const [worst] = [...groupBy(revision.pods, domainOf)].sort(
+    ([a], [b]) => countIn(b) - countIn(a) || compareText(a, b),
+  );
+  if (!worst) return undefined;
+
+  // Domains that the pod cannot enter are left out: sharing that cannot be avoided breaks no soft rule.
+  const { values } = coverageOf(placement.eligible, topologyKey);
+  const held = [...counted.keys()].filter((domain) => values.has(domain));
+  const fewest = held.length < values.size ? 0 : Math.min(...held.map(countIn));
+  const lacksDomains = rule.hard && coverageOf(view.nodes(), topologyKey).values.size < (constraint?.minDomains ?? 0);
+  const floor = lacksDomains || (rule.hard && !constraint) ? 0 : fewest;
+  const allowed = floor + (constraint?.maxSkew ?? Number(self));
+  const [domain, pods] = worst;
+  if (countIn(domain) <= allowed) return undefined;
+  return { rule, domain, counted, pods, fewest: floor, allowed, eligibleDomains: values.size };
+}
+
+/** Hard rules first. */
+export function violationsOf(view: ClusterView, facts: WorkloadFacts): Violation[] {
+  const { revision, hasSpread } = facts.placement;
+  if (!revision || !hasSpread) return [];
+  return placementRulesOf(revision)
+    .flatMap((rule) => violationOf(view, facts, revision, rule) ?? [])
+    .sort((a, b) => Number(b.rule.hard) - Number(a.rule.hard));
+}
