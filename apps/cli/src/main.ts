@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { UserError } from '@bayplan/cluster';
 import { checkCommand } from './commands/check';
+import { explainCommand } from './commands/explain';
 import { serveCommand } from './commands/serve';
 import { printError } from './output/terminal';
 import { VERSION } from './version';
@@ -12,7 +13,8 @@ const program = new Command('bayplan')
   .description('Where pods are, why, and what to run when replicas share a fate.')
   .version(VERSION)
   .addCommand(serveCommand())
-  .addCommand(checkCommand());
+  .addCommand(checkCommand())
+  .addCommand(explainCommand());
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);

@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { ClustersModule } from './clusters/clusters.module';
+import { ExplanationsModule } from './explanations/explanations.module';
 import { FindingsModule } from './findings/findings.module';
 import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
@@ -7,7 +8,7 @@ import { OperationsModule } from './operations/operations.module';
 import { Settings } from './settings';
 
 @Module({
-  imports: [ClustersModule, OperationsModule, InventoryModule, FindingsModule],
+  imports: [ClustersModule, OperationsModule, InventoryModule, FindingsModule, ExplanationsModule],
 })
 class AppModule {}
 

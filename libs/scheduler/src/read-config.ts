@@ -75,16 +75,22 @@ const weighted = (resources: readonly { name: string; weight?: number }[] = []):
     : DEFAULT_PROFILE.scoringStrategy.resources;
 
 function readProfile(fields: ProfileFields, index: number, percentageOfNodesToScore: number): Profile {
-  function argsOf<Name extends keyof typeof PLUGIN_ARGS>(plugin: Name): z.output<(typeof PLUGIN_ARGS)[Name]> {
+  function argsOf<Schema extends z.ZodType>(plugin: string, schema: Schema) {
     const entry = fields.pluginConfig.findIndex(({ name }) => name === plugin);
     const path = ['profiles', index, 'pluginConfig', entry, 'args'];
-    return parse(PLUGIN_ARGS[plugin], fields.pluginConfig[entry]?.args ?? {}, path);
+    return parse(schema, fields.pluginConfig[entry]?.args ?? {}, path);
   }
   const everywhere = atEveryPoint(fields.plugins.multiPoint);
   const [filters, scores] = [atPoint(everywhere, fields.plugins.filter), atPoint(everywhere, fields.plugins.score)];
-  const { scoringStrategy, ignoredResources, ignoredResourceGroups } = argsOf('NodeResourcesFit');
-  const { defaultingType, defaultConstraints } = argsOf('PodTopologySpread');
-  const { hardPodAffinityWeight, ignorePreferredTermsOfExistingPods } = argsOf('InterPodAffinity');
+  const { scoringStrategy, ignoredResources, ignoredResourceGroups } = argsOf(
+    'NodeResourcesFit',
+    PLUGIN_ARGS.NodeResourcesFit,
+  );
+  const { defaultingType, defaultConstraints } = argsOf('PodTopologySpread', PLUGIN_ARGS.PodTopologySpread);
+  const { hardPodAffinityWeight, ignorePreferredTermsOfExistingPods } = argsOf(
+    'InterPodAffinity',
+    PLUGIN_ARGS.InterPodAffinity,
+  );
   return {
     schedulerName: fields.schedulerName ?? DEFAULT_PROFILE.schedulerName,
     percentageOfNodesToScore: fields.percentageOfNodesToScore ?? percentageOfNodesToScore,
@@ -100,9 +106,11 @@ function readProfile(fields: ProfileFields, index: number, percentageOfNodesToSc
     },
     ignoredResources,
     ignoredResourceGroups,
-    balancedResources: weighted(argsOf('NodeResourcesBalancedAllocation').resources).map(({ name }) => name),
+    balancedResources: weighted(
+      argsOf('NodeResourcesBalancedAllocation', PLUGIN_ARGS.NodeResourcesBalancedAllocation).resources,
+    ).map(({ name }) => name),
     defaultConstraints: defaultingType === 'List' ? defaultConstraints : undefined,
-    addedAffinity: argsOf('NodeAffinity').addedAffinity,
+    addedAffinity: argsOf('NodeAffinity', PLUGIN_ARGS.NodeAffinity).addedAffinity,
     hardPodAffinityWeight,
     ignorePreferredTermsOfExistingPods,
   };

@@ -1,0 +1,169 @@
+import type { ExplainedNode, Explanation } from '@bayplan/api/explanation';
+import { counted, listed } from '@bayplan/cluster';
+import type { ScoreName } from '@bayplan/scheduler';
+import { table } from '../output/table';
+import { heading, styled, wrapped } from '../output/terminal';
+
+type Sections = (string | undefined)[];
+
+const MOST_SCORED = 15;
+const MOST_REFUSED = 15;
+const MOST_PENDING = 20;
+
+const SCORE_TITLES: Readonly<Record<ScoreName, string>> = {
+  TaintToleration: 'TAINTS',
+  NodeAffinity: 'NODE-AFF',
+  InterPodAffinity: 'POD-AFF',
+  PodTopologySpread: 'SPREAD',
+  NodeResourcesFit: 'FIT',
+  NodeResourcesBalancedAllocation: 'BALANCE',
+  ImageLocality: 'IMAGE',
+};
+
+const bullet = (text: string) => wrapped(text, '    ', '  - ');
+
+const section = (title: string, lines: readonly string[]) =>
+  lines.length > 0 ? [heading(title), ...lines].join('\n') : undefined;
+
+const more = (hidden: number, noun: string) =>
+  hidden > 0 ? [`… and ${counted(hidden, `more ${noun}`)}. -o json has all.`] : [];
+
+function renderTop(explanation: Explanation, others: readonly string[] = []): string {
+  const { pod, status, node, boundAt, basis, summary, agreement } = explanation;
+  const binding = node ? `bound to ${node}${boundAt ? ` at ${boundAt.replace(/\.\d+Z$/, 'Z')}` : ''}` : undefined;
+  const state = status === 'deleted' && binding ? `deleted; it was ${binding}` : (binding ?? status);
+  const basisNote =
+    basis === 'recorded'
+      ? 'The nodes below are as they were just before the binding.'
+      : node && 'The nodes below are as they are now, without this pod, not as they were at the binding.';
+  return [
+    `${heading(pod)}  ${styled('dim', state)}`,
+    others.length > 0 && wrapped(`The same holds for ${listed(others)}.`),
+    wrapped(summary),
+    agreement && agreement.outcome !== 'agrees' && styled('yellow', wrapped(agreement.message, '  ', '! ')),
+    basisNote && styled('dim', wrapped(basisNote)),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function renderScores({ nodes, node: home, best, basis }: Explanation): string | undefined {
+  const ranked = nodes.filter(({ feasible }) => feasible).sort((a, b) => b.total - a.total);
+  if (ranked.length < 2) return undefined;
+  const rows = ranked.filter(({ name }, rank) => rank < MOST_SCORED || name === home);
+  const note = ({ name }: ExplainedNode) =>
+    [best.includes(name) && 'best', name === home && (basis === 'recorded' ? 'chosen' : 'its node')]
+      .filter(Boolean)
+      .join(', ');
+  const body = table(rows, [
+    { title: 'NODE', cell: ({ name }) => name },
+    { title: 'TOTAL', right: true, cell: ({ total }) => total },
+    ...Object.entries(SCORE_TITLES).map(([plugin, title]) => ({
+      title,
+      right: true,
+      // A plugin that scores every node 0 takes up room and says nothing.
+      cell: ({ scores }: ExplainedNode) => (rows.some((row) => row.scores[plugin]) ? scores[plugin] : undefined),
+    })),
+    { title: '', cell: note },
+  ]);
+  return section('Scores', [body, ...more(ranked.length - rows.length, 'feasible node')]);
+}
+
+const refusalLine = ({ name, refusals }: ExplainedNode) =>
+  bullet(`${name} ${refusals.map(({ message }) => message).join('; it ')}.`);
+
+function renderRefused({ nodes, nearestMisses, node: home }: Explanation, withRest: boolean): Sections {
+  const refused = nodes.filter(({ feasible }) => !feasible);
+  const nearest = nearestMisses.flatMap((name) => refused.filter((node) => node.name === name));
+  const rest = withRest ? refused.filter((node) => !nearest.includes(node)) : [];
+  const shown = rest.filter(({ name }, rank) => rank < MOST_REFUSED || name === home);
+  return [
+    section('Nearest misses', nearest.map(refusalLine)),
+    section(nearest.length > 0 ? 'Also refused' : 'Refused', [
+      ...shown.map(refusalLine),
+      ...more(rest.length - shown.length, 'node'),
+    ]),
+  ];
+}
+
+function renderFunnel({ funnel, nodes, message }: Explanation): string | undefined {
+  if (message === null || nodes.length === 0) return undefined;
+  const width = String(nodes.length).length + 2;
+  const lines = funnel.map(({ plugin, remaining, reasons }) => {
+    const why = reasons.map(({ reason, nodes: count }) => `${count} ${reason}`).join(', ');
+    const lead = `${String(remaining).padStart(width)} after ${plugin.padEnd(19)}`;
+    return wrapped(why, ' '.repeat(lead.length), lead);
+  });
+  return section('Funnel', [
+    `${String(nodes.length).padStart(width)} ${nodes.length === 1 ? 'node' : 'nodes'}`,
+    ...lines,
+  ]);
+}
+
+function renderRemedies({ remedies, nearestMisses }: Explanation): string | undefined {
+  if (remedies.length === 0 && nearestMisses.length > 0) return 'No small change was found that would let it fit.';
+  const lines = remedies.map(({ message, node, feasibleNodes }) => {
+    const others = feasibleNodes > 1 ? ` and ${counted(feasibleNodes - 1, 'other node')}` : '';
+    return bullet(`${message} It then fits on ${node === '(new node)' ? 'that node' : node}${others}.`);
+  });
+  return section(`Smallest ${lines.length === 1 ? 'change' : 'changes'} that would let it fit`, lines);
+}
+
+function renderEvidence({ basis, joinedLater, evidence }: Explanation): string | undefined {
+  if (basis === 'current') return section('What timestamps prove', evidence.map(bullet));
+  const names = joinedLater.map(({ name }) => name);
+  return section('Did not exist yet', names.length > 0 ? [bullet(listed(names, MOST_REFUSED))] : []);
+}
+
+function renderNotes({ caveats, schedulerMessage, message }: Explanation): string | undefined {
+  const differs = schedulerMessage !== null && (message === null || !schedulerMessage.startsWith(message.slice(0, -1)));
+  const notes = [
+    ...(differs ? [`At its last try, the scheduler said: ${schedulerMessage}`] : []),
+    ...caveats.map((caveat) => caveat.message),
+  ];
+  return section('Notes', notes.map(bullet));
+}
+
+export const renderExplanation = (explanation: Explanation): Sections => [
+  renderTop(explanation),
+  renderEvidence(explanation),
+  renderScores(explanation),
+  renderFunnel(explanation),
+  ...renderRefused(explanation, true),
+  renderRemedies(explanation),
+  renderNotes(explanation),
+];
+
+/** Pending pods in brief. Those of a namespace that are stuck in the same way share an entry. */
+export class PendingReport {
+  readonly #groups = new Map<string, { first: Explanation; others: string[] }>();
+  #pods = 0;
+  #hidden = 0;
+
+  add(explanation: Explanation): void {
+    const { pod, summary, remedies, nodes, nearestMisses } = explanation;
+    const key = JSON.stringify([
+      pod.split('/')[0],
+      summary,
+      remedies,
+      nodes.find(({ name }) => name === nearestMisses[0]),
+    ]);
+    const group = this.#groups.get(key);
+    this.#pods++;
+    if (group) group.others.push(pod);
+    else if (this.#groups.size < MOST_PENDING) this.#groups.set(key, { first: explanation, others: [] });
+    else this.#hidden++;
+  }
+
+  render(): Sections {
+    if (this.#pods === 0) return ['No pod is pending.'];
+    const entries = [...this.#groups.values()].flatMap(({ first, others }) => [
+      renderTop(first, others),
+      renderFunnel(first),
+      ...renderRefused(first, false),
+      renderRemedies(first),
+      renderNotes(first),
+    ]);
+    return [...entries, ...more(this.#hidden, 'pending pod')];
+  }
+}

@@ -1,0 +1,6 @@
+import { Module } from '@nestjs/common';
+import { ExplanationsController } from './explanations.controller';
+import { ModelChecks } from './model-checks';
+
+@Module({ controllers: [ExplanationsController], providers: [ModelChecks] })
+export class ExplanationsModule {}

@@ -1,0 +1,74 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Counter, Registry } from 'prom-client';
+import { checkBinding, type Agreement } from '@bayplan/analysis/explain';
+import type { NumberedChange, PodRecord } from '@bayplan/cluster';
+import { Clusters } from '../clusters/clusters';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import { runInSlices } from '../run-in-slices';
+import { Settings } from '../settings';
+
+const OUTCOMES: readonly Agreement['outcome'][] = ['agrees', 'inconclusive', 'disagrees'];
+const LEAST_PAUSE_MS = 1000;
+/** A check is followed by a pause this many times as long, so that checks take under 1% of the time at any size. */
+const PAUSE_FACTOR = 100;
+const MOST_REMEMBERED = 10_000;
+
+/** Counts how often the model would have chosen the node that the real scheduler chose. */
+@Injectable()
+export class ModelChecks {
+  readonly #checks: Counter<'cluster' | 'outcome'>;
+  /** So that a binding counts once, however often it is explained. */
+  readonly #counted = new Set<string>();
+
+  constructor(
+    clusters: Clusters,
+    registry: Registry,
+    private readonly settings: Settings,
+  ) {
+    this.#checks = new Counter({
+      name: 'bayplan_scheduler_model_checks_total',
+      help: "Bindings that were compared with the scheduler model's choice",
+      labelNames: ['cluster', 'outcome'],
+      registers: [registry],
+    });
+    for (const cluster of clusters.all) {
+      for (const outcome of OUTCOMES) this.#checks.inc({ cluster: cluster.name, outcome }, 0);
+      cluster.observe({ changed: this.#sampler(cluster) });
+    }
+  }
+
+  count(cluster: string, podUid: string, outcome: Agreement['outcome']): void {
+    const key = `${cluster}/${podUid}`;
+    if (this.#counted.has(key)) return;
+    this.#counted.add(key);
+    const [oldest = ''] = this.#counted;
+    if (this.#counted.size > MOST_REMEMBERED) this.#counted.delete(oldest);
+    this.#checks.inc({ cluster, outcome });
+  }
+
+  #sampler(cluster: ObservedCluster): (change: NumberedChange) => void {
+    let due = 0;
+    return ({ before, after, inferred }) => {
+      if (inferred || before?.kind !== 'Pod' || after?.kind !== 'Pod' || before.node || !after.node) return;
+      const start = performance.now();
+      if (start < due) return;
+      due = Infinity;
+      void this.#check(cluster, before, after.node).then(() => {
+        const end = performance.now();
+        due = end + Math.max(LEAST_PAUSE_MS, PAUSE_FACTOR * (end - start));
+      });
+    };
+  }
+
+  async #check(cluster: ObservedCluster, waiting: PodRecord, node: string): Promise<void> {
+    try {
+      const work = checkBinding(cluster.view.fork(), waiting, node, this.settings.scheduler);
+      // The change reaches the other observers first.
+      await nextTurn();
+      this.count(cluster.name, waiting.uid, await runInSlices(work));
+    } catch (err) {
+      cluster.log.error({ err }, 'A binding could not be checked against the scheduler model');
+    }
+  }
+}

@@ -1,0 +1,164 @@
+import {
+  formatAmount,
+  objectKey,
+  type ClusterState,
+  type NodeRecord,
+  type PodAffinityTerm,
+  type PodRecord,
+  type PodSpec,
+  type SpreadConstraint,
+  type Taint,
+} from '@bayplan/cluster';
+import { formatTaint, resourceNoun, type Refusal } from '@bayplan/scheduler';
+import { isControlPlaneTaint } from './funnel';
+import { CORDON_TAINT } from './phrases';
+
+/** One thing that a person could change, in the pod or in the cluster. */
+export interface Edit {
+  /** An imperative clause. */
+  readonly text: string;
+  /** How much it disturbs, from 1 up. */
+  readonly cost: number;
+  readonly spec?: (spec: PodSpec) => PodSpec;
+  readonly cluster?: (state: ClusterState) => void;
+}
+
+const MEBIBYTE = 2 ** 20;
+/** Kubernetes sets these itself, for a node that is unwell or not yet set up. Tolerating one mends nothing. */
+const CONDITION_TAINT = /^node\.(cloudprovider\.)?kubernetes\.io\//;
+
+const onNode = (name: string, change: (node: NodeRecord) => Partial<NodeRecord>) => (state: ClusterState) => {
+  const node = state.node(name);
+  if (node) state.put({ ...node, ...change(node) });
+};
+
+const withoutTaint = ({ taints }: NodeRecord, key: string) => taints.filter((taint) => taint.key !== key);
+
+const moveAway = (other: PodRecord, text: string): Edit => ({ text, cost: 3, cluster: (state) => state.remove(other) });
+
+function forTaint(taint: Taint, node: string): Edit | undefined {
+  const { key, value, effect } = taint;
+  if (isControlPlaneTaint(taint)) return undefined;
+  if (CONDITION_TAINT.test(key)) {
+    const cluster = onNode(node, (record) => ({ taints: withoutTaint(record, key) }));
+    return { text: `mend ${node}, so that it loses the taint ${key}`, cost: 3, cluster };
+  }
+  return {
+    text: `tolerate the taint ${formatTaint(taint)}`,
+    cost: 2.5,
+    spec: (spec) => ({ ...spec, tolerations: [...(spec.tolerations ?? []), { key, value, effect }] }),
+  };
+}
+
+function forShortage(refusal: Refusal & { kind: 'resource' }, node: string, pod: PodRecord): Edit | undefined {
+  const { resource, asked, requested, allocatable } = refusal;
+  const inBytes = resource === 'memory' || resource === 'ephemeral-storage';
+  const unit = inBytes ? MEBIBYTE : 1;
+  // Exact, unlike `formatAmount`: a request that was rounded up for show would not fit.
+  const exactly = (amount: number) => (inBytes ? `${amount / MEBIBYTE}Mi` : formatAmount(resource, amount));
+  const overhead = pod.spec.overhead?.[resource] ?? 0;
+  const room = Math.floor((allocatable - requested - overhead) / unit) * unit;
+  const lower: Edit | undefined =
+    resource !== 'pods' && room > 0
+      ? {
+          text: `lower its total ${resourceNoun(resource)} request from ${formatAmount(resource, asked - overhead)} to ${exactly(room)}`,
+          cost: 1 + 4 * (1 - room / asked),
+          spec: (spec) => ({ ...spec, podRequests: { ...spec.podRequests, [resource]: room } }),
+        }
+      : undefined;
+  if (asked > allocatable || (lower && room >= asked / 2)) return lower;
+  const lacking = Math.ceil((asked + requested - allocatable) / unit) * unit;
+  const what = resource === 'pods' ? `pod slot${lacking === 1 ? '' : 's'}` : `of requested ${resourceNoun(resource)}`;
+  return {
+    text: `free ${exactly(lacking)} ${what} on ${node}`,
+    cost: 2.5,
+    cluster: onNode(node, (record) => ({ allocatable: { ...record.allocatable, [resource]: allocatable + lacking } })),
+  };
+}
+
+export const onConstraint =
+  ({ topologyKey }: SpreadConstraint, change: Partial<SpreadConstraint>) =>
+  (spec: PodSpec): PodSpec => ({
+    ...spec,
+    topologySpreadConstraints: spec.topologySpreadConstraints?.map((own) =>
+      own.topologyKey === topologyKey && own.whenUnsatisfiable === 'DoNotSchedule' ? { ...own, ...change } : own,
+    ),
+  });
+
+const softenTerm = (kind: 'podAffinity' | 'podAntiAffinity', term: PodAffinityTerm): Edit => ({
+  text: `make its ${kind} on ${term.topologyKey} preferred instead of required`,
+  cost: 2,
+  spec(spec) {
+    const kept = spec.affinity?.[kind]?.requiredDuringSchedulingIgnoredDuringExecution?.filter((own) => own !== term);
+    return {
+      ...spec,
+      affinity: { ...spec.affinity, [kind]: { requiredDuringSchedulingIgnoredDuringExecution: kept } },
+    };
+  },
+});
+
+/** The least that lifts one refusal. Undefined where nothing reasonable does, as a volume cannot change its zone. */
+export function editFor(refusal: Refusal, node: string, pod: PodRecord): Edit | undefined {
+  switch (refusal.kind) {
+    case 'cordoned': {
+      const cluster = onNode(node, (record) => ({ cordoned: false, taints: withoutTaint(record, CORDON_TAINT) }));
+      return { text: `uncordon ${node}`, cost: 1, cluster };
+    }
+    case 'taint':
+      return forTaint(refusal.taint, node);
+    case 'resource':
+      return forShortage(refusal, node, pod);
+    case 'node-selector':
+      return {
+        text: `drop ${refusal.key}=${refusal.wanted} from its nodeSelector`,
+        cost: 3,
+        spec: (spec) => ({
+          ...spec,
+          nodeSelector: Object.fromEntries(
+            Object.entries(spec.nodeSelector ?? {}).filter(([key]) => key !== refusal.key),
+          ),
+        }),
+      };
+    case 'node-affinity':
+      if (refusal.enforced || pod.owner?.kind === 'DaemonSet') return undefined;
+      return {
+        text: 'make its node affinity preferred instead of required',
+        cost: 3,
+        spec: (spec) => ({ ...spec, affinity: { ...spec.affinity, nodeAffinity: undefined } }),
+      };
+    case 'host-port':
+      return moveAway(refusal.holder, `move ${objectKey(refusal.holder)} off ${node}`);
+    case 'claim-in-use':
+      return moveAway(refusal.holder, `stop ${objectKey(refusal.holder)}`);
+    case 'existing-anti-affinity':
+      return moveAway(refusal.other, `move ${objectKey(refusal.other)} out of ${refusal.domain}`);
+    case 'claim-unusable':
+      return {
+        text: `provide the claim ${refusal.claim}, bound to a volume that ${node} can mount`,
+        cost: 1,
+        spec: (spec) => ({
+          ...spec,
+          claims: spec.claims?.filter((claim) => claim !== refusal.claim),
+          ephemeralVolumes: spec.ephemeralVolumes?.filter((volume) => `${pod.name}-${volume}` !== refusal.claim),
+        }),
+      };
+    case 'volume':
+      return undefined;
+    case 'spread-key-missing':
+      return {
+        text: `make its spread over ${refusal.constraint.topologyKey} ScheduleAnyway`,
+        cost: 2,
+        spec: onConstraint(refusal.constraint, { whenUnsatisfiable: 'ScheduleAnyway' }),
+      };
+    case 'spread-skew':
+      return {
+        text: `raise maxSkew over ${refusal.constraint.topologyKey} from ${refusal.constraint.maxSkew} to ${refusal.skew}`,
+        cost: 2,
+        spec: onConstraint(refusal.constraint, { maxSkew: refusal.skew }),
+      };
+    case 'pod-affinity':
+      return softenTerm('podAffinity', refusal.term);
+    case 'pod-anti-affinity':
+      return softenTerm('podAntiAffinity', refusal.term);
+  }
+}

@@ -1,0 +1,62 @@
+import type { FilterName, ScoreName, Unmodelled } from '@bayplan/scheduler';
+
+// The API's schema describes each field.
+
+export interface ExplainedNode {
+  name: string;
+  feasible: boolean;
+  failedPlugin: FilterName | null;
+  reasons: string[];
+  refusals: { plugin: FilterName; message: string }[];
+  scores: Record<string, number>;
+  total: number;
+}
+
+export interface Agreement {
+  outcome: 'agrees' | 'inconclusive' | 'disagrees';
+  message: string;
+}
+
+export interface Caveat {
+  code: Unmodelled['code'] | 'approximate-version' | 'sampled' | 'provisioned-volume';
+  message: string;
+}
+
+export interface FunnelStep {
+  plugin: FilterName;
+  refused: number;
+  remaining: number;
+  reasons: { reason: string; nodes: number }[];
+}
+
+export interface Remedy {
+  message: string;
+  node: string;
+  feasibleNodes: number;
+}
+
+export interface Headline {
+  summary: string;
+  decidingPlugin: FilterName | ScoreName | null;
+}
+
+export interface Explanation extends Headline {
+  pod: string;
+  uid: string;
+  status: 'pending' | 'gated' | 'bound' | 'deleted';
+  basis: 'recorded' | 'current';
+  node: string | null;
+  boundAt: string | null;
+  nodes: ExplainedNode[];
+  best: string[];
+  message: string | null;
+  schedulerMessage: string | null;
+  joinedLater: { name: string; createdAt: string | null }[];
+  evidence: string[];
+  agreement: Agreement | null;
+  funnel: FunnelStep[];
+  nearestMisses: string[];
+  remedies: Remedy[];
+  model: { version: string; approximate: boolean; profile: string };
+  caveats: Caveat[];
+}

@@ -1,0 +1,68 @@
+import { compareText, counted, groupBy, listed } from '@bayplan/cluster';
+import {
+  describeRefusal,
+  resourceNoun,
+  type Decision,
+  type FilterName,
+  type PluginRefusal,
+  type Refusal,
+} from '@bayplan/scheduler';
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
+
+/** Without what would say the same thing twice: a cordon's own taint, or a pod that repels and is repelled. */
+export function obstaclesOn(decision: Decision, node: string): PluginRefusal[] {
+  const all = decision.refusals(node);
+  return all.filter((refusal) => {
+    if (refusal.kind === 'taint')
+      return refusal.taint.key !== CORDON_TAINT || !all.some(({ kind }) => kind === 'cordoned');
+    if (refusal.kind !== 'existing-anti-affinity') return true;
+    return !all.some((own) => own.kind === 'pod-anti-affinity' && own.other === refusal.other);
+  });
+}
+
+/** "node-b is cordoned, and has no pod slot left". */
+export const whyRefused = (decision: Decision, node: string): string =>
+  `${node} ${obstaclesOn(decision, node).slice(0, 2).map(describeRefusal).join(', and ')}`;
+
+const OBSTACLES: Readonly<Record<Exclude<Refusal['kind'], 'resource'>, string>> = {
+  cordoned: 'a cordon',
+  taint: 'taints',
+  'node-selector': 'its nodeSelector',
+  'node-affinity': 'node affinity',
+  'host-port': 'a host port in use',
+  'claim-unusable': 'a claim that cannot be used',
+  'claim-in-use': 'a claim in use',
+  volume: 'where its volume is',
+  'spread-key-missing': 'a missing topology label',
+  'spread-skew': 'its spread constraint',
+  'pod-affinity': 'its pod affinity',
+  'pod-anti-affinity': 'its anti-affinity',
+  'existing-anti-affinity': "other pods' anti-affinity",
+};
+
+function obstacleName(refusal: Refusal): string {
+  if (refusal.kind !== 'resource') return OBSTACLES[refusal.kind];
+  return `a lack of ${refusal.resource === 'pods' ? 'pod slots' : resourceNoun(refusal.resource)}`;
+}
+
+/** What the refused nodes failed on first, commonest first: "a lack of CPU ruled out 3 nodes, and taints 1". */
+export function tallyRefusals(
+  decision: Decision,
+  tense: 'rules' | 'ruled',
+): { text: string; plugin: FilterName | null } {
+  const firsts = decision.nodes.flatMap(({ name, failedPlugin }) => {
+    const refusal = failedPlugin && decision.refusals(name).find(({ plugin }) => plugin === failedPlugin);
+    return refusal ? [refusal] : [];
+  });
+  const groups = [...groupBy(firsts, obstacleName)].sort(
+    (a, b) => b[1].length - a[1].length || compareText(a[0], b[0]),
+  );
+  const parts = groups.map(([name, { length }], i) => {
+    const verb = tense === 'rules' && name === OBSTACLES.taint ? 'rule' : tense;
+    return i === 0 ? `${name} ${verb} out ${counted(length, 'node')}` : `${name} ${length.toLocaleString('en-US')}`;
+  });
+  return { text: listed(parts, parts.length), plugin: groups[0]?.[1][0]?.plugin ?? null };
+}

@@ -1,0 +1,45 @@
+import { ANNOTATIONS, claimsOf, labelOf, unbound, type ClusterView, type PodRecord, type Work } from '@bayplan/cluster';
+import { schedule, type Decision, type SchedulerConfig } from '@bayplan/scheduler';
+
+/** A pod, a cluster, and what the model makes of them. */
+export interface Scene {
+  readonly view: ClusterView;
+  readonly pod: PodRecord;
+  readonly config: SchedulerConfig;
+  readonly decision: Decision;
+}
+
+/** A view sums a node's pods when first asked. For a large cluster that is too long to do in one step. */
+function* sumLoads(view: ClusterView): Work<void> {
+  for (const { name } of view.nodes()) {
+    view.load(name);
+    yield;
+  }
+}
+
+export function* judge(view: ClusterView, pod: PodRecord, config: SchedulerConfig): Work<Scene> {
+  yield* sumLoads(view);
+  return { view, pod, config, decision: schedule(view, pod, config) };
+}
+
+/**
+ * Takes the cluster just before a binding, and the pod just after it. The scheduler chooses a node, has volumes made
+ * for it, and only then binds, so those volumes are taken away again: they follow from the choice.
+ */
+export function asTheSchedulerSawIt(
+  before: ClusterView,
+  bound: PodRecord,
+): { view: ClusterView; pod: PodRecord; provisioned: string[] } {
+  const waiting = before.get('Pod', bound.namespace, bound.name);
+  const pod = waiting?.uid === bound.uid && !waiting.node ? waiting : unbound(bound);
+  const claims = claimsOf(pod).flatMap((name) => {
+    const claim = before.get('PersistentVolumeClaim', pod.namespace, name);
+    if (!claim?.volumeName || labelOf(claim.annotations, ANNOTATIONS.selectedNode) !== bound.node) return [];
+    const madeAt = before.get('PersistentVolume', '', claim.volumeName)?.createdAt;
+    return madeAt !== undefined && madeAt >= (pod.createdAt ?? Infinity) ? [claim] : [];
+  });
+  if (claims.length === 0) return { view: before, pod, provisioned: [] };
+  const view = before.fork();
+  for (const claim of claims) view.put({ ...claim, volumeName: undefined, annotations: undefined, phase: 'Pending' });
+  return { view, pod, provisioned: claims.map(({ name }) => name) };
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { atQuerySchema, timeSchema } from './common';
+
+const plugin = z.string().describe("kube-scheduler's name for it, such as NodeResourcesFit");
+
+const explainedNodeSchema = z.object({
+  name: z.string(),
+  feasible: z.boolean(),
+  failedPlugin: plugin
+    .nullable()
+    .describe('The first filter that fails, which is the only one that the scheduler reports'),
+  reasons: z.array(z.string()).describe("That filter's reasons, in the scheduler's words"),
+  refusals: z
+    .array(z.object({ plugin, message: z.string().describe('Reads on from the name of the node: "is cordoned"') }))
+    .describe('Everything that keeps the pod off this node, with the numbers, the taint or the pod in the way'),
+  scores: z
+    .record(z.string(), z.int())
+    .describe('Weighted, by plugin. A skipped plugin is absent, and nothing is scored unless two nodes are feasible.'),
+  total: z.int(),
+});
+
+const funnelStepSchema = z.object({
+  plugin,
+  refused: z.int(),
+  remaining: z.int().describe('The nodes that are left after this filter'),
+  reasons: z.array(z.object({ reason: z.string(), nodes: z.int() })).describe('A node can have several'),
+});
+
+const remedySchema = z.object({
+  message: z.string(),
+  node: z.string().describe('A node that then fits; "(new node)" for one that is to be added'),
+  feasibleNodes: z.int().describe('How many nodes then fit'),
+});
+
+export const explanationSchema = z.object({
+  pod: z.string().describe('NAMESPACE/NAME'),
+  uid: z.string(),
+  status: z.enum(['pending', 'gated', 'bound', 'deleted']),
+  basis: z
+    .enum(['recorded', 'current'])
+    .describe('recorded: the cluster just before a binding that was observed. current: the cluster now, or at `at`.'),
+  summary: z.string().describe('One sentence on what decided it'),
+  decidingPlugin: plugin.nullable().describe('The filter or score that the summary credits; null where none decided'),
+  node: z.string().nullable().describe('Where it was really bound'),
+  boundAt: timeSchema.nullable(),
+  best: z.array(z.string()).describe("The model's choice: the nodes that tie for the highest score"),
+  message: z.string().nullable().describe('Where nothing fits: the "0/5 nodes are available: ..." sentence'),
+  schedulerMessage: z.string().nullable().describe('What the real scheduler last said, while it refuses the pod'),
+  joinedLater: z
+    .array(z.object({ name: z.string(), createdAt: timeSchema.nullable() }))
+    .describe("Today's nodes that did not exist at the binding. On the recorded basis they are not in `nodes`."),
+  evidence: z.array(z.string()).describe('What timestamps prove about a binding that was not recorded'),
+  agreement: z
+    .object({ outcome: z.enum(['agrees', 'inconclusive', 'disagrees']), message: z.string() })
+    .nullable()
+    .describe('Whether the real node is among `best`. Null unless a scheduler was seen to bind the pod.'),
+  funnel: z.array(funnelStepSchema).describe('The filters that refused nodes, in the order in which they run'),
+  nearestMisses: z.array(z.string()).describe('For a pending pod that fits nowhere: the nodes that come closest'),
+  remedies: z
+    .array(remedySchema)
+    .describe('For a pending pod that fits nowhere: changes that let it fit in the model, smallest first'),
+  model: z.object({
+    version: z.string().describe('The version of kube-scheduler that was modelled, such as 1.34'),
+    approximate: z.boolean().describe('The model has not been tested against this version'),
+    profile: z.string(),
+  }),
+  caveats: z
+    .array(z.object({ code: z.string(), message: z.string() }))
+    .describe('What bears on this pod and is not modelled, and whether the scheduler samples the nodes'),
+  nodes: z.array(explainedNodeSchema).describe('Every node of the basis, by name'),
+});
+
+export const explanationQuerySchema = atQuerySchema.extend({
+  uid: z.string().max(253).optional().describe('Picks among pods that have had this name. The default is the latest.'),
+});
+
+export type Explanation = z.infer<typeof explanationSchema>;
+export type ExplainedNode = z.infer<typeof explainedNodeSchema>;
+export type ExplanationQuery = z.infer<typeof explanationQuerySchema>;
