@@ -1,9 +1,16 @@
 import { z } from 'zod';
+import {
+  atQuerySchema,
+  pageQuerySchema,
+  pageSchema,
+  resourcesSchema,
+  timeSchema as time,
+  workloadRefSchema as workload,
+} from './common';
+import { durationSchema } from './units';
 
 const amount = z.number().nonnegative();
 const count = z.int().nonnegative();
-const time = z.iso.datetime({ offset: true });
-const workload = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
 
 export const usageBasisSchema = z
   .object({
@@ -63,9 +70,9 @@ export const capacitySchema = z.object({
   pools: z.array(group),
   zones: z.array(group),
   excludedNodes: z.object({ virtual: count, fargate: count }).describe('They never count as capacity'),
-  typicalPod: z
-    .object({ cpuMillis: amount, memoryBytes: amount })
-    .describe('Median requests. A resource has run out where less than this, and under a tenth of the node, is free.'),
+  typicalPod: resourcesSchema.describe(
+    'Median requests. A resource has run out where less than this, and under a tenth of the node, is free.',
+  ),
   usage: usageBasisSchema,
 });
 export type Capacity = z.infer<typeof capacitySchema>;
@@ -81,6 +88,8 @@ export const nodePackingSchema = z.object({
 });
 export type NodePacking = z.infer<typeof nodePackingSchema>;
 
+export const nodePackingPageSchema = pageSchema(nodePackingSchema);
+
 export const packingSeriesSchema = z.object({
   resolutionSeconds: count,
   points: z
@@ -93,7 +102,7 @@ export const headroomSchema = z.object({
   workload,
   replicas: count.describe('Its pods that are neither finished nor terminating'),
   pending: count.describe('Those of them that wait for a node. They are the first to take the room that is counted.'),
-  requests: z.object({ cpuMillis: amount, memoryBytes: amount }).describe('Of one more replica'),
+  requests: resourcesSchema.describe('Of one more replica'),
   fits: count.describe('How many more replicas fit, placed one by one under all their rules'),
   atLeast: z.boolean().describe('Counting stopped at its bound, with room to spare'),
   byZone: z.record(z.string(), count),
@@ -122,7 +131,7 @@ const candidate = {
   node: z.string(),
   pool: z.string().nullable(),
   zone: z.string().nullable(),
-  fullness: amount.describe('The larger of its shares of CPU and memory requested, DaemonSets apart'),
+  fullness: amount.describe('The largest share of any resource that is requested, DaemonSets apart'),
 };
 
 export const consolidationSchema = z.object({
@@ -137,8 +146,8 @@ export const consolidationSchema = z.object({
         moves: z.array(z.object({ pod: z.string(), workload: workload.nullable(), to: z.string() })),
       }),
     )
-    .describe('Cordon them all; then drain and delete each in this order, one pod at a time'),
-  freed: z.object({ cpuMillis: amount, memoryBytes: amount }).describe('The allocatable of the emptied nodes'),
+    .describe('Cordon them all; then evict their pods in this order, one at a time'),
+  freed: resourcesSchema.describe('The allocatable of the emptied nodes'),
   keptAlive: z
     .array(z.object({ ...candidate, blockers: z.array(blocker) }))
     .describe('Nearly empty nodes that cannot be emptied, emptiest first'),
@@ -146,3 +155,27 @@ export const consolidationSchema = z.object({
   notes: z.array(z.string()),
 });
 export type Consolidation = z.infer<typeof consolidationSchema>;
+
+const LONGEST_PERIOD_MS = 90 * 86_400_000;
+
+export const periodSchema = durationSchema
+  .refine((ms) => ms >= 60_000 && ms <= LONGEST_PERIOD_MS, 'Expected a duration from 1m to 90d')
+  .describe('How far to look back, such as 12h or 7d');
+
+const name = z.string().min(1).optional();
+
+export const nodePackingQuerySchema = atQuerySchema.extend({ ...pageQuerySchema.shape, pool: name, zone: name });
+export type NodePackingQuery = z.infer<typeof nodePackingQuerySchema>;
+
+export const packingSeriesQuerySchema = atQuerySchema
+  .extend({ period: periodSchema.prefault('24h'), pool: name, zone: name, node: name })
+  .refine(
+    ({ pool, zone, node }) => [pool, zone, node].filter(Boolean).length < 2,
+    'Expected at most one of pool, zone and node',
+  );
+export type PackingSeriesQuery = z.infer<typeof packingSeriesQuerySchema>;
+
+export const consolidationQuerySchema = atQuerySchema.extend({
+  pool: name.describe('Empty only its nodes. Their pods may go anywhere.'),
+});
+export type ConsolidationQuery = z.infer<typeof consolidationQuerySchema>;

@@ -16,6 +16,10 @@ export const RULE_NAMES = [
   'quorum-at-risk',
   'budget-blocks-drain',
   'single-replica',
+  'missing-requests',
+  'memory-near-limit',
+  'memory-above-request',
+  'node-overcommitted',
 ] as const;
 
 export const ruleNameSchema = z.enum(RULE_NAMES);

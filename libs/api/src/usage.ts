@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { usageBasisSchema } from './capacity';
+import { periodSchema, usageBasisSchema } from './capacity';
+import { atQuerySchema, pageQuerySchema, pageSchema, resourcesSchema as resources, timeSchema } from './common';
 
 const amount = z.number().nonnegative();
 const count = z.int().nonnegative();
 const share = z.number().min(0).max(1);
-const resources = z.object({ cpuMillis: amount, memoryBytes: amount });
 
 const recommendation = z.discriminatedUnion('outcome', [
   z.object({
@@ -70,6 +70,9 @@ export const workloadUsageSchema = z.object({
 });
 export type WorkloadUsage = z.infer<typeof workloadUsageSchema>;
 
+export const workloadUsagePageSchema = pageSchema(workloadUsageSchema).extend({ basis: usageBasisSchema });
+export type WorkloadUsagePage = z.infer<typeof workloadUsagePageSchema>;
+
 const groupUsage = z.object({ workloads: count, workloadsAtRisk: count, recommendations: count, ...totals });
 
 export const usageSummarySchema = z.object({
@@ -84,7 +87,7 @@ export const workloadUsageDetailSchema = workloadUsageSchema.extend({
   series: z
     .array(
       z.object({
-        time: z.iso.datetime({ offset: true }).describe('The start of the hour'),
+        time: timeSchema.describe('The start of the hour'),
         container: z.string(),
         oomKills: count,
         cpuMillis: z.object(quantiles),
@@ -132,3 +135,13 @@ export const nodeSharingSchema = z.object({
     .describe('In the order of eviction'),
 });
 export type NodeSharing = z.infer<typeof nodeSharingSchema>;
+
+export const usageQuerySchema = atQuerySchema.extend({ period: periodSchema.prefault('7d') });
+export type UsageQuery = z.infer<typeof usageQuerySchema>;
+
+export const workloadUsageQuerySchema = usageQuerySchema.extend({
+  ...pageQuerySchema.shape,
+  sort: z.enum(['waste', 'risk']).default('waste').describe('The worst comes first'),
+  namespace: z.string().min(1).optional(),
+});
+export type WorkloadUsageQuery = z.infer<typeof workloadUsageQuerySchema>;

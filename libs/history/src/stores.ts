@@ -1,6 +1,7 @@
 import { SearchStore } from './events/search-store';
 import type { PrismaClient } from './generated/prisma/client';
 import { LeaseStore } from './leases/lease-store';
+import { RollupStore } from './rollups/rollup-store';
 import { CheckpointStore } from './log/checkpoint-store';
 import { LogStore } from './log/log-store';
 import { RetentionStore } from './log/retention-store';
@@ -15,6 +16,7 @@ export const createStores = (prisma: PrismaClient) => ({
   checkpoints: new CheckpointStore(prisma),
   search: new SearchStore(prisma),
   retention: new RetentionStore(prisma),
+  rollups: new RollupStore(prisma),
 });
 
 export type Stores = ReturnType<typeof createStores>;

@@ -87,6 +87,18 @@ CREATE TABLE "gaps" (
     CONSTRAINT "gaps_pkey" PRIMARY KEY ("cluster_id","seq")
 );
 
+-- CreateTable
+CREATE TABLE "rollups" (
+    "cluster_id" INTEGER NOT NULL,
+    "series" TEXT NOT NULL,
+    "hours" SMALLINT NOT NULL,
+    "start" TIMESTAMP(3) NOT NULL,
+    "subject" TEXT NOT NULL,
+    "data" BYTEA NOT NULL,
+
+    CONSTRAINT "rollups_pkey" PRIMARY KEY ("cluster_id","series","hours","start","subject")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "clusters_identity_key" ON "clusters"("identity");
 

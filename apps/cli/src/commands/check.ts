@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { allFindings, isAtLeast, SEVERITIES, type Severity } from '@bayplan/analysis/findings';
-import { describeNode, describeWorkload, summarise } from '@bayplan/analysis/inventory';
-import { byName, finish, NotFoundError, unknownName, type ClusterView } from '@bayplan/cluster';
+import { describeNode, describeWorkload, requireNamespace, summarise } from '@bayplan/analysis/inventory';
+import { byName, finish } from '@bayplan/cluster';
 import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
 import { configOption, outputOption, type OutputOptions } from '../options';
@@ -29,16 +29,6 @@ export const checkCommand = (): Command =>
     .addOption(schedulerConfigOption())
     .addOption(outputOption())
     .action(check);
-
-/** A mistyped namespace must not pass as one without findings. */
-function requireNamespace(view: ClusterView, namespace: string): void {
-  if (view.get('Namespace', '', namespace) || view.list('Pod', namespace).length > 0) return;
-  const known = new Set([
-    ...view.list('Namespace').map(({ name }) => name),
-    ...[...view.list('Pod'), ...view.workloads()].map((object) => object.namespace),
-  ]);
-  if (!known.has(namespace)) throw new NotFoundError(unknownName('namespace', namespace, known));
-}
 
 async function check(options: CheckOptions): Promise<void> {
   const { namespace, failOn } = options;

@@ -1,2 +1,4 @@
 export { amountEntries, type Amounts, type AmountsByResource } from './amounts';
 export { packCluster, type ClusterPacking } from './packing';
+export { consolidate } from './consolidation';
+export { requireGroups, selectPacked } from './lookup';

@@ -1,5 +1,6 @@
 import type { ClusterView, NodeRecord, PodRecord, UsageSample } from '@bayplan/cluster';
 import type { SchedulerConfig } from '@bayplan/scheduler';
+import type { RecentPeaks } from '../usage/recent-peaks';
 import type { Evidence, Severity } from './finding';
 import type { WorkloadFacts } from './workload-facts';
 
@@ -17,6 +18,8 @@ export interface RuleContext {
   readonly view: ClusterView;
   /** Only a sample that is fresh. */
   readonly usage?: UsageSample;
+  /** A server's, for the present. */
+  readonly recentPeaks?: RecentPeaks;
   readonly settings: RuleSettings;
   /** The default is kube-scheduler's own. */
   readonly scheduler?: SchedulerConfig;

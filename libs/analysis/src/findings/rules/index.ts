@@ -3,7 +3,11 @@ import { budgetBlocksDrain } from './budget-blocks-drain';
 import { domainColocation } from './domain-colocation';
 import { earlySpill } from './early-spill';
 import { ineffectiveRule } from './ineffective-rule';
+import { memoryAboveRequest } from './memory-above-request';
+import { memoryNearLimit } from './memory-near-limit';
+import { missingRequests } from './missing-requests';
 import { nodeColocation } from './node-colocation';
+import { nodeOvercommitted } from './node-overcommitted';
 import { quorumAtRisk } from './quorum-at-risk';
 import { replicasLost } from './replicas-lost';
 import { rolloutWillBlock } from './rollout-will-block';
@@ -27,7 +31,6 @@ export const RULES: readonly Rule[] = [
   budgetBlocksDrain,
   singleReplica,
   rolloutWillBlock,
-  earlySpill,
-];
+  earlySpill, missingRequests, memoryNearLimit, memoryAboveRequest, nodeOvercommitted];
 
 export const RULE_NAMES: readonly string[] = RULES.map(({ name }) => name);

@@ -1,0 +1,159 @@
+import {
+  DAY_MS,
+  entryOf,
+  HOUR_MS,
+  MeanPacking,
+  PACKING_STEP_MS,
+  PackingRollup,
+  startOf,
+  WorkloadRollup,
+  type PackingPoint,
+} from '@bayplan/analysis/rollups';
+import type { Period } from '@bayplan/analysis/usage';
+import { formatTime, type Resources, type UsageSample } from '@bayplan/cluster';
+import type { Lease } from '@bayplan/history';
+import type { Logger } from 'pino';
+import { chunksOf, Series, type Storage } from './series';
+
+/** A period this long begins at midnight UTC, so that it is read from a few daily rows. */
+const LEAST_DAILY_PERIOD_MS = 3 * DAY_MS;
+const MOST_POINTS = 300;
+const NODES_PER_READ = 500;
+
+export const CLUSTER_SUBJECT = 'cluster';
+export const packingSubject = (scope: 'pool' | 'zone' | 'node', name: string | null): string =>
+  `${scope}/${name ?? ''}`;
+
+const startsIn = (from: number, to: number, spanMs: number) =>
+  Array.from({ length: Math.max(0, Math.ceil((to - from) / spanMs)) }, (_, i) => from + i * spanMs);
+
+/** What the rollups can answer for a period that ends at `at`: it is widened to whole hours, but not beyond now. */
+export function periodOf(lengthMs: number, at: number | undefined, now: number): Period {
+  const from = startOf((at ?? now) - lengthMs, lengthMs >= LEAST_DAILY_PERIOD_MS ? DAY_MS : HOUR_MS);
+  return { from, to: Math.min(now, startOf(at ?? now, HOUR_MS) + HOUR_MS) };
+}
+
+/** One cluster's rollups. */
+export class ClusterRollups {
+  readonly workloads: Series<WorkloadRollup>;
+  readonly packing: Series<PackingRollup>;
+  #flushed: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly storage: Storage,
+    log: Pick<Logger, 'warn'>,
+  ) {
+    this.workloads = new Series(
+      {
+        name: 'workload',
+        spansMs: [HOUR_MS, DAY_MS],
+        create: () => new WorkloadRollup(),
+        decode: (bytes) => WorkloadRollup.decode(bytes),
+      },
+      storage,
+      log,
+    );
+    this.packing = new Series(
+      {
+        name: 'packing',
+        spansMs: [HOUR_MS],
+        create: () => new PackingRollup(),
+        decode: (bytes) => PackingRollup.decode(bytes),
+      },
+      storage,
+      log,
+    );
+  }
+
+  get #series() {
+    return [this.workloads, this.packing];
+  }
+
+  get unwritten(): number {
+    return this.workloads.unwritten + this.packing.unwritten;
+  }
+
+  /** Where it rejects, the readings are kept for the next flush. */
+  flush(): Promise<void> {
+    const flushing = this.#flushed.then(async () => {
+      const { clusterId, lease } = this.storage;
+      for (const series of this.#series) series.shed();
+      for (const series of this.#series) {
+        if (lease) await series.flush(lease);
+        // The process that has the lease stores readings of the same times.
+        else if (clusterId !== undefined) series.discard();
+      }
+    });
+    this.#flushed = flushing.catch(() => {});
+    return flushing;
+  }
+
+  async prune(lease: Lease, before: number): Promise<void> {
+    for (const series of this.#series) await series.prune(lease, before);
+  }
+
+  /** Each workload's whole period, by `workloadKey`. `isPresent` says that nothing has been seen after its end. */
+  async workloadsOver({ from, to }: Period, keys: readonly string[], isPresent: boolean) {
+    const firstDay = startOf(from + DAY_MS - 1, DAY_MS);
+    const days = startsIn(firstDay, isPresent ? to : startOf(to, DAY_MS), DAY_MS);
+    const hours = startsIn(from, to, HOUR_MS).filter((hour) => !days.includes(startOf(hour, DAY_MS)));
+    const tables = await Promise.all([
+      this.workloads.read(DAY_MS, days, keys),
+      this.workloads.read(HOUR_MS, hours, keys),
+    ]);
+    const totals = new Map<string, WorkloadRollup>();
+    for (const [, rollups] of tables.flatMap((table) => [...table]).sort(([a], [b]) => a - b)) {
+      for (const [key, rollup] of rollups) entryOf(totals, key, () => new WorkloadRollup()).absorb(rollup);
+    }
+    return totals;
+  }
+
+  /** By the start of each hour that has data. */
+  async workloadByHour({ from, to }: Period, key: string): Promise<Map<number, WorkloadRollup>> {
+    const table = await this.workloads.read(HOUR_MS, startsIn(from, to, HOUR_MS), [key]);
+    return new Map([...table].flatMap(([start, hour]) => [...hour.values()].map((rollup) => [start, rollup] as const)));
+  }
+
+  async packingOver({ from, to }: Period, subject: string) {
+    const stepMs = PACKING_STEP_MS * Math.max(1, Math.ceil((to - from) / PACKING_STEP_MS / MOST_POINTS));
+    const means = new Map<number, MeanPacking>();
+    for (const [hour, rollups] of await this.packing.read(HOUR_MS, startsIn(startOf(from, HOUR_MS), to, HOUR_MS), [
+      subject,
+    ])) {
+      for (const [offsetMs, mean] of rollups.get(subject)?.steps ?? []) {
+        const time = hour + offsetMs;
+        if (time + PACKING_STEP_MS <= from || time > to) continue;
+        entryOf(means, startOf(time, stepMs), () => new MeanPacking()).merge(mean);
+      }
+    }
+    const points = [...means].map(([time, mean]): PackingPoint & { time: string } => ({
+      time: formatTime(time),
+      ...mean.point(),
+    }));
+    return { resolutionSeconds: stepMs / 1000, points };
+  }
+
+  /** The nodes' mean usage in the step that holds this instant. No pod's is kept. */
+  async usageAt(at: number, nodeNames: readonly string[]): Promise<UsageSample | undefined> {
+    const hour = startOf(at, HOUR_MS);
+    const time = startOf(at, PACKING_STEP_MS);
+    const nodes = new Map<string, Resources>();
+    for (const names of chunksOf(nodeNames, NODES_PER_READ)) {
+      const table = await this.packing.read(
+        HOUR_MS,
+        [hour],
+        names.map((name) => packingSubject('node', name)),
+      );
+      for (const name of names) {
+        const point = table
+          .get(hour)
+          ?.get(packingSubject('node', name))
+          ?.steps.get(time - hour)
+          ?.point();
+        const [cpuMillis = null, memoryBytes = null] = [point?.cpuMillis.used, point?.memoryBytes.used];
+        if (cpuMillis !== null && memoryBytes !== null) nodes.set(name, { cpuMillis, memoryBytes });
+      }
+    }
+    return nodes.size > 0 ? { time, resolutionMs: PACKING_STEP_MS, nodes, pods: new Map() } : undefined;
+  }
+}

@@ -1,0 +1,179 @@
+import {
+  byName,
+  counted,
+  isActive,
+  poolOf,
+  runningOn,
+  sumOf,
+  zoneOf,
+  type ClusterState,
+  type ClusterView,
+  type NodeRecord,
+  type Resources,
+  type Work,
+} from '@bayplan/cluster';
+import { DEFAULT_SCHEDULER_CONFIG, place, type SchedulerConfig } from '@bayplan/scheduler';
+import { blocker, budgetBlocker, standingBlockers, type Blocker } from './blockers';
+import { emptyNode, podsToMove, type Move } from './empty-node';
+import { lowerBound, type LowerBound } from './lower-bound';
+import { allocatableOf, isSchedulable, overheadOf } from './node-packing';
+import { regularNodes } from './packing';
+import { safePlan } from './rehearsal';
+
+const NEARLY_EMPTY = 0.3;
+const MOST_PLACEMENTS = 5000;
+const MOST_PENDING_PODS = 500;
+const MOST_KEPT_ALIVE = 200;
+const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
+
+interface Candidate {
+  node: string;
+  pool: string | null;
+  zone: string | null;
+  fullness: number;
+}
+
+export interface Consolidation {
+  nodes: number;
+  lowerBound: LowerBound;
+  emptied: (Candidate & { moves: Move[] })[];
+  freed: Resources;
+  keptAlive: (Candidate & { blockers: Blocker[] })[];
+  complete: boolean;
+  notes: string[];
+}
+
+export interface ConsolidationOptions {
+  /** Only its nodes are emptied. Their pods may go anywhere. */
+  readonly pool?: string;
+  readonly config?: SchedulerConfig;
+}
+
+/** A node that takes pods, and what is known to hold it so far. */
+interface Standing {
+  readonly node: NodeRecord;
+  readonly fullness: number;
+  readonly isCandidate: boolean;
+  readonly blockers: Blocker[];
+}
+
+export const schedulableNodes = (view: ClusterView): NodeRecord[] => regularNodes(view).filter(isSchedulable);
+
+function fullnessOf(view: ClusterView, node: NodeRecord): number {
+  const load = view.load(node.name);
+  const shareOf = ([name, amount]: [string, number]) =>
+    (amount - (overheadOf(load)[name] ?? 0)) / (allocatableOf(node, name) || Infinity);
+  return Math.max(0, ...Object.entries(load.requested).map(shareOf));
+}
+
+/** Pods that wait and can be placed have first claim on the room. Gives what that holds, by node. */
+function* placePending(state: ClusterState, config: SchedulerConfig): Work<Map<string, Blocker>> {
+  const held = new Map<string, Blocker>();
+  const pending = [...state.pendingPods()].filter((pod) => isActive(pod) && !pod.spec.schedulingGates);
+  for (const pod of pending.sort(byName).slice(0, MOST_PENDING_PODS)) {
+    const node = place(state, pod, config, { sample: true });
+    yield;
+    if (node === undefined) continue;
+    state.put(runningOn(pod, node));
+    held.set(node, blocker(pod, 'needed-by-pending', 'It is pending, and is about to be placed here.'));
+  }
+  return held;
+}
+
+/** Tries the emptiest nodes first, and packs their pods onto the nodes that must stay and then the fullest. */
+function* search(view: ClusterView, emptiestFirst: readonly Standing[], config: SchedulerConfig) {
+  const state = view.fork();
+  const mustStay = ({ isCandidate, blockers }: Standing) => Number(!isCandidate || blockers.length > 0);
+  const targets = emptiestFirst.toReversed().sort((a, b) => mustStay(b) - mustStay(a));
+  const staying = new Set(targets.map(({ node }) => node.name));
+  const receivers = new Set<string>();
+  const chosen: NodeRecord[] = [];
+  let placements = 0;
+  for (const standing of emptiestFirst) {
+    const { node, blockers } = standing;
+    if (mustStay(standing) || receivers.has(node.name)) continue;
+    if (placements >= MOST_PLACEMENTS) return { chosen, receivers, complete: false };
+    staying.delete(node.name);
+    const result = yield* emptyNode(state, node, {
+      config,
+      staying,
+      choose(fit) {
+        placements++;
+        return fit.first(staying);
+      },
+    });
+    if (result.blocker) {
+      staying.add(node.name);
+      blockers.push(result.blocker);
+    } else {
+      chosen.push(node);
+      for (const { to } of result.moves) receivers.add(to);
+    }
+  }
+  return { chosen, receivers, complete: true };
+}
+
+/** The search stops at a node's first blocker, so this adds the pods that their budgets hold too. */
+function allBlockers(view: ClusterView, { node, blockers }: Standing): Blocker[] {
+  const named = new Set(blockers.map(({ pod }) => pod));
+  const budgeted = podsToMove(view, node).flatMap((pod) => budgetBlocker(view, pod) ?? []);
+  return [...blockers, ...budgeted.filter(({ pod }) => !named.has(pod))];
+}
+
+function notesOn(view: ClusterView, complete: boolean): string[] {
+  const refused = [...view.pendingPods()].filter((pod) => pod.refusal && isActive(pod)).length;
+  return [
+    'Only hard rules are kept: soft spreading, and room for a rollout or a failure, may be lost.',
+    view.info?.unreadKinds.includes('PodDisruptionBudget') && 'Disruption budgets were not read, and may block a move.',
+    refused > 0 && `${counted(refused, 'pod')} cannot be scheduled as it is.`,
+    !complete && 'The search stopped at its bound, so more nodes may be free to go.',
+  ].filter((note) => typeof note === 'string');
+}
+
+export function* consolidate(
+  view: ClusterView,
+  { pool, config = DEFAULT_SCHEDULER_CONFIG }: ConsolidationOptions = {},
+): Work<Consolidation> {
+  const state = view.fork();
+  const heldByPending = yield* placePending(state, config);
+  const nodes = schedulableNodes(view);
+  const standings: Standing[] = [];
+  for (const node of nodes) {
+    const isCandidate = !CONTROL_PLANE_LABELS.some((key) => key in node.labels) && (!pool || poolOf(node) === pool);
+    const blockers = [...standingBlockers(view, node, config), ...[heldByPending.get(node.name) ?? []].flat()];
+    standings.push({ node, fullness: fullnessOf(view, node), isCandidate, blockers });
+    yield;
+  }
+  standings.sort((a, b) => a.fullness - b.fullness);
+  const found = yield* search(state, standings, config);
+  const plan = yield* safePlan(state, found.chosen, config);
+
+  const emptied: Consolidation['emptied'] = [];
+  const keptAlive: Consolidation['keptAlive'] = [];
+  for (const standing of standings) {
+    const { node, fullness, isCandidate } = standing;
+    const candidate = { node: node.name, pool: poolOf(node) ?? null, zone: zoneOf(node) ?? null, fullness };
+    const moves = plan.moves.get(node);
+    if (moves) emptied.push({ ...candidate, moves });
+    if (moves || !isCandidate || fullness > NEARLY_EMPTY || keptAlive.length >= MOST_KEPT_ALIVE) continue;
+    const late = plan.blocked.get(node);
+    if (late) standing.blockers.push(late);
+    const blockers = allBlockers(view, standing);
+    if (blockers.length === 0 && found.receivers.has(node.name)) {
+      blockers.push(blocker(undefined, 'receives-pods', 'Its room is needed for the pods of other nodes.'));
+    }
+    if (blockers.length > 0) keptAlive.push({ ...candidate, blockers });
+    yield;
+  }
+  const freed = (resource: string) => sumOf(plan.moves.keys(), (node) => allocatableOf(node, resource));
+  const complete = found.complete && plan.complete;
+  return {
+    nodes: nodes.length,
+    lowerBound: yield* lowerBound(state, nodes),
+    emptied,
+    freed: { cpuMillis: freed('cpu'), memoryBytes: freed('memory') },
+    keptAlive,
+    complete,
+    notes: notesOn(view, complete),
+  };
+}

@@ -1,0 +1,23 @@
+import { NotFoundError, poolOf, unknownName, zoneOf, type ClusterView } from '@bayplan/cluster';
+import type { NodePacking } from './node-packing';
+import type { ClusterPacking } from './packing';
+
+interface Groups {
+  readonly pool?: string;
+  readonly zone?: string;
+}
+
+export const selectPacked = ({ nodes }: ClusterPacking, { pool, zone }: Groups): NodePacking[] =>
+  nodes.filter((node) => node.pool === (pool ?? node.pool) && node.zone === (zone ?? node.zone));
+
+/** A mistyped pool or zone must not pass as an empty one. Throws a NotFoundError with the nearest names. */
+export function requireGroups(view: ClusterView, wanted: Groups): void {
+  for (const [what, name, nameOf] of [
+    ['pool', wanted.pool, poolOf],
+    ['zone', wanted.zone, zoneOf],
+  ] as const) {
+    if (name === undefined) continue;
+    const known = new Set(view.nodes().flatMap((node) => nameOf(node) ?? []));
+    if (!known.has(name)) throw new NotFoundError(unknownName(what, name, known));
+  }
+}

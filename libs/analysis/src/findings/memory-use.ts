@@ -1,0 +1,23 @@
+import type { Container } from '@bayplan/cluster';
+import { lastingContainers, readingsOf } from '../usage/containers';
+import type { Risk } from '../usage/risks';
+import type { RuleContext } from './rule';
+import type { WorkloadFacts } from './workload-facts';
+
+/** Judges each container of the newest revision by its highest recent memory use, and gives the worst risk. */
+export function worstMemoryRisk(
+  { workload, placement, pods }: WorkloadFacts,
+  { usage, recentPeaks }: RuleContext,
+  riskOf: (container: Container, peakBytes: number) => Risk | undefined,
+): Risk | undefined {
+  if (!placement.revision || pods.length === 0 || (!usage && !recentPeaks)) return undefined;
+  const readings = readingsOf(pods, usage);
+  const peakOf = ({ name }: Container) =>
+    readings.reduce(
+      (peak, reading) => (reading.name === name ? Math.max(peak, reading.memoryBytes) : peak),
+      recentPeaks?.memoryBytes(workload, name) ?? 0,
+    );
+  return lastingContainers(placement.revision.spec)
+    .flatMap((container) => riskOf(container, peakOf(container)) ?? [])
+    .sort((a, b) => b.score - a.score)[0];
+}

@@ -1,0 +1,26 @@
+import { listed, type Container } from '@bayplan/cluster';
+import { lastingContainers } from '../../usage/containers';
+import type { Rule } from '../rule';
+
+const WORDS = [
+  ['cpu', 'CPU'],
+  ['memory', 'memory'],
+] as const;
+
+export const missingRequests: Rule = {
+  name: 'missing-requests',
+  workload({ placement, pods }) {
+    const spec = placement.revision?.spec;
+    if (!spec || pods.length === 0) return undefined;
+    const lacking = ({ requests }: Container) =>
+      WORDS.filter(([resource]) => !requests[resource] && !spec.podRequests?.[resource]).map(([, word]) => word);
+    const gaps = lastingContainers(spec)
+      .filter((container) => lacking(container).length > 0)
+      .map((container) => `${container.name} requests no ${lacking(container).join(' or ')}`);
+    if (gaps.length === 0) return undefined;
+    return {
+      severity: 'info',
+      summary: `Container ${listed(gaps)}, so the scheduler sets none aside, and a busy node may starve or evict it.`,
+    };
+  },
+};

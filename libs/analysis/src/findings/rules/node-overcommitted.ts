@@ -1,0 +1,27 @@
+import { classOf, formatAmount, formatBytes } from '@bayplan/cluster';
+import type { Rule } from '../rule';
+
+/** Limits a little above a node's memory are usual, since pods seldom all peak together. */
+const MOST_MEMORY_LIMITS = 1.5;
+
+export const nodeOvercommitted: Rule = {
+  name: 'node-overcommitted',
+  readsOthers: true,
+  node(node, { view }) {
+    const memory = node.allocatable['memory'];
+    if (!memory || !node.ready || classOf(node) !== 'regular') return undefined;
+    const { requested, limits } = view.load(node.name);
+    const evidence = { nodes: [node.name] };
+    for (const resource of ['memory', 'cpu']) {
+      const [asked = 0, has = Infinity] = [requested[resource], node.allocatable[resource]];
+      if (asked <= Math.ceil(has)) continue;
+      const amounts = `${formatAmount(resource, asked)} of ${resource}, and it has ${formatAmount(resource, has)}`;
+      return { severity: 'info', evidence, summary: `The pods on ${node.name} request ${amounts}.` };
+    }
+    const allowed = limits['memory'] ?? 0;
+    if (allowed < memory * MOST_MEMORY_LIMITS) return undefined;
+    const share = `${Math.round((100 * allowed) / memory)}% of its ${formatBytes(memory)}`;
+    const summary = `The memory limits on ${node.name} add up to ${share}, so pods can be evicted well within their limits.`;
+    return { severity: 'info', evidence, summary };
+  },
+};

@@ -1,0 +1,52 @@
+import type { ByteReader, ByteWriter } from './bytes';
+
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
+
+export const startOf = (time: number, spanMs: number): number => Math.floor(time / spanMs) * spanMs;
+
+/** What was seen of one subject in one hour or day. */
+export interface Rollup<T> {
+  /** Takes in later readings. Doing so again changes nothing, so a write whose outcome is unknown can be repeated. */
+  absorb(later: T): void;
+  encode(): Uint8Array;
+}
+
+/** The times of a rollup's first and last readings. */
+export class Extent {
+  #firstAt = 0;
+  #lastAt = 0;
+
+  get lastAt(): number {
+    return this.#lastAt;
+  }
+
+  include(time: number): void {
+    this.#firstAt ||= time;
+    this.#lastAt = time;
+  }
+
+  /** False, with no change, where the other overlaps this: its readings, or another collector's, are counted already. */
+  extend(later: Extent): boolean {
+    if (later.#firstAt <= this.#lastAt) return false;
+    this.include(later.#firstAt);
+    this.include(later.#lastAt);
+    return true;
+  }
+
+  write(out: ByteWriter): void {
+    out.number(this.#firstAt);
+    out.number(this.#lastAt - this.#firstAt);
+  }
+
+  read(input: ByteReader): void {
+    this.#firstAt = input.number();
+    this.#lastAt = this.#firstAt + input.number();
+  }
+}
+
+export function entryOf<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create()));
+  return value;
+}

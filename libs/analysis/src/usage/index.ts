@@ -1,0 +1,7 @@
+export { basisOf, basisOfSample, type Period } from './basis';
+export { readingsOf } from './containers';
+export { RecentPeaks } from './recent-peaks';
+export { allocatableOfCluster, hourlySeries, rankKey, summariseUsage, usageOfWorkloads } from './report';
+export { shareNode } from './sharing';
+export { workloadUsage, type UsageContext, type WorkloadUsage } from './workload-usage';
+export { savingsOf } from './savings';

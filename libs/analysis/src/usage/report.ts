@@ -1,0 +1,92 @@
+import {
+  compareText,
+  formatTime,
+  groupBy,
+  sumOf,
+  toResources,
+  workloadKey,
+  addInto,
+  type ClusterView,
+  type Resources,
+  type Work,
+  type WorkloadRef,
+} from '@bayplan/cluster';
+import { regularNodes } from '../capacity/packing';
+import type { WorkloadRollup } from '../rollups';
+import { changesOf } from './patch';
+import {
+  quantilesOf,
+  shareOfCluster,
+  workloadUsage,
+  type Totals,
+  type UsageContext,
+  type WorkloadUsage,
+} from './workload-usage';
+
+export const allocatableOfCluster = (view: ClusterView): Resources =>
+  toResources(regularNodes(view).reduce((total, node) => addInto(total, node.allocatable), {}));
+
+/** Leaves out the workloads with neither a pod on a node nor any usage. Rollups are by `workloadKey`. */
+export function* usageOfWorkloads(
+  context: UsageContext,
+  workloads: readonly WorkloadRef[],
+  rollups?: ReadonlyMap<string, WorkloadRollup>,
+): Work<WorkloadUsage[]> {
+  const reports: WorkloadUsage[] = [];
+  for (const workload of workloads) {
+    const report = workloadUsage(context, workload, rollups?.get(workloadKey(workload)));
+    if (report.pods > 0 || report.waste || report.risk > 0) reports.push(report);
+    yield;
+  }
+  return reports;
+}
+
+const SORT_DIGITS = 15;
+const descending = (value: number) =>
+  String(Math.max(0, 10 ** SORT_DIGITS - 1 - Math.round((value + 1) * 1e9))).padStart(SORT_DIGITS, '0');
+
+/** Sorts the worst first and unknown waste last, and is unique, so it can serve as a cursor. */
+export const rankKey = (report: WorkloadUsage, by: 'waste' | 'risk'): string =>
+  descending(by === 'risk' ? report.risk : (report.wasteShare ?? -1)) + workloadKey(report);
+
+function groupOf(reports: readonly WorkloadUsage[], allocatable: Resources) {
+  const sum = (parts: readonly Resources[]): Resources => ({
+    cpuMillis: sumOf(parts, (part) => part.cpuMillis),
+    memoryBytes: sumOf(parts, (part) => part.memoryBytes),
+  });
+  const known = reports.flatMap(({ waste }) => waste ?? []);
+  const waste = known.length > 0 ? sum(known) : null;
+  const totals: Totals = {
+    requested: sum(reports.map(({ requested }) => requested)),
+    waste,
+    wasteShare: shareOfCluster(waste, allocatable),
+    risk: reports.reduce((worst, { risk }) => Math.max(worst, risk), 0),
+  };
+  return {
+    workloads: reports.length,
+    workloadsAtRisk: reports.filter(({ risk }) => risk > 0).length,
+    recommendations: reports.filter(({ containers }) => changesOf(containers).size > 0).length,
+    ...totals,
+  };
+}
+
+export function summariseUsage(reports: readonly WorkloadUsage[], allocatable: Resources) {
+  const namespaces = [...groupBy(reports, ({ namespace }) => namespace)]
+    .map(([name, own]) => ({ name, ...groupOf(own, allocatable) }))
+    .sort((a, b) => (b.wasteShare ?? -1) - (a.wasteShare ?? -1) || compareText(a.name, b.name));
+  return { cluster: groupOf(reports, allocatable), namespaces };
+}
+
+/** `hours` are by their start. */
+export const hourlySeries = (hours: ReadonlyMap<number, WorkloadRollup>) =>
+  [...hours]
+    .sort(([a], [b]) => a - b)
+    .flatMap(([start, { containers }]) =>
+      [...containers].map(([container, seen]) => ({
+        time: formatTime(start),
+        container,
+        oomKills: seen.oomKills.size,
+        cpuMillis: quantilesOf(seen.cpuMillis, 'cpu'),
+        memoryBytes: quantilesOf(seen.memoryBytes, 'memory'),
+      })),
+    );

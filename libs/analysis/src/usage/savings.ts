@@ -1,0 +1,117 @@
+import {
+  counted,
+  isActive,
+  memoise,
+  podRequests,
+  runningOn,
+  unbound,
+  type ClusterState,
+  type ClusterView,
+  type PodRecord,
+  type PodSpec,
+  type Resources,
+  type Work,
+} from '@bayplan/cluster';
+import { DEFAULT_SCHEDULER_CONFIG, place, type SchedulerConfig } from '@bayplan/scheduler';
+import { consolidate, schedulableNodes } from '../capacity/consolidation';
+import { podsToMove } from '../capacity/empty-node';
+import { lowerBound } from '../capacity/lower-bound';
+import { allocatableOf } from '../capacity/node-packing';
+import { changesOf, withChanges } from './patch';
+import type { WorkloadUsage } from './workload-usage';
+
+/** In a larger cluster the search for nodes to empty would stop at its bound, before and after alike. */
+const MOST_PODS_PLACED = 10_000;
+
+export interface Savings {
+  workloads: number;
+  released: Resources;
+  nodesFreed: number;
+  nodesFreeToday: number;
+  unplacedPods: number;
+  method: 'placement' | 'sums';
+  note: string;
+}
+
+/** Gives every bound pod its recommended requests, where it stands. */
+function* resize(state: ClusterState, reports: readonly WorkloadUsage[]): Work<Resources> {
+  const released = { cpuMillis: 0, memoryBytes: 0 };
+  for (const report of reports) {
+    const changes = changesOf(report.containers);
+    const resized = memoise((spec: PodSpec) => withChanges(spec, changes));
+    for (const pod of [...state.podsOf(report)].filter((own) => isActive(own) && own.node !== undefined)) {
+      const [before, after] = [podRequests(pod.spec), podRequests(resized(pod.spec))];
+      released.cpuMillis += (before['cpu'] ?? 0) - (after['cpu'] ?? 0);
+      released.memoryBytes += (before['memory'] ?? 0) - (after['memory'] ?? 0);
+      state.put({ ...pod, spec: resized(pod.spec) });
+      yield;
+    }
+  }
+  return released;
+}
+
+/** Moves pods off the nodes that their raised requests overfill, and counts those that fit nowhere. */
+function* relieve(before: ClusterView, state: ClusterState, config: SchedulerConfig): Work<number> {
+  const displaced: PodRecord[] = [];
+  for (const node of schedulableNodes(state)) {
+    const isOverfull = () =>
+      ['cpu', 'memory'].some((name) => {
+        const had = before.load(node.name).requested[name] ?? 0;
+        return (state.load(node.name).requested[name] ?? 0) > Math.max(had, allocatableOf(node, name));
+      });
+    const resized = podsToMove(state, node).filter((pod) => pod !== before.get('Pod', pod.namespace, pod.name));
+    for (const pod of resized) {
+      if (!isOverfull()) break;
+      state.remove(pod);
+      displaced.push(pod);
+    }
+    yield;
+  }
+  let unplaced = 0;
+  for (const pod of displaced) {
+    const node = place(state, unbound(pod), config, { sample: true });
+    if (node === undefined) unplaced++;
+    else state.put(runningOn(pod, node));
+    yield;
+  }
+  return unplaced;
+}
+
+function* byPlacement(view: ClusterView, resized: ClusterState, config: SchedulerConfig, hasChanges: boolean) {
+  const today = yield* consolidate(view, { config });
+  const unplacedPods = yield* relieve(view, resized, config);
+  const after = hasChanges ? yield* consolidate(resized, { config }) : today;
+  if (!today.complete || !after.complete) return undefined;
+  const [free, then] = [today.emptied.length, after.emptied.length];
+  const note = `With every recommendation applied, ${counted(then, 'node')} could be emptied, against ${free} today.`;
+  return { nodesFreed: then - free, nodesFreeToday: free, unplacedPods, method: 'placement', note } as const;
+}
+
+function* bySums(view: ClusterView, resized: ClusterView) {
+  const nodes = schedulableNodes(view);
+  const [today, then] = [(yield* lowerBound(view, nodes)).nodes, (yield* lowerBound(resized, nodes)).nodes];
+  const note =
+    `By sums alone, the requests would need ${counted(then, 'node')}, against ${today} today. ` +
+    'The cluster is too large to place every pod again, so placement rules are left out.';
+  return {
+    nodesFreed: today - then,
+    nodesFreeToday: nodes.length - today,
+    unplacedPods: 0,
+    method: 'sums',
+    note,
+  } as const;
+}
+
+/** What taking every recommendation comes to, in nodes. */
+export function* savingsOf(
+  view: ClusterView,
+  reports: readonly WorkloadUsage[],
+  config = DEFAULT_SCHEDULER_CONFIG,
+): Work<Savings> {
+  const changed = reports.filter(({ containers }) => changesOf(containers).size > 0);
+  const state = view.fork();
+  const released = yield* resize(state, changed);
+  const isAffordable = view.count('Pod') <= MOST_PODS_PLACED;
+  const placed = isAffordable ? yield* byPlacement(view, state.fork(), config, changed.length > 0) : undefined;
+  return { workloads: changed.length, released, ...(placed ?? (yield* bySums(view, state))) };
+}
