@@ -1,0 +1,64 @@
+import type { Consolidation, Headroom } from '@bayplan/api/capacity';
+import { counted, workloadKey } from '@bayplan/cluster';
+import { percent } from '../output/table';
+import { heading, printable, wrapped } from '../output/terminal';
+import { cpuAndMemory, MOST_ROWS, remainder } from './amounts';
+
+const MOST_BLOCKERS = 5;
+
+const title = ({ node, fullness }: { node: string; fullness: number }) =>
+  printable(`${node} (${percent(fullness, 1)} requested)`);
+
+const section = (name: string, blocks: readonly string[]) =>
+  blocks.length > 0
+    ? `${heading(name)}\n${blocks.slice(0, MOST_ROWS).join('\n')}${remainder(blocks.length, 'node')}`
+    : undefined;
+
+export function renderConsolidation(plan: Consolidation): (string | undefined)[] {
+  const { nodes, emptied, freed, lowerBound, keptAlive, notes } = plan;
+  const verdict =
+    emptied.length > 0
+      ? `${emptied.length} of ${counted(nodes, 'node')} could be emptied, which frees ${cpuAndMemory(freed)}.`
+      : `No node of ${nodes} can be emptied.`;
+  const bound = lowerBound.resource
+    ? ` By the sum of ${lowerBound.resource} alone, at least ${lowerBound.nodes} must stay.`
+    : '';
+  const drains = emptied.map((node) => {
+    const moves = node.moves.map(({ pod, to }) => printable(`  ${pod} → ${to}`));
+    return [title(node), ...(moves.length > 0 ? moves : ['  nothing to move'])].join('\n');
+  });
+  const held = keptAlive.map((node) => {
+    const lines = node.blockers.map(({ pod, message }) => wrapped(pod ? `${pod}: ${message}` : message, '    ', '  '));
+    const more = lines.length > MOST_BLOCKERS ? [`  and ${lines.length - MOST_BLOCKERS} more`] : [];
+    return [title(node), ...lines.slice(0, MOST_BLOCKERS), ...more].join('\n');
+  });
+  return [
+    wrapped(verdict + bound),
+    section('Cordon them all, then evict in this order', drains),
+    section('Nearly empty, but kept alive', held),
+    notes.map((note) => wrapped(note)).join('\n'),
+  ];
+}
+
+export function renderHeadroom({
+  workload,
+  replicas,
+  pending,
+  requests,
+  fits,
+  atLeast,
+  byZone,
+  stoppedBy,
+  notes,
+}: Headroom): string[] {
+  const has = `${counted(replicas, 'replica')}${pending > 0 ? ` (${pending} pending)` : ''}`;
+  const room =
+    fits === 0 ? 'no room for another' : `room for ${atLeast ? 'at least ' : ''}${fits.toLocaleString('en-US')} more`;
+  const zones = Object.entries(byZone).map(([zone, count]) => `${count} in ${zone}`);
+  const lines = [
+    `${workloadKey(workload)} has ${has}, and ${room}${zones.length > 0 ? `: ${zones.join(', ')}` : ''}.`,
+    `Each asks for ${cpuAndMemory(requests)}.`,
+    ...(stoppedBy ? [`For the next: ${stoppedBy}`] : []),
+  ];
+  return [lines, notes].map((part) => part.map((line) => wrapped(line)).join('\n'));
+}

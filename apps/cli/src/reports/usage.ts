@@ -1,0 +1,132 @@
+import type {
+  NodeSharing,
+  ResourceUsage,
+  Savings,
+  UsageSummary,
+  WorkloadUsage,
+  WorkloadUsageDetail,
+} from '@bayplan/api/usage';
+import { counted, workloadKey } from '@bayplan/cluster';
+import { percent, table, type Column } from '../output/table';
+import { heading, printable, wrapped } from '../output/terminal';
+import { amount, cpuAndMemory, MOST_ROWS, remainder } from './amounts';
+
+/** The totals and savings are the whole cluster's, even where `workloads` are one namespace's. */
+export interface UsageReport extends UsageSummary {
+  readonly workloads: readonly WorkloadUsage[];
+  /** Null where nothing is recommended. */
+  readonly savings: Savings | null;
+}
+
+const wasteColumns: Column<Pick<WorkloadUsage, 'requested' | 'waste'>>[] = [
+  { title: 'CPU REQ', right: true, cell: ({ requested }) => amount('cpu', requested.cpuMillis) },
+  { title: 'WASTE', right: true, cell: ({ waste }) => amount('cpu', waste?.cpuMillis) },
+  { title: 'MEM REQ', right: true, cell: ({ requested }) => amount('memory', requested.memoryBytes) },
+  { title: 'WASTE', right: true, cell: ({ waste }) => amount('memory', waste?.memoryBytes) },
+];
+
+const coverageOf = (share: number | null | undefined) =>
+  share && share < 0.005 ? '<1%' : percent(share ?? undefined, 1);
+
+function describeSavings({ cluster, savings }: UsageReport): string {
+  if (!savings) return 'There is no recommendation. Name a workload to see why.';
+  const { workloads, nodesFreed, unplacedPods, note } = savings;
+  const effect =
+    nodesFreed < 0
+      ? `take ${counted(-nodesFreed, 'more node')}`
+      : `free ${nodesFreed ? counted(nodesFreed, 'node') : 'no node'}`;
+  const unplaced = unplacedPods > 0 ? ` ${counted(unplacedPods, 'pod')} would fit nowhere.` : '';
+  return `The recommendations for ${workloads} of ${counted(cluster.workloads, 'workload')} would ${effect}. ${note}${unplaced}`;
+}
+
+export function renderUsage(report: UsageReport, isOneNamespace: boolean): (string | undefined)[] {
+  const { basis, cluster, namespaces, workloads } = report;
+  const waste = cluster.waste ? `, of which ${cpuAndMemory(cluster.waste)} go unused` : '';
+  const byNamespace = table(namespaces.slice(0, MOST_ROWS), [
+    { title: 'NAMESPACE', cell: ({ name }) => name },
+    { title: 'WORKLOADS', right: true, cell: (namespace) => namespace.workloads },
+    ...wasteColumns,
+    { title: 'AT RISK', right: true, cell: ({ workloadsAtRisk }) => workloadsAtRisk || undefined },
+  ]);
+  const byWorkload = table(workloads.slice(0, MOST_ROWS), [
+    { title: 'WORKLOAD', cell: workloadKey },
+    { title: 'PODS', right: true, cell: ({ pods }) => pods },
+    ...wasteColumns,
+    { title: 'DATA', right: true, cell: ({ containers }) => coverageOf(containers[0]?.coverage) },
+    { title: 'RISK', cell: ({ risks }) => risks[0]?.code },
+  ]);
+  return [
+    `${wrapped(`The cluster's workloads request ${cpuAndMemory(cluster.requested)}${waste}.`)}\n${wrapped(basis.note)}`,
+    isOneNamespace || namespaces.length === 0 ? undefined : byNamespace + remainder(namespaces.length, 'namespace'),
+    workloads.length > 0 ? byWorkload + remainder(workloads.length, 'workload') : undefined,
+    wrapped(
+      basis.source === 'rollups'
+        ? describeSavings(report)
+        : 'Recommendations need the history that a server keeps: use --server.',
+    ),
+  ];
+}
+
+function adviceOf(resource: string, { recommendation }: ResourceUsage): string {
+  if (recommendation.outcome !== 'change') return recommendation.outcome === 'keep' ? 'keep' : 'none';
+  return `${amount(resource, recommendation.request)}${recommendation.limit === null ? '' : ', limit too'}`;
+}
+
+export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | undefined)[] {
+  const rows = report.containers.flatMap((container) => [
+    { container, resource: 'cpu', usage: container.cpuMillis },
+    { container, resource: 'memory', usage: container.memoryBytes },
+  ]);
+  const body = table(rows, [
+    { title: 'CONTAINER', cell: ({ container }) => container.name },
+    { title: 'RESOURCE', cell: ({ resource }) => resource },
+    ...(['request', 'limit', 'p50', 'p95', 'peak'] as const).map((field) => ({
+      title: field.toUpperCase(),
+      right: true,
+      cell: ({ resource, usage }: (typeof rows)[number]) => amount(resource, usage[field]),
+    })),
+    {
+      title: 'OOM KILLS',
+      right: true,
+      cell: ({ container, resource }) => (resource === 'memory' ? container.oomKills : ''),
+    },
+    { title: 'DATA', right: true, cell: ({ container }) => coverageOf(container.coverage) },
+    { title: 'ADVICE', cell: ({ resource, usage }) => adviceOf(resource, usage) },
+  ]);
+  const lines = (texts: readonly string[]) => texts.map((text) => wrapped(text, '  ', '')).join('\n');
+  return [
+    `${heading(`${workloadKey(report)}, ${counted(report.pods, 'pod')}`)}\n${wrapped(report.basis.note)}`,
+    rows.length > 0 ? body : undefined,
+    lines(report.risks.map(({ message }) => message)),
+    lines(
+      rows.map(({ container, resource, usage }) => `${container.name} ${resource}: ${usage.recommendation.reason}`),
+    ),
+    report.patch ? printable(report.patch.command) : undefined,
+    lines(report.notes),
+  ];
+}
+
+export function renderSharing({ node, allocatable, usage, pods }: NodeSharing): (string | undefined)[] {
+  const body = table(pods, [
+    { title: 'POD', cell: ({ namespace, name }) => `${namespace}/${name}` },
+    { title: 'CPU REQ', right: true, cell: ({ cpuMillis }) => amount('cpu', cpuMillis.guaranteed) },
+    { title: 'USED', right: true, cell: ({ cpuMillis }) => amount('cpu', cpuMillis.used) },
+    { title: 'CONTENDED', right: true, cell: ({ cpuMillis }) => amount('cpu', cpuMillis.contended) },
+    { title: 'MEM REQ', right: true, cell: ({ memoryBytes }) => amount('memory', memoryBytes.guaranteed) },
+    { title: 'LIMIT', right: true, cell: ({ memoryBytes }) => amount('memory', memoryBytes.limit) },
+    { title: 'USED', right: true, cell: ({ memoryBytes }) => amount('memory', memoryBytes.used) },
+    {
+      title: 'EVICTED',
+      right: true,
+      cell: ({ eviction }) => eviction.rank ?? (eviction.reason.startsWith('never') ? 'never' : undefined),
+    },
+  ]);
+  const legend =
+    'A pod is guaranteed its request. CONTENDED is the CPU that it gets when every pod wants all it can. ' +
+    'EVICTED is its turn when memory runs short, where its usage is known.';
+  return [
+    heading(`${node}: ${cpuAndMemory(allocatable)}, ${counted(pods.length, 'pod')}`),
+    pods.length > 0 ? body : undefined,
+    `${wrapped(legend)}\n${wrapped(usage.note)}`,
+  ];
+}
