@@ -8,7 +8,7 @@ const alertStateSchema = z.enum(['pending', 'firing', 'resolved']);
 
 const holdSchema = z
   .enum(['rollout', 'short-of-replicas', 'nodes-ineligible'])
-  .describe('A rollout keeps an alert from firing or getting worse. The others keep it from resolving.');
+  .describe('A rollout keeps an alert as it is, for a bounded time. The others keep it from resolving.');
 export type Hold = z.infer<typeof holdSchema>;
 
 /** PostgreSQL refuses a NUL, and no name has any control character. */
@@ -157,7 +157,7 @@ export const receiverListSchema = z.object({
 });
 export type ReceiverList = z.infer<typeof receiverListSchema>;
 
-const riskSchema = z.enum(['single-replica', 'node', 'zone', 'quorum']);
+const riskSchema = z.enum(['single-replica', 'node', 'zone', 'domain', 'quorum']);
 export type Risk = z.infer<typeof riskSchema>;
 
 export const exposureQuerySchema = pageQuerySchema.extend({

@@ -1,3 +1,7 @@
+import { AlertSearchStore } from './alerts/alert-search-store';
+import { PrismaAlertStore } from './alerts/alert-store';
+import { PrismaExposureStore } from './alerts/exposure-store';
+import { SilenceStore } from './alerts/silence-store';
 import { SearchStore } from './events/search-store';
 import type { PrismaClient } from './generated/prisma/client';
 import { LeaseStore } from './leases/lease-store';
@@ -17,6 +21,10 @@ export const createStores = (prisma: PrismaClient) => ({
   search: new SearchStore(prisma),
   retention: new RetentionStore(prisma),
   rollups: new RollupStore(prisma),
+  alerts: new PrismaAlertStore(prisma),
+  alertSearch: new AlertSearchStore(prisma),
+  silences: new SilenceStore(prisma),
+  exposure: new PrismaExposureStore(prisma),
 });
 
 export type Stores = ReturnType<typeof createStores>;

@@ -1,0 +1,163 @@
+import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import type { Finding } from '@bayplan/api/findings';
+import { newId, toldTo, type AlertRecord } from './alert';
+import { AlertBook, type BookOptions } from './alert-book';
+import { Links } from './links';
+import { worstFirst, type Notification, type NotifiedAlert } from './notification';
+import { FORMATS } from './receivers';
+import { worseOf } from './severity';
+import { group, type Group } from './stages/group';
+import { notice, type Notice } from './stages/notice';
+import type { SilenceRecord } from './stages/silence';
+import type { AlertStore, Fence, Message } from './store';
+import { Unsaved } from './unsaved';
+
+export interface AlertingOptions extends BookOptions {
+  readonly store: AlertStore;
+  readonly fence: Fence;
+  readonly publicUrl: string;
+}
+
+/** Causes and fixes take replays and simulations, so of a flood only the worst get theirs. */
+const MOST_DETAILED = 20;
+const SILENCES_FRESH_MS = 5000;
+
+type Plan = { readonly receiver: ReceiverConfig; readonly group: Group }[];
+
+/** Takes one cluster's findings through the stages, as far as the outbox. */
+export class Alerting {
+  readonly #unsaved = new Unsaved();
+  readonly #book: AlertBook;
+  readonly #links: Links;
+  #silences: readonly SilenceRecord[] = [];
+  #silencesReadAt = -Infinity;
+  #isSyncing = true;
+
+  private constructor(
+    private readonly options: AlertingOptions,
+    stored: readonly AlertRecord[],
+  ) {
+    this.#book = new AlertBook(options, this.#unsaved, stored);
+    this.#links = new Links(options.publicUrl, options.cluster);
+  }
+
+  static async resume(options: AlertingOptions, now: number): Promise<Alerting> {
+    const { store, fence, config } = options;
+    const stored = await store.resume(
+      fence,
+      config.receivers.map(({ name, type }) => ({ name, type })),
+    );
+    const alerting = new Alerting(options, stored);
+    await alerting.readSilences(now);
+    return alerting;
+  }
+
+  alerts(): AlertRecord[] {
+    return this.#book.alerts();
+  }
+
+  /** Moves each alert between pending, firing and resolved. */
+  step(now: number): void {
+    const observation = this.options.probe.observe();
+    this.#isSyncing = observation.state === 'syncing';
+    this.#book.step(observation, now);
+  }
+
+  /** Whether silences should be read again first: any process may add one, and a message cannot be taken back. */
+  wantsSilences(now: number): boolean {
+    return now - this.#silencesReadAt >= SILENCES_FRESH_MS || this.#plan(now).length > 0;
+  }
+
+  async readSilences(now: number): Promise<void> {
+    this.#silences = await this.options.store.silences(this.options.fence.clusterId, now);
+    this.#silencesReadAt = now;
+  }
+
+  /** Works out causes and fixes for what has fired, and writes the messages that are due. */
+  async announce(now: number): Promise<void> {
+    const about = this.#plan(now).flatMap((each) => each.group.notices.filter(({ reason }) => reason !== 'resolved'));
+    const details = await this.#detail([...about.map(({ alert }) => alert), ...this.#book.takeRaised()]);
+    for (const [id, detailed] of details) {
+      const alert = this.#book.get(id);
+      if (alert) this.#book.put({ ...alert, finding: this.#book.freshFinding(alert, detailed) });
+    }
+    for (const { receiver, group: due } of this.#plan(now)) this.#tell(receiver, due, now);
+  }
+
+  /** Gives the messages that reached the outbox. What cannot be committed is kept for the next call. */
+  commit(): Promise<Message[]> {
+    return this.#unsaved.commit(this.options.store, this.options.fence);
+  }
+
+  /** All that a receiver has been told is firing, for one that must be told again and again. */
+  standing(receiver: string, now: number): Notification {
+    const alerts = this.alerts().flatMap((alert): NotifiedAlert[] => {
+      const told = toldTo(alert, receiver);
+      if (!told) return [];
+      const finding = { ...alert.finding, severity: told.severity };
+      return [{ alertId: alert.id, reason: 'reminder', finding, firedAt: alert.firedAt ?? now }];
+    });
+    return { type: 'firing', grouping: 'burst', cluster: this.options.cluster, time: now, alerts, links: this.#links };
+  }
+
+  #plan(now: number): Plan {
+    const { cluster, config } = this.options;
+    if (this.#isSyncing) return [];
+    return config.receivers.flatMap((receiver) => {
+      if (this.#unsaved.isFull(receiver.name)) return [];
+      const audience = { cluster, receiver, silences: this.#silences };
+      const notices = this.alerts()
+        .map((alert) => notice(alert, audience, now))
+        .filter((decision) => typeof decision !== 'string');
+      return group(notices, config.groupWait, now).map((due) => ({ receiver, group: due }));
+    });
+  }
+
+  async #detail(alerts: readonly AlertRecord[]): Promise<(readonly [string, Finding | undefined])[]> {
+    const ids = [...new Set(alerts.toSorted(worstFirst).map(({ finding }) => finding.id))].slice(0, MOST_DETAILED);
+    return Promise.all(ids.map(async (id) => [id, await this.options.probe.detail(id)] as const));
+  }
+
+  #tell(receiver: ReceiverConfig, { reason: grouping, notices }: Group, now: number): void {
+    const alerts = notices.map((each) => this.#markTold(receiver.name, each, now)).sort(worstFirst);
+    const type = notices.some(({ reason }) => reason === 'resolved') ? 'resolved' : 'firing';
+    const notification = {
+      type,
+      grouping,
+      cluster: this.options.cluster,
+      time: now,
+      alerts,
+      links: this.#links,
+    } as const;
+    for (const { body, alertIds } of FORMATS[receiver.type].render(notification)) {
+      const id = `msg_${newId(now)}`;
+      this.#unsaved.queue({
+        id,
+        receiver: receiver.name,
+        receiverType: receiver.type,
+        type,
+        alertIds,
+        body,
+        createdAt: now,
+      });
+    }
+  }
+
+  #markTold(receiver: string, { alert: planned, reason }: Notice, now: number): NotifiedAlert {
+    // Telling an earlier receiver has replaced the record.
+    const alert = this.#book.get(planned.finding.id) ?? planned;
+    const previousSeverity = toldTo(alert, receiver)?.severity;
+    const others = alert.told.filter((told) => told.receiver !== receiver);
+    const common = { alertId: alert.id, reason, firedAt: alert.firedAt ?? now, previousSeverity };
+    if (reason === 'resolved') {
+      const remainder = this.#book.current(alert.finding.id);
+      this.#book.put({ ...alert, told: others }, now);
+      return { ...common, finding: { ...alert.finding, severity: previousSeverity ?? alert.severity }, remainder };
+    }
+    const finding = this.#book.freshFinding(alert, undefined);
+    const severity = worseOf(finding.severity, previousSeverity ?? finding.severity);
+    const told = [...others, { receiver, severity, at: now }];
+    this.#book.put({ ...alert, finding, severity: worseOf(severity, alert.severity), told });
+    return { ...common, finding };
+  }
+}

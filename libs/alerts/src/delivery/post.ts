@@ -1,0 +1,118 @@
+import http from 'node:http';
+import https from 'node:https';
+import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
+import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import { FORMATS } from '../receivers';
+import type { Failure } from '../receivers/format';
+
+/** An error is made from codes alone: the messages of Node.js and of servers may quote the URL, which is a secret. */
+export type Outcome =
+  | { readonly result: 'delivered' }
+  | { readonly result: Failure; readonly error: string; readonly retryAfterMs?: number };
+
+export type Post = typeof post;
+
+const TIMEOUT_MS = 15_000;
+const MOST_ANSWER_CHARACTERS = 256;
+
+const NETWORK_FAULTS: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'The connection was refused',
+  ECONNRESET: 'The connection was dropped',
+  ENOTFOUND: 'The host name is not known',
+  EAI_AGAIN: 'The host name could not be looked up',
+  ETIMEDOUT: 'The connection timed out',
+  EPROTO: 'The TLS handshake failed',
+};
+
+const SLACK_FAULTS = new Set([
+  'action_prohibited',
+  'channel_is_archived',
+  'channel_not_found',
+  'invalid_blocks',
+  'invalid_payload',
+  'invalid_token',
+  'no_active_hooks',
+  'no_service',
+  'no_team',
+  'no_text',
+  'posting_to_general_channel_denied',
+  'team_disabled',
+]);
+
+function describeFault(error: unknown): string {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  if (!/^[A-Z_]+$/.test(code)) return 'The request failed';
+  const isCertificate = /CERT|UNABLE_TO_VERIFY/.test(code);
+  return `${NETWORK_FAULTS[code] ?? (isCertificate ? 'The certificate was not accepted' : 'The request failed')} (${code})`;
+}
+
+function retryAfterOf(header: string | undefined, now: number): number | undefined {
+  if (!header) return undefined;
+  return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || undefined;
+}
+
+/** Each request has a connection of its own: they are rare, and one that was kept may have been closed meanwhile. */
+function agentFor({ proxyUrl }: ReceiverConfig, secure: boolean): http.Agent | false {
+  if (!proxyUrl) return false;
+  const options = { proxy: proxyUrl, timeout: TIMEOUT_MS };
+  return secure ? new HttpsProxyAgent(options) : new HttpProxyAgent(options);
+}
+
+async function openingOf(response: http.IncomingMessage): Promise<string> {
+  let text = '';
+  try {
+    for await (const chunk of response) {
+      text += String(chunk);
+      if (text.length > MOST_ANSWER_CHARACTERS) break;
+    }
+  } catch {
+    // The status says enough.
+  }
+  return text.trim();
+}
+
+/** One attempt. It follows no redirect, and never rejects. */
+export async function post(
+  receiver: ReceiverConfig,
+  message: { readonly id: string; readonly body: string },
+  stop?: AbortSignal,
+): Promise<Outcome> {
+  const format = FORMATS[receiver.type];
+  const attempt = new AbortController();
+  const abort = () => attempt.abort();
+  const timer = setTimeout(abort, TIMEOUT_MS);
+  stop?.addEventListener('abort', abort);
+  try {
+    const url = format.address(new URL(receiver.url));
+    const secure = url.protocol === 'https:';
+    const headers = {
+      'user-agent': 'Bayplan',
+      ...('headers' in receiver && receiver.headers),
+      'content-type': 'application/json',
+      'content-length': Buffer.byteLength(message.body),
+      ...format.headers(receiver, message, Date.now()),
+    };
+    const options = { method: 'POST', headers, agent: agentFor(receiver, secure), signal: attempt.signal };
+    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
+      (secure ? https : http).request(url, options, resolve).on('error', reject).end(message.body);
+    });
+    const { statusCode = 0 } = response;
+    if (statusCode >= 200 && statusCode < 300) {
+      response.destroy();
+      return { result: 'delivered' };
+    }
+    const answer = await openingOf(response);
+    const status = `HTTP ${statusCode} ${http.STATUS_CODES[statusCode] ?? ''}`.trim();
+    return {
+      result: format.failureOf(statusCode),
+      error: SLACK_FAULTS.has(answer) ? `${status}: ${answer}` : status,
+      retryAfterMs: retryAfterOf(response.headers['retry-after'], Date.now()),
+    };
+  } catch (error) {
+    const timedOut = attempt.signal.aborted && !stop?.aborted;
+    return { result: 'retry', error: timedOut ? `No answer within ${TIMEOUT_MS / 1000} s` : describeFault(error) };
+  } finally {
+    clearTimeout(timer);
+    stop?.removeEventListener('abort', abort);
+  }
+}

@@ -1,0 +1,11 @@
+export { newId, type AlertRecord } from './alert';
+export { Alerting } from './alerting';
+export { Channel } from './delivery/channel';
+export { Courier } from './delivery/courier';
+export { pause } from './delivery/pause';
+export type { Sequel } from './delivery/retry';
+export { ExposureLog } from './exposure-log';
+export type { ClusterProbe, Observation } from './observation';
+export { sendSample } from './sample';
+export { silencesOver, silenceState, type SilenceRecord } from './stages/silence';
+export type * from './store';

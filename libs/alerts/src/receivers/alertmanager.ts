@@ -1,0 +1,67 @@
+import type { Severity } from '@bayplan/api/findings';
+import type { Notification, NotifiedAlert } from '../notification';
+import { worseOf } from '../severity';
+import { inBodies, type ReceiverFormat } from './format';
+
+const API_PATH = '/api/v2/alerts';
+/** An `endsAt` must be in the past by Alertmanager's clock, which may be behind. */
+const CLOCK_SKEW_MS = 1000;
+
+const known = (fields: Record<string, string | null | undefined>) =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
+
+function entriesOf({ type, grouping, cluster, time, links }: Notification, alert: NotifiedAlert): object[] {
+  const { finding, firedAt, previousSeverity } = alert;
+  const [fix] = finding.fixes;
+  // Labels are the identity, so nothing that changes with the placement is one.
+  const entry = (severity: Severity, ended: boolean) => ({
+    labels: known({
+      alertname: finding.rule,
+      source: 'bayplan',
+      finding: finding.id,
+      severity,
+      cluster,
+      namespace: finding.namespace,
+      workload_kind: finding.workload?.kind,
+      workload: finding.workload?.name,
+      node: finding.node,
+      test: grouping === 'test' ? 'true' : undefined,
+    }),
+    annotations: known({
+      summary: finding.summary,
+      description: finding.message,
+      fix: fix && `${fix.title.replace(/\.$/, '')}. ${fix.outcome}`,
+      fix_command: fix?.command,
+      fix_checked_at: fix?.checkedAt,
+      map_url: links.map(firedAt, finding),
+      runbook_url: links.rule(finding),
+    }),
+    startsAt: new Date(firedAt).toISOString(),
+    ...(ended && { endsAt: new Date(Math.max(firedAt, time - CLOCK_SKEW_MS)).toISOString() }),
+    generatorURL: links.freshCheck(finding),
+  });
+  const severity = worseOf(finding.severity, previousSeverity ?? finding.severity);
+  const replaced = previousSeverity && previousSeverity !== severity ? [entry(previousSeverity, true)] : [];
+  return [...replaced, entry(severity, type === 'resolved')];
+}
+
+export const alertmanager: ReceiverFormat = {
+  spacingMs: 0,
+  // It resolves an alert that it has not been sent for five minutes.
+  resendMs: 60_000,
+  render: (notification) =>
+    inBodies(
+      notification.alerts,
+      (alert) => entriesOf(notification, alert),
+      (entries) => entries,
+    ),
+  headers: () => ({}),
+  failureOf: (status) => (status === 400 || status === 413 || status === 422 ? 'refused' : 'retry'),
+
+  address(url) {
+    const address = new URL(url);
+    const path = url.pathname.replace(/\/+$/, '');
+    address.pathname = path.endsWith(API_PATH) ? path : path + API_PATH;
+    return address;
+  },
+};

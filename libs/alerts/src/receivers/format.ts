@@ -1,0 +1,45 @@
+import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import type { Notification, NotifiedAlert } from '../notification';
+
+export interface Rendered {
+  readonly body: string;
+  readonly alertIds: readonly string[];
+}
+
+/** What a failure says about trying again. `gone` is about the receiver, and the others about the message. */
+export type Failure = 'retry' | 'retry-briefly' | 'refused' | 'gone';
+
+/** All that differs between types of receiver. */
+export interface ReceiverFormat {
+  render(notification: Notification): Rendered[];
+  address(url: URL): URL;
+  headers(receiver: ReceiverConfig, message: { id: string; body: string }, now: number): Record<string, string>;
+  /** For any status but 2xx. */
+  failureOf(status: number): Failure;
+  /** The least time between two requests. */
+  readonly spacingMs: number;
+  /** Set where the receiver forgets an alert that is not sent again. */
+  readonly resendMs?: number;
+}
+
+/** Well under the 1 MB that proxies commonly allow. */
+const MOST_BODY_BYTES = 512 * 1024;
+
+/** Puts the alerts' entries in as few JSON bodies as their size allows. */
+export function inBodies<Entry>(
+  alerts: readonly NotifiedAlert[],
+  entriesOf: (alert: NotifiedAlert) => Entry[],
+  wrap: (entries: Entry[]) => unknown,
+): Rendered[] {
+  const parts: { entries: Entry[]; alertIds: string[]; bytes: number }[] = [];
+  for (const alert of alerts) {
+    const entries = entriesOf(alert);
+    const bytes = Buffer.byteLength(JSON.stringify(entries));
+    let part = parts.at(-1);
+    if (!part || part.bytes + bytes > MOST_BODY_BYTES) parts.push((part = { entries: [], alertIds: [], bytes: 0 }));
+    part.entries.push(...entries);
+    part.alertIds.push(alert.alertId);
+    part.bytes += bytes;
+  }
+  return parts.map(({ entries, alertIds }) => ({ body: JSON.stringify(wrap(entries)), alertIds }));
+}

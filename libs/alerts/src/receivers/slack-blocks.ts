@@ -1,0 +1,51 @@
+// Block Kit within Slack's limits. Prose goes in plain text, where nothing in it can format, link or mention.
+
+const MOST_HEADER_CHARACTERS = 150;
+const MOST_TEXT_CHARACTERS = 3000;
+const FENCE = '```';
+
+export type Block = Readonly<Record<string, unknown>>;
+
+const escape = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** Escaped, and cut between characters, never inside an entity or a surrogate pair. */
+export function fitted(text: string, most: number): string {
+  const escaped = escape(text).trim() || '-';
+  if (escaped.length <= most) return escaped;
+  return `${escaped.slice(0, most - 1).replace(/&[a-z]*$|[\uD800-\uDBFF]$/, '')}…`;
+}
+
+const plain = (text: string, most: number) => ({ type: 'plain_text', text: fitted(text, most), emoji: false });
+
+const markup = (text: string) => ({ type: 'mrkdwn', text, verbatim: true });
+
+export const header = (text: string): Block => ({ type: 'header', text: plain(text, MOST_HEADER_CHARACTERS) });
+
+export const prose = (text: string, most = 1200): Block => ({ type: 'section', text: plain(text, most) });
+
+export const aside = (text: string, most = 500): Block => ({ type: 'context', elements: [plain(text, most)] });
+
+export const DIVIDER: Block = { type: 'divider' };
+
+/** A command is shown whole or not at all, since part of one may do something else. */
+export function code(command: string): Block | undefined {
+  const text = `${FENCE}\n${escape(command)}\n${FENCE}`;
+  return text.length > MOST_TEXT_CHARACTERS || command.includes(FENCE)
+    ? undefined
+    : { type: 'section', text: markup(text) };
+}
+
+export function link(url: string, label: string): string {
+  const text = fitted(label.replaceAll(/[|*~`\n]/g, ' '), 200);
+  const linked = `<${escape(url)}|${text}>`;
+  return linked.length < MOST_TEXT_CHARACTERS - 100 ? linked : text;
+}
+
+/** Shown in each reader's own time zone. */
+export const moment = (time: number): string =>
+  `<!date^${Math.floor(time / 1000)}^{date_short_pretty} at {time}|${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC>`;
+
+/** These two take what `link` and `moment` give. */
+export const line = (text: string): Block => ({ type: 'section', text: markup(text) });
+
+export const footer = (parts: readonly string[]): Block => ({ type: 'context', elements: parts.map(markup) });

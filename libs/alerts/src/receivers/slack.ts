@@ -1,0 +1,148 @@
+import type { Finding, Fix } from '@bayplan/api/findings';
+import { subjectOf } from '../alert';
+import type { Notification, NotifiedAlert } from '../notification';
+import { SEVERITIES } from '../severity';
+import type { ReceiverFormat } from './format';
+import { aside, code, DIVIDER, fitted, footer, header, line, link, moment, prose, type Block } from './slack-blocks';
+
+// Slack takes 50 blocks. A finding in full takes up to 7, and one in a digest 2.
+const MOST_IN_FULL = 4;
+const MOST_IN_DIGEST = 10;
+const MOST_FALLBACK_CHARACTERS = 500;
+
+const GLYPHS = { critical: '🔴', warning: '🟠', info: '🔵', resolved: '✅' } as const;
+const HEADINGS = { critical: 'Critical', warning: 'Warning', info: 'Info', resolved: 'Resolved' } as const;
+
+const statusOf = ({ reason, finding }: NotifiedAlert) => (reason === 'resolved' ? reason : finding.severity);
+
+const sentence = (text: string) => (/[.!?]$/.test(text) ? text : `${text}.`);
+
+function nameOf({ workload, node, pod }: Finding): string | undefined {
+  if (workload) return `${workload.kind} ${workload.namespace}/${workload.name}`;
+  return node ? `Node ${node}` : pod ? `Pod ${pod}` : undefined;
+}
+
+function lasted(ms: number): string {
+  const minutes = Math.round(ms / 60_000);
+  if (minutes < 1) return 'under a minute';
+  if (minutes < 120) return `${minutes} min`;
+  return minutes < 48 * 60 ? `${Math.round(minutes / 60)} hours` : `${Math.round(minutes / 1440)} days`;
+}
+
+function tagOf({ reason, finding, firedAt, previousSeverity }: NotifiedAlert, now: number): string {
+  const news = {
+    new: finding.severity,
+    worse: `now ${finding.severity}, was ${previousSeverity}`,
+    reminder: `${finding.severity}, still open after ${lasted(now - firedAt)}`,
+    resolved: `resolved after ${lasted(now - firedAt)}`,
+  }[reason];
+  return `${finding.rule} · ${news}`;
+}
+
+function resolutionOf({ finding, remainder }: NotifiedAlert): string {
+  if (remainder) return `It has eased to ${remainder.severity}: ${remainder.summary}`;
+  return finding.workload || finding.node || finding.pod
+    ? `No longer so: ${finding.summary}`
+    : 'Bayplan is watching the cluster again.';
+}
+
+function fixBlocks({ title, outcome, costs, warnings, command }: Fix): Block[] {
+  const notes = [...costs.map((cost) => `Cost: ${cost}`), ...warnings.map((warning) => `Note: ${warning}`)];
+  const blocks = [prose([`Fix: ${sentence(title)} ${outcome}`, ...notes].join('\n'))];
+  if (!command) return blocks;
+  return [...blocks, code(command) ?? aside('The command does not fit here. "Check again" has it.')];
+}
+
+function inFull(alert: NotifiedAlert, { time, links }: Notification): Block[] {
+  const { finding } = alert;
+  const tag = aside(tagOf(alert, time));
+  const pages = [link(links.map(time, finding), 'Map at that moment'), link(links.rule(finding), 'About this rule')];
+  if (alert.reason === 'resolved') return [tag, prose(resolutionOf(alert)), footer(pages)];
+  const causes = finding.causes.map(({ certain, message }) => `${certain ? 'Cause' : 'Possible cause'}: ${message}`);
+  const [fix] = finding.fixes;
+  const checked = fix ? [`Fix checked ${moment(Date.parse(fix.checkedAt))}`] : [];
+  return [
+    tag,
+    prose(finding.summary),
+    ...(causes.length > 0 ? [prose(causes.join('\n'))] : []),
+    ...(fix ? fixBlocks(fix) : []),
+    footer([...checked, link(links.freshCheck(finding), 'Check again'), ...pages]),
+  ];
+}
+
+function inBrief(alert: NotifiedAlert, { cluster, time, links }: Notification): Block[] {
+  const { finding } = alert;
+  const [fix] = finding.fixes;
+  const text =
+    alert.reason === 'resolved'
+      ? resolutionOf(alert)
+      : `${finding.message}${fix ? ` Fix: ${sentence(fix.title)}` : ''}`;
+  const name = link(links.freshCheck(finding), nameOf(finding) ?? cluster);
+  return [line(`${GLYPHS[statusOf(alert)]} ${name}`), aside(`${tagOf(alert, time)}\n${text}`)];
+}
+
+function tally(values: readonly string[], order: readonly string[] = [...new Set(values)]): string {
+  return order
+    .map((value) => [values.filter((other) => other === value).length, value] as const)
+    .flatMap(([count, value]) => (count > 0 ? `${count.toLocaleString('en-US')} ${value}` : []))
+    .join(', ');
+}
+
+function rest({ alerts, links }: Notification, shown: number): string[] {
+  const count = alerts.length - shown;
+  return count > 0 ? [link(links.findings, `${count.toLocaleString('en-US')} more`)] : [];
+}
+
+function aboutOneSubject(notification: Notification, worst: NotifiedAlert) {
+  const { cluster, alerts, grouping } = notification;
+  const status = statusOf(worst);
+  const name = nameOf(worst.finding);
+  const heading = grouping === 'test' ? 'Test' : HEADINGS[status];
+  const title = `${GLYPHS[status]} ${heading}: ${name ? `${name} in ${cluster}` : `no data from ${cluster}`}`;
+  const parts = alerts
+    .slice(0, MOST_IN_FULL)
+    .flatMap((alert, i) => [...(i > 0 ? [DIVIDER] : []), ...inFull(alert, notification)]);
+  const more = rest(notification, MOST_IN_FULL);
+  return {
+    text: `${title}. ${status === 'resolved' ? resolutionOf(worst) : worst.finding.summary}`,
+    blocks: [header(title), ...parts, ...(more.length > 0 ? [footer(more)] : [])],
+  };
+}
+
+function digest(notification: Notification, worst: NotifiedAlert) {
+  const { type, grouping, cluster, time, alerts, links } = notification;
+  const title = `${GLYPHS[statusOf(worst)]} ${alerts.length.toLocaleString('en-US')} alerts ${type} in ${cluster}`;
+  const severities = tally(
+    alerts.map(({ finding }) => finding.severity),
+    SEVERITIES,
+  );
+  const opening = grouping === 'first-sync' ? 'Found when Bayplan started: ' : '';
+  const overview = `${opening}${severities}. By rule: ${tally(alerts.map(({ finding }) => finding.rule))}.`;
+  const pages = [link(links.findings, 'Causes and fixes, checked afresh'), link(links.map(time), 'Map at that moment')];
+  return {
+    text: `${title}: ${severities}.`,
+    blocks: [
+      header(title),
+      prose(overview),
+      ...alerts.slice(0, MOST_IN_DIGEST).flatMap((alert) => inBrief(alert, notification)),
+      footer([...rest(notification, MOST_IN_DIGEST), ...pages]),
+    ],
+  };
+}
+
+export const slack: ReceiverFormat = {
+  spacingMs: 1000,
+  address: (url) => url,
+  headers: () => ({}),
+  failureOf: (status) => (status === 429 || status >= 500 ? 'retry' : 'refused'),
+
+  render(notification) {
+    const { alerts } = notification;
+    const [worst] = alerts;
+    if (!worst) return [];
+    const isOneSubject = alerts.every(({ finding }) => subjectOf(finding) === subjectOf(worst.finding));
+    const { text, blocks } = (isOneSubject ? aboutOneSubject : digest)(notification, worst);
+    const body = { text: fitted(text, MOST_FALLBACK_CHARACTERS), mrkdwn: false, unfurl_links: false, blocks };
+    return [{ body: JSON.stringify(body), alertIds: alerts.map(({ alertId }) => alertId) }];
+  },
+};

@@ -1,0 +1,41 @@
+import { Webhook } from 'standardwebhooks';
+import { inBodies, type ReceiverFormat } from './format';
+
+const FAULTS_OF_THE_BODY = new Set([400, 413, 415, 422]);
+
+/** As https://www.standardwebhooks.com specifies. */
+export const webhook: ReceiverFormat = {
+  spacingMs: 0,
+  address: (url) => url,
+
+  render: ({ type, grouping, cluster, time, alerts, links }) =>
+    inBodies(
+      alerts,
+      ({ alertId, reason, finding, firedAt }) => [
+        {
+          ...finding,
+          cluster,
+          url: links.freshCheck(finding),
+          mapUrl: links.map(time, finding),
+          ruleUrl: links.rule(finding),
+          alertId,
+          reason,
+          firedAt: new Date(firedAt).toISOString(),
+        },
+      ],
+      (entries) => ({
+        type: `alert.${type}`,
+        timestamp: new Date(time).toISOString(),
+        data: { alerts: entries, ...(grouping === 'test' && { test: true }) },
+      }),
+    ),
+
+  headers: (receiver, { id, body }, now) => ({
+    'webhook-id': id,
+    'webhook-timestamp': String(Math.floor(now / 1000)),
+    ...('secret' in receiver && { 'webhook-signature': new Webhook(receiver.secret).sign(id, new Date(now), body) }),
+  }),
+
+  // A wrong secret or address can be put right, and would fail the messages behind this one too.
+  failureOf: (status) => (status === 410 ? 'gone' : FAULTS_OF_THE_BODY.has(status) ? 'retry-briefly' : 'retry'),
+};

@@ -1,0 +1,15 @@
+import { controllerOf, type ClusterView, type Labels } from '@bayplan/cluster';
+import { subjectOfId } from '../findings';
+
+/** What routing matches. A workload's own labels win over its pods', and those over its namespace's. */
+export function labelsOfSubject(view: ClusterView, findingId: string): Labels {
+  const subject = subjectOfId(findingId);
+  if (!subject) return {};
+  if (subject.type === 'node') return view.node(subject.name)?.labels ?? {};
+  const { namespace, name } = subject.type === 'pod' ? subject : subject.workload;
+  const inherited = view.get('Namespace', '', namespace)?.labels;
+  if (subject.type === 'pod') return { ...inherited, ...view.get('Pod', namespace, name)?.labels };
+  const controller = controllerOf(view, subject.workload);
+  const [pod] = view.podsOf(subject.workload);
+  return { ...inherited, ...(controller?.template ?? pod)?.labels, ...controller?.labels };
+}
