@@ -30,6 +30,8 @@ function hearingOf(subject: Subject, context: RuleContext): Hearing | undefined 
     if (!pod || !view.pendingPods().has(pod) || view.workloadOf(pod)) return undefined;
     return { annotated: [pod, view.get('Namespace', '', pod.namespace)], ask: (rule) => rule.pod?.(pod, context) };
   }
+  // A ReplicaSet that a Deployment owns has a record, but is no workload.
+  if (view.podsOf(subject.workload).size + view.controllersOf(subject.workload).size === 0) return undefined;
   const facts = new WorkloadFacts(view, subject.workload);
   // A custom resource is not read, so its pod template has to carry the annotation.
   const own = facts.controller ? [facts.controller] : facts.pods;

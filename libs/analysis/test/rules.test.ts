@@ -1,0 +1,313 @@
+import { describe, expect, it } from 'vitest';
+import { allFindings, DEFAULT_RULE_SETTINGS, findingById } from '@bayplan/analysis/findings';
+import { finish } from '@bayplan/cluster';
+import {
+  budget,
+  controller,
+  deployed,
+  hardAntiAffinity,
+  HOST,
+  namespace,
+  needs,
+  node,
+  ownedBy,
+  pod,
+  softAntiAffinity,
+  spread,
+  term,
+  viewOf,
+  ZONE,
+} from '@bayplan/cluster/testing';
+
+const contextOf = (objects, settings) => ({
+  view: viewOf(objects),
+  settings: { ...DEFAULT_RULE_SETTINGS, ...settings },
+});
+const judged = (objects, settings?) => finish(allFindings(contextOf(objects, settings)));
+const found = (rule, ...objects) => judged(objects).find((finding) => finding.rule === rule);
+const severity = (rule, ...objects) => found(rule, ...objects)?.severity;
+
+/** "a1 b1" makes nodes in the zones a and b. */
+const zoned = (names) => names.split(' ').map((name) => node(name, { zone: name[0] }));
+const nodes = (names) => names.split(' ').map((name) => node(name));
+const app = (places, podSpec?, rest?) =>
+  deployed(
+    'app',
+    places.split(' ').map((place) => (place === '-' ? null : place)),
+    { podSpec, ...rest },
+  ).map(refuse);
+const REFUSED = { phase: 'Pending', conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable' }] };
+const refuse = (object) => (object.kind === 'Pod' && !object.spec.nodeName ? { ...object, status: REFUSED } : object);
+function owned(kind, places, options = {}) {
+  const owner = controller(kind, 'app', { replicas: places.split(' ').length, ...options });
+  const pods = places
+    .split(' ')
+    .map((place, i) =>
+      pod(`app-${i}`, { labels: { app: 'app' }, metadata: ownedBy(owner), nodeName: place === '-' ? null : place }),
+    );
+  return [owner, ...pods.map(refuse)];
+}
+const perRevision = { matchLabelKeys: ['pod-template-hash'] };
+const constrained = (...topologySpreadConstraints) => ({ topologySpreadConstraints });
+const tainted = (name, rest?) => node(name, { taints: [{ key: 'reserved', effect: 'NoSchedule' }], ...rest });
+
+describe('co-location', () => {
+  it.each([
+    ['a a', 'a b', 'critical'],
+    ['a a a a b', 'a b c', 'warning'],
+    ['a a b c', 'a b c d', 'info'],
+    ['a a', 'a', 'info'],
+    ['a a b', 'a b', undefined],
+    ['a', 'a b', undefined],
+  ])('of %s on the nodes %s is %s', (places, names, expected) => {
+    expect(severity('node-colocation', nodes(names), app(places))).toBe(expected);
+  });
+
+  it('counts only nodes that a replica could go to', () => {
+    const others = [tainted('b'), node('c', { unschedulable: true }), node('d', { ready: false })];
+    expect(found('node-colocation', node('a'), others, app('a a'))).toMatchObject({
+      severity: 'info',
+      summary: 'Both replicas are on a, and no other node is eligible.',
+    });
+  });
+
+  it.each([
+    ['a1 a2', 'a1 a2 b1', 'warning'],
+    ['a1 a2 a2 b1', 'a1 a2 b1', 'info'],
+    ['a1 a1', 'a1 a2 b1', undefined],
+    ['a1 a2', 'a1 a2', undefined],
+    ['a1 a2 b1', 'a1 a2 b1', undefined],
+  ])('of %s in the zones of %s is %s', (places, names, expected) => {
+    expect(severity('zone-colocation', zoned(names), app(places))).toBe(expected);
+  });
+
+  it('is a note where no other zone is eligible', () => {
+    expect(severity('zone-colocation', zoned('a1 a2'), tainted('b1', { zone: 'b' }), app('a1 a2'))).toBe('info');
+  });
+
+  it('is judged for each configured label, under an id that finds it again', () => {
+    const racked = ['a1', 'a2', 'b1'].map((name) => node(name, { labels: { 'example.com/rack': name[0] } }));
+    const context = contextOf([racked, app('a1 a2')], { failureDomains: ['example.com/rack'] });
+    const [finding] = finish(allFindings(context));
+    expect(finding).toMatchObject({
+      id: 'domain-colocation:shop:Deployment:app:example.com~rack',
+      severity: 'warning',
+    });
+    expect(findingById(finding.id, context)).toEqual(finding);
+    expect(['', 'nonsense', 'x:y:z:w'].map((id) => findingById(id, context))).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
+  });
+
+  it.each(['DaemonSet', 'Job'])('is not asked of a %s', (kind) => {
+    expect(judged([nodes('a b'), owned(kind, 'a a')])).toEqual([]);
+  });
+});
+
+describe('spread-violated', () => {
+  it.each([
+    ['hard spread', 'a a a b', constrained(spread('app', HOST)), 'warning'],
+    ['soft spread', 'a a a b', constrained(spread('app', HOST, 'ScheduleAnyway')), 'info'],
+    ['a skew within maxSkew', 'a a a b', constrained(spread('app', HOST, 'DoNotSchedule', { maxSkew: 2 })), undefined],
+    ['hard anti-affinity', 'a a b b', { affinity: hardAntiAffinity(term('app')) }, 'warning'],
+    ['soft anti-affinity', 'a a', { affinity: softAntiAffinity(term('app')) }, 'info'],
+    ['unavoidable sharing', 'a a a b b', { affinity: softAntiAffinity(term('app')) }, undefined],
+    ['a selector that misses', 'a a', constrained(spread('other', HOST)), undefined],
+  ])('for %s', (_title, places, podSpec, expected) => {
+    expect(severity('spread-violated', nodes('a b'), tainted('c'), app(places, podSpec))).toBe(expected);
+  });
+
+  it('names the other workload that a pod should not be beside', () => {
+    const avoiding = app('a', { affinity: hardAntiAffinity(term('db')) });
+    expect(found('spread-violated', nodes('a b'), avoiding, deployed('db', ['a'])).summary).toContain(
+      'beside shop/db-abc12-0',
+    );
+  });
+
+  it('waits for a rollout, unless that is paused', () => {
+    const rolling = (paused) => [
+      deployed('app', ['b'], { hash: 'old' }),
+      app('a a', constrained(spread('app', HOST)), { revision: 2, paused }),
+    ];
+    expect(severity('spread-violated', nodes('a b'), rolling(false))).toBeUndefined();
+    expect(severity('spread-violated', nodes('a b'), rolling(true))).toBe('warning');
+  });
+});
+
+describe('ineffective-rule', () => {
+  it.each([
+    [constrained(spread('typo', HOST)), ['selector-misses-own-pods']],
+    [constrained(spread('app', HOST, 'DoNotSchedule', { labelSelector: {} })), ['selector-misses-own-pods']],
+    [{ affinity: softAntiAffinity(term('typo')) }, ['selector-misses-own-pods']],
+    [{ affinity: softAntiAffinity(term('app', HOST, { namespaces: ['staging'] })) }, ['selector-misses-own-pods']],
+    [constrained(spread('app', ZONE, 'ScheduleAnyway', perRevision)), ['topology-key-missing']],
+    [constrained(spread('app', HOST)), ['old-revision-counted']],
+    [constrained(spread('app', HOST, 'DoNotSchedule', perRevision)), undefined],
+    [{ affinity: hardAntiAffinity(term('app')) }, undefined],
+    [{ affinity: softAntiAffinity(term('scaled-to-zero')) }, undefined],
+  ])('in %j finds %j', (podSpec, expected) => {
+    const finding = found(
+      'ineffective-rule',
+      namespace('shop'),
+      nodes('a b'),
+      app('a b', podSpec),
+      deployed('scaled-to-zero', []),
+    );
+    expect(finding?.evidence.faults.map(({ fault }) => fault)).toEqual(expected);
+  });
+});
+
+describe('unschedulable', () => {
+  it.each([
+    ['a workload with a replica', app('a -'), 'warning'],
+    ['one without', app('- -'), 'critical'],
+    ['a Job', owned('Job', '-'), 'info'],
+    ['a bare pod', refuse(pod('lone')), 'info'],
+    ['a pod that has not been tried', deployed('app', [null]), undefined],
+  ])('for %s', (_title, objects, expected) => {
+    expect(severity('unschedulable', node('a'), objects)).toBe(expected);
+  });
+});
+
+describe('rollout-will-block', () => {
+  const apart = { affinity: hardAntiAffinity(term('app')) };
+  const labelSelector = { matchLabels: { app: 'app', 'pod-template-hash': 'abc12' } };
+  const affinity = hardAntiAffinity(term('app', HOST, { ...perRevision, labelSelector }));
+  const admit = (object) => (object.kind === 'Pod' ? { ...object, spec: { ...object.spec, affinity } } : object);
+  const karpenter = ['a', 'b'].map((name) =>
+    node(name, { zone: name, labels: { 'karpenter.sh/nodepool': 'default' } }),
+  );
+
+  it.each([
+    ['as many replicas as nodes', [nodes('a b'), app('a b', apart)], 'warning'],
+    ['no room', [nodes('a'), app('a', needs('3'))], 'warning'],
+    ['a spare node', [nodes('a b c'), app('a b', apart)], undefined],
+    ['a pod to spare', [nodes('a b c d'), app('a b c d', apart)], undefined],
+    ['no surge', [nodes('a b'), app('a b', apart, { strategy: { rollingUpdate: { maxSurge: 0 } } })], undefined],
+    ['Recreate', [nodes('a b'), app('a b', apart, { strategy: { type: 'Recreate' } })], undefined],
+    [
+      'a rule for each revision',
+      [nodes('a b'), app('a b', { affinity: hardAntiAffinity(term('app', HOST, perRevision)) }).map(admit)],
+      undefined,
+    ],
+    ['an autoscaler', [karpenter, app('a b', apart)], 'info'],
+    [
+      'an autoscaler that cannot add a zone',
+      [karpenter, app('a b', { affinity: hardAntiAffinity(term('app', ZONE)) })],
+      'warning',
+    ],
+    [
+      'a surge pod in the last place',
+      [nodes('a b c'), deployed('app', ['a', 'b'], { hash: 'old' }), app('c', apart, { revision: 2 })],
+      undefined,
+    ],
+  ])('with %s', (_title, objects, expected) => {
+    expect(severity('rollout-will-block', objects)).toBe(expected);
+  });
+});
+
+it('reports a spill only while a regular node has room', () => {
+  const virtual = node('v', { cpu: '10000', labels: { type: 'virtual-kubelet' } });
+  expect(severity('early-spill', node('a'), virtual, app('a v', needs('1')))).toBe('warning');
+  expect(severity('early-spill', node('a'), virtual, app('a v', needs('3')))).toBeUndefined();
+});
+
+describe('replicas-lost', () => {
+  const cluster = [nodes('a b'), node('dead', { ready: false })];
+
+  it.each([
+    ['dead dead', 'critical'],
+    ['dead a', 'warning'],
+    ['dead a b', 'info'],
+    ['deleted a', 'warning'],
+    ['a -', undefined],
+  ])('with pods on %s is %s', (places, expected) => {
+    expect(severity('replicas-lost', cluster, app(places))).toBe(expected);
+  });
+
+  it('holds after the eviction, until the replacement runs', () => {
+    const [, set] = app('a -');
+    const evicted = pod('evicted', {
+      nodeName: 'dead',
+      metadata: { ...ownedBy(set), deletionTimestamp: '2026-01-01T00:00:00Z' },
+    });
+    expect(severity('replicas-lost', cluster, evicted, app('a -'))).toBe('warning');
+    expect(severity('replicas-lost', cluster, evicted, app('a b'))).toBeUndefined();
+  });
+
+  it.each([
+    ['00:05:01', 'warning'],
+    ['00:01:00', undefined],
+    ['03:00:00', undefined],
+  ])('tells a replacement from a scale-up by its creation at %s', (time, expected) => {
+    const taint = { key: 'node.kubernetes.io/unreachable', effect: 'NoExecute' };
+    const dead = node('dead', { ready: false, taints: [{ ...taint, timeAdded: '2026-01-02T00:00:00Z' }] });
+    const objects = app(
+      'a -',
+      { tolerations: [{ ...taint, operator: 'Exists', tolerationSeconds: 300 }] },
+      { metadata: { creationTimestamp: '2026-01-01T00:00:00Z' } },
+    );
+    objects.at(-1).metadata.creationTimestamp = `2026-01-02T${time}Z`;
+    expect(severity('replicas-lost', node('a'), dead, objects)).toBe(expected);
+  });
+
+  it('says nothing of a file without nodes', () => {
+    expect(judged([app('a b')])).toEqual([]);
+  });
+});
+
+describe('notes', () => {
+  it('on spot capacity', () => {
+    const spot = ['s', 't'].map((name) => node(name, { labels: { 'karpenter.sh/capacity-type': 'spot' } }));
+    expect(severity('spot-only', spot, node('a'), app('s t'))).toBe('info');
+    expect(severity('spot-only', spot, node('a'), app('s a'))).toBeUndefined();
+  });
+
+  it.each([
+    ['a1 a1 b1', 'Losing a1 would take 2 of 3 members, and a majority needs 2.'],
+    ['a1 a2 b1', 'Losing zone a would take 2 of 3 members, and a majority needs 2.'],
+    ['a1 a2 b1 b1 c1', undefined],
+    ['a1 a1', undefined],
+  ])('on the quorum of %s', (places, expected) => {
+    expect(found('quorum-at-risk', zoned('a1 a2 b1 c1'), owned('StatefulSet', places))?.summary).toBe(expected);
+  });
+
+  it.each([
+    [{ minAvailable: 2 }, 'info'],
+    [{ minAvailable: '51%' }, 'info'],
+    [{ maxUnavailable: 0 }, 'info'],
+    [{ maxUnavailable: 1 }, undefined],
+  ])('on the budget %j', (spec, expected) => {
+    expect(severity('budget-blocks-drain', nodes('a b'), app('a b'), budget('app', spec))).toBe(expected);
+  });
+});
+
+describe('settings', () => {
+  const rulesOf = (objects, settings?) =>
+    judged(objects, settings).map((finding) => `${finding.rule} ${finding.severity}`);
+  const ignoring = (value) => ({ annotations: { 'bayplan.io/ignore': value } });
+  const soft = { affinity: softAntiAffinity(term('app', HOST, perRevision)) };
+
+  it('raise a rule or switch it off, and never lower it', () => {
+    const objects = [nodes('a b'), app('a a'), deployed('lone', ['a'])];
+    expect(rulesOf(objects)).toEqual(['node-colocation critical', 'single-replica info']);
+    expect(rulesOf(objects, { severity: { 'node-colocation': 'info', 'single-replica': 'warning' } })).toEqual([
+      'node-colocation critical',
+      'single-replica warning',
+    ]);
+    expect(rulesOf(objects, { severity: { 'node-colocation': 'off' } })).toEqual(['single-replica info']);
+  });
+
+  it.each([
+    ['true', []],
+    ['node-colocation', ['spread-violated info']],
+    ['spread-violated, node-colocation', []],
+    ['false', ['node-colocation critical', 'spread-violated info']],
+  ])('give way to the annotation %j on a workload or its namespace', (value, expected) => {
+    expect(rulesOf([nodes('a b'), app('a a', soft, { metadata: ignoring(value) })])).toEqual(expected);
+    const annotated = { kind: 'Namespace', metadata: { name: 'shop', ...ignoring(value) } };
+    expect(rulesOf([nodes('a b'), annotated, app('a a', soft)])).toEqual(expected);
+  });
+});
