@@ -4,6 +4,7 @@ import { UserError } from '@bayplan/cluster';
 import { checkCommand } from './commands/check';
 import { explainCommand } from './commands/explain';
 import { serveCommand } from './commands/serve';
+import { usageCommand } from './commands/usage';
 import { printError } from './output/terminal';
 import { VERSION } from './version';
 
@@ -14,7 +15,8 @@ const program = new Command('bayplan')
   .version(VERSION)
   .addCommand(serveCommand())
   .addCommand(checkCommand())
-  .addCommand(explainCommand());
+  .addCommand(explainCommand())
+  .addCommand(usageCommand());
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);

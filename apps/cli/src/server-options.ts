@@ -1,0 +1,54 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { timeSchema } from '@bayplan/api/common';
+import { UserError } from '@bayplan/cluster';
+import { ServerClient } from './server-client';
+
+export interface ServerOptions {
+  readonly server?: string;
+  readonly cluster?: string;
+  readonly at?: string;
+}
+
+/** One cluster of a running Bayplan. */
+export interface Remote {
+  readonly client: ServerClient;
+  /** The start of the cluster's routes. */
+  readonly path: readonly string[];
+}
+
+/** The server has its own cluster and scheduler configuration. */
+const LOCAL_OPTIONS = ['kubeconfig', 'context', 'file', 'demo', 'schedulerConfig'];
+const HISTORY_OPTIONS = ['at', 'period'];
+
+function instant(text: string): string {
+  if (timeSchema.safeParse(text).success) return text;
+  throw new InvalidArgumentError('Expected an RFC 3339 time, such as 2026-01-31T09:30:00Z.');
+}
+
+export const withServerOptions = (command: Command): Command =>
+  command
+    .option('--server <url>', 'ask a running Bayplan, which has the history; sends BAYPLAN_TOKEN')
+    .option('--cluster <name>', "one of the server's clusters, where it has several")
+    .option('--at <time>', 'ask the server about this instant, in RFC 3339', instant);
+
+/** Undefined without --server. It refuses the options that do not go with the choice. */
+export async function openRemote(command: Command): Promise<Remote | undefined> {
+  const { server, cluster } = command.opts<ServerOptions>();
+  const given = (names: readonly string[]) =>
+    command.options.find(
+      (option) =>
+        names.includes(option.attributeName()) && command.getOptionValueSource(option.attributeName()) === 'cli',
+    );
+  if (server === undefined) {
+    const historic = given(HISTORY_OPTIONS);
+    if (historic) throw new UserError(`--${historic.name()} needs --server: only a running Bayplan has a history.`);
+    if (cluster !== undefined)
+      throw new UserError("--cluster needs --server. A kubeconfig's cluster is chosen with --context.");
+    return undefined;
+  }
+  const local = given(LOCAL_OPTIONS);
+  if (local)
+    throw new UserError(`--${local.name()} cannot be used with --server, which answers from its own settings.`);
+  const client = new ServerClient(server);
+  return { client, path: ['clusters', await client.clusterName(cluster)] };
+}
