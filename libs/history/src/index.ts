@@ -1,11 +1,12 @@
-export { openDatabase, type Database } from './database/database';
+export { connectDatabase, openDatabase, type Database } from './database/database';
 export { DatabaseError, LeaseLostError } from './database/errors';
 export type { DatabaseLocation } from './database/location';
 export type { Lease } from './leases/fence';
-export { eventsOf, NODE_EVENT_TYPES, subjectsOf } from './events/events';
+export { eventsOf, NODE_EVENT_TYPES, POD_EVENT_TYPES, subjectsOf } from './events/events';
 export type { Search } from './events/search-store';
 export { LeaseKeeper } from './leases/lease-keeper';
 export type { ChangeEntry, Gap, Numbered } from './log/entry';
 export { HistoryReader } from './reader';
+export { RecordedPast } from './recorded-past';
 export { Recorder } from './recording/recorder';
-export { applyRetention } from './retention';
+export { applyRetention, type Retention } from './retention';

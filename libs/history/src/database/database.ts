@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stores } from '../stores';
 import { openChannel } from './channel';
 import { fromFailure } from './errors';
@@ -8,40 +9,56 @@ export interface Database extends Stores {
   readonly embedded: boolean;
   /** For people, without credentials. */
   readonly description: string;
+  /** Rejects with a UserError where the database cannot be used. */
+  readonly opened: Promise<void>;
   close(): Promise<void>;
 }
 
 /** Whatever inspects an object for these, such as `await`, must not take a store to have them. */
-const isProbe = (name: string) => name === 'then' || name === 'toJSON' || name in Object.prototype;
+const isProbe = (name: string) => name === 'then' || name === 'toJSON';
 
-/** Connects and migrates. Rejects with a UserError where the database cannot be used. */
-export async function openDatabase(location: DatabaseLocation): Promise<Database> {
+/** A server that has stopped answering must not hold up an exit. The embedded database is always waited for. */
+const SERVER_CLOSE_MS = 2000;
+
+/** An object whose other members are made on demand. */
+const withMembers = <T extends object>(known: T, make: (name: string) => unknown): T =>
+  new Proxy(known, {
+    get: (target, name): unknown =>
+      typeof name !== 'string' || name in target || isProbe(name) ? Reflect.get(target, name) : make(name),
+  });
+
+/** Begins to connect and migrate. Calls wait for that. */
+export function connectDatabase(location: DatabaseLocation): Database {
   const description = describeLocation(location);
-  const channel = await openChannel();
+  const embedded = location === 'memory' || 'dataDir' in location;
+  const channel = openChannel();
   const ask = async (request: Request) => {
-    const reply = await channel.send(request);
+    const reply = await (await channel).send(request);
     if ('failure' in reply) throw fromFailure(reply.failure);
     return reply.value;
   };
-  let closing: Promise<unknown> | undefined;
-  const close = async () => void (await (closing ??= ask({ type: 'close' }).finally(() => channel.end())));
-  const remote = (store: string) =>
-    new Proxy(
-      {},
-      {
-        get: (_, method) =>
-          typeof method === 'string' && !isProbe(method)
-            ? (...args: unknown[]) => ask({ type: 'call', store, method, args })
-            : undefined,
-      },
-    );
+  const opened = ask({ type: 'open', location }).then(() => {});
+  const settled = opened.catch(() => {});
 
+  const shutDown = async () => {
+    const closed = settled.then(() => ask({ type: 'close' })).catch(() => {});
+    await (embedded ? closed : Promise.race([closed, sleep(SERVER_CLOSE_MS, undefined, { ref: false })]));
+    await (await channel).end();
+  };
+  let closing: Promise<void> | undefined;
+  const own = { embedded, description, opened, close: () => (closing ??= shutDown()) };
+  return withMembers(own, (store) =>
+    withMembers({}, (method) => (...args: unknown[]) => opened.then(() => ask({ type: 'call', store, method, args }))),
+  ) as Database;
+}
+
+export async function openDatabase(location: DatabaseLocation): Promise<Database> {
+  const database = connectDatabase(location);
   try {
-    const names = (await ask({ type: 'open', location })) as (keyof Stores)[];
-    const stores = Object.fromEntries(names.map((name) => [name, remote(name)])) as Stores;
-    return { ...stores, embedded: location === 'memory' || 'dataDir' in location, description, close };
+    await database.opened;
+    return database;
   } catch (error) {
-    await close().catch(() => {});
+    await database.close();
     throw error;
   }
 }

@@ -44,7 +44,7 @@ export class Host {
     return method.apply(store, request.args);
   }
 
-  async #open(location: DatabaseLocation): Promise<string[]> {
+  async #open(location: DatabaseLocation): Promise<void> {
     const description = describeLocation(location);
     try {
       this.#driver = await driverAt(location);
@@ -59,6 +59,5 @@ export class Host {
       transactionOptions: { maxWait: 60_000, timeout: 120_000 },
     });
     this.#stores = new Map(Object.entries(createStores(prisma)));
-    return [...this.#stores.keys()];
   }
 }

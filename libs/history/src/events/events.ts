@@ -25,6 +25,7 @@ const [OF_PODS, OF_NODES, OF_WORKLOADS] = [POD_EVENTS, NODE_EVENTS, WORKLOAD_EVE
   (table) => Object.entries(table) as Happenings,
 );
 
+export const POD_EVENT_TYPES = Object.keys(POD_EVENTS) as EventType[];
 export const NODE_EVENT_TYPES = Object.keys(NODE_EVENTS) as EventType[];
 
 function happeningsOf(change: ChangeEntry): Happenings {
@@ -39,12 +40,14 @@ export function eventTypesOf(entry: Entry): EventType[] {
   return [entry.type === 'event' ? 'kubernetes-event' : entry.type];
 }
 
+const nodeOf = (record: ClusterRecord) => (record.kind === 'Pod' ? record.node : undefined);
+
 export function subjectsOf(entry: Entry): Subjects {
   if (entry.type !== 'change' && entry.type !== 'event') return {};
   const subject = entry.type === 'change' ? subjectOf(entry) : entry.event.about;
   const { kind, namespace, name, uid } = subject;
   if (kind === 'Node') return { node: name };
-  const node = entry.type === 'event' ? entry.node : 'node' in subject ? subject.node : undefined;
+  const node = entry.type === 'event' ? entry.node : nodeOf(subjectOf(entry));
   return { namespace, node, workload: entry.workload, pod: kind === 'Pod' ? { namespace, name, uid } : undefined };
 }
 

@@ -4,7 +4,9 @@ import { WRITERS_LOCK, type Lease } from './fence';
 
 /** With a holder's key, the advisory lock that its sessions keep until they end. */
 const ALIVE_LOCK = 0x62617902;
-const DEFAULT_TERM_MS = 10_000;
+const DEFAULT_TERM_MS = 8000;
+/** Begins the identity of a cluster that has never been reached. */
+const NAME_ONLY = 'name:';
 
 // Only the database's clock is used, so the processes' clocks need not agree.
 const NOW = Prisma.sql`(clock_timestamp() AT TIME ZONE 'UTC')`;
@@ -32,6 +34,7 @@ export interface StoredCluster {
   readonly collected: boolean;
   /** Of its latest collector. */
   readonly publicUrl: string | null;
+  readonly recordedThrough: Date | null;
 }
 
 export class LeaseStore {
@@ -43,18 +46,28 @@ export class LeaseStore {
     this.#prisma = prisma;
   }
 
-  /** The ID that a cluster's rows are filed under. */
+  /** The ID that a cluster's rows are filed under. It takes over what was filed while only its name was known. */
   async register(identity: string, name: string): Promise<number> {
+    await this.#prisma.$executeRaw`
+      UPDATE clusters SET identity = ${identity}
+      WHERE identity = ${NAME_ONLY + name} AND NOT EXISTS (SELECT FROM clusters WHERE identity = ${identity})`;
     await this.#prisma.cluster.createMany({ data: { identity, name }, skipDuplicates: true });
     return (await this.#prisma.cluster.findUniqueOrThrow({ where: { identity } })).id;
   }
 
-  /** By name, and then the most recently collected first. */
+  /** For a cluster that cannot be reached: the one last collected under this name, or a new one. */
+  async registerByName(name: string): Promise<number> {
+    const known = (await this.clusters()).find((cluster) => cluster.name === name);
+    return known?.id ?? this.register(NAME_ONLY + name, name);
+  }
+
+  /** By name, and then the most recently recorded first. */
   clusters(): Promise<StoredCluster[]> {
     return this.#prisma.$queryRaw`
-      SELECT id, name, coalesce(${IS_HELD}, false) AS collected, public_url AS "publicUrl"
-      FROM clusters LEFT JOIN leases ON cluster_id = id
-      ORDER BY name, expires_at DESC NULLS LAST, id DESC`;
+      SELECT id, name, coalesce(${IS_HELD}, false) AS collected, public_url AS "publicUrl",
+             recorded_through AS "recordedThrough"
+      FROM clusters LEFT JOIN leases ON leases.cluster_id = id LEFT JOIN histories ON histories.cluster_id = id
+      ORDER BY name, recorded_through DESC NULLS LAST, id DESC`;
   }
 
   /** Undefined while a living holder keeps renewing it. Once this returns, no earlier holder can commit. */

@@ -67,7 +67,8 @@ export class PastStates {
       this.#derived.keep(seq, state);
       return state;
     }
-    const head = fromHead < cost ? await this.#present.anchor() : undefined;
+    // An anchor needs a write, and a checkpoint does not.
+    const head = fromHead < cost ? await this.#present.anchor().catch(() => undefined) : undefined;
     const state = (head ?? this.#present).view.fork();
     await (head ? replay(reading, state, head.seq, seq) : restore(reading, state, checkpoint, seq));
     this.#roots.keep(seq, state);

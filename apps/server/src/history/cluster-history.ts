@@ -1,0 +1,209 @@
+import { ServiceUnavailableException } from '@nestjs/common';
+import type { Past } from '@bayplan/cluster';
+import {
+  applyRetention,
+  HistoryReader,
+  RecordedPast,
+  Recorder,
+  type Database,
+  type Lease,
+  type Retention,
+} from '@bayplan/history';
+import type { ClusterObserver } from '../clusters/cluster-observer';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import { Outgrowth } from './outgrowth';
+import { Routine } from './routine';
+import { Tenure } from './tenure';
+
+const FLUSH_MS = 500;
+const CHECKPOINT_CHECK_MS = 2000;
+const LEAST_PRUNE_PAUSE_MS = 10_000;
+const MOST_PRUNE_PAUSE_MS = 300_000;
+/** Pruning pauses this many times as long as it took. */
+const PRUNE_PAUSE_FACTOR = 50;
+/** A server that takes longer than this to renew a lease is taken to hang. */
+const HANG_MS = 10_000;
+
+type LeaseListener = (lease: Lease | undefined) => void;
+type Pruner = (lease: Lease, before: number) => Promise<unknown>;
+
+/** One cluster's part of the database: it records the cluster, and lends its lease to other features. */
+export class ClusterHistory {
+  readonly recorder: Recorder;
+  /** Resolves when this process first learns whether it is the collector. */
+  readonly hasRole: Promise<void>;
+  readonly #tenure: Tenure;
+  readonly #routines: Record<'flush' | 'checkpoint' | 'prune', Routine>;
+  readonly #outgrowth = new Outgrowth();
+  readonly #leaseListeners: LeaseListener[] = [];
+  readonly #pruners: Pruner[] = [];
+  readonly #stop = new AbortController();
+  #resolveRole: (() => void) | undefined;
+  #told: { role: Tenure['role']; lease: Lease | undefined } = { role: undefined, lease: undefined };
+  #reader: { clusterId: number; reader: HistoryReader } | undefined;
+  /** Set while the demo makes up its past. */
+  #madeUpTime: number | undefined;
+  #sizeBytes: number | undefined;
+
+  constructor(
+    readonly cluster: ObservedCluster,
+    readonly database: Database,
+    private readonly retention: Retention,
+    publicUrl: string | undefined,
+  ) {
+    const { log, view } = cluster;
+    this.recorder = new Recorder({ database, view, now: () => this.#madeUpTime ?? Date.now() });
+    this.hasRole = new Promise((resolve) => (this.#resolveRole = resolve));
+    this.#tenure = new Tenure(cluster, database, publicUrl, () => this.#tenureChanged());
+    const prunePause = (tookMs: number) =>
+      Math.min(MOST_PRUNE_PAUSE_MS, Math.max(LEAST_PRUNE_PAUSE_MS, tookMs * PRUNE_PAUSE_FACTOR));
+    this.#routines = {
+      flush: new Routine('record changes', log, () => this.#flush(), (tookMs) => Math.max(0, FLUSH_MS - tookMs)),
+      checkpoint: new Routine('write a checkpoint', log, () => this.recorder.checkpoint(), () => CHECKPOINT_CHECK_MS),
+      prune: new Routine('prune the history', log, () => this.#prune(), prunePause),
+    };
+    cluster.observe(this.#observer());
+  }
+
+  /** What its rows are filed under; undefined for a moment after the start. */
+  get clusterId(): number | undefined {
+    return this.#tenure.clusterId;
+  }
+
+  /** Undefined on a standby. It is kept while the database is merely down. */
+  get lease(): Lease | undefined {
+    return this.#tenure.lease;
+  }
+
+  get role(): Tenure['role'] {
+    return this.#tenure.role;
+  }
+
+  get recordedThrough(): number | undefined {
+    return this.recorder.recordedThrough ?? this.#tenure.storedThrough;
+  }
+
+  /** Of the whole database, as retention last counted it. */
+  get sizeBytes(): number | undefined {
+    return this.#sizeBytes;
+  }
+
+  get faults(): number {
+    return this.#allRoutines().reduce((sum, { faults }) => sum + faults, 0);
+  }
+
+  get warnings(): string[] {
+    const fault = this.#allRoutines().find((routine) => routine.fault)?.fault;
+    return [fault, this.#outgrowth.warning].filter((warning) => warning !== undefined);
+  }
+
+  /** Why the history cannot be read just now. */
+  get obstacle(): string | undefined {
+    const { routine } = this.#tenure;
+    if (!this.database.embedded && routine.busyForMs > HANG_MS) return `${this.database.description} does not answer`;
+    return routine.fault ?? (this.#reader ? undefined : 'Bayplan is still starting');
+  }
+
+  /** What led up to the live view; undefined while the database is down. */
+  get past(): Past | undefined {
+    return this.obstacle ? undefined : new RecordedPast(this.reader(), this.cluster.view);
+  }
+
+  reader(): HistoryReader {
+    if (this.#reader && !this.obstacle) return this.#reader.reader;
+    throw new ServiceUnavailableException(`The history is unavailable. ${this.obstacle}`);
+  }
+
+  /** Called when the lease is won or lost. */
+  onLease(listener: LeaseListener): void {
+    this.#leaseListeners.push(listener);
+  }
+
+  /** Called now and then on the collector, to delete a feature's own rows from before a time. */
+  onPrune(pruner: Pruner): void {
+    this.#pruners.push(pruner);
+  }
+
+  start(): void {
+    this.#tenure.start();
+    for (const routine of Object.values(this.#routines)) routine.runSoon();
+  }
+
+  async flushAndStop(): Promise<void> {
+    this.#stop.abort();
+    for (const routine of Object.values(this.#routines)) void routine.stop();
+    await this.recorder.flush();
+  }
+
+  releaseLease(): Promise<void> {
+    return this.#tenure.end();
+  }
+
+  #allRoutines(): Routine[] {
+    return [this.#tenure.routine, ...Object.values(this.#routines)];
+  }
+
+  #observer(): ClusterObserver {
+    const { cluster, recorder } = this;
+    return {
+      synced: async (time) => {
+        this.#tenure.identify();
+        // Where it had been unreachable, a further outage before it is live would not be told.
+        if (cluster.state !== 'stale') recorder.live(time);
+        if (cluster.source.origin === 'demo') return this.#followMadeUpPast(time);
+        this.#routines.flush.runSoon();
+      },
+      changed: (change) => {
+        recorder.changed(change);
+        if (!change.inferred) this.#outgrowth.countChange();
+      },
+      event: (event, time) => recorder.event(event, time),
+      contact: (time) => {
+        if (this.#madeUpTime !== undefined) this.#madeUpTime = time;
+      },
+      stateChanged: (state, time) =>
+        state === 'live' ? recorder.live(time) : recorder.lost(time, cluster.staleReason ?? state),
+    };
+  }
+
+  async #followMadeUpPast(from: number): Promise<void> {
+    this.#madeUpTime = from;
+    void this.cluster.arrived.then(() => (this.#madeUpTime = undefined));
+    // Other features write their part of that past as it comes.
+    await this.database.opened;
+    await this.hasRole;
+  }
+
+  #tenureChanged(): void {
+    const { clusterId, lease, role, isIdentified } = this.#tenure;
+    if (clusterId !== undefined && clusterId !== this.#reader?.clusterId) {
+      this.#reader = { clusterId, reader: new HistoryReader(this.database, clusterId, this.recorder) };
+    }
+    if (role && isIdentified) {
+      this.recorder.setLease(lease);
+      this.#routines.flush.runSoon();
+    }
+    const told = this.#told;
+    this.#told = { role, lease };
+    if (role === 'standby' && told.role !== role) this.cluster.log.info('On standby: another process is the collector');
+    if (lease && told.role === 'standby') this.cluster.log.info('Took over as the collector');
+    if (lease !== told.lease) for (const listener of this.#leaseListeners) listener(lease);
+    if (role) this.#resolveRole?.();
+  }
+
+  async #flush(): Promise<void> {
+    await this.recorder.flush();
+    if (!this.database.embedded || this.cluster.source.origin !== 'cluster') return;
+    const warning = this.#outgrowth.check(performance.now(), this.#sizeBytes ?? 0, this.recorder.overflows);
+    if (warning) this.cluster.log.warn(warning);
+  }
+
+  async #prune(): Promise<void> {
+    const { database, recorder, lease } = this;
+    if (!lease || this.#madeUpTime !== undefined) return;
+    const pruning = { database, recorder, lease, signal: this.#stop.signal };
+    const { sizeBytes, othersBefore } = await applyRetention(pruning, this.retention, Date.now());
+    this.#sizeBytes = sizeBytes;
+    for (const prune of this.#pruners) await prune(lease, othersBefore);
+  }
+}

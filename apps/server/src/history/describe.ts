@@ -1,0 +1,26 @@
+import type { Gap, HistoryEvent } from '@bayplan/api/history';
+import { formatTime, parseWorkloadKey } from '@bayplan/cluster';
+import { eventsOf, subjectsOf, type Gap as StoredGap, type Numbered } from '@bayplan/history';
+
+export const describeGap = ({ startedAt, endedAt, reason }: StoredGap): Gap => ({
+  from: formatTime(startedAt),
+  to: formatTime(endedAt),
+  reason,
+});
+
+/** An event's ID is its entry's number and its position there. */
+export function describeEvents(entry: Numbered): HistoryEvent[] {
+  const { pod, node, workload } = subjectsOf(entry);
+  const event = entry.type === 'event' ? entry.event : undefined;
+  return eventsOf(entry).map(({ type, message }, position) => ({
+    id: `${entry.seq}.${position}`,
+    time: formatTime(entry.time),
+    type,
+    message,
+    inferred: 'inferred' in entry && entry.inferred,
+    pod: pod ? { namespace: pod.namespace, name: pod.name, uid: pod.uid ?? null } : null,
+    node: node ?? null,
+    workload: workload ? parseWorkloadKey(workload) : null,
+    kubernetes: event ? { reason: event.reason, count: event.count, occurredAt: formatTime(event.at) } : null,
+  }));
+}

@@ -1,0 +1,30 @@
+import { differencesBetween, type Difference } from '@bayplan/analysis/diff';
+import type { Diff, DiffQuery } from '@bayplan/api/history';
+import { formatTime } from '@bayplan/cluster';
+import type { HistoryReader } from '@bayplan/history';
+import { pageOf } from '../http/paging';
+import { runInSlices } from '../run-in-slices';
+import { describeGap } from './describe';
+import { askedRange } from './range';
+
+/** Nodes, then workloads, then pods. */
+const keyOf = ({ kind, namespace, name, change }: Difference) =>
+  `${kind === 'Node' ? 0 : kind === 'Pod' ? 2 : 1} ${namespace ?? ''} ${name} ${kind} ${change}`;
+
+export async function diffOf(reader: HistoryReader, query: DiffQuery, signal: AbortSignal): Promise<Diff> {
+  const now = Date.now();
+  const { from = now, to = now } = askedRange(query);
+  const [before, after] = [await reader.at(from, now, signal), await reader.at(to, now, signal)];
+  const differences = await runInSlices(differencesBetween(before, after, query.namespace), signal);
+  const counts = { added: 0, removed: 0, moved: 0, changed: 0 };
+  for (const { change } of differences) counts[change]++;
+  const [first, last] = await Promise.all([reader.gapAt(from), reader.gapAt(to)]);
+  const gaps = [first, last?.startedAt === first?.startedAt ? undefined : last].filter((gap) => gap !== undefined);
+  return {
+    from: formatTime(from),
+    to: formatTime(to),
+    counts,
+    gaps: gaps.map(describeGap),
+    ...pageOf(differences, keyOf, query),
+  };
+}

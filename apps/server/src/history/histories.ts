@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  Injectable,
+  type BeforeApplicationShutdown,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+} from '@nestjs/common';
+import { messageOf, UserError } from '@bayplan/cluster';
+import { connectDatabase, type Database } from '@bayplan/history';
+import { Clusters } from '../clusters/clusters';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import { Settings } from '../settings';
+import { ClusterHistory } from './cluster-history';
+
+const DEMO_MAX_SIZE_BYTES = 2 ** 27;
+const ROLE_WAIT_MS = 1000;
+const FLUSH_WAIT_MS = 10_000;
+const RELEASE_WAIT_MS = 2000;
+
+const atMost = (ms: number, task: Promise<unknown>) => Promise.race([task, sleep(ms, undefined, { ref: false })]);
+
+/** The database, and each cluster's history in it. Files have neither, and the demo's are thrown away. */
+@Injectable()
+export class Histories implements OnApplicationBootstrap, BeforeApplicationShutdown, OnApplicationShutdown {
+  readonly database: Database | undefined;
+  readonly all: readonly ClusterHistory[];
+
+  constructor(
+    private readonly settings: Settings,
+    clusters: Clusters,
+  ) {
+    const { retention, publicUrl } = settings.config;
+    const recorded = clusters.all.filter(({ source }) => source.origin !== 'file');
+    const isDemo = recorded.some(({ source }) => source.origin === 'demo');
+    const database = recorded.length > 0 ? connectDatabase(isDemo ? 'memory' : settings.database) : undefined;
+    const maxSizeBytes = Math.min(retention.maxSize, isDemo ? DEMO_MAX_SIZE_BYTES : Infinity);
+    const limits = { maxAgeMs: retention.maxAge, maxSizeBytes };
+    this.database = database;
+    this.all = database ? recorded.map((cluster) => new ClusterHistory(cluster, database, limits, publicUrl)) : [];
+  }
+
+  of(cluster: ObservedCluster): ClusterHistory | undefined {
+    return this.all.find((history) => history.cluster === cluster);
+  }
+
+  require(cluster: ObservedCluster): ClusterHistory {
+    const history = this.of(cluster);
+    if (!history) throw new UserError(`The cluster "${cluster.name}" is read from files, which have no history.`);
+    return history;
+  }
+
+  /** Rejects where the database cannot be used. Clusters are listed meanwhile. */
+  async opened(): Promise<void> {
+    if (!this.database) return;
+    await this.database.opened;
+    this.settings.log.info(`The history is kept in ${this.database.description}`);
+    await atMost(ROLE_WAIT_MS, Promise.all(this.all.map(({ hasRole }) => hasRole)));
+  }
+
+  onApplicationBootstrap(): void {
+    // `opened` reports a database that cannot be used.
+    this.database?.opened.then(
+      () => this.all.forEach((history) => history.start()),
+      () => {},
+    );
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    const flush = (history: ClusterHistory) =>
+      history.flushAndStop().catch((error: unknown) => {
+        history.cluster.log.warn(`The last changes were not recorded: ${messageOf(error)}`);
+      });
+    await atMost(FLUSH_WAIT_MS, Promise.all(this.all.map(flush)));
+  }
+
+  /** Other features have made their last writes by now. */
+  async onApplicationShutdown(): Promise<void> {
+    await atMost(RELEASE_WAIT_MS, Promise.allSettled(this.all.map((history) => history.releaseLease())));
+    await this.database?.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { Controller, Get, Param, Query } from '@nestjs/common';
+import { pageSchema, type Page } from '@bayplan/api/common';
+import {
+  diffQuerySchema,
+  diffSchema,
+  eventSchema,
+  eventsQuerySchema,
+  rangeQuerySchema,
+  spreadSeriesSchema,
+  timelineQuerySchema,
+  timelineSchema,
+  type Diff,
+  type DiffQuery,
+  type EventsQuery,
+  type HistoryEvent,
+  type RangeQuery,
+  type SpreadSeries,
+  type Timeline,
+  type TimelineQuery,
+} from '@bayplan/api/history';
+import type { HistoryReader } from '@bayplan/history';
+import { Clusters } from '../clusters/clusters';
+import { Answers, CLUSTER_ROUTE } from '../http/answers';
+import { ClientSignal } from '../http/client-signal';
+import { diffOf } from './diff';
+import { pageOfEvents } from './events';
+import { Histories } from './histories';
+import { spreadSeriesOf } from './spread-series';
+import { timelineOf } from './timeline';
+
+@Controller(CLUSTER_ROUTE)
+export class HistoryController {
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly histories: Histories,
+  ) {}
+
+  @Get('events')
+  @Answers('What happened to pods, nodes and workloads. A page may be short and still not be the last.', pageSchema(eventSchema))
+  async events(
+    @Param('cluster') cluster: string,
+    @Query({ schema: eventsQuerySchema }) query: EventsQuery,
+  ): Promise<Page<HistoryEvent>> {
+    const history = this.histories.of(this.clusters.named(cluster));
+    return history ? pageOfEvents(history.reader(), query) : { items: [], next: null };
+  }
+
+  @Get('timeline')
+  @Answers('The history at a glance: its range, gaps, activity and main events', timelineSchema)
+  timeline(
+    @Param('cluster') cluster: string,
+    @Query({ schema: timelineQuerySchema }) query: TimelineQuery,
+  ): Promise<Timeline> {
+    return timelineOf(this.#readerOf(cluster), query);
+  }
+
+  @Get('diff')
+  @Answers('What moved, came and went between two instants', diffSchema)
+  diff(
+    @Param('cluster') cluster: string,
+    @Query({ schema: diffQuerySchema }) query: DiffQuery,
+    @ClientSignal() signal: AbortSignal,
+  ): Promise<Diff> {
+    return diffOf(this.#readerOf(cluster), query, signal);
+  }
+
+  @Get('workloads/:namespace/:kind/:name/spread-series')
+  @Answers("A workload's spread over time", spreadSeriesSchema)
+  spreadSeries(
+    @Param('cluster') cluster: string,
+    @Param('namespace') namespace: string,
+    @Param('kind') kind: string,
+    @Param('name') name: string,
+    @Query({ schema: rangeQuerySchema }) query: RangeQuery,
+    @ClientSignal() signal: AbortSignal,
+  ): Promise<SpreadSeries> {
+    return spreadSeriesOf(this.#readerOf(cluster), { namespace, kind, name }, query, signal);
+  }
+
+  #readerOf(cluster: string): HistoryReader {
+    return this.histories.require(this.clusters.named(cluster)).reader();
+  }
+}

@@ -1,0 +1,24 @@
+import type { RangeQuery } from '@bayplan/api/history';
+import { formatTime, UserError } from '@bayplan/cluster';
+import type { Extent, HistoryReader } from '@bayplan/history';
+
+export function askedRange(query: RangeQuery): { from: number | undefined; to: number | undefined } {
+  const [from, to] = [query.from, query.to].map((time) => (time === undefined ? undefined : Date.parse(time)));
+  if (from !== undefined && to !== undefined && from > to) throw new UserError('`from` is later than `to`.');
+  return { from, to };
+}
+
+/** The part of a range that the history has. */
+export async function keptRange(
+  reader: HistoryReader,
+  query: RangeQuery,
+): Promise<{ extent: Extent; from: number; to: number }> {
+  const asked = askedRange(query);
+  const extent = await reader.extent();
+  if (!extent) throw new UserError('Nothing has been recorded of this cluster yet.');
+  const { keptFrom } = extent;
+  const now = Math.max(Date.now(), extent.lastTime, keptFrom);
+  const [from, to] = [Math.max(asked.from ?? keptFrom, keptFrom), Math.min(asked.to ?? now, now)];
+  if (from <= to) return { extent, from, to };
+  throw new UserError(`That range is outside the history, which runs from ${formatTime(keptFrom)} until now.`);
+}

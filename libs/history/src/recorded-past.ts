@@ -1,0 +1,75 @@
+import { isActive, shareParts, subjectOf, workloadKey, type ClusterView, type Past, type PodMove, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
+import { DatabaseError } from './database/errors';
+import type { Search } from './events/search-store';
+import type { Numbered } from './log/entry';
+import type { HistoryReader } from './reader';
+
+function podOf(entry: Numbered): PodRecord | undefined {
+  const subject = entry.type === 'change' ? shareParts(subjectOf(entry)) : undefined;
+  return subject?.kind === 'Pod' ? subject : undefined;
+}
+
+function moveOf(entry: Numbered): PodMove | undefined {
+  if (entry.type !== 'change' || entry.inferred || entry.before?.kind !== 'Pod') return undefined;
+  const { before, seq, time } = entry;
+  const pod = podOf(entry);
+  if (!pod?.node) return undefined;
+  if (!before.node) return { type: 'bound', seq, time, pod };
+  return isActive(before) && !(entry.after && isActive(pod)) ? { type: 'removed', seq, time, pod } : undefined;
+}
+
+/** The live view is still analysed while the database is down; its past is then unknown. */
+function unknownIfDown(error: unknown): undefined {
+  if (error instanceof DatabaseError) return undefined;
+  throw error;
+}
+
+/** What led up to a view: the live one, or that of the instant `until`. */
+export class RecordedPast implements Past {
+  readonly #reader: HistoryReader;
+  readonly #view: ClusterView;
+  readonly #until: number | undefined;
+
+  constructor(reader: HistoryReader, view: ClusterView, until?: number) {
+    this.#reader = reader;
+    this.#view = view;
+    this.#until = until;
+  }
+
+  async lastSeen({ namespace, name, uid }: { namespace: string; name: string; uid?: string }) {
+    const live = this.#view.get('Pod', namespace, name);
+    if (live && (!uid || live.uid === uid)) return live;
+    const pod = { namespace, name, uid };
+    const entries = await this.#newest({ pod, types: ['pod-deleted'], limit: 1 });
+    return entries.map(podOf)[0];
+  }
+
+  async bindingOf({ namespace, name, uid }: PodRecord): Promise<PodMove | undefined> {
+    const pod = { namespace, name, uid };
+    const entries = await this.#newest({ pod, types: ['pod-bound'], limit: 1 });
+    return entries.map(moveOf)[0];
+  }
+
+  async movesOf(workload: WorkloadRef, limit: number): Promise<PodMove[]> {
+    const types = ['pod-bound', 'pod-terminating', 'pod-finished', 'pod-deleted'] as const;
+    // A removal is up to three of these entries.
+    const entries = await this.#newest({
+      workload: workloadKey(workload),
+      types,
+            limit: limit * 3,
+    });
+    return entries
+      .flatMap((entry) => moveOf(entry) ?? [])
+      .slice(0, limit)
+      .reverse();
+  }
+
+  before(seq: number): Promise<ClusterView | undefined> {
+    return this.#reader.before(seq).catch(unknownIfDown);
+  }
+
+  async #newest(search: Omit<Search, 'newestFirst'>): Promise<Numbered[]> {
+    const found = await this.#reader.find({ ...search, newestFirst: true, to: this.#until }).catch(unknownIfDown);
+    return found?.entries ?? [];
+  }
+}
