@@ -1,14 +1,15 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import { UserError } from '@bayplan/cluster';
 import type { DatabaseLocation } from '@bayplan/history';
 import { setting } from './options';
 
-export const withDatabaseOptions = (command: Command): Command =>
-  command
-    .addOption(setting('--data-dir <folder>', 'the embedded database (default: ~/.local/share/bayplan)'))
-    .addOption(setting('--database-url <url>', 'a PostgreSQL server in its place; DATABASE_URL is read too'));
+export const dataDirOption = (): Option =>
+  setting('--data-dir <folder>', 'the embedded database (default: ~/.local/share/bayplan)');
+
+export const databaseUrlOption = (): Option =>
+  setting('--database-url <url>', 'a PostgreSQL server in its place; DATABASE_URL is read too');
 
 function defaultDataDir(): string {
   const dataHome = process.env['XDG_DATA_HOME'] ?? '';

@@ -2,13 +2,14 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { ClustersModule } from './clusters/clusters.module';
 import { ExplanationsModule } from './explanations/explanations.module';
 import { FindingsModule } from './findings/findings.module';
+import { HistoryModule } from './history/history.module';
 import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
 import { OperationsModule } from './operations/operations.module';
 import { Settings } from './settings';
 
 @Module({
-  imports: [ClustersModule, OperationsModule, InventoryModule, FindingsModule, ExplanationsModule],
+  imports: [ClustersModule, OperationsModule, HistoryModule, InventoryModule, FindingsModule, ExplanationsModule],
 })
 class AppModule {}
 

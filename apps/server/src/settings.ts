@@ -1,4 +1,5 @@
 import type { Config } from '@bayplan/api/config';
+import type { DatabaseLocation } from '@bayplan/history';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import type { Source } from '@bayplan/sources';
 import type { Logger } from 'pino';
@@ -9,6 +10,7 @@ export abstract class Settings {
   abstract readonly port: number;
   abstract readonly clusters: readonly { readonly name: string; readonly source: Source }[];
   abstract readonly config: Config;
+  abstract readonly database: DatabaseLocation;
   abstract readonly scheduler: SchedulerConfig;
   abstract readonly version: string;
   abstract readonly log: Logger;

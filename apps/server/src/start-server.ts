@@ -6,6 +6,7 @@ import { messageOf, UserError } from '@bayplan/cluster';
 import { appModule } from './app.module';
 import { Clusters } from './clusters/clusters';
 import { serveDashboard } from './dashboard/serve-dashboard';
+import { Histories } from './history/histories';
 import { serveOpenApi } from './http/open-api';
 import { ProblemFilter, sendProblem } from './http/problems';
 import { isLoopback, RequestGuard } from './http/request-guard';
@@ -62,7 +63,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     const following = clusters.follow();
     // A file or the demo is there in moments, and is better not shown half made. A real cluster may never answer.
     const local = clusters.all.filter(({ source }) => source.origin !== 'cluster');
-    await Promise.race([following, Promise.all(local.map((cluster) => cluster.arrived))]);
+    const ready = Promise.all([app.get(Histories).opened(), ...local.map((cluster) => cluster.arrived)]);
+    await Promise.race([following, ready]);
     await app.listen(settings.port, settings.host);
     return { url: await app.getUrl(), following, close: () => app.close() };
   } catch (error) {

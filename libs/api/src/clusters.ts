@@ -8,6 +8,7 @@ export const clusterSchema = z.object({
   staleReason: z.string().nullable(),
   lastContact: timeSchema.nullable().describe('The data is known to be current up to this instant'),
   recordedThrough: timeSchema.nullable().describe('All that was seen up to this instant is committed'),
+  role: z.enum(['collector', 'standby']).nullable().describe('Only the collector records and alerts. Null for files.'),
   version: z.string().nullable().describe("The API server's"),
   nodes: z.int(),
   pods: z.int(),

@@ -13,7 +13,11 @@ export const workloadRefSchema = z.object({ namespace: z.string(), kind: z.strin
 
 // Queries are strict: a mistyped filter would otherwise pass for one that matched everything.
 export const atQuerySchema = z.strictObject({
-  at: timeSchema.optional().describe('The instant to read. The default is now.'),
+  at: timeSchema
+    .optional()
+    .describe(
+      'The instant to read; the default is now. Inside a gap the answer is the last known state, and has a `gap` field.',
+    ),
 });
 
 export const pageQuerySchema = z.strictObject({

@@ -50,7 +50,7 @@ export const eventSchema = z.object({
     .describe('For the type `kubernetes-event`'),
 });
 
-export const rangeQuerySchema = z.object({
+export const rangeQuerySchema = z.strictObject({
   from: timeSchema.optional().describe('The default is the start of the history'),
   to: timeSchema.optional().describe('The default is now'),
 });

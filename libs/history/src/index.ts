@@ -2,10 +2,10 @@ export { connectDatabase, openDatabase, type Database } from './database/databas
 export { DatabaseError, LeaseLostError } from './database/errors';
 export type { DatabaseLocation } from './database/location';
 export type { Lease } from './leases/fence';
-export { eventsOf, NODE_EVENT_TYPES, POD_EVENT_TYPES, subjectsOf } from './events/events';
+export { eventsOf, subjectsOf } from './events/events';
 export type { Search } from './events/search-store';
 export { LeaseKeeper } from './leases/lease-keeper';
-export type { ChangeEntry, Gap, Numbered } from './log/entry';
+export type { ChangeEntry, Extent, Gap, Numbered } from './log/entry';
 export { HistoryReader } from './reader';
 export { RecordedPast } from './recorded-past';
 export { Recorder } from './recording/recorder';

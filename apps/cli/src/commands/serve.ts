@@ -4,6 +4,7 @@ import type { Settings } from '@bayplan/server';
 import type { Source } from '@bayplan/sources';
 import type { Logger } from 'pino';
 import { loadConfig } from '../config-file';
+import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
 import type { LogOptions } from '../logging';
 import { configOption, repeatable, setting, wholeNumber } from '../options';
 import { loadSchedulerConfig, schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
@@ -27,6 +28,8 @@ export const serveCommand = (): Command =>
     .addOption(repeatable(setting('--cluster-name <name>', 'a name for each --context, in the same order')))
     .addOption(setting('--host <address>', 'the address to listen on').default('127.0.0.1'))
     .addOption(setting('--port <number>', 'the port to listen on').default(7420).argParser(wholeNumber(0, 65_535)))
+    .addOption(dataDirOption())
+    .addOption(databaseUrlOption())
     .addOption(configOption())
     .addOption(schedulerConfigOption())
     .addOption(
@@ -55,7 +58,8 @@ const stopRequested = () =>
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve());
   });
 
-async function serve(options: ServeOptions): Promise<void> {
+async function serve(options: ServeOptions, command: Command): Promise<void> {
+  const database = databaseLocation(command);
   const config = await loadConfig(options.config);
   const scheduler = await loadSchedulerConfig(options);
   const log = (await import('../logging')).createLog(options);
@@ -66,6 +70,7 @@ async function serve(options: ServeOptions): Promise<void> {
     host: options.host,
     port: options.port,
     clusters,
+    database,
     config,
     scheduler,
     version: VERSION,

@@ -1,5 +1,7 @@
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
-import { UserError, type ClusterView, type Past, type UsageSample } from '@bayplan/cluster';
+import { type ClusterView, type Past, type UsageSample } from '@bayplan/cluster';
+import { RecordedPast } from '@bayplan/history';
+import { Histories } from '../history/histories';
 import { Clusters } from './clusters';
 import type { ObservedCluster } from './observed-cluster';
 
@@ -17,16 +19,25 @@ export interface Moment {
 
 @Injectable()
 export class Moments {
-  constructor(private readonly clusters: Clusters) {}
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly histories: Histories,
+  ) {}
 
-  async open(clusterName: string, at?: string): Promise<Moment> {
+  async open(clusterName: string, at?: string, signal?: AbortSignal): Promise<Moment> {
     const cluster = this.clusters.named(clusterName);
-    if (at !== undefined) throw new UserError(`The cluster "${cluster.name}" has no history.`);
+    if (at !== undefined) return this.#openPast(cluster, Date.parse(at), signal);
     // Half a list would pass for a cluster with fewer pods and findings than it has.
     if (!cluster.hasSynced) {
       const why = cluster.staleReason ?? 'it is still being listed';
       throw new ServiceUnavailableException(`The cluster "${cluster.name}" has not been read yet: ${why}`);
     }
-    return { cluster, at: undefined, view: cluster.view, usage: cluster.usage, past: undefined };
+    return { cluster, at: undefined, view: cluster.view, usage: cluster.usage, past: this.histories.of(cluster)?.past };
+  }
+
+  async #openPast(cluster: ObservedCluster, at: number, signal: AbortSignal | undefined): Promise<Moment> {
+    const reader = this.histories.require(cluster).reader();
+    const view = await reader.at(at, Date.now(), signal);
+    return { cluster, at, view, usage: undefined, past: new RecordedPast(reader, view, at) };
   }
 }

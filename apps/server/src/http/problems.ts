@@ -4,6 +4,7 @@ import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import type { Problem } from '@bayplan/api/common';
 import { NotFoundError, UserError } from '@bayplan/cluster';
+import { DatabaseError } from '@bayplan/history';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 const CLIENT_CLOSED_REQUEST = 499;
@@ -16,6 +17,7 @@ export function sendProblem(reply: FastifyReply, status: number, detail: string)
 /** Undefined for a fault, whose message is for the log alone. */
 function statusOf(error: Error): number | undefined {
   if (error instanceof UserError) return error instanceof NotFoundError ? 404 : 400;
+  if (error instanceof DatabaseError) return 503;
   if (error instanceof HttpException) return error.getStatus();
   // Fastify's own refusals, such as a body that is too large.
   const status = 'statusCode' in error ? Number(error.statusCode) : NaN;

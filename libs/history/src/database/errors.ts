@@ -36,4 +36,4 @@ export const toFailure = (error: unknown): Failure => ({
 });
 
 export const fromFailure = ({ classIndex, message }: Failure): Error =>
-  new (CLASSES[classIndex] ?? DatabaseError)(message);
+  new (CLASSES[classIndex] ?? DatabaseError)(classIndex < 0 ? `The database failed: ${message}` : message);

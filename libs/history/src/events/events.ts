@@ -25,9 +25,6 @@ const [OF_PODS, OF_NODES, OF_WORKLOADS] = [POD_EVENTS, NODE_EVENTS, WORKLOAD_EVE
   (table) => Object.entries(table) as Happenings,
 );
 
-export const POD_EVENT_TYPES = Object.keys(POD_EVENTS) as EventType[];
-export const NODE_EVENT_TYPES = Object.keys(NODE_EVENTS) as EventType[];
-
 function happeningsOf(change: ChangeEntry): Happenings {
   const subject = subjectOf(change);
   const isWorkload = isController(subject) && change.workload === workloadKey(subject);

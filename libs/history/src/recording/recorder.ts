@@ -38,6 +38,7 @@ export class Recorder implements Present {
   #earlyEvents: PlacementEvent[] = [];
   #checkpointSeq: number | undefined;
   #overflows = 0;
+  #committedEarlier = 0;
 
   constructor(options: RecorderOptions) {
     this.view = options.view;
@@ -57,6 +58,11 @@ export class Recorder implements Present {
     return this.#stretch?.head?.recordedThrough;
   }
 
+  /** How many entries this process has added to the log. */
+  get committed(): number {
+    return this.#committedEarlier + (this.#stretch?.committed ?? 0);
+  }
+
   /** How often waiting entries were dropped. */
   get overflows(): number {
     return this.#overflows;
@@ -64,6 +70,7 @@ export class Recorder implements Present {
 
   /** Undefined where another process has it. */
   setLease(lease: Lease | undefined): void {
+    if (lease && lease === this.#lease) return;
     if (this.#lease || !lease) this.#breakOff('its collector had stopped, and another took over');
     this.#lease = lease;
     this.#standby = !lease;
@@ -151,6 +158,7 @@ export class Recorder implements Present {
   }
 
   #breakOff(gapReason: string): void {
+    this.#committedEarlier = this.committed;
     this.#stretch = undefined;
     this.#gapReason = gapReason;
   }

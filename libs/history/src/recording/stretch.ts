@@ -30,6 +30,7 @@ export class Stretch {
   /** After a failure it may have been committed or not, so it is sent again exactly as it was. */
   #unconfirmed: { readonly batch: Batch; readonly from: Entry[]; readonly taken: number } | undefined;
   readonly waiting: Entry[] = [];
+  committed = 0;
 
   constructor(database: Stores, view: ClusterView, time: number, gapReason: string) {
     this.#database = database;
@@ -57,6 +58,7 @@ export class Stretch {
       this.#unconfirmed = undefined;
       source.from.splice(0, source.taken);
       left -= source.taken;
+      this.committed += batch.entries.length;
       head = this.#head = {
         lastSeq: head.lastSeq + batch.entries.length,
         lastTime: batch.entries.at(-1)?.time ?? head.lastTime,
