@@ -7,6 +7,7 @@ import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
 import { OperationsModule } from './operations/operations.module';
 import { Settings } from './settings';
+import { SimulationsModule } from './simulations/simulations.module';
 
 @Module({
   imports: [ClustersModule, OperationsModule, HistoryModule, InventoryModule, FindingsModule, ExplanationsModule],

@@ -1,13 +1,12 @@
 import { z } from 'zod';
+import { resourcesSchema, timeSchema, workloadRefSchema } from './common';
 
-export const MOST_STEPS = 200;
+const MOST_STEPS = 200;
 export const MOST_ADDED_NODES = 1000;
 export const MOST_REPLICAS = 10_000;
 
 const name = z.string().min(1).max(253);
-const count = z.number().int().nonnegative();
-const workloadRef = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
-const resources = z.object({ cpuMillis: count, memoryBytes: count });
+const count = z.int().nonnegative();
 const target = z
   .strictObject({ namespace: name, kind: name.optional(), name })
   .describe('A workload. The kind is needed only where two in the namespace share the name.');
@@ -24,7 +23,7 @@ export const simulationStepSchema = z.discriminatedUnion('type', [
     .strictObject({
       type: z.literal('add-nodes'),
       like: name.describe('The node whose size, labels and taints the new ones take'),
-      count: z.number().int().min(1).max(MOST_ADDED_NODES).default(1),
+      count: z.int().min(1).max(MOST_ADDED_NODES).default(1),
     })
     .describe('Nodes join, with the DaemonSet pods that they would get.'),
   z.strictObject({ type: z.literal('scale'), workload: target, replicas: count.max(MOST_REPLICAS) }),
@@ -55,10 +54,16 @@ const verdict = z
   );
 
 const totals = z
-  .object({ nodes: count, runningPods: count, pendingPods: count, allocatable: resources, requested: resources })
+  .object({
+    nodes: count,
+    runningPods: count,
+    pendingPods: count,
+    allocatable: resourcesSchema,
+    requested: resourcesSchema,
+  })
   .describe('Nodes and resources are those of regular nodes that are Ready and not cordoned.');
 
-export const simulatedWorkloadSchema = workloadRef.extend({
+export const simulatedWorkloadSchema = workloadRefSchema.extend({
   replicasBefore: count,
   replicasAtWorst: count.describe('The fewest that ran at any instant'),
   replicasAfter: count,
@@ -73,13 +78,13 @@ export const simulatedWorkloadSchema = workloadRef.extend({
 export const simulatedPodSchema = z.object({
   namespace: z.string(),
   name: z.string().describe('For a displaced pod, its name before; a pod that the steps create has an invented one.'),
-  workload: workloadRef.nullable(),
+  workload: workloadRefSchema.nullable(),
   outcome: z
     .enum(['placed', 'stranded', 'waiting', 'blocked', 'removed', 'unknown'])
     .describe('removed: ended and not replaced. unknown: another scheduler places it, or a gate holds it back.'),
   from: z.string().nullable().describe('Its node before; null for a new or pending pod'),
   to: z.string().nullable().describe('Where it lands; one of several where nodes tie'),
-  requested: resources,
+  requested: resourcesSchema,
   reason: z.string().nullable(),
 });
 
@@ -88,9 +93,9 @@ export const simulatedNodeSchema = z.object({
   zone: z.string().nullable(),
   pool: z.string().nullable(),
   change: z.enum(['lost', 'drained', 'added', 'pods']),
-  allocatable: resources.extend({ pods: count }),
-  requestedBefore: resources.extend({ pods: count }),
-  requestedAfter: resources.extend({ pods: count }),
+  allocatable: resourcesSchema.extend({ pods: count }),
+  requestedBefore: resourcesSchema.extend({ pods: count }),
+  requestedAfter: resourcesSchema.extend({ pods: count }),
 });
 
 export const simulationSchema = z.object({
@@ -122,7 +127,7 @@ export const failureSchema = z.object({
 export type Failure = z.infer<typeof failureSchema>;
 
 export const failureMatrixSchema = z.object({
-  at: z.string().describe('The instant of the cluster that was simulated (RFC 3339)'),
+  at: timeSchema.describe('The instant of the cluster that was simulated'),
   items: z.array(failureSchema).describe('Zones, then nodes; each worst first'),
   unchecked: count.describe('Zones and nodes that were not simulated, to bound the work. The riskiest go first.'),
   notes: z.array(z.string()),

@@ -1,5 +1,7 @@
+import { formatTime } from '@bayplan/cluster';
 import { causesOf, type CauseContext, type Explained } from '../causes';
 import type { Finding, JudgedFinding } from '../findings';
+import { fixesFor } from '../fixes';
 
 export interface DetailContext extends CauseContext {
   /** The instant of the view. */
@@ -11,5 +13,6 @@ export interface DetailContext extends CauseContext {
 /** Adds causes and checked fixes to a finding that holds in the context's view. */
 export async function withDetails(finding: JudgedFinding, context: DetailContext, known?: Explained): Promise<Finding> {
   const { causes, message } = known ?? (await causesOf(finding, context));
-  return { ...finding, message, causes, fixes: [], detailed: true };
+  const fixes = await context.run(fixesFor(finding, { ...context, checkedAt: formatTime(context.at) }));
+  return { ...finding, message, causes, fixes, detailed: true };
 }

@@ -1,0 +1,93 @@
+import {
+  sameContent,
+  type ControllerRecord,
+  type PodAffinity,
+  type PodAffinityTerm,
+  type PodSpec,
+  type SpreadConstraint,
+} from '@bayplan/cluster';
+import type { RuleFault } from '../findings';
+
+/** The parts of a workload that a patch may change. */
+export interface Draft {
+  readonly spec: PodSpec;
+  readonly strategy: ControllerRecord['strategy'];
+  readonly replicas: number | undefined;
+}
+
+export interface Edit {
+  /** An order in lower case, such as "spread the pods over nodes". */
+  readonly title: string;
+  readonly cost?: string;
+  readonly apply: (draft: Draft) => Draft;
+}
+
+/** A draft and the edits that made it. */
+export interface Candidate {
+  readonly draft: Draft;
+  readonly edits: readonly Edit[];
+}
+
+/** Edits that change nothing are left out. */
+export function edited(candidate: Candidate, edits: readonly Edit[]): Candidate {
+  return edits.reduce((sofar, edit) => {
+    const draft = edit.apply(sofar.draft);
+    return sameContent(draft, sofar.draft) ? sofar : { draft, edits: [...sofar.edits, edit] };
+  }, candidate);
+}
+
+export const specEdit = (title: string, change: (spec: PodSpec) => PodSpec, cost?: string): Edit => ({
+  title,
+  cost,
+  apply: (draft) => ({ ...draft, spec: change(draft.spec) }),
+});
+
+export const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
+export const PREFERRED = 'preferredDuringSchedulingIgnoredDuringExecution';
+
+export const unlessEmpty = <T>(items: readonly T[]): readonly T[] | undefined => (items.length > 0 ? items : undefined);
+
+export const unlessBlank = <T extends object>(value: T): T | undefined =>
+  Object.values(value).some((field) => field !== undefined) ? value : undefined;
+
+export type Place = Pick<RuleFault, 'type' | 'hard' | 'index'>;
+
+/** Changes a spread constraint or an affinity term alike. Undefined drops it. */
+export type RuleChange = <R extends SpreadConstraint | PodAffinityTerm>(rule: R, place: Place) => R | undefined;
+
+function mapTerms(type: Place['type'], rules: PodAffinity | undefined, change: RuleChange): PodAffinity | undefined {
+  const required = (rules?.[REQUIRED] ?? []).flatMap((term, index) => change(term, { type, hard: true, index }) ?? []);
+  const preferred = (rules?.[PREFERRED] ?? []).flatMap(({ weight, podAffinityTerm: old }, index) => {
+    const podAffinityTerm = change(old, { type, hard: false, index });
+    return podAffinityTerm ? [{ weight, podAffinityTerm }] : [];
+  });
+  return unlessBlank({ [REQUIRED]: unlessEmpty(required), [PREFERRED]: unlessEmpty(preferred) });
+}
+
+export function mapRules(spec: PodSpec, change: RuleChange): PodSpec {
+  const { affinity, topologySpreadConstraints = [] } = spec;
+  const constraints = topologySpreadConstraints.flatMap(
+    (rule, index) => change(rule, { type: 'spread', hard: rule.whenUnsatisfiable === 'DoNotSchedule', index }) ?? [],
+  );
+  return {
+    ...spec,
+    topologySpreadConstraints: unlessEmpty(constraints),
+    affinity: unlessBlank({
+      nodeAffinity: affinity?.nodeAffinity,
+      podAffinity: mapTerms('affinity', affinity?.podAffinity, change),
+      podAntiAffinity: mapTerms('anti-affinity', affinity?.podAntiAffinity, change),
+    }),
+  };
+}
+
+export const mapConstraints = (spec: PodSpec, change: (constraint: SpreadConstraint) => SpreadConstraint): PodSpec => ({
+  ...spec,
+  topologySpreadConstraints: spec.topologySpreadConstraints?.map(change),
+});
+
+/** The API server refuses two constraints of one kind on one key. */
+export function isValid({ spec: { topologySpreadConstraints: constraints = [] } }: Draft): boolean {
+  return (
+    new Set(constraints.map((rule) => `${rule.topologyKey} ${rule.whenUnsatisfiable}`)).size === constraints.length
+  );
+}

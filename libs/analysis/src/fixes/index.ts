@@ -1,0 +1,2 @@
+export type { FixContext } from './case';
+export { fixesFor } from './fixes-for';

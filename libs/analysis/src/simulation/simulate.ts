@@ -1,0 +1,87 @@
+import {
+  byName,
+  isActive,
+  listed,
+  runningOn,
+  type ClusterView,
+  type Fields,
+  type NodeRecord,
+  type Work,
+} from '@bayplan/cluster';
+import { profileNamed, type SchedulerConfig } from '@bayplan/scheduler';
+import { requireNode } from '../inventory';
+import { landerFor } from '../rollout';
+import { Experiment } from './experiment';
+import { describeExperiment } from './report';
+import { addNodes } from './steps/add-nodes';
+import { applyObjects } from './steps/apply';
+import { drainNodes } from './steps/drain';
+import { loseNodes } from './steps/lose';
+import { patchWorkload } from './steps/patch';
+import { scaleWorkload } from './steps/scale';
+import { findWorkload, nodesOfGroup, type WorkloadTarget } from './targets';
+
+type NodeStep = { readonly type: 'lose-node' | 'lose-zone' | 'lose-pool' | 'drain'; readonly name: string };
+
+export type Step =
+  | NodeStep
+  | { readonly type: 'add-nodes'; readonly like: string; readonly count: number }
+  | { readonly type: 'scale'; readonly workload: WorkloadTarget; readonly replicas: number }
+  | { readonly type: 'apply'; readonly objects: readonly Fields[] }
+  | { readonly type: 'patch'; readonly workload: WorkloadTarget; readonly patch: Fields };
+
+function nodesOf(view: ClusterView, { type, name }: NodeStep): NodeRecord[] {
+  if (type === 'lose-zone') return nodesOfGroup(view, 'zone', name);
+  return type === 'lose-pool' ? nodesOfGroup(view, 'pool', name) : [requireNode(view, name)];
+}
+
+const effectOf = (step: Step | undefined) => (step?.type.startsWith('lose-') ? 'loss' : step?.type);
+
+/** Pods that are pending already compete for room, and may be helped by a step. */
+function* admitPending(experiment: Experiment): Work<void> {
+  const { state } = experiment;
+  for (const pod of [...state.pendingPods()].filter(isActive).sort(byName)) {
+    const landing = experiment.land(state, pod);
+    const node = landing.outcome === 'fits' ? landing.best[0] : undefined;
+    if (landing.outcome === 'refused') experiment.enqueue(pod, false);
+    // One that the real scheduler refused for a reason that is not modelled stays as it is.
+    else if (node && !pod.refusal) state.put(runningOn(pod, node.name));
+    yield;
+  }
+}
+
+function noteUnmodelled({ state, fates, notes }: Experiment, scheduler: SchedulerConfig): void {
+  const specs = [...new Set(fates.filter(({ outcome }) => outcome !== 'removed').map(({ pod }) => pod.spec))];
+  const others = new Set(
+    specs.flatMap(({ schedulerName: name }) => (name && !profileNamed(scheduler, name) ? name : [])),
+  );
+  if (others.size > 0)
+    notes.add(`The rules of ${listed([...others].sort())} are not known, so the default scheduler's stand in.`);
+  if (specs.some(({ resourceClaims }) => resourceClaims))
+    notes.add('Resource claims are left out, and may rule out more nodes.');
+  const unread = state.info?.unreadKinds.some((kind) => kind.startsWith('PersistentVolume'));
+  if (unread && specs.some(({ claims }) => claims))
+    notes.add('Volumes were not read, and may tie pods to a node or a zone.');
+}
+
+/** What Kubernetes would do after these steps. Throws a UserError for a name that the cluster does not have. */
+export function* simulate(view: ClusterView, steps: readonly Step[], scheduler: SchedulerConfig) {
+  const experiment = new Experiment(view, landerFor(scheduler));
+  const { state } = experiment;
+  yield* admitPending(experiment);
+  const together = new Set<NodeRecord>();
+  for (const [index, step] of steps.entries()) {
+    if (step.type === 'add-nodes') yield* addNodes(experiment, requireNode(state, step.like), step.count);
+    else if (step.type === 'scale') yield* scaleWorkload(experiment, findWorkload(state, step.workload), step.replicas);
+    else if (step.type === 'apply') yield* applyObjects(experiment, step.objects);
+    else if (step.type === 'patch') yield* patchWorkload(experiment, findWorkload(state, step.workload), step.patch);
+    else {
+      for (const node of nodesOf(state, step)) together.add(node);
+      if (effectOf(steps[index + 1]) === effectOf(step)) continue;
+      yield* (step.type === 'drain' ? drainNodes : loseNodes)(experiment, [...together]);
+      together.clear();
+    }
+  }
+  noteUnmodelled(experiment, scheduler);
+  return yield* describeExperiment(experiment);
+}

@@ -1,0 +1,42 @@
+import {
+  blockingTaint,
+  imaginedPod,
+  selectsNode,
+  share,
+  type NodeRecord,
+  type PodRecord,
+  type PodSpec,
+  type PodTemplate,
+  type Toleration,
+  type WorkloadRef,
+} from '@bayplan/cluster';
+
+/** The DaemonSet controller adds these to every pod. */
+const TOLERATED: readonly Toleration[] = [
+  ...['not-ready', 'unreachable'].map((name) => ({ name, effect: 'NoExecute' })),
+  ...['disk-pressure', 'memory-pressure', 'pid-pressure', 'unschedulable'].map((name) => ({
+    name,
+    effect: 'NoSchedule',
+  })),
+].map(({ name, effect }) => ({ key: `node.kubernetes.io/${name}`, operator: 'Exists', effect }));
+
+const tolerant = (spec: PodSpec): PodSpec => ({ ...spec, tolerations: [...(spec.tolerations ?? []), ...TOLERATED] });
+
+/** Whether a DaemonSet with this template has a pod for the node. */
+export const wantsNode = ({ spec }: PodTemplate, node: NodeRecord): boolean =>
+  selectsNode(spec, node) && !blockingTaint(tolerant(spec), node);
+
+/** Pinned to its node by name, as the controller makes it. */
+export function daemonPod(
+  { namespace, kind, name }: WorkloadRef,
+  { labels, spec }: PodTemplate,
+  node: string,
+): PodRecord {
+  const pin = { nodeSelectorTerms: [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [node] }] }] };
+  const affinity = { ...spec.affinity, nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: pin } };
+  return imaginedPod(namespace, `${name}~${node}`, {
+    labels,
+    spec: share({ ...tolerant(spec), affinity }),
+    owner: { kind, name },
+  });
+}
