@@ -3,7 +3,6 @@ import {
   groupBy,
   isActive,
   labelOf,
-  sameWorkload,
   selectsNode,
   type ClusterView,
   type PodRecord,
@@ -45,14 +44,12 @@ function violationOf(
       return undefined;
     return labelOf(node.labels, topologyKey);
   };
-  const others = podsCountedBy(view, rule, workload.namespace).filter(
-    (pod) => !sameWorkload(view.workloadOf(pod), workload),
-  );
-  const counted = groupBy(self ? [...revision.pods, ...others] : others, domainOf);
+  const ownPods = view.podsOf(workload);
+  const others = podsCountedBy(view, rule, workload.namespace).filter((pod) => !ownPods.has(pod));
+  const own = groupBy(revision.pods, domainOf);
+  const counted = self && others.length === 0 ? own : groupBy(self ? [...revision.pods, ...others] : others, domainOf);
   const countIn = (domain: string) => counted.get(domain)?.length ?? 0;
-  const [worst] = [...groupBy(revision.pods, domainOf)].sort(
-    ([a], [b]) => countIn(b) - countIn(a) || compareText(a, b),
-  );
+  const [worst] = [...own].sort(([a], [b]) => countIn(b) - countIn(a) || compareText(a, b));
   if (!worst) return undefined;
 
   // Domains that the pod cannot enter are left out: sharing that cannot be avoided breaks no soft rule.
