@@ -10,7 +10,15 @@ import { Settings } from './settings';
 import { SimulationsModule } from './simulations/simulations.module';
 
 @Module({
-  imports: [ClustersModule, OperationsModule, HistoryModule, InventoryModule, FindingsModule, ExplanationsModule],
+  imports: [
+    ClustersModule,
+    OperationsModule,
+    HistoryModule,
+    InventoryModule,
+    FindingsModule,
+    ExplanationsModule,
+    SimulationsModule,
+  ],
 })
 class AppModule {}
 

@@ -30,7 +30,7 @@ export class FailureMatrices implements BeforeApplicationShutdown {
 
   async of(cluster: string, at: string | undefined, signal: AbortSignal): Promise<FailureMatrix> {
     if (at !== undefined)
-      return this.slots.run(async () => this.#compute(await this.moments.open(cluster, at), signal));
+      return this.slots.run(async () => this.#compute(await this.moments.open(cluster, at, signal), signal));
     const moment = await this.moments.open(cluster);
     const { revision } = moment.view;
     const known = this.#standing.get(cluster);

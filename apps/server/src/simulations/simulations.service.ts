@@ -25,7 +25,7 @@ export class SimulationsService {
       const read = steps.map((step) =>
         step.type === 'apply' ? { type: step.type, objects: readManifests(step.manifest) } : step,
       );
-      const { view } = await this.moments.open(cluster, at);
+      const { view } = await this.moments.open(cluster, at, signal);
       return runInSlices(simulate(view.fork(), read, this.settings.scheduler), signal);
     });
   }
