@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import type { Server, Socket } from 'socket.io';
+import type { Cluster } from '@bayplan/api/clusters';
+import type { Batch, FeedChange, FeedEvents, Subscription, Sync, Topic } from '@bayplan/api/feed';
+import { formatTime, type NumberedChange } from '@bayplan/cluster';
+import type { ClusterObserver } from '../clusters/cluster-observer';
+import { BatchLog, weightOf } from './batch-log';
+import { describeChange } from './describe-change';
+
+export type FeedServer = Server<Record<never, never>, FeedEvents>;
+export type FeedSocket = Socket<Record<never, never>, FeedEvents>;
+
+const BATCH_DELAY_MS = 50;
+const STATUS_INTERVAL_MS = 2000;
+const MOST_CHANGES_PER_BATCH = 2000;
+/** What is kept for a client that is away, and what may be queued for one that is slow: about 4 MB. */
+const MOST_BACKLOG = 20_000;
+/** With nobody connected for this long, changes are no longer described. */
+const RESUMABLE_MS = 60_000;
+
+interface Client {
+  readonly socket: FeedSocket;
+  readonly wantsChanges: boolean;
+  /** The weight of what waits for its connection to take it. */
+  backlog: number;
+  /** It is sent nothing until it has caught up. */
+  overtaken: boolean;
+}
+
+const withoutChanges = (batch: Batch): Batch => ({ ...batch, changes: undefined });
+
+/** Gathers one cluster's news into numbered batches, and encodes each once for all who take it. */
+export class ClusterFeed implements ClusterObserver {
+  readonly #epoch = randomUUID();
+  readonly #log = new BatchLog(MOST_BACKLOG);
+  readonly #clients = new Set<Client>();
+  readonly #statusTimer = setInterval(() => this.#announceStatus(), STATUS_INTERVAL_MS).unref();
+  #next: { topics: Set<Topic>; changes: FeedChange[]; withStatus: boolean; timer: NodeJS.Timeout } | undefined;
+  #lastDeparture = -Infinity;
+
+  constructor(
+    private readonly server: FeedServer,
+    private readonly status: () => Cluster,
+    private readonly onSync: (reason: Sync['reason']) => void,
+  ) {}
+
+  get clients(): number {
+    return this.#clients.size;
+  }
+
+  changed(change: NumberedChange): void {
+    const batch = this.announce('objects');
+    if (batch && batch.changes.push(describeChange(change)) >= MOST_CHANGES_PER_BATCH) this.#flush();
+  }
+
+  usage(): void {
+    this.announce('usage');
+  }
+
+  /** The first list is not sent as changes. */
+  synced(): void {
+    this.#flush();
+    this.#log.skip();
+    for (const client of this.#clients) if (!client.overtaken) this.#sync(client, 'missed');
+  }
+
+  stateChanged(): void {
+    this.#announceStatus();
+  }
+
+  /** Returns the batch that will carry the news, unless nobody is listening. */
+  announce(topic?: Topic) {
+    if (this.#clients.size === 0 && performance.now() - this.#lastDeparture > RESUMABLE_MS) return this.#log.skip();
+    this.#next ??= { topics: new Set(), changes: [], withStatus: false, timer: setTimeout(() => this.#flush(), BATCH_DELAY_MS) };
+    if (topic) this.#next.topics.add(topic);
+    return this.#next;
+  }
+
+  subscribe(socket: FeedSocket, { changes: wantsChanges = true, after }: Subscription): void {
+    const client: Client = { socket, wantsChanges, backlog: 0, overtaken: false };
+    this.#clients.add(client);
+    // The connection's queue has gone to the transport, which takes no more until the network has taken that.
+    const drained = () => {
+      client.backlog = 0;
+      if (client.overtaken) this.#sync(client, 'slow');
+    };
+    socket.conn.on('drain', drained);
+    socket.on('disconnect', () => {
+      socket.conn.off('drain', drained);
+      this.#clients.delete(client);
+      this.#lastDeparture = performance.now();
+    });
+
+    const missed = after?.epoch === this.#epoch ? this.#log.after(after.seq) : undefined;
+    if (!missed) return this.#sync(client, after ? 'missed' : 'subscribed');
+    for (const batch of missed) socket.emit('batch', wantsChanges ? batch : withoutChanges(batch));
+    void socket.join(this.#roomFor(wantsChanges));
+  }
+
+  stop(): void {
+    clearInterval(this.#statusTimer);
+    this.#flush();
+  }
+
+  #roomFor(wantsChanges: boolean): string {
+    return `${this.#epoch} ${wantsChanges ? 'changes' : 'topics'}`;
+  }
+
+  #announceStatus(): void {
+    const batch = this.announce();
+    if (batch) batch.withStatus = true;
+  }
+
+  #sync(client: Client, reason: Sync['reason']): void {
+    client.overtaken = false;
+    const position = { epoch: this.#epoch, seq: this.#log.seq };
+    client.socket.emit('sync', { reason, ...position, time: formatTime(Date.now()), cluster: this.status() });
+    void client.socket.join(this.#roomFor(client.wantsChanges));
+    this.onSync(reason);
+  }
+
+  #flush(): void {
+    if (!this.#next) return;
+    const { topics, changes, withStatus, timer } = this.#next;
+    this.#next = undefined;
+    clearTimeout(timer);
+    const cluster = withStatus ? this.status() : undefined;
+    const batch = this.#log.append({ time: formatTime(Date.now()), topics: [...topics], changes, cluster });
+    this.#broadcast(batch, true);
+    this.#broadcast(withoutChanges(batch), false);
+  }
+
+  #broadcast(batch: Batch, wantsChanges: boolean): void {
+    const room = this.#roomFor(wantsChanges);
+    const audience = [...this.#clients].filter((client) => client.wantsChanges === wantsChanges && !client.overtaken);
+    for (const client of audience) {
+      client.backlog += weightOf(batch);
+      client.overtaken = client.backlog > MOST_BACKLOG;
+      if (client.overtaken) void client.socket.leave(room);
+    }
+    if (audience.length > 0) this.server.to(room).emit('batch', batch);
+  }
+}

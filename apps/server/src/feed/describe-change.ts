@@ -1,0 +1,20 @@
+import type { FeedChange } from '@bayplan/api/feed';
+import { formatTime, isTerminating, subjectOf, zoneOf, type NumberedChange } from '@bayplan/cluster';
+
+export function describeChange(change: NumberedChange): FeedChange {
+  const record = subjectOf(change);
+  const described: FeedChange = {
+    type: !change.after ? 'deleted' : change.before ? 'modified' : 'added',
+    time: formatTime(change.time),
+    kind: record.kind,
+    namespace: record.namespace || null,
+    name: record.name,
+    uid: record.uid,
+  };
+  if (record.kind === 'Pod') {
+    described.pod = { node: record.node ?? null, phase: record.phase, ready: record.ready, terminating: isTerminating(record) };
+  } else if (record.kind === 'Node') {
+    described.node = { zone: zoneOf(record) ?? null, ready: record.ready, cordoned: record.cordoned };
+  }
+  return described;
+}

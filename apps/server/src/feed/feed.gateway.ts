@@ -1,0 +1,89 @@
+import type { OnModuleDestroy } from '@nestjs/common';
+import { WebSocketGateway, type OnGatewayInit } from '@nestjs/websockets';
+import { Counter, Gauge, Registry } from 'prom-client';
+import { subscriptionSchema } from '@bayplan/api/feed';
+import { messageOf, UserError } from '@bayplan/cluster';
+import { ClusterReports } from '../clusters/cluster-reports';
+import { Clusters } from '../clusters/clusters';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import { FindingsService } from '../findings/findings.service';
+import { RequestGuard } from '../http/request-guard';
+import { ClusterFeed, type FeedServer, type FeedSocket } from './cluster-feed';
+
+@WebSocketGateway({
+  path: '/api/v1/feed',
+  serveClient: false,
+  // Each side notices a silent break within the sum of these.
+  pingInterval: 2000,
+  pingTimeout: 8000,
+  connectTimeout: 10_000,
+  // A client sends nothing but its subscription.
+  maxHttpBufferSize: 16_384,
+})
+export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
+  readonly #feeds = new Map<ObservedCluster, ClusterFeed>();
+
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly reports: ClusterReports,
+    private readonly findings: FindingsService,
+    private readonly guard: RequestGuard,
+    private readonly registry: Registry,
+  ) {}
+
+  afterInit(server: FeedServer): void {
+    const syncs = this.#registerMetrics();
+    for (const cluster of this.clusters.all) {
+      const feed = new ClusterFeed(server, () => this.reports.of(cluster), (reason) => syncs.inc({ cluster: cluster.name, reason }));
+      cluster.observe(feed);
+      this.findings.subscribe(cluster, () => void feed.announce('findings'));
+      this.#feeds.set(cluster, feed);
+    }
+    // The socket's requests never reach Fastify's hooks.
+    server.engine.opts.allowRequest = (request, answer) => {
+      const refusal = this.guard.refusalOf(request);
+      answer(refusal?.detail, refusal === undefined);
+    };
+    server.use((socket, next) => {
+      try {
+        this.#subscriptionOf(socket);
+      } catch (error) {
+        return next(new Error(messageOf(error)));
+      }
+      next();
+    });
+    server.on('connection', (socket) => {
+      const { cluster, subscription } = this.#subscriptionOf(socket);
+      this.#feeds.get(cluster)?.subscribe(socket, subscription);
+    });
+  }
+
+  onModuleDestroy(): void {
+    for (const feed of this.#feeds.values()) feed.stop();
+  }
+
+  #subscriptionOf({ handshake }: FeedSocket) {
+    const { data, error } = subscriptionSchema.safeParse(handshake.auth);
+    if (data) return { cluster: this.clusters.named(data.cluster), subscription: data };
+    throw new UserError(error.issues.map(({ path, message }) => `${['auth', ...path].join('.')}: ${message}`).join('; '));
+  }
+
+  #registerMetrics() {
+    const [feeds, registers] = [this.#feeds, [this.registry]];
+    new Gauge({
+      name: 'bayplan_feed_clients',
+      help: 'Clients of the socket feed.',
+      labelNames: ['cluster'],
+      registers,
+      collect() {
+        for (const [{ name }, { clients }] of feeds) this.set({ cluster: name }, clients);
+      },
+    });
+    return new Counter({
+      name: 'bayplan_feed_syncs_total',
+      help: 'Times that a client of the feed was told to read afresh.',
+      labelNames: ['cluster', 'reason'],
+      registers,
+    });
+  }
+}

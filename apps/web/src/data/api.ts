@@ -1,0 +1,61 @@
+import type { Page, Problem } from '@bayplan/api/common';
+import type { ClusterRoutes } from './routes';
+
+export class ApiError extends Error {
+  constructor(
+    /** Zero where the server did not answer. */
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export type Parameters = Readonly<Record<string, string | number | boolean | undefined>>;
+
+type Placeholders<Route> = Route extends `${string}{${infer Name}}${infer Rest}` ? Name | Placeholders<Rest> : never;
+export type ParametersOf<Route extends keyof ClusterRoutes> = Parameters & Record<Placeholders<Route>, string>;
+
+/** Parameters fill the route's placeholders. The rest make the query, unless they are empty. */
+export function clusterUrl(cluster: string, route: string, parameters: Parameters = {}): string {
+  const rest = new Map(Object.entries(parameters));
+  const path = route.replace(/\{(\w+)\}/g, (_, name: string) => {
+    const value = rest.get(name) ?? '';
+    rest.delete(name);
+    return encodeURIComponent(value);
+  });
+  const query = new URLSearchParams([...rest].flatMap(([key, value]) => ((value ?? '') === '' ? [] : [[key, `${value}`]])));
+  return `api/v1/clusters/${encodeURIComponent(cluster)}/${path}${query.size > 0 ? `?${query}` : ''}`;
+}
+
+interface RequestOptions {
+  method?: 'GET' | 'POST' | 'DELETE';
+  body?: unknown;
+  signal?: AbortSignal;
+}
+
+/** `url` is relative to the page's base. Rejects with an ApiError that people can read. */
+export async function request<Answer>(url: string, { method, body, signal }: RequestOptions = {}): Promise<Answer> {
+  const json = body !== undefined && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const unreachable = (): never => {
+    throw new ApiError(0, 'The Bayplan server cannot be reached.');
+  };
+  const response = await fetch(url, { method, signal, ...json }).catch(unreachable);
+  if (response.ok) return response.status === 204 ? (undefined as Answer) : response.json().catch(unreachable);
+  // A proxy's error page is no problem document.
+  const problem: Partial<Problem> | null = await response.json().catch(() => null);
+  throw new ApiError(response.status, problem?.detail ?? `The server answered with status ${response.status}.`);
+}
+
+/** Follows a paged route to its end. */
+export async function requestAll<Item>(url: string, signal?: AbortSignal): Promise<Item[]> {
+  const address = new URL(url, document.baseURI);
+  address.searchParams.set('limit', '1000');
+  const items: Item[] = [];
+  for (;;) {
+    const page = await request<Page<Item>>(address.href, { signal });
+    items.push(...page.items);
+    if (page.next === null) return items;
+    address.searchParams.set('cursor', page.next);
+  }
+}

@@ -1,0 +1,74 @@
+import type { Cluster } from '@bayplan/api/clusters';
+import type { Topic } from '@bayplan/api/feed';
+import { useDocumentVisibility, useIntervalFn } from '@vueuse/core';
+import { computed, inject, onScopeDispose, provide, reactive, ref, shallowRef, watch, type InjectionKey } from 'vue';
+import { useRoute, useRouter } from 'vue-router';
+import { instantOf, patchQuery } from '../url/query';
+import { ALL_TOPICS, followFeed } from './feed';
+
+type NewsListener = (topics: readonly Topic[]) => void;
+
+/** The cluster on show. It is reactive. */
+export interface CurrentCluster {
+  readonly name: string;
+  readonly status: Cluster;
+  /** To the Bayplan server. */
+  readonly connected: boolean;
+  /** The instant being viewed, in RFC 3339. Undefined is the present. */
+  at: string | undefined;
+  /** By the server's clock, to the second. */
+  readonly now: number;
+  /** Listens until the calling component goes. */
+  onNews(listener: NewsListener): void;
+}
+
+const CURRENT_CLUSTER: InjectionKey<CurrentCluster> = Symbol('cluster');
+
+export function provideCluster(initial: Cluster): CurrentCluster {
+  const [route, router] = [useRoute(), useRouter()];
+  const status = shallowRef(initial);
+  const connected = ref(true);
+  const listeners = new Set<NewsListener>();
+  const visibility = useDocumentVisibility();
+  const now = ref(Date.now());
+  let clockOffsetMs = 0;
+  const tick = () => (now.value = Date.now() + clockOffsetMs);
+
+  // A hidden tab asks for nothing, and catches up when it is shown.
+  const tell = (topics: readonly Topic[]) => visibility.value === 'visible' && listeners.forEach((hear) => hear(topics));
+  watch(visibility, () => tell(ALL_TOPICS));
+  useIntervalFn(tick, 1000);
+  const stop = followFeed(initial.name, {
+    connected: (isConnected) => (connected.value = isConnected),
+    news: tell,
+    status(cluster, serverTime) {
+      status.value = cluster;
+      clockOffsetMs = serverTime - Date.now();
+      tick();
+    },
+  });
+  onScopeDispose(stop);
+
+  const cluster = reactive({
+    name: initial.name,
+    status,
+    connected,
+    now,
+    at: computed({
+      get: () => instantOf(route.query, 'at'),
+      set: (at) => patchQuery(router, at ? { at } : { at, since: undefined }),
+    }),
+    onNews(listener: NewsListener) {
+      listeners.add(listener);
+      onScopeDispose(() => listeners.delete(listener));
+    },
+  });
+  provide(CURRENT_CLUSTER, cluster);
+  return cluster;
+}
+
+export function useCluster(): CurrentCluster {
+  const cluster = inject(CURRENT_CLUSTER);
+  if (!cluster) throw new Error('This component belongs inside the cluster frame.');
+  return cluster;
+}

@@ -1,0 +1,24 @@
+import type { Page } from '@bayplan/api/common';
+import type { Explanation } from '@bayplan/api/explanation';
+import type { Finding } from '@bayplan/api/findings';
+import type { Node, Pod, Summary, Workload } from '@bayplan/api/inventory';
+import type { MapPods, NodeMap, Overview } from '@bayplan/api/map';
+import type { SearchResults } from '@bayplan/api/search';
+
+/** What a GET of each route under /api/v1/clusters/{cluster} answers. */
+export interface ClusterRoutes {
+  overview: Overview;
+  summary: Summary;
+  map: NodeMap;
+  'map/pods': MapPods;
+  search: SearchResults;
+  nodes: Page<Node>;
+  'nodes/{name}': Node;
+  pods: Page<Pod>;
+  'pods/{namespace}/{name}': Pod;
+  'pods/{namespace}/{name}/explanation': Explanation;
+  workloads: Page<Workload>;
+  'workloads/{namespace}/{kind}/{name}': Workload;
+  findings: Page<Finding>;
+  'findings/{id}': Finding;
+}

@@ -1,0 +1,55 @@
+import type { Page } from '@bayplan/api/common';
+import type { Topic } from '@bayplan/api/feed';
+import { clusterUrl, request, requestAll, type Parameters, type ParametersOf } from './api';
+import { useCluster } from './cluster';
+import { useLoader, type Resource } from './resource';
+import type { ClusterRoutes } from './routes';
+
+export interface Refreshing {
+  /** The news that makes it out of date. The default is all. */
+  readonly topics?: readonly Topic[];
+  /** The least time between refreshes. */
+  readonly intervalMs?: number;
+}
+
+/** A loader that the feed refreshes, for as long as the present is being viewed. */
+export function useLive<T>(
+  keyOf: () => string | undefined,
+  load: (key: string, signal: AbortSignal) => Promise<T>,
+  { topics, intervalMs }: Refreshing = {},
+): Resource<T> {
+  const cluster = useCluster();
+  const loader = useLoader(keyOf, load, intervalMs);
+  cluster.onNews((news) => {
+    if (!cluster.at && news.some((topic) => topics?.includes(topic) ?? true)) loader.invalidate();
+  });
+  return loader;
+}
+
+function useUrl(route: string, parametersOf: () => Parameters | undefined) {
+  const cluster = useCluster();
+  return () => {
+    const parameters = parametersOf();
+    return parameters && clusterUrl(cluster.name, route, { at: cluster.at, ...parameters });
+  };
+}
+
+/** A route of the current cluster, at the instant being viewed. Nothing is asked while the parameters are undefined. */
+export function useApi<Route extends keyof ClusterRoutes>(
+  route: Route,
+  parametersOf: () => ParametersOf<Route> | undefined,
+  refreshing?: Refreshing,
+): Resource<ClusterRoutes[Route]> {
+  return useLive(useUrl(route, parametersOf), (url, signal) => request<ClusterRoutes[Route]>(url, { signal }), refreshing);
+}
+
+type ItemOf<Route extends keyof ClusterRoutes> = ClusterRoutes[Route] extends Page<infer Item> ? Item : never;
+
+/** Like `useApi`, with the items of every page. */
+export function useAllPages<Route extends keyof ClusterRoutes>(
+  route: Route,
+  parametersOf: () => ParametersOf<Route> | undefined,
+  refreshing?: Refreshing,
+): Resource<ItemOf<Route>[]> {
+  return useLive(useUrl(route, parametersOf), (url, signal) => requestAll<ItemOf<Route>>(url, signal), refreshing);
+}

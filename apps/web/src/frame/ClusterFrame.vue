@@ -1,0 +1,103 @@
+<script setup lang="ts">
+import type { Cluster } from '@bayplan/api/clusters';
+import { useEventListener } from '@vueuse/core';
+import { computed, ref, useTemplateRef, watch } from 'vue';
+import { useRouter } from 'vue-router';
+import { useCluster } from '../data/cluster';
+import { provideOverview } from '../data/overview';
+import { counted } from '../format';
+import StateMessage from '../ui/StateMessage.vue';
+import { useLinks } from '../url/links';
+import ClusterNotices from './ClusterNotices.vue';
+import CommandPalette from './CommandPalette.vue';
+import { useNavigationPages } from './navigation';
+import ShortcutHelp from './ShortcutHelp.vue';
+import { useShortcuts } from './shortcuts';
+import TopBar from './TopBar.vue';
+import VerdictBar from './VerdictBar.vue';
+
+defineProps<{ clusters: readonly Cluster[] }>();
+const [cluster, router, links] = [useCluster(), useRouter(), useLinks()];
+const overview = provideOverview();
+const main = useTemplateRef('main');
+const dialog = ref<'palette' | 'help'>();
+
+const unread = computed(() => !cluster.at && !overview.data && cluster.status.lastContact === null && cluster.status.state !== 'live');
+watch(
+  () => cluster.status.state,
+  () => overview.reload(),
+);
+
+useShortcuts({
+  '/': () => (dialog.value = 'palette'),
+  '?': () => (dialog.value = 'help'),
+  l: () => (cluster.at = undefined),
+  ...Object.fromEntries(useNavigationPages().map(({ key, path }) => [`g ${key}`, () => router.push(links.to([path]))])),
+});
+useEventListener('keydown', (event) => {
+  if (event.key !== 'k' || !(event.metaKey || event.ctrlKey)) return;
+  event.preventDefault();
+  dialog.value = 'palette';
+});
+</script>
+
+<template>
+  <div class="frame" :class="{ past: cluster.at }">
+    <header>
+      <button type="button" class="skip" @click="main?.focus()">Skip to the content</button>
+      <TopBar :clusters="clusters" @search="dialog = 'palette'" @help="dialog = 'help'" />
+      <ClusterNotices />
+      <VerdictBar v-if="overview.data" :overview="overview.data" />
+    </header>
+    <main ref="main" tabindex="-1">
+      <StateMessage v-if="unread && cluster.status.state === 'stale'" state="stale" :title="`Cannot read ${cluster.name}`">
+        {{ cluster.status.staleReason }} Bayplan keeps trying.
+      </StateMessage>
+      <StateMessage v-else-if="unread" state="syncing" :title="`Reading ${cluster.name}`">
+        {{ counted(cluster.status.nodes, 'node') }} and {{ counted(cluster.status.pods, 'pod') }} so far. Nothing is shown
+        until the picture is whole.
+      </StateMessage>
+      <RouterView v-else />
+    </main>
+    <CommandPalette v-if="dialog === 'palette'" :clusters="clusters" @close="dialog = undefined" />
+    <ShortcutHelp v-if="dialog === 'help'" @close="dialog = undefined" />
+  </div>
+</template>
+
+<style scoped>
+.frame,
+main {
+  display: flex;
+  flex-direction: column;
+}
+.frame {
+  height: 100%;
+}
+main {
+  flex: 1;
+  min-height: 0;
+  outline: none;
+}
+/* A frame around everything, so that the past is never taken for the present. */
+.past::after {
+  position: fixed;
+  z-index: 10;
+  inset: 0;
+  border: 2px solid var(--accent);
+  content: '';
+  pointer-events: none;
+}
+.skip {
+  position: absolute;
+  z-index: 20;
+  top: 8px;
+  left: 8px;
+  padding: 4px 12px;
+  border-radius: var(--radius);
+  background: var(--raised);
+  translate: 0 -48px;
+}
+.skip:focus {
+  translate: none;
+}
+</style>

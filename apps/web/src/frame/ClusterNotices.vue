@@ -1,0 +1,68 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { useCluster } from '../data/cluster';
+import { counted, formatInstant } from '../format';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+
+const cluster = useCluster();
+
+const outage = computed(() => {
+  const { state, staleReason, lastContact, origin } = cluster.status;
+  const shown = lastContact && origin !== 'file' && !cluster.at ? `This is the cluster as of ${formatInstant(lastContact)}.` : '';
+  if (!cluster.connected) return { title: 'The connection to Bayplan is lost. Reconnecting.', detail: shown };
+  if (state !== 'stale' || !lastContact) return undefined;
+  return { title: 'Bayplan has lost the cluster, and keeps trying.', detail: `${shown} ${staleReason ?? ''}` };
+});
+
+const limits = computed(() => {
+  const { origin, unreadKinds, warnings } = cluster.status;
+  const lack = origin === 'file' ? 'The file has no' : 'Bayplan cannot read';
+  const unread = `${lack} ${unreadKinds.join(', ')} objects, so findings that depend on them are left out.`;
+  return unreadKinds.length > 0 ? [unread, ...warnings] : warnings;
+});
+</script>
+
+<template>
+  <p v-if="outage" class="notice outage row" role="alert">
+    <SeverityGlyph severity="warning" decorative />
+    <span class="wrap">
+      <strong>{{ outage.title }}</strong> {{ outage.detail }}
+    </span>
+  </p>
+  <details v-if="limits.length > 0" class="notice small soft">
+    <summary class="row">
+      <SeverityGlyph severity="info" decorative />
+      <span class="truncate">{{ limits[0] }}</span>
+      <span class="link more">{{ limits.length > 1 ? counted(limits.length, 'note') : 'Read' }}</span>
+    </summary>
+    <ul class="stack">
+      <li v-for="limit in limits" :key="limit" class="wrap">{{ limit }}</li>
+    </ul>
+  </details>
+</template>
+
+<style scoped>
+.notice {
+  padding: 5px 16px 5px 19px;
+  border-bottom: var(--hairline);
+}
+.row {
+  gap: 11px;
+}
+.outage {
+  background: var(--warning-tint);
+  color: var(--warning);
+}
+strong {
+  font-weight: 600;
+}
+summary {
+  cursor: pointer;
+}
+.more {
+  flex: none;
+}
+ul {
+  padding: 8px 0 4px 25px;
+}
+</style>

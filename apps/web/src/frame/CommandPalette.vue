@@ -1,0 +1,182 @@
+<script setup lang="ts">
+import type { Cluster } from '@bayplan/api/clusters';
+import type { SearchResults } from '@bayplan/api/search';
+import { computed, ref, watch } from 'vue';
+import { useRouter } from 'vue-router';
+import { useCluster } from '../data/cluster';
+import { useApi } from '../data/use-api';
+import { formatCount } from '../format';
+import type { IconName } from '../ui/icons';
+import UiDialog from '../ui/UiDialog.vue';
+import UiIcon from '../ui/UiIcon.vue';
+import { clusterPath, useLinks } from '../url/links';
+import { nodeSubject, podSubject, workloadSubject } from '../url/subject';
+import { useNavigationPages } from './navigation';
+import { useTheme } from './theme';
+
+interface Entry {
+  icon: IconName;
+  label: string;
+  hint?: string;
+  run(alternative: boolean): unknown;
+}
+
+const props = defineProps<{ clusters: readonly Cluster[] }>();
+const emit = defineEmits<{ close: [] }>();
+const [cluster, router, links, pages] = [useCluster(), useRouter(), useLinks(), useNavigationPages()];
+const { toggle } = useTheme();
+const text = ref('');
+const active = ref(0);
+const found = useApi('search', () => (text.value ? { text: text.value } : undefined), { topics: [] });
+
+const commands = computed((): Entry[] => [
+  ...pages.map(({ title, path, key }): Entry => {
+    return { icon: 'forward', label: `Go to ${title}`, hint: `g ${key}`, run: () => router.push(links.to([path])) };
+  }),
+  ...props.clusters
+    .filter(({ name }) => name !== cluster.name)
+    .map(({ name }): Entry => ({ icon: 'map', label: `Open cluster ${name}`, run: () => router.push(clusterPath(name)) })),
+  ...(cluster.at ? [{ icon: 'clock', label: 'Back to live', hint: 'l', run: () => (cluster.at = undefined) } as const] : []),
+  { icon: 'moon', label: 'Switch theme', run: toggle },
+]);
+
+function subjectOf({ kind, namespace, name }: SearchResults['items'][number]) {
+  if (namespace === null) return nodeSubject(name);
+  return kind === 'Pod' ? podSubject({ namespace, name }) : workloadSubject({ namespace, kind, name });
+}
+
+const entries = computed((): Entry[] => [
+  ...(found.data?.items ?? []).map((item) => {
+    const subject = subjectOf(item);
+    return {
+      icon: subject.type,
+      label: item.name,
+      hint: item.namespace ? `${item.kind} in ${item.namespace}` : item.kind,
+      run: (page: boolean) => router.push(page ? links.page(subject) : links.onMap(subject)),
+    };
+  }),
+  ...commands.value.filter(({ label }) => label.toLowerCase().includes(text.value.toLowerCase())),
+]);
+
+// Enter may come before the answer to what was typed.
+let afterAnswer: (() => void) | undefined;
+watch(text, () => {
+  active.value = 0;
+  afterAnswer = undefined;
+});
+watch(
+  () => found.loading,
+  (loading) => loading || afterAnswer?.(),
+);
+
+function run(entry: Entry | undefined, alternative: boolean) {
+  if (!entry) return;
+  entry.run(alternative);
+  emit('close');
+}
+
+function enter({ shiftKey }: KeyboardEvent) {
+  afterAnswer = () => run(entries.value[active.value], shiftKey);
+  if (!found.loading) afterAnswer();
+}
+
+function move(step: number) {
+  active.value = (active.value + step + entries.value.length) % entries.value.length || 0;
+  document.getElementById(`palette-${active.value}`)?.scrollIntoView({ block: 'nearest' });
+}
+</script>
+
+<template>
+  <UiDialog label="Search" @close="emit('close')">
+    <div class="row box">
+      <UiIcon name="search" class="faint" />
+      <input
+        v-model.trim="text"
+        role="combobox"
+        aria-label="Find a pod, node, workload or command"
+        placeholder="Find a pod, node, workload or command"
+        aria-controls="palette"
+        :aria-expanded="entries.length > 0"
+        :aria-activedescendant="entries[active] && `palette-${active}`"
+        maxlength="320"
+        spellcheck="false"
+        autocomplete="off"
+        @keydown.down.prevent="move(1)"
+        @keydown.up.prevent="move(-1)"
+        @keydown.enter.prevent="enter"
+      />
+    </div>
+    <ul v-show="entries.length > 0" id="palette" role="listbox" aria-label="Results">
+      <li
+        v-for="(entry, index) in entries"
+        :id="`palette-${index}`"
+        :key="index"
+        role="option"
+        class="row"
+        :aria-selected="index === active"
+        @pointermove="active = index"
+        @click="run(entry, $event.shiftKey)"
+      >
+        <UiIcon :name="entry.icon" class="faint" :size="14" />
+        <span class="truncate">{{ entry.label }}</span>
+        <span class="push faint small hint">{{ entry.hint }}</span>
+      </li>
+    </ul>
+    <p v-if="entries.length === 0" class="none faint wrap" role="status">
+      {{ found.loading ? 'Searching' : (found.error?.message ?? `Nothing is named like “${text}”.`) }}
+    </p>
+    <p class="row foot faint small">
+      <kbd>Enter</kbd> Show on the map <kbd>Shift Enter</kbd> Open its page
+      <span v-if="found.data && found.data.total > found.data.items.length" class="push">
+        {{ found.data.items.length }} of {{ formatCount(found.data.total) }}
+      </span>
+    </p>
+  </UiDialog>
+</template>
+
+<style scoped>
+.box {
+  padding: 0 16px;
+  border-bottom: var(--hairline);
+}
+input {
+  flex: 1;
+  height: 48px;
+  border: 0;
+  outline: none;
+  background: none;
+  font-size: var(--text-lg);
+}
+input::placeholder {
+  color: var(--text-faint);
+}
+ul {
+  max-height: min(372px, 55vh);
+  padding: 6px;
+  overflow-y: auto;
+}
+li {
+  gap: 10px;
+  height: 36px;
+  padding: 0 10px;
+  border-radius: var(--radius);
+  cursor: pointer;
+}
+li[aria-selected='true'] {
+  background: var(--accent-tint);
+}
+.hint {
+  flex: none;
+}
+.none {
+  padding: 24px 16px;
+  text-align: center;
+}
+.foot {
+  padding: 8px 16px;
+  border-top: var(--hairline);
+}
+.foot kbd + kbd {
+  margin-left: 8px;
+}
+</style>

@@ -1,0 +1,99 @@
+<script setup lang="ts">
+import type { Overview } from '@bayplan/api/map';
+import { computed } from 'vue';
+import { useCluster } from '../data/cluster';
+import { formatCount } from '../format';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import { useLinks } from '../url/links';
+import { findingSubject, podSubject } from '../url/subject';
+
+const props = defineProps<{ overview: Overview }>();
+const [cluster, links] = [useCluster(), useLinks()];
+
+const worst = computed(() => props.overview.findings.find(({ severity }) => severity !== 'info'));
+// A cluster that is not being watched is not known to be healthy.
+const current = computed(() => cluster.at !== undefined || (cluster.connected && cluster.status.state === 'live'));
+
+const counts = computed(() => {
+  const { severities, pods, nodes, pending } = props.overview;
+  const [firstPending] = pending;
+  const findings = (severity: string) => links.to(['findings'], { severity });
+  const table = (sort?: string) => links.to(['map'], { view: 'table', sort });
+  return [
+    { count: severities.critical, one: 'critical', glyph: 'critical' as const, to: findings('critical') },
+    { count: severities.warning, one: 'warning', many: 'warnings', glyph: 'warning' as const, to: findings('warning') },
+    { count: pods.pending, one: 'pending', to: firstPending ? links.onMap(podSubject(firstPending)) : links.to(['map']) },
+    { count: nodes.notReady, one: 'not ready', to: table('state') },
+    { count: nodes.cordoned, one: 'cordoned', to: table('state') },
+    { count: nodes.total, one: 'node', many: 'nodes', to: table() },
+    { count: pods.total, one: 'pod', many: 'pods', to: table('-pods') },
+  ].filter(({ count }) => count > 0);
+});
+</script>
+
+<template>
+  <div class="verdict row">
+    <p class="row sentence" data-testid="verdict">
+      <SeverityGlyph :severity="worst?.severity ?? (current ? 'good' : 'info')" :size="16" />
+      <span class="wrap">
+        <span v-if="!current" class="faint">When last seen: </span>
+        <RouterLink v-if="worst" :to="links.onMap(findingSubject(worst))">{{ overview.verdict }}</RouterLink>
+        <template v-else>{{ overview.verdict }}</template>
+      </span>
+    </p>
+    <ul class="row push" aria-label="Counts">
+      <li v-for="{ count, one, many, glyph, to } in counts" :key="one">
+        <RouterLink :to="to" class="row">
+          <SeverityGlyph v-if="glyph" :severity="glyph" :size="12" decorative />
+          <strong>{{ formatCount(count) }}</strong> {{ count === 1 ? one : (many ?? one) }}
+        </RouterLink>
+      </li>
+    </ul>
+  </div>
+</template>
+
+<style scoped>
+.verdict {
+  min-height: 44px;
+  padding: 6px 8px 6px 18px;
+  border-bottom: var(--hairline);
+  background: var(--surface);
+}
+.sentence {
+  gap: 10px;
+  font-size: var(--text-lg);
+  font-weight: 560;
+  letter-spacing: -0.01em;
+  line-height: 1.3;
+}
+.sentence a:hover {
+  text-decoration: underline;
+  text-underline-offset: 3px;
+}
+ul {
+  flex: none;
+  gap: 0;
+}
+li a {
+  gap: 4px;
+  padding: 4px 8px;
+  border-radius: var(--radius);
+  color: var(--text-faint);
+  white-space: nowrap;
+}
+li a:hover {
+  background: var(--hover);
+}
+strong {
+  color: var(--text);
+  font-weight: 560;
+}
+@media (width < 1000px) {
+  .sentence {
+    font-size: var(--text-md);
+  }
+  ul {
+    display: none;
+  }
+}
+</style>

@@ -1,0 +1,106 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { useApi } from '../data/use-api';
+import { formatBytes, formatCpu, formatPercent, shareOf, UNKNOWN } from '../format';
+import ResourceView from '../ui/ResourceView.vue';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import TimeAgo from '../ui/TimeAgo.vue';
+import UiButton from '../ui/UiButton.vue';
+import UiSection from '../ui/UiSection.vue';
+import UiTag from '../ui/UiTag.vue';
+import { useLinks } from '../url/links';
+import { nodeSubject, podSubject } from '../url/subject';
+import InspectorPanel from './InspectorPanel.vue';
+import ShareRow from './ShareRow.vue';
+import { podKey } from '../map/detail';
+
+const props = defineProps<{ name: string }>();
+const links = useLinks();
+const node = useApi('nodes/{name}', () => ({ name: props.name }));
+const onNode = useApi('map/pods', () => ({ nodes: props.name }));
+const pods = computed(() =>
+  (onNode.data?.items.find((item) => item.node === props.name)?.pods ?? []).toSorted(
+    (a, b) => b.requested.cpuMillis - a.requested.cpuMillis,
+  ),
+);
+const RESOURCES = [
+  { key: 'cpuMillis', label: 'CPU', format: formatCpu },
+  { key: 'memoryBytes', label: 'Memory', format: formatBytes },
+] as const;
+</script>
+
+<template>
+  <InspectorPanel :subject="nodeSubject(name)" kicker="Node" :title="name" action="Open node">
+    <ResourceView v-slot="{ data }" :resource="node" what="the node">
+      <p class="row tags">
+        <UiTag :tone="data.ready ? 'good' : 'critical'">{{ data.ready ? 'Ready' : 'Not ready' }}</UiTag>
+        <UiTag v-if="data.cordoned" tone="accent">Cordoned</UiTag>
+        <UiTag v-for="pressure in data.pressures" :key="pressure" tone="warning">{{ pressure }}</UiTag>
+        <UiTag v-if="data.spot">Spot</UiTag>
+        <UiTag v-if="data.class !== 'regular'">{{ data.class === 'virtual' ? 'Virtual' : 'Fargate' }}</UiTag>
+      </p>
+      <div v-if="data.class !== 'virtual'" class="stack">
+        <ShareRow
+          v-for="{ key, label, format } in RESOURCES"
+          :key="key"
+          :label="`${label} requested`"
+          :share="shareOf(data.requested[key], data.allocatable[key])"
+          :mark="shareOf(data.used?.[key], data.allocatable[key])"
+        >
+          <template #label>{{ label }} <span class="faint small">{{ format(data.allocatable[key]) }}</span></template>
+          {{ formatPercent(shareOf(data.requested[key], data.allocatable[key])) }} requested,
+          {{ data.used ? `${formatPercent(shareOf(data.used[key], data.allocatable[key]))} used` : 'use unknown' }}
+        </ShareRow>
+      </div>
+      <dl class="facts">
+        <dt>Zone</dt>
+        <dd>{{ data.zone ?? UNKNOWN }}</dd>
+        <dt>Pool</dt>
+        <dd>{{ data.pool ?? UNKNOWN }}<span v-if="data.instanceType" class="faint"> · {{ data.instanceType }}</span></dd>
+        <template v-if="data.createdAt">
+          <dt>Joined</dt>
+          <dd><TimeAgo :time="data.createdAt" /></dd>
+        </template>
+        <template v-for="{ key, value, effect } in data.taints" :key="key + effect">
+          <dt>Taint</dt>
+          <dd>{{ key }}{{ value ? `=${value}` : '' }}:{{ effect }}</dd>
+        </template>
+      </dl>
+      <UiSection :title="`Pods, by CPU requested (${data.requested.pods} of ${data.allocatable.pods})`">
+        <ul class="pods">
+          <li v-for="pod in pods" :key="podKey(pod)">
+            <RouterLink class="row" :to="links.onMap(podSubject(pod))" :title="podKey(pod)">
+              <span class="truncate" :class="{ faint: pod.daemon }">{{ pod.name }}</span>
+              <SeverityGlyph v-if="pod.risk && pod.risk !== 'info'" :severity="pod.risk" :size="12" />
+              <span class="push faint small amount">{{ formatCpu(pod.requested.cpuMillis) }}</span>
+            </RouterLink>
+          </li>
+        </ul>
+      </UiSection>
+    </ResourceView>
+    <template #actions>
+      <UiButton icon="branch" :to="links.to(['what-if'], { 'lose-node': name })">What if I lose it</UiButton>
+    </template>
+  </InspectorPanel>
+</template>
+
+<style scoped>
+.tags {
+  flex-wrap: wrap;
+  gap: 4px;
+}
+.pods {
+  margin: -4px -8px 0;
+}
+.pods a {
+  height: 26px;
+  padding: 0 8px;
+  border-radius: var(--radius);
+}
+.pods a:hover {
+  background: var(--hover);
+}
+.amount {
+  flex: none;
+}
+</style>

@@ -1,0 +1,70 @@
+<script setup lang="ts">
+import type { Overview } from '@bayplan/api/map';
+import { formatCount } from '../format';
+import { podKey } from '../map/detail';
+import type { PodName } from '../map/overlay';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import TimeAgo from '../ui/TimeAgo.vue';
+import UiIcon from '../ui/UiIcon.vue';
+import UiTag from '../ui/UiTag.vue';
+import { useLinks } from '../url/links';
+import { podSubject } from '../url/subject';
+
+defineProps<{ overview: Overview; selected: PodName | undefined }>();
+const links = useLinks();
+</script>
+
+<template>
+  <section class="tray" aria-label="Pending pods">
+    <header class="row">
+      <h2>Pending pods</h2>
+      <span class="faint">{{ overview.pods.pending === 0 ? 'none' : formatCount(overview.pods.pending) }}</span>
+    </header>
+    <ul v-if="overview.pending.length > 0">
+      <li v-for="pod in overview.pending" :key="podKey(pod)">
+        <RouterLink
+          class="row"
+          :class="{ selected: selected && podKey(selected) === podKey(pod) }"
+          :to="links.onMap(podSubject(pod))"
+          :title="pod.refusal ?? 'Waiting for the scheduler'"
+        >
+          <SeverityGlyph v-if="pod.refusal" severity="warning" />
+          <UiIcon v-else name="clock" :size="14" class="faint" />
+          <span class="truncate">{{ podKey(pod) }}</span>
+          <UiTag v-if="pod.alike > 0">+{{ formatCount(pod.alike) }}</UiTag>
+          <TimeAgo v-if="pod.since" class="push faint small" :time="pod.since" />
+        </RouterLink>
+      </li>
+    </ul>
+  </section>
+</template>
+
+<style scoped>
+.tray {
+  flex: none;
+  border-top: var(--hairline);
+}
+header {
+  height: 35px;
+  padding: 0 16px;
+}
+ul {
+  max-height: max(76px, 16vh);
+  padding: 0 8px 8px;
+  overflow-y: auto;
+}
+a {
+  height: 28px;
+  padding: 0 8px;
+  border-radius: var(--radius);
+}
+a:hover {
+  background: var(--hover);
+}
+a.selected {
+  background: var(--accent-tint);
+}
+time {
+  flex: none;
+}
+</style>

@@ -1,0 +1,46 @@
+<script setup lang="ts">
+import type { Overview } from '@bayplan/api/map';
+import { computed } from 'vue';
+import { formatCount } from '../format';
+import StateMessage from '../ui/StateMessage.vue';
+import { useLinks } from '../url/links';
+import FindingList from './FindingList.vue';
+
+const props = defineProps<{ overview: Overview; namespace: string }>();
+const links = useLinks();
+const total = computed(() => Object.values(props.overview.severities).reduce((sum, count) => sum + count, 0));
+</script>
+
+<template>
+  <section class="worst" aria-label="Findings">
+    <header class="row">
+      <h2 class="truncate">Findings{{ namespace && ` in ${namespace}` }}</h2>
+      <span class="faint">{{ formatCount(total) }}</span>
+      <RouterLink v-if="total > 0" class="push link small" :to="links.to(['findings'], { namespace })">See all</RouterLink>
+    </header>
+    <div v-if="total > 0" class="list"><FindingList :findings="overview.findings" /></div>
+    <StateMessage v-else state="good" title="No findings">Every workload is spread as well as its nodes allow.</StateMessage>
+  </section>
+</template>
+
+<style scoped>
+.worst {
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  min-height: 0;
+}
+header {
+  flex: none;
+  height: 45px;
+  padding: 0 16px;
+  border-bottom: var(--hairline);
+}
+.link {
+  flex: none;
+}
+.list {
+  padding: 8px 16px;
+  overflow-y: auto;
+}
+</style>

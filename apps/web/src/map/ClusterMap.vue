@@ -1,0 +1,135 @@
+<script setup lang="ts">
+import { computed, useTemplateRef } from 'vue';
+import { clusterUrl, request } from '../data/api';
+import { useCluster } from '../data/cluster';
+import type { ClusterRoutes } from '../data/routes';
+import { useLive } from '../data/use-api';
+import { useShortcuts } from '../frame/shortcuts';
+import ResourceView from '../ui/ResourceView.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import UiButton from '../ui/UiButton.vue';
+import { nodeSubject, podSubject, type Subject } from '../url/subject';
+import { useCardPods } from './card-pods';
+import { METRICS, type Colouring } from './colouring';
+import { podKey, podsOnCard } from './detail';
+import type { Scene } from './draw/scene';
+import type { Hit } from './hit-test';
+import { GROUPINGS, useMapSettings } from './map-settings';
+import MapCanvas from './MapCanvas.vue';
+import MapLegend from './MapLegend.vue';
+import MapTable from './MapTable.vue';
+import MapToolbar from './MapToolbar.vue';
+import { nodesOf } from './model';
+import type { MapOverlay, PodName } from './overlay';
+import { Seating } from './seating';
+
+const props = defineProps<{
+  overlay?: MapOverlay;
+  /** Picks out its pods, and dims the rest. */
+  workload?: { namespace: string; kind: string; name: string } | null;
+  selectedNodes?: readonly string[];
+  selectedPod?: PodName;
+}>();
+const emit = defineEmits<{
+  /** Undefined for a click on the background. */
+  pick: [subject: Subject | undefined];
+  /** A click on a group's heading. `groupBy` is `zone`, `pool` and so on. */
+  pickGroup: [groupBy: string, name: string];
+}>();
+
+const [cluster, settings] = [useCluster(), useMapSettings()];
+const canvas = useTemplateRef('canvas');
+const filter = computed(() => {
+  const { workload } = props;
+  const { namespace, labelSelector, search } = settings;
+  return { namespace, labelSelector, search, workload: workload ? `${workload.namespace}/${workload.kind}/${workload.name}` : '' };
+});
+
+// An answer goes with what was asked, since the settings may have moved on by the time that it comes.
+const map = useLive(
+  () => clusterUrl(cluster.name, 'map', { ...filter.value, groupBy: settings.groupBy, at: cluster.at }),
+  async (url, signal) => {
+    const asked = { groupBy: settings.groupBy, filtered: Object.values(filter.value).some(Boolean) };
+    return { ...asked, ...(await request<ClusterRoutes['map']>(url, { signal })) };
+  },
+);
+const cardPods = useCardPods(() => filter.value);
+const groupBy = computed(() => map.data?.groupBy ?? 'zone');
+const nodes = computed(() => (map.data ? nodesOf(map.data, groupBy.value, props.overlay) : []));
+const seating = new Seating();
+const groups = computed(() => seating.arrange(nodes.value));
+
+const scene = computed((): Scene => {
+  const colouring: Colouring = props.overlay?.colouring ?? METRICS[settings.metric];
+  const loaded = cardPods.byNode.value;
+  const onCards = nodes.value.filter((node) => loaded.has(node.name) || node.pods === 0);
+  return {
+    colouring,
+    filtered: map.data?.filtered ?? false,
+    nouns: {
+      group: GROUPINGS[groupBy.value] ?? groupBy.value.replace('label:', ''),
+      block: groupBy.value === 'pool' ? 'zone' : 'pool',
+    },
+    pods: new Map(onCards.map((node) => [node.name, podsOnCard(node, loaded.get(node.name) ?? [])])),
+    selectedNodes: new Set(props.selectedNodes),
+    selectedPod: props.selectedPod && podKey(props.selectedPod),
+  };
+});
+
+function pick(hit: Hit | undefined) {
+  if (hit?.type === 'group') return hit.group.name === null || emit('pickGroup', groupBy.value, hit.group.name);
+  emit('pick', hit && (hit.type === 'pod' && hit.pod.pod ? podSubject(hit.pod) : nodeSubject(hit.node.name)));
+}
+
+useShortcuts({ t: () => (settings.view = settings.view === 'map' ? 'table' : 'map') });
+</script>
+
+<template>
+  <section class="cluster-map" aria-label="Map" :aria-busy="map.loading">
+    <MapToolbar :map="map.data" :coloured="overlay?.colouring !== undefined" />
+    <ResourceView :resource="map" what="the map">
+      <StateMessage v-if="nodes.length === 0" state="empty" title="There are no nodes">
+        {{ cluster.status.origin === 'file' ? 'The file has none. Save the nodes with the pods.' : 'They appear as they join.' }}
+      </StateMessage>
+      <MapTable v-else-if="settings.view === 'table'" :nodes="nodes" :scene="scene" @pick="emit('pick', nodeSubject($event.name))" />
+      <template v-else>
+        <MapCanvas
+          ref="canvas"
+          :groups="groups"
+          :scene="scene"
+          :focus="settings.focus"
+          @pick="pick"
+          @focus="settings.focus = $event"
+          @cards="cardPods.show"
+        />
+        <div class="row foot">
+          <MapLegend :colouring="scene.colouring" :nodes="nodes" :shows-cards="cardPods.showsCards.value" />
+          <div class="push zoom">
+            <UiButton variant="ghost" icon="minus" label="Zoom out" @click="canvas?.out()" />
+            <UiButton variant="ghost" icon="plus" label="Zoom in" @click="canvas?.in()" />
+            <UiButton variant="ghost" icon="fit" label="Fit everything" @click="canvas?.fit()" />
+          </div>
+        </div>
+      </template>
+    </ResourceView>
+  </section>
+</template>
+
+<style scoped>
+.cluster-map {
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  min-width: 0;
+  min-height: 0;
+}
+/* Of one height, so that a longer legend does not move the map. */
+.foot {
+  flex: none;
+  min-height: 36px;
+  padding: 0 8px 0 16px;
+}
+.zoom {
+  display: flex;
+}
+</style>

@@ -1,0 +1,96 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import UiIcon from '../ui/UiIcon.vue';
+import type { Colouring } from './colouring';
+import { isClosed, isDown, type MapNode } from './model';
+
+const props = defineProps<{ colouring: Colouring; nodes: readonly MapNode[]; showsCards: boolean }>();
+
+// Only what is on the map is explained.
+const any = (test: (node: MapNode) => boolean) => props.nodes.some(test);
+const categories = computed(() => {
+  const present = new Set(props.nodes.map((node) => props.colouring.swatchOf(node)));
+  return props.colouring.categories.filter((swatch) => present.has(swatch));
+});
+const risks = computed(() =>
+  (['warning', 'critical'] as const).filter(
+    (risk) => any((node) => node.risk === risk) && !categories.value.some(({ glyph }) => glyph === risk),
+  ),
+);
+</script>
+
+<template>
+  <ul class="legend row" aria-label="Legend">
+    <li class="soft title">{{ colouring.title }}</li>
+    <li v-if="colouring.scale">
+      0
+      <span class="scale">
+        <span v-for="{ label, colour } in colouring.scale" :key="label" :title="label" :style="{ background: `var(${colour})` }" />
+      </span>
+      100%
+    </li>
+    <li v-for="{ label, colour, glyph } in categories" :key="label">
+      <SeverityGlyph v-if="glyph" :severity="glyph" :size="12" decorative />
+      <span v-else class="swatch" :style="colour && { background: `var(${colour})` }" />{{ label }}
+    </li>
+    <li v-for="risk in risks" :key="risk">
+      <SeverityGlyph :severity="risk" :size="12" decorative />{{ risk === 'critical' ? 'Critical' : 'Warning' }}
+    </li>
+    <li v-if="!showsCards && any(isClosed)"><UiIcon name="pause" :size="12" />Cordoned</li>
+    <li v-if="!showsCards && any(isDown)"><UiIcon name="close" :size="12" class="down" />Down</li>
+    <li v-if="any((node) => node.arriving.length > 0)"><span class="swatch ghost" />Pods arrive</li>
+    <li v-if="showsCards"><span class="bar" />Requested</li>
+    <li v-if="showsCards && any((node) => node.used !== null)"><span class="tick" />Used</li>
+  </ul>
+</template>
+
+<style scoped>
+.legend {
+  flex-wrap: wrap;
+  gap: 2px 14px;
+  color: var(--text-faint);
+  font-size: var(--text-xs);
+}
+li,
+.scale {
+  display: flex;
+  align-items: center;
+  gap: 5px;
+}
+.title {
+  font-weight: 560;
+}
+.scale {
+  gap: 1px;
+}
+.scale span {
+  width: 18px;
+  height: 10px;
+  border-radius: 2px;
+}
+.swatch {
+  width: 10px;
+  height: 10px;
+  border-radius: 2px;
+  background: repeating-linear-gradient(135deg, var(--text-faint) 0 1px, var(--hover) 1px 3px);
+}
+.ghost {
+  border: 1.5px dashed var(--accent);
+  background: none;
+}
+.down {
+  color: var(--critical-fill);
+}
+.bar {
+  width: 14px;
+  height: 6px;
+  border-radius: 3px;
+  background: var(--scale-3);
+}
+.tick {
+  width: 2px;
+  height: 10px;
+  background: var(--text);
+}
+</style>

@@ -1,0 +1,57 @@
+<script setup lang="ts">
+import type { NodeMap } from '@bayplan/api/map';
+import { computed } from 'vue';
+import UiSearchField from '../ui/UiSearchField.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import UiSelect from '../ui/UiSelect.vue';
+import { METRIC_NAMES, METRICS } from './colouring';
+import { GROUPINGS, useMapSettings } from './map-settings';
+
+const props = defineProps<{ map: NodeMap | undefined; /** Something else decides the colours. */ coloured: boolean }>();
+const settings = useMapSettings();
+
+const groupings = computed(() => [
+  ...Object.entries(GROUPINGS).map(([value, noun]) => ({ value, label: noun.charAt(0).toUpperCase() + noun.slice(1) })),
+  ...(props.map?.nodeLabels ?? []).map((key) => ({ value: `label:${key}`, label: key })),
+]);
+const metrics = METRIC_NAMES.map((value) => ({ value, label: METRICS[value].title }));
+const namespaces = computed(() => [
+  { value: '', label: 'All' },
+  ...(props.map?.namespaces ?? []).map((value) => ({ value, label: value })),
+]);
+const VIEWS = [
+  { value: 'map', label: 'Show as a map', icon: 'map' },
+  { value: 'table', label: 'Show as a table', icon: 'table' },
+] as const;
+</script>
+
+<template>
+  <div class="toolbar row">
+    <UiSelect v-model="settings.groupBy" label="Group" :options="groupings" />
+    <UiSelect v-if="!coloured" v-model="settings.metric" label="Colour" :options="metrics" />
+    <UiSelect v-model="settings.namespace" label="Namespace" :options="namespaces" />
+    <UiSearchField v-model="settings.search" class="filter" label="Filter by name" placeholder="Pod or node name" />
+    <UiSearchField v-model="settings.labelSelector" class="filter" label="Filter by label" placeholder="Labels: app=web" />
+    <UiSegmented v-model="settings.view" class="push" label="View" :options="VIEWS" />
+  </div>
+</template>
+
+<style scoped>
+.toolbar {
+  flex: none;
+  padding: 8px 16px;
+  overflow-x: auto;
+  border-bottom: var(--hairline);
+  background: var(--surface);
+  font-size: var(--text-sm);
+  scrollbar-width: thin;
+}
+.toolbar > * {
+  flex: none;
+}
+.toolbar > .filter {
+  flex: 1 1 0;
+  min-width: 96px;
+  max-width: 220px;
+}
+</style>

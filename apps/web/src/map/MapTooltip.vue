@@ -1,0 +1,84 @@
+<script setup lang="ts">
+import { useElementSize, useParentElement } from '@vueuse/core';
+import { computed, useTemplateRef } from 'vue';
+import { counted, formatBytes, formatCpu, formatPercent } from '../format';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import { fullnessOf } from './colouring';
+import type { Scene } from './draw/scene';
+import type { Hit } from './hit-test';
+import type { Point } from './layout';
+import { STATE_LABELS, type Amounts } from './model';
+
+const props = defineProps<{ hit: Exclude<Hit, { type: 'group' }>; at: Point; scene: Scene }>();
+
+const OFFSET = 14;
+const own = useElementSize(useTemplateRef('tooltip'), { width: 260, height: 120 }, { box: 'border-box' });
+const parent = useParentElement();
+const room = useElementSize(() => parent.value?.parentElement);
+const along = (point: number, length: number, limit: number) =>
+  Math.max(4, point + OFFSET + length > limit ? point - OFFSET - length : point + OFFSET);
+const position = computed(() => ({
+  left: `${along(props.at.x, own.width.value, room.width.value)}px`,
+  top: `${along(props.at.y, own.height.value, room.height.value)}px`,
+}));
+
+const node = computed(() => props.hit.node);
+const note = computed(() => props.scene.colouring.noteOf?.(node.value));
+
+function load(resource: keyof Amounts) {
+  if (node.value.class === 'virtual') return 'no fixed size';
+  const used = fullnessOf(node.value, 'used', resource);
+  const requested = formatPercent(fullnessOf(node.value, 'requested', resource));
+  return `${requested} requested, ${used === null ? 'use unknown' : `${formatPercent(used)} used`}`;
+}
+</script>
+
+<template>
+  <div ref="tooltip" class="tooltip stack small" role="tooltip" :style="position">
+    <template v-if="hit.type === 'pod'">
+      <strong class="wrap">{{ hit.pod.namespace }}/{{ hit.pod.name }}</strong>
+      <p v-if="hit.pod.pod" class="soft">
+        Requests {{ formatCpu(hit.pod.pod.requested.cpuMillis) }} and {{ formatBytes(hit.pod.pod.requested.memoryBytes) }}
+      </p>
+      <p v-if="hit.pod.move" class="soft">{{ hit.pod.move === 'arriving' ? 'Arrives on' : 'Leaves' }} this node</p>
+    </template>
+    <template v-else>
+      <strong class="wrap">{{ node.name }}</strong>
+      <p v-if="note" class="wrap">{{ note }}</p>
+      <dl class="facts">
+        <dt>CPU</dt>
+        <dd>{{ load('cpuMillis') }}</dd>
+        <dt>Memory</dt>
+        <dd>{{ load('memoryBytes') }}</dd>
+        <dt>{{ STATE_LABELS[node.state] }}</dt>
+        <dd>
+          <template v-if="scene.filtered">{{ node.matching ?? 0 }} of </template>{{ counted(node.pods, 'pod') }}
+        </dd>
+      </dl>
+      <p v-if="node.risk" class="row soft">
+        <SeverityGlyph :severity="node.risk" :size="12" decorative /> Its worst finding is {{ node.risk }}
+      </p>
+    </template>
+  </div>
+</template>
+
+<style scoped>
+.tooltip {
+  position: absolute;
+  gap: 4px;
+  width: max-content;
+  max-width: 320px;
+  padding: 8px 10px;
+  border: 1px solid var(--border-strong);
+  border-radius: var(--radius);
+  background: var(--raised);
+  box-shadow: var(--shadow);
+  pointer-events: none;
+}
+strong {
+  font-weight: 600;
+}
+.facts {
+  gap: 0 12px;
+}
+</style>

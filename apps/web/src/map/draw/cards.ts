@@ -1,0 +1,84 @@
+import { formatCount, formatPercent } from '../../format';
+import { fullnessOf } from '../colouring';
+import { CARD_PADDING, podKey, podPlaces, type CardPod } from '../detail';
+import type { Cell, Rect } from '../layout';
+import { isDown, STATE_LABELS, troubleOf, type Amounts, type MapNode } from '../model';
+import { swatchFor } from './cells';
+import type { Pen } from './pen';
+import { opacityOf, shortName, type Scene } from './scene';
+
+export const CARD_RADIUS = 7;
+const HEADING_HEIGHT = 28;
+
+/** The bar is what is requested, and the tick across it what is used. */
+function drawBar(pen: Pen, node: MapNode, resource: keyof Amounts, { x, y, width }: Omit<Rect, 'height'>): void {
+  const [requested, used] = [fullnessOf(node, 'requested', resource), fullnessOf(node, 'used', resource)];
+  const track = { x: x + 32, y: y - 3, width: width - 66, height: 6 };
+  pen.text(resource === 'cpuMillis' ? 'CPU' : 'Mem', x, y, { colour: '--text-faint' });
+  pen.text(formatPercent(requested), x + width, y, { colour: '--text-soft', align: 'right' });
+  pen.fill(track, 3, requested === null ? pen.paintOf({ label: 'Unknown' }) : '--track');
+  if (requested) pen.fill({ ...track, width: Math.max(2, track.width * Math.min(1, requested)) }, 3, '--scale-3');
+  if (used === null) return;
+  pen.fill({ x: track.x + (track.width - 2) * Math.min(1, used), y: y - 5, width: 2, height: 10 }, 1, '--text');
+}
+
+function drawPod(pen: Pen, listed: CardPod, place: Rect, scene: Scene): void {
+  const { pod, move } = listed;
+  const middle = place.y + place.height / 2;
+  const picked = move === 'arriving' || (scene.filtered && pod?.matches === true);
+  const faint = move === 'leaving' || pod?.daemon || pod?.state === 'terminating' || scene.filtered;
+  const colour = picked && move !== 'leaving' ? '--accent' : faint ? '--text-faint' : '--text';
+  if (podKey(listed) === scene.selectedPod) pen.fill(place, 4, '--accent-tint');
+  const trouble = pod && troubleOf(pod);
+  const dot = { x: place.x + 7, y: middle - 3, width: 6, height: 6 };
+  if (trouble && !move) pen.glyph(trouble, dot.x + 3, middle, 10);
+  else if (move || pod?.state !== 'running') pen.outline(dot, 3, colour, 1.2);
+  else pen.fill(dot, 3, picked ? colour : faint ? '--border-strong' : '--series-6');
+  const width = pen.text(listed.name, place.x + 19, middle, { colour, weight: picked ? 580 : 430, width: place.width - 23 });
+  if (move === 'leaving') pen.fill({ x: place.x + 19, y: middle, width, height: 1 }, 0, colour);
+}
+
+function drawHeading(pen: Pen, card: Cell, scene: Scene): void {
+  const { context } = pen;
+  const { node, x, y, width } = card;
+  const swatch = swatchFor(node, scene);
+  const [colour, middle] = [pen.inkOn(swatch), y + HEADING_HEIGHT / 2];
+  context.fillStyle = pen.paintOf(swatch);
+  context.beginPath();
+  context.roundRect(x, y, width, HEADING_HEIGHT, [CARD_RADIUS, CARD_RADIUS, 0, 0]);
+  context.fill();
+  const trouble = troubleOf(node);
+  if (trouble) pen.glyph(trouble, x + CARD_PADDING + 6, middle, 14);
+  const caption = scene.colouring.captionOf?.(node) || (node.class === 'virtual' ? 'Virtual' : '');
+  const status = node.state === 'ready' ? caption : STATE_LABELS[node.state];
+  const taken = pen.text(status, x + width - CARD_PADDING, middle, { colour, weight: 500, align: 'right' });
+  const left = x + CARD_PADDING + (trouble ? 18 : 0);
+  const room = x + width - CARD_PADDING - taken - 4 - left;
+  pen.text(shortName(node.name), left, middle, { colour, size: 12, weight: 600, width: room });
+}
+
+function drawCard(pen: Pen, card: Cell, scene: Scene): void {
+  const { node } = card;
+  pen.fill(card, CARD_RADIUS, '--raised');
+  pen.outline(card, CARD_RADIUS, '--border-strong');
+  drawHeading(pen, card, scene);
+  if (isDown(node)) pen.outline(card, CARD_RADIUS, '--critical-fill');
+  const inner = { x: card.x + CARD_PADDING, width: card.width - 2 * CARD_PADDING };
+  drawBar(pen, node, 'cpuMillis', { ...inner, y: card.y + 43 });
+  drawBar(pen, node, 'memoryBytes', { ...inner, y: card.y + 60 });
+
+  const pods = scene.pods.get(node.name) ?? [];
+  const { places, more } = podPlaces(card, pods.length);
+  places.forEach((place, index) => pods[index] && drawPod(pen, pods[index], place, scene));
+  const rest = `${formatCount(pods.length - places.length)} more`;
+  if (more) pen.text(rest, more.x + 19, more.y + more.height / 2, { colour: '--text-faint' });
+  if (node.pods + pods.length === 0) pen.text('No pods', inner.x, card.y + 85, { colour: '--text-faint' });
+}
+
+export function drawCards(pen: Pen, cards: readonly Cell[], scene: Scene): void {
+  for (const card of cards) {
+    pen.context.globalAlpha = Math.max(0.35, opacityOf(card.node));
+    drawCard(pen, card, scene);
+  }
+  pen.context.globalAlpha = 1;
+}

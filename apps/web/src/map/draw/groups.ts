@@ -1,0 +1,65 @@
+import { counted, formatPercent, shareOf } from '../../format';
+import { BLOCK_HEADING, GROUP_HEADING, GROUP_PADDING, type GroupBox, type Rect } from '../layout';
+import type { MapNode } from '../model';
+import type { Group } from '../seating';
+import type { Pen } from './pen';
+import type { Scene } from './scene';
+
+const RADIUS = 10;
+
+export const groupTitle = ({ name }: Group, noun: string): string => (name === null ? `No ${noun}` : name || '(empty)');
+
+const totals = new WeakMap<Group, { pods: number; matching: number; cpuShare: number | null }>();
+
+export function totalsOf(group: Group) {
+  let known = totals.get(group);
+  if (!known) {
+    const sum = (amountOf: (node: MapNode) => number) => group.nodes.reduce((total, node) => total + amountOf(node), 0);
+    const cpu = (measure: 'requested' | 'allocatable') => sum((node) => (node.class === 'regular' ? node[measure].cpuMillis : 0));
+    const cpuShare = shareOf(cpu('requested'), cpu('allocatable'));
+    totals.set(group, (known = { pods: sum((node) => node.pods), matching: sum((node) => node.matching ?? 0), cpuShare }));
+  }
+  return known;
+}
+
+/** Headings keep within the part of their group that is in view. */
+function headingSpan(box: GroupBox, view: Rect) {
+  const right = Math.min(box.x + box.width, Math.max(view.x + view.width, box.x + 140)) - GROUP_PADDING;
+  return { left: Math.max(box.x + GROUP_PADDING, Math.min(view.x + GROUP_PADDING, right - 140)), right };
+}
+
+export function drawGroup(pen: Pen, box: GroupBox, view: Rect, scene: Scene): void {
+  pen.fill(box, RADIUS, '--surface');
+  pen.outline(box, RADIUS, '--border');
+  const { left, right } = headingSpan(box, view);
+  for (const { block, y, titled } of box.blocks) {
+    const title = block.name ?? `No ${scene.nouns.block}`;
+    if (titled) pen.text(title, left, y - BLOCK_HEADING / 2, { colour: '--text-faint', weight: 500, width: right - left });
+  }
+}
+
+export function drawGroupHeading(pen: Pen, box: GroupBox, view: Rect, scene: Scene): void {
+  const { group } = box;
+  const top = Math.max(box.y, Math.min(view.y, box.y + box.height - GROUP_HEADING - RADIUS));
+  if (top > box.y) {
+    pen.fill({ x: box.x + 1, y: top, width: box.width - 2, height: GROUP_HEADING }, 0, '--surface');
+    pen.fill({ x: box.x, y: top + GROUP_HEADING, width: box.width, height: 1 }, 0, '--border');
+  }
+  const { left, right } = headingSpan(box, view);
+  const { pods, matching, cpuShare } = totalsOf(group);
+  pen.text(groupTitle(group, scene.nouns.group), left, top + 17, { size: 13, weight: 600, width: right - left });
+
+  let x = left;
+  if (scene.filtered) {
+    const style = { weight: 600, colour: matching > 0 ? '--on-accent' : '--text-soft' };
+    const width = pen.measure(counted(matching, 'pod'), style) + 12;
+    pen.fill({ x, y: top + 26, width, height: 16 }, 8, matching > 0 ? '--accent' : '--track');
+    pen.text(counted(matching, 'pod'), x + 6, top + 34, style);
+    x += width + 6;
+  }
+  const facts = [counted(group.nodes.length, 'node')];
+  if (!scene.filtered) facts.push(counted(pods, 'pod'));
+  if (!scene.filtered && cpuShare !== null) facts.push(`${formatPercent(cpuShare)} CPU requested`);
+  while (facts.length > 0 && pen.measure(facts.join(' · ')) > right - x) facts.pop();
+  pen.text(facts.join(' · '), x, top + 34, { colour: '--text-faint' });
+}

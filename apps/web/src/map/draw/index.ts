@@ -1,0 +1,68 @@
+import { detailOf, type Detail } from '../detail';
+import { cellsIn, overlaps, type Cell, type Layout, type Rect } from '../layout';
+import { CARD_RADIUS, drawCards } from './cards';
+import { drawCells } from './cells';
+import { drawGroup, drawGroupHeading } from './groups';
+import type { Pen } from './pen';
+import type { Scene } from './scene';
+import { drawTiles, TILE_RADIUS } from './tiles';
+
+/** What passes from one frame to the next. Nodes go by name. */
+export interface Transients {
+  /** Under the pointer, or the keyboard's cursor. */
+  readonly pointed: string | undefined;
+  readonly changed: ReadonlySet<string>;
+  /** From 1 just after a change, down to 0. */
+  readonly glow: number;
+}
+
+const DRAW = { cell: drawCells, tile: drawTiles, card: drawCards };
+const RADIUS = { cell: 1, tile: TILE_RADIUS, card: CARD_RADIUS };
+/** A few matches among thousands of small cells need a ring to be found. */
+const MOST_RINGED = 150;
+
+function drawMoves(pen: Pen, cell: Cell, detail: Detail): void {
+  const { arriving, leaving } = cell.node;
+  if (arriving.length > 0 || cell.node.state === 'added') {
+    pen.context.setLineDash(detail === 'cell' ? [] : [4, 3]);
+    pen.outline(cell, RADIUS[detail], '--accent', 1.5, detail === 'cell' ? -0.25 : 0.75);
+    pen.context.setLineDash([]);
+  } else if (detail === 'cell' && leaving.length > 0 && cell.node.state === 'ready') {
+    pen.outline(cell, RADIUS[detail], '--text-faint');
+  }
+  if (detail !== 'tile') return;
+  const text = [arriving.length > 0 && `+${arriving.length}`, leaving.length > 0 && `−${leaving.length}`].filter(Boolean).join(' ');
+  if (!text) return;
+  const style = { size: 10, weight: 650, colour: '--on-accent' };
+  const width = pen.measure(text, style) + 10;
+  const pill = { x: cell.x + cell.width - width - 3, y: cell.y + cell.height - 19, width, height: 16 };
+  pen.fill(pill, 8, arriving.length > 0 ? '--accent' : '--text-soft');
+  pen.outline(pill, 8, '--surface', 1, 0.5);
+  pen.text(text, pill.x + 5, pill.y + 8, style);
+}
+
+/** Draws the part of the layout that is in view, and returns the cells there. */
+export function drawMap(pen: Pen, layout: Layout, view: Rect, scene: Scene, transients: Transients): Cell[] {
+  const detail = detailOf(layout.cell);
+  const radius = RADIUS[detail];
+  const groups = layout.groups.filter((box) => overlaps(box, view));
+  const cells = cellsIn(layout, view);
+  for (const box of groups) drawGroup(pen, box, view, scene);
+  DRAW[detail](pen, cells, scene);
+
+  const matches = scene.filtered && detail === 'cell' ? cells.filter(({ node }) => node.matching !== null) : [];
+  if (matches.length <= MOST_RINGED) for (const cell of matches) pen.outline(cell, radius, '--accent', 1.5, 1.5);
+  for (const cell of cells) {
+    const { name, arriving, leaving, state } = cell.node;
+    if (arriving.length + leaving.length > 0 || state === 'added') drawMoves(pen, cell, detail);
+    if (transients.glow > 0 && transients.changed.has(name)) {
+      pen.context.globalAlpha = transients.glow * 0.8;
+      pen.outline(cell, radius, '--accent', 1.5, detail === 'cell' ? 0 : 1 + 2 * (1 - transients.glow));
+      pen.context.globalAlpha = 1;
+    }
+    if (scene.selectedNodes.has(name)) pen.outline(cell, radius, '--accent', 2, 2);
+    if (name === transients.pointed) pen.outline(cell, radius, '--text', 1.5, 0.75);
+  }
+  for (const box of groups) drawGroupHeading(pen, box, view, scene);
+  return cells;
+}

@@ -1,0 +1,24 @@
+import type { Colouring } from '../colouring';
+import type { CardPod } from '../detail';
+import type { MapNode } from '../model';
+
+/** All that is drawn besides the layout. */
+export interface Scene {
+  readonly colouring: Colouring;
+  /** Whether a filter or a selection picks some pods out. */
+  readonly filtered: boolean;
+  /** What a group and a block are called, as in "No zone". */
+  readonly nouns: { readonly group: string; readonly block: string };
+  /** By node, for those whose cards are on show. */
+  readonly pods: ReadonlyMap<string, readonly CardPod[]>;
+  readonly selectedNodes: ReadonlySet<string>;
+  /** As "namespace/name". */
+  readonly selectedPod?: string;
+}
+
+const DIMMED = 0.2;
+
+export const opacityOf = (node: MapNode): number => (node.matching === null ? DIMMED : 1);
+
+/** Without the DNS suffix that all of a cloud's nodes share. An address has no suffix. */
+export const shortName = (name: string): string => name.replace(/\.[a-z].*$/, '');

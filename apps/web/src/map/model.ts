@@ -1,0 +1,93 @@
+import type { Severity } from '@bayplan/api/findings';
+import type { NodeMap } from '@bayplan/api/map';
+import type { MapOverlay, PodName } from './overlay';
+
+export interface Amounts {
+  readonly cpuMillis: number;
+  readonly memoryBytes: number;
+}
+
+type Columns = NodeMap['nodes'];
+
+export interface MapNode {
+  name: string;
+  group: string | null;
+  block: string | null;
+  state: Columns['state'][number] | 'lost' | 'drained' | 'added';
+  class: Columns['class'][number];
+  allocatable: Amounts;
+  requested: Amounts;
+  used: Amounts | null;
+  waste: number | null;
+  risk: Severity | null;
+  pods: number;
+  podsAtRisk: number;
+  /** Null where the filters leave it out, and it is dimmed. */
+  matching: number | null;
+  arriving: PodName[];
+  leaving: PodName[];
+}
+
+export const STATE_LABELS: Record<MapNode['state'], string> = {
+  ready: 'Ready',
+  cordoned: 'Cordoned',
+  'not-ready': 'Not ready',
+  lost: 'Lost',
+  drained: 'Drained',
+  added: 'Added',
+};
+
+export const isDown = ({ state }: MapNode): boolean => state === 'not-ready' || state === 'lost';
+export const isClosed = ({ state }: MapNode): boolean => state === 'cordoned' || state === 'drained';
+export const troubleOf = ({ risk }: { risk: Severity | null }) => (risk === 'critical' || risk === 'warning' ? risk : undefined);
+
+const NOTHING: Amounts = { cpuMillis: 0, memoryBytes: 0 };
+
+function amountsAt(columns: Columns['used'], index: number): Amounts | null {
+  const [cpuMillis, memoryBytes] = [columns.cpuMillis[index], columns.memoryBytes[index]];
+  return cpuMillis == null || memoryBytes == null ? null : { cpuMillis, memoryBytes };
+}
+
+function rowsOf({ groups, blocks, nodes }: NodeMap): MapNode[] {
+  return nodes.name.map((name, i) => ({
+    name,
+    group: groups[nodes.group[i] ?? 0] ?? null,
+    block: blocks[nodes.block[i] ?? 0] ?? null,
+    state: nodes.state[i] ?? 'ready',
+    class: nodes.class[i] ?? 'regular',
+    allocatable: amountsAt(nodes.allocatable, i) ?? NOTHING,
+    requested: amountsAt(nodes.requested, i) ?? NOTHING,
+    used: amountsAt(nodes.used, i),
+    waste: nodes.waste[i] ?? null,
+    risk: nodes.risk[i] ?? null,
+    pods: nodes.pods[i] ?? 0,
+    podsAtRisk: nodes.podsAtRisk[i] ?? 0,
+    matching: nodes.matching[i] ?? null,
+    arriving: [],
+    leaving: [],
+  }));
+}
+
+type Absent = NonNullable<NonNullable<MapOverlay['changedNodes']>[number]['absent']>;
+
+function emptyNode(name: string, { zone, pool, allocatable }: Absent, groupBy: string): MapNode {
+  const place = groupBy === 'pool' ? { group: pool, block: zone } : { group: groupBy === 'zone' ? zone : null, block: pool };
+  const load = { requested: NOTHING, used: null, waste: null, risk: null, pods: 0, podsAtRisk: 0, matching: 0 };
+  return { name, ...place, state: 'ready', class: 'regular', allocatable, ...load, arriving: [], leaving: [] };
+}
+
+export function nodesOf(map: NodeMap, groupBy: string, overlay: MapOverlay = {}): MapNode[] {
+  const nodes = new Map(rowsOf(map).map((node) => [node.name, node]));
+  for (const { name, change, requested, absent } of overlay.changedNodes ?? []) {
+    const node = nodes.get(name) ?? (absent && emptyNode(name, absent, groupBy));
+    if (!node) continue;
+    // What an imagined node would use is not known.
+    const load = requested && { requested, used: null, waste: null };
+    nodes.set(name, { ...node, ...load, state: change ?? node.state });
+  }
+  for (const move of overlay.moves ?? []) {
+    if (move.to) nodes.get(move.to)?.arriving.push(move);
+    if (move.from) nodes.get(move.from)?.leaving.push(move);
+  }
+  return [...nodes.values()];
+}

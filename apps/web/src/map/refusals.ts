@@ -1,0 +1,55 @@
+import type { Explanation } from '@bayplan/api/explanation';
+import { formatCount } from '../format';
+import { UNKNOWN_SWATCH, type Colouring, type Swatch } from './colouring';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  NodeResourcesFit: 'No room',
+  TaintToleration: 'Tainted',
+  NodeUnschedulable: 'Cordoned',
+  NodeAffinity: 'Not selected',
+  NodeName: 'Not the named node',
+  NodePorts: 'Port taken',
+  PodTopologySpread: 'Spread rule',
+  InterPodAffinity: 'Pod affinity',
+  VolumeBinding: 'Volume elsewhere',
+  VolumeZone: 'Volume in another zone',
+  VolumeRestrictions: 'Volume in use',
+};
+
+const SERIES = 6;
+
+/** The filters that refused nodes, in the order in which the scheduler runs them. */
+export const refusalsOf = ({ funnel }: Explanation) =>
+  funnel.map(({ plugin, refused, reasons }, index) => ({
+    plugin,
+    refused,
+    reasons,
+    cause: CAUSES[plugin] ?? plugin,
+    colour: `--series-${(index % SERIES) + 1}`,
+  }));
+
+/** Colours each node by the first filter that refuses the pod, as the scheduler reports it. */
+export function colouringOfRefusals(explanation: Explanation): Colouring {
+  const verdicts = new Map(explanation.nodes.map((node) => [node.name, node]));
+  const fitting = explanation.nodes.filter(({ feasible }) => feasible).length;
+  const fits: Swatch = { label: `Fits (${formatCount(fitting)})`, colour: '--good' };
+  const swatches = new Map<string | null, Swatch>(
+    refusalsOf(explanation).map(({ plugin, cause, refused, colour }) => [plugin, { label: `${cause} (${formatCount(refused)})`, colour }]),
+  );
+  return {
+    title: 'Why it is refused',
+    categories: [fits, ...swatches.values(), UNKNOWN_SWATCH],
+    swatchOf({ name }) {
+      const verdict = verdicts.get(name);
+      return verdict?.feasible ? fits : (swatches.get(verdict?.failedPlugin ?? null) ?? UNKNOWN_SWATCH);
+    },
+    captionOf({ name }) {
+      const verdict = verdicts.get(name);
+      return verdict?.feasible ? 'Fits' : (CAUSES[verdict?.failedPlugin ?? ''] ?? '');
+    },
+    noteOf({ name }) {
+      const verdict = verdicts.get(name);
+      return verdict && (verdict.feasible ? 'The pod fits here.' : `It ${verdict.refusals.map(({ message }) => message).join(', and ')}.`);
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { createRouter, createWebHistory, type RouteRecordRaw, type Router } from 'vue-router';
+
+declare module 'vue-router' {
+  interface RouteMeta {
+    title?: string;
+    /** Puts the page in the navigation and the palette. `g` and then this key goes to it. */
+    navKey?: string;
+    /** The name of the navigation's page that this one belongs under. */
+    section?: string;
+    /** The page shows an imagined cluster, and the badge says so. */
+    whatIf?: boolean;
+  }
+}
+
+/** Under /clusters/:cluster, in the order of the navigation. */
+export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
+  { path: 'map', name: 'map', component: () => import('./pages/MapPage.vue'), meta: { title: 'Map', navKey: 'm' } },
+];
+
+const NotFoundPage = () => import('./pages/NotFoundPage.vue');
+
+export function createDashboardRouter(): Router {
+  const router = createRouter({
+    history: createWebHistory(new URL(document.baseURI).pathname),
+    routes: [
+      { path: '/', component: () => import('./pages/HomePage.vue') },
+      {
+        path: '/clusters/:cluster',
+        component: () => import('./frame/ClusterGate.vue'),
+        props: true,
+        children: [
+          { path: '', name: 'cluster', redirect: { name: 'map' } },
+          ...CLUSTER_PAGES,
+          { path: ':unknown(.+)', component: NotFoundPage },
+        ],
+      },
+      { path: '/:unknown(.+)', component: NotFoundPage },
+    ],
+  });
+  router.afterEach(({ meta, params }) => {
+    document.title = [params['name'] ?? meta.title, params['cluster'], 'Bayplan'].filter(Boolean).join(' · ');
+  });
+  // After an upgrade, a tab that stayed open asks for chunks that are gone. A server that answers has the new ones.
+  router.onError((_error, to, from) => {
+    if (from.matched.length === 0) return;
+    void fetch('healthz').then(
+      () => location.assign(router.resolve(to).href),
+      () => undefined,
+    );
+  });
+  return router;
+}

@@ -1,0 +1,35 @@
+<script setup lang="ts">
+import { GLYPHS, type Tone } from './glyphs';
+
+const { size = 14 } = defineProps<{
+  severity: Tone;
+  size?: number;
+  /** The text beside it says the same. */
+  decorative?: boolean;
+}>();
+</script>
+
+<template>
+  <svg
+    class="glyph"
+    :width="size"
+    :height="size"
+    viewBox="0 0 16 16"
+    v-bind="decorative ? { 'aria-hidden': true } : { role: 'img', 'aria-label': severity }"
+  >
+    <path :d="GLYPHS[severity].shape" :fill="`var(${GLYPHS[severity].fill})`" />
+    <path :d="GLYPHS[severity].mark" :stroke="GLYPHS[severity].ink" class="mark" />
+  </svg>
+</template>
+
+<style scoped>
+.glyph {
+  flex: none;
+}
+.mark {
+  fill: none;
+  stroke-width: 1.7;
+  stroke-linecap: round;
+  stroke-linejoin: round;
+}
+</style>

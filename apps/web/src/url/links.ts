@@ -1,0 +1,34 @@
+import { computed } from 'vue';
+import { useRoute, useRouter, type RouteLocationRaw } from 'vue-router';
+import { patched, patchQuery, textOf, type QueryPatch } from './query';
+import { formatSubject, parseSubject, segmentsOf, type Subject } from './subject';
+
+export const clusterPath = (cluster: string, ...segments: string[]): string =>
+  `/clusters/${[cluster, ...segments].map(encodeURIComponent).join('/')}`;
+
+/** Links within the current cluster. They keep the instant that is being viewed, and the scrubber's range. */
+export function useLinks() {
+  const route = useRoute();
+  const to = (segments: string[], query: QueryPatch = {}): RouteLocationRaw => ({
+    path: clusterPath(String(route.params['cluster']), ...segments),
+    query: patched({}, { at: textOf(route.query, 'at'), range: textOf(route.query, 'range'), ...query }),
+  });
+  return {
+    to,
+    page: (subject: Subject, query?: QueryPatch) => to([`${subject.type}s`, ...segmentsOf(subject)], query),
+    /** The map with this selected. On the map itself, the rest of the view stays as it is. */
+    onMap(subject: Subject): RouteLocationRaw {
+      const select = formatSubject(subject);
+      return route.name === 'map' ? { query: patched(route.query, { select }) } : to(['map'], { select });
+    },
+  };
+}
+
+export function useSelection() {
+  const [route, router] = [useRoute(), useRouter()];
+  const text = computed(() => textOf(route.query, 'select') ?? '');
+  return computed({
+    get: () => parseSubject(text.value),
+    set: (subject) => patchQuery(router, { select: subject && formatSubject(subject) }, true),
+  });
+}

@@ -1,0 +1,112 @@
+import {
+  classOf,
+  compareText,
+  groupBy,
+  instanceTypeOf,
+  labelOf,
+  memoise,
+  poolOf,
+  toResources,
+  zoneOf,
+  type ClusterView,
+  type NodeRecord,
+  type Resources,
+  type UsageSample,
+  type Work,
+} from '@bayplan/cluster';
+import type { JudgedFinding } from '../findings';
+import { matcherOf, type MapFilter } from './filter';
+import { risksOf } from './risk';
+
+const LABEL_PREFIX = 'label:';
+
+function valueFor(grouping: string): (node: NodeRecord) => string | undefined {
+  if (grouping.startsWith(LABEL_PREFIX)) return (node) => labelOf(node.labels, grouping.slice(LABEL_PREFIX.length));
+  return grouping === 'zone' ? zoneOf : grouping === 'pool' ? poolOf : instanceTypeOf;
+}
+
+/** The distinct values in order, with null last, and each node's index into them. */
+function dictionaryOf(nodes: readonly NodeRecord[], grouping: string) {
+  const values = nodes.map(valueFor(grouping));
+  // Sorting puts undefined last.
+  const distinct = [...new Set(values)].sort((a, b) => compareText(a ?? '', b ?? ''));
+  const indexes = new Map(distinct.map((value, index) => [value, index]));
+  return { names: distinct.map((value) => value ?? null), column: values.map((value) => indexes.get(value) ?? 0) };
+}
+
+const labelKeysOf = memoise((nodes: readonly NodeRecord[]) => {
+  const keys = new Set<string>();
+  for (const { labels } of nodes) for (const key of Object.keys(labels)) keys.add(key);
+  return [...keys].sort();
+});
+
+function wasteOf(allocatable: Resources, requested: Resources, used: Resources | undefined): number | null {
+  if (!used || allocatable.cpuMillis === 0 || allocatable.memoryBytes === 0) return null;
+  const idle = (resource: keyof Resources) => Math.max(0, requested[resource] - used[resource]) / allocatable[resource];
+  return Number(((idle('cpuMillis') + idle('memoryBytes')) / 2).toFixed(3));
+}
+
+const stateOf = (node: NodeRecord) => (!node.ready ? 'not-ready' : node.cordoned ? 'cordoned' : 'ready');
+
+const columnsOf = <Amount>(amounts: readonly Record<keyof Resources, Amount>[]) => ({
+  cpuMillis: amounts.map(({ cpuMillis }) => cpuMillis),
+  memoryBytes: amounts.map(({ memoryBytes }) => memoryBytes),
+});
+
+const UNKNOWN_USAGE = { cpuMillis: null, memoryBytes: null };
+
+/** Every node's figures, an array to a field, which keeps 5,000 of them small. */
+export function* mapNodes(
+  view: ClusterView,
+  usage: UsageSample | undefined,
+  findings: readonly JudgedFinding[],
+  query: MapFilter & { readonly groupBy: string },
+) {
+  const nodes = view.nodes();
+  const matcher = matcherOf(view, query);
+  const risks = yield* risksOf(view, findings);
+  const atRisk = groupBy(risks.pods, ([pod, severity]) => (severity === 'info' ? undefined : pod.node));
+  const rows = [];
+  for (const node of nodes) {
+    const load = view.load(node.name);
+    const [allocatable, requested] = [toResources(node.allocatable), toResources(load.requested)];
+    const used = usage?.nodes.get(node.name);
+    rows.push({ allocatable, requested, used, pods: load.pods.length, matching: matcher.count(node) });
+    yield;
+  }
+  const groups = dictionaryOf(nodes, query.groupBy);
+  const blocks = dictionaryOf(nodes, query.groupBy === 'pool' ? 'zone' : 'pool');
+  return {
+    groups: groups.names,
+    blocks: blocks.names,
+    nodes: {
+      name: nodes.map(({ name }) => name),
+      group: groups.column,
+      block: blocks.column,
+      state: nodes.map(stateOf),
+      class: nodes.map(classOf),
+      allocatable: columnsOf(rows.map((row) => row.allocatable)),
+      requested: columnsOf(rows.map((row) => row.requested)),
+      used: columnsOf<number | null>(rows.map((row) => row.used ?? UNKNOWN_USAGE)),
+      waste: rows.map((row) => wasteOf(row.allocatable, row.requested, row.used)),
+      risk: nodes.map(({ name }) => risks.nodes.get(name) ?? null),
+      pods: rows.map((row) => row.pods),
+      podsAtRisk: nodes.map(({ name }) => atRisk.get(name)?.length ?? 0),
+      matching: rows.map((row) => row.matching),
+    },
+    nodeLabels: labelKeysOf(nodes),
+    namespaces: yield* namespacesOf(view),
+  };
+}
+
+/** Namespaces may be forbidden, or missing from a file, so without them their pods tell of them. */
+function* namespacesOf(view: ClusterView): Work<string[]> {
+  const names = new Set(view.list('Namespace').map(({ name }) => name));
+  if (names.size > 0) return [...names].sort();
+  for (const { namespace } of view.pendingPods()) names.add(namespace);
+  for (const node of view.nodes()) {
+    for (const { namespace } of view.load(node.name).pods) names.add(namespace);
+    yield;
+  }
+  return [...names].sort();
+}

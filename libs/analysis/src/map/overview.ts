@@ -1,0 +1,87 @@
+import {
+  byName,
+  counted,
+  formatTime,
+  groupBy,
+  isActive,
+  objectKey,
+  workloadKey,
+  type ClusterView,
+  type PodRecord,
+} from '@bayplan/cluster';
+import type { JudgedFinding } from '../findings';
+
+const MOST_LISTED = 50;
+
+const subjectOf = ({ workload, node, pod }: JudgedFinding) => (workload ? objectKey(workload) : (node ?? pod ?? ''));
+
+type Claim = readonly [applies: (finding: JudgedFinding) => boolean, ofOne: string, ofSeveral: string];
+
+const is = (severity: string, rule?: string) => (finding: JudgedFinding) =>
+  finding.severity === severity && (rule === undefined || finding.rule === rule);
+
+/** The first that applies to any finding gives the verdict. */
+const CLAIMS: readonly Claim[] = [
+  [is('critical', 'replicas-lost'), 'has lost every replica', 'have lost every replica'],
+  [is('critical', 'unschedulable'), 'has no replica and cannot be scheduled', 'have no replica and cannot be scheduled'],
+  [is('critical', 'node-colocation'), 'is one node failure from an outage', 'are one node failure from an outage'],
+  [is('critical'), 'has a critical finding', 'have critical findings'],
+  [is('warning', 'replicas-lost'), 'has lost half its replicas or more', 'have lost half their replicas or more'],
+  [is('warning', 'zone-colocation'), 'has too many replicas in one zone', 'have too many replicas in one zone'],
+  [is('warning', 'node-colocation'), 'has too many replicas on one node', 'have too many replicas on one node'],
+  [is('warning'), 'needs attention', 'need attention'],
+];
+
+function verdictOf(findings: readonly JudgedFinding[]): string {
+  for (const [applies, ofOne, ofSeveral] of CLAIMS) {
+    const [first, ...others] = new Set(findings.filter(applies).map(subjectOf));
+    if (first === undefined) continue;
+    const [second] = others;
+    if (second === undefined) return `${first} ${ofOne}.`;
+    return `${first} and ${others.length === 1 ? second : counted(others.length, 'other')} ${ofSeveral}.`;
+  }
+  return 'No placement needs attention.';
+}
+
+const longestRefusedFirst = (a: PodRecord, b: PodRecord) =>
+  Number(!a.refusal) - Number(!b.refusal) || (a.createdAt ?? 0) - (b.createdAt ?? 0) || byName(a, b);
+
+function describePending(view: ClusterView, pods: readonly PodRecord[]) {
+  const siblings = groupBy(pods.toSorted(longestRefusedFirst), (pod) => {
+    const workload = view.workloadOf(pod);
+    return workload ? workloadKey(workload) : objectKey(pod);
+  });
+  return [...siblings.values()].slice(0, MOST_LISTED).flatMap((alike) =>
+    alike.slice(0, 1).map((pod) => ({
+      namespace: pod.namespace,
+      name: pod.name,
+      alike: alike.length - 1,
+      refusal: pod.refusal?.message ?? null,
+      since: formatTime(pod.createdAt),
+    })),
+  );
+}
+
+/** `allFindings` are worst first. */
+export function overviewOf(view: ClusterView, allFindings: readonly JudgedFinding[], namespace?: string) {
+  const inScope = (object: { namespace: string | null }) => !namespace || object.namespace === namespace;
+  const findings = allFindings.filter(inScope);
+  const pending = [...view.pendingPods()].filter((pod) => inScope(pod) && isActive(pod));
+  const nodes = view.nodes();
+  const count = (severity: string) => findings.filter(is(severity)).length;
+  return {
+    verdict: verdictOf(findings),
+    nodes: {
+      total: nodes.length,
+      notReady: nodes.filter((node) => !node.ready).length,
+      cordoned: nodes.filter((node) => node.ready && node.cordoned).length,
+    },
+    pods: { total: view.count('Pod'), pending: pending.length },
+    severities: { critical: count('critical'), warning: count('warning'), info: count('info') },
+    findings: findings.slice(0, MOST_LISTED).map((finding) => {
+      const { id, rule, severity, summary } = finding;
+      return { id, rule, severity, subject: subjectOf(finding), summary };
+    }),
+    pending: describePending(view, pending),
+  };
+}

@@ -1,0 +1,108 @@
+import { z } from 'zod';
+import { atQuerySchema, resourcesSchema, timeSchema } from './common';
+import { severitySchema } from './findings';
+import { podsQuerySchema } from './inventory';
+
+export const MOST_MAP_POD_NODES = 100;
+
+const column = <Cell extends z.ZodType>(cell: Cell, description: string) => z.array(cell).describe(description);
+const resourceColumns = <Cell extends z.ZodType>(cell: Cell, description: string) =>
+  z.object({ cpuMillis: z.array(cell), memoryBytes: z.array(cell) }).describe(description);
+
+const filterSchema = atQuerySchema.extend({
+  namespace: podsQuerySchema.shape.namespace,
+  workload: podsQuerySchema.shape.workload,
+  labelSelector: podsQuerySchema.shape.labelSelector.describe(
+    "As `kubectl -l` takes it. A pod that lacks a label is judged by its node's.",
+  ),
+  search: z.string().max(256).optional().describe("A part of a pod's or a node's name"),
+});
+
+export const mapQuerySchema = filterSchema.extend({
+  groupBy: z
+    .string()
+    .regex(/^(zone|pool|instanceType|label:.{1,317})$/, 'Expected zone, pool, instanceType or label:KEY')
+    .default('zone'),
+});
+
+export const nodeMapSchema = z.object({
+  groups: z.array(z.string().nullable()).describe('The values of `groupBy`, in order. Null stands for having none.'),
+  blocks: z.array(z.string().nullable()).describe('What divides a group: pools, or zones where the groups are pools'),
+  nodes: z
+    .object({
+      name: z.array(z.string()),
+      group: column(z.int(), 'An index into `groups`'),
+      block: column(z.int(), 'An index into `blocks`'),
+      state: z.array(z.enum(['ready', 'cordoned', 'not-ready'])),
+      class: z.array(z.enum(['regular', 'virtual', 'fargate'])),
+      allocatable: resourceColumns(z.int(), 'What pods may request'),
+      requested: resourceColumns(z.int(), 'As the scheduler counts'),
+      used: resourceColumns(z.int().nullable(), 'Null: not known'),
+      waste: column(
+        z.number().nullable(),
+        'The share of the node that is requested but not used: the mean for CPU and memory. Null: not known.',
+      ),
+      risk: column(severitySchema.nullable(), 'Of the worst finding that concerns the node'),
+      pods: column(z.int(), 'Bound and not finished'),
+      podsAtRisk: column(z.int(), 'Those that a warning or a critical finding names'),
+      matching: column(z.int().nullable(), 'Pods that pass the filters. Null where neither they nor the node do.'),
+    })
+    .describe('Every node, whatever the filters, by name. Each array has one entry for each node.'),
+  nodeLabels: z.array(z.string()).describe('The keys that nodes can be grouped by'),
+  namespaces: z.array(z.string()),
+});
+
+export const mapPodsQuerySchema = filterSchema.extend({
+  nodes: z
+    .string()
+    .min(1)
+    .transform((names) => names.split(','))
+    .refine((names) => names.length <= MOST_MAP_POD_NODES, `Expected at most ${MOST_MAP_POD_NODES} nodes`)
+    .describe(`Up to ${MOST_MAP_POD_NODES} names, separated by commas`),
+});
+
+const mapPodSchema = z.object({
+  namespace: z.string(),
+  name: z.string(),
+  state: z.enum(['running', 'starting', 'terminating']),
+  daemon: z.boolean().describe('Of a DaemonSet, or static'),
+  requested: resourcesSchema,
+  risk: severitySchema.nullable().describe('Of the worst finding that names it'),
+  matches: z.boolean(),
+});
+
+export const mapPodsSchema = z.object({ items: z.array(z.object({ node: z.string(), pods: z.array(mapPodSchema) })) });
+
+export const overviewQuerySchema = atQuerySchema.extend({
+  namespace: z.string().optional().describe('Narrows the findings and the pending pods'),
+});
+
+export const overviewSchema = z.object({
+  verdict: z.string().describe('The state of the cluster, in a sentence'),
+  nodes: z.object({ total: z.int(), notReady: z.int(), cordoned: z.int() }),
+  pods: z.object({ total: z.int(), pending: z.int() }),
+  severities: z.record(severitySchema, z.int()).describe('How many findings have each'),
+  findings: z
+    .array(z.object({ id: z.string(), rule: z.string(), severity: severitySchema, subject: z.string(), summary: z.string() }))
+    .describe('The worst 50'),
+  pending: z
+    .array(
+      z.object({
+        namespace: z.string(),
+        name: z.string(),
+        alike: z.int().describe('How many more pods of its workload are pending'),
+        refusal: z.string().nullable(),
+        since: timeSchema.nullable(),
+      }),
+    )
+    .describe('The oldest pending pod of each workload, for 50 at most. Those that were refused come first.'),
+});
+
+export type MapFilter = Omit<z.infer<typeof filterSchema>, 'at'>;
+export type MapQuery = z.infer<typeof mapQuerySchema>;
+export type MapPodsQuery = z.infer<typeof mapPodsQuerySchema>;
+export type OverviewQuery = z.infer<typeof overviewQuerySchema>;
+export type NodeMap = z.infer<typeof nodeMapSchema>;
+export type MapPod = z.infer<typeof mapPodSchema>;
+export type MapPods = z.infer<typeof mapPodsSchema>;
+export type Overview = z.infer<typeof overviewSchema>;

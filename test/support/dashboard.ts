@@ -1,0 +1,94 @@
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+
+export const SCREENS = {
+  laptop: { width: 1280, height: 800 },
+  wall: { width: 2560, height: 1440 },
+  phone: { width: 390, height: 844 },
+};
+
+const THEMES = ['light', 'dark'] as const;
+
+/** A tab with the dashboard in it. */
+export class Dashboard {
+  /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
+  readonly problems: string[] = [];
+
+  private constructor(
+    readonly page: Page,
+    private readonly origin: string,
+  ) {
+    page.setDefaultTimeout(60_000);
+    page.on('pageerror', (error) => this.problems.push(error.stack ?? error.message));
+    page.on('console', (message) => {
+      // A refused or failed request is an answer that the page has to handle, and no fault of its own.
+      const isNetwork = /^(Failed to load resource|WebSocket connection)/.test(message.text());
+      if (message.type() === 'error' && !isNetwork) this.problems.push(message.text());
+    });
+    page.on('request', (request) => {
+      if (new URL(request.url()).origin !== origin) this.problems.push(`A request went to ${request.url()}`);
+    });
+  }
+
+  static async open(browser: Browser, url: string, options: BrowserContextOptions = {}): Promise<Dashboard> {
+    const context = await browser.newContext({
+      viewport: SCREENS.laptop,
+      timezoneId: 'UTC',
+      reducedMotion: 'reduce',
+      permissions: ['clipboard-read', 'clipboard-write'],
+      ...options,
+    });
+    const dashboard = new Dashboard(await context.newPage(), new URL(url).origin);
+    await dashboard.page.goto(url);
+    return dashboard;
+  }
+
+  /** The view state. */
+  get query(): Record<string, string> {
+    return Object.fromEntries(new URL(this.page.url()).searchParams);
+  }
+
+  async goto(path: string): Promise<void> {
+    await this.page.goto(this.origin + path);
+  }
+
+  /** Waits until nothing is being loaded, and what has come is drawn. */
+  async settled(): Promise<void> {
+    await this.page.waitForFunction(async () => {
+      for (let frame = 0; frame < 3; frame++) {
+        if (!document.querySelector('main h1, main [role=status]') || document.querySelector('[aria-busy=true], .spinner')) return false;
+        await new Promise(requestAnimationFrame);
+      }
+      return document.fonts.status === 'loaded';
+    });
+  }
+
+  async useTheme(theme: (typeof THEMES)[number]): Promise<void> {
+    await this.page.emulateMedia({ colorScheme: theme });
+    await this.page.locator(`html[data-theme=${theme}]`).waitFor();
+  }
+
+  /** What axe finds serious or critical, in either theme. */
+  async accessibilityFaults(): Promise<string[]> {
+    const { AxeBuilder } = await import('@axe-core/playwright');
+    const faults: string[] = [];
+    await this.settled();
+    for (const theme of THEMES) {
+      await this.useTheme(theme);
+      const axe = new AxeBuilder({ page: this.page }).setLegacyMode();
+      // Only colours differ between the themes.
+      const { violations } = await (theme === 'light' ? axe : axe.withRules('color-contrast')).analyze();
+      for (const { id, impact, nodes } of violations) {
+        if (impact !== 'serious' && impact !== 'critical') continue;
+        faults.push(...nodes.map(({ html, failureSummary }) => `${theme} ${id}: ${html} ${failureSummary}`));
+      }
+    }
+    await this.useTheme('light');
+    return faults;
+  }
+
+  /** Rejects where there were problems. */
+  async close(): Promise<void> {
+    await this.page.context().close();
+    if (this.problems.length > 0) throw new Error(`The dashboard had problems:\n${this.problems.join('\n')}`);
+  }
+}
