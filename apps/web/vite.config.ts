@@ -21,6 +21,11 @@ export default defineConfig({
   cacheDir: '../../.cache/vite-web',
   plugins: [vue(), precompress],
   resolve: { tsconfigPaths: true },
-  build: { outDir: '../../dist/web', emptyOutDir: true, assetsInlineLimit: 0 },
+  build: {
+    outDir: '../../dist/web',
+    emptyOutDir: true,
+    assetsInlineLimit: 0,
+    rolldownOptions: { checks: { pluginTimings: false } },
+  },
   server: { proxy: { '/api': { target: 'http://127.0.0.1:7420', ws: true } } },
 });

@@ -1,10 +1,12 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { ClustersModule } from './clusters/clusters.module';
 import { ExplanationsModule } from './explanations/explanations.module';
+import { FeedModule } from './feed/feed.module';
 import { FindingsModule } from './findings/findings.module';
 import { HistoryModule } from './history/history.module';
 import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
+import { MapModule } from './map/map.module';
 import { OperationsModule } from './operations/operations.module';
 import { Settings } from './settings';
 import { SimulationsModule } from './simulations/simulations.module';
@@ -17,6 +19,8 @@ import { SimulationsModule } from './simulations/simulations.module';
     InventoryModule,
     FindingsModule,
     ExplanationsModule,
+    MapModule,
+    FeedModule,
     SimulationsModule,
   ],
 })

@@ -22,7 +22,8 @@ const mode = computed((): Mode => {
   const ago = cluster.at && `${formatDuration(cluster.now - Date.parse(cluster.at))} ago`;
   const inDemo = origin === 'demo' ? 'demo' : '';
   if (!cluster.connected) return { label: 'Offline', detail: origin === 'file' ? '' : (ago ?? age), tone: 'trouble' };
-  if (route.meta.whatIf) return { label: 'What-if', detail: ago ? `as of ${ago}` : 'simulated', tone: 'apart', icon: 'branch' };
+  if (route.meta.whatIf)
+    return { label: 'What-if', detail: ago ? `as of ${ago}` : 'simulated', tone: 'apart', icon: 'branch' };
   if (ago) return { label: 'Past', detail: [ago, inDemo].filter(Boolean).join(', '), tone: 'apart', icon: 'clock' };
   if (origin === 'file') return { label: 'File', detail: 'snapshot', tone: 'neutral', icon: 'file' };
   if (state === 'stale') return { label: 'Stale', detail: age, tone: 'trouble' };
@@ -38,7 +39,7 @@ const mode = computed((): Mode => {
     <SeverityGlyph v-else-if="mode.tone === 'trouble'" severity="warning" :size="12" decorative />
     <span v-else class="dot" />
     <strong role="status">{{ mode.label }}</strong>
-    <span v-if="mode.detail">{{ mode.detail }}</span>
+    <span v-if="mode.detail" class="figure">{{ mode.detail }}</span>
   </span>
 </template>
 

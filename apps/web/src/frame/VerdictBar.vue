@@ -22,7 +22,11 @@ const counts = computed(() => {
   return [
     { count: severities.critical, one: 'critical', glyph: 'critical' as const, to: findings('critical') },
     { count: severities.warning, one: 'warning', many: 'warnings', glyph: 'warning' as const, to: findings('warning') },
-    { count: pods.pending, one: 'pending', to: firstPending ? links.onMap(podSubject(firstPending)) : links.to(['map']) },
+    {
+      count: pods.pending,
+      one: 'pending',
+      to: firstPending ? links.onMap(podSubject(firstPending)) : links.to(['map']),
+    },
     { count: nodes.notReady, one: 'not ready', to: table('state') },
     { count: nodes.cordoned, one: 'cordoned', to: table('state') },
     { count: nodes.total, one: 'node', many: 'nodes', to: table() },
@@ -45,7 +49,7 @@ const counts = computed(() => {
       <li v-for="{ count, one, many, glyph, to } in counts" :key="one">
         <RouterLink :to="to" class="row">
           <SeverityGlyph v-if="glyph" :severity="glyph" :size="12" decorative />
-          <strong>{{ formatCount(count) }}</strong> {{ count === 1 ? one : (many ?? one) }}
+          <strong class="figure">{{ formatCount(count) }}</strong> {{ count === 1 ? one : (many ?? one) }}
         </RouterLink>
       </li>
     </ul>

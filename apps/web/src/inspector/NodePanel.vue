@@ -47,7 +47,9 @@ const RESOURCES = [
           :share="shareOf(data.requested[key], data.allocatable[key])"
           :mark="shareOf(data.used?.[key], data.allocatable[key])"
         >
-          <template #label>{{ label }} <span class="faint small">{{ format(data.allocatable[key]) }}</span></template>
+          <template #label
+            >{{ label }} <span class="faint small">{{ format(data.allocatable[key]) }}</span></template
+          >
           {{ formatPercent(shareOf(data.requested[key], data.allocatable[key])) }} requested,
           {{ data.used ? `${formatPercent(shareOf(data.used[key], data.allocatable[key]))} used` : 'use unknown' }}
         </ShareRow>
@@ -56,7 +58,9 @@ const RESOURCES = [
         <dt>Zone</dt>
         <dd>{{ data.zone ?? UNKNOWN }}</dd>
         <dt>Pool</dt>
-        <dd>{{ data.pool ?? UNKNOWN }}<span v-if="data.instanceType" class="faint"> · {{ data.instanceType }}</span></dd>
+        <dd>
+          {{ data.pool ?? UNKNOWN }}<span v-if="data.instanceType" class="faint"> · {{ data.instanceType }}</span>
+        </dd>
         <template v-if="data.createdAt">
           <dt>Joined</dt>
           <dd><TimeAgo :time="data.createdAt" /></dd>
@@ -72,7 +76,7 @@ const RESOURCES = [
             <RouterLink class="row" :to="links.onMap(podSubject(pod))" :title="podKey(pod)">
               <span class="truncate" :class="{ faint: pod.daemon }">{{ pod.name }}</span>
               <SeverityGlyph v-if="pod.risk && pod.risk !== 'info'" :severity="pod.risk" :size="12" />
-              <span class="push faint small amount">{{ formatCpu(pod.requested.cpuMillis) }}</span>
+              <span class="push faint small figure amount">{{ formatCpu(pod.requested.cpuMillis) }}</span>
             </RouterLink>
           </li>
         </ul>
