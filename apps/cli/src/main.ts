@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { UserError } from '@bayplan/cluster';
+import { capacityCommand } from './commands/capacity';
 import { checkCommand } from './commands/check';
 import { explainCommand } from './commands/explain';
 import { serveCommand } from './commands/serve';
@@ -16,6 +17,7 @@ const program = new Command('bayplan')
   .addCommand(serveCommand())
   .addCommand(checkCommand())
   .addCommand(explainCommand())
+  .addCommand(capacityCommand())
   .addCommand(usageCommand());
 
 function throwInsteadOfExiting(command: Command): void {

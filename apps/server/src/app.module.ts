@@ -1,4 +1,5 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { CapacityModule } from './capacity/capacity.module';
 import { ClustersModule } from './clusters/clusters.module';
 import { ExplanationsModule } from './explanations/explanations.module';
 import { FeedModule } from './feed/feed.module';
@@ -8,8 +9,10 @@ import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
 import { MapModule } from './map/map.module';
 import { OperationsModule } from './operations/operations.module';
+import { RollupsModule } from './rollups/rollups.module';
 import { Settings } from './settings';
 import { SimulationsModule } from './simulations/simulations.module';
+import { UsageModule } from './usage/usage.module';
 
 @Module({
   imports: [
@@ -22,6 +25,9 @@ import { SimulationsModule } from './simulations/simulations.module';
     MapModule,
     FeedModule,
     SimulationsModule,
+    RollupsModule,
+    CapacityModule,
+    UsageModule,
   ],
 })
 class AppModule {}

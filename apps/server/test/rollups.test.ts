@@ -24,9 +24,9 @@ function run(database, lease, intervalMs = MINUTE_MS) {
     const pods = new Map(readings.map((reading, i) => [`shop/web-abc12-${i}`, [{ name: 'main', ...reading }]]));
     collector.usage({ time, nodes: new Map([['a', readings[0]]]), pods, ...rest });
   };
-  const flush = () => collector.idle().then(() => rollups.flush());
+  const flush = () => collector.settle().then(() => rollups.flush());
   const total = async (from = START, to = START + DAY_MS) => {
-    await collector.idle();
+    await collector.settle();
     return (await rollups.workloadsOver({ from, to }, [WEB], false)).get(WEB)?.containers.get('main');
   };
   return { view, storage, rollups, collector, read, flush, total };

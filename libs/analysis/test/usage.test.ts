@@ -81,7 +81,7 @@ describe('a workload', () => {
       containers: [{ coverage: 0.5, cpuMillis: { request: 1000, limit: null, p50: 200, p95: 200, peak: 200 } }],
     });
     expect(result.patch.command).toBe(
-      'kubectl --context prod -n shop patch deployment web --type strategic -p ' +
+      'kubectl --context=prod -n shop patch deployment web --type strategic -p ' +
         `'{"spec":{"template":{"spec":{"containers":[{"name":"main","resources":{"requests":{"cpu":"230m","memory":"460Mi"}}}]}}}}'`,
     );
   });

@@ -2,6 +2,7 @@ import { Injectable, ServiceUnavailableException } from '@nestjs/common';
 import { type ClusterView, type Past, type UsageSample } from '@bayplan/cluster';
 import { RecordedPast } from '@bayplan/history';
 import { Histories } from '../history/histories';
+import { Rollups } from '../rollups/rollups';
 import { Clusters } from './clusters';
 import type { ObservedCluster } from './observed-cluster';
 
@@ -22,6 +23,7 @@ export class Moments {
   constructor(
     private readonly clusters: Clusters,
     private readonly histories: Histories,
+    private readonly rollups: Rollups,
   ) {}
 
   async open(clusterName: string, at?: string, signal?: AbortSignal): Promise<Moment> {
@@ -38,6 +40,7 @@ export class Moments {
   async #openPast(cluster: ObservedCluster, at: number, signal: AbortSignal | undefined): Promise<Moment> {
     const reader = this.histories.require(cluster).reader();
     const view = await reader.at(at, Date.now(), signal);
-    return { cluster, at, view, usage: undefined, past: new RecordedPast(reader, view, at) };
+    const usage = await this.rollups.usageAt(cluster, view, at);
+    return { cluster, at, view, usage, past: new RecordedPast(reader, view, at) };
   }
 }

@@ -6,6 +6,7 @@ import type { ClusterView } from '@bayplan/cluster';
 import { Clusters } from '../clusters/clusters';
 import { Moments, type Moment } from '../clusters/moments';
 import type { ObservedCluster } from '../clusters/observed-cluster';
+import { Rollups } from '../rollups/rollups';
 import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 import { FindingDetails } from './finding-details';
@@ -23,9 +24,10 @@ export class FindingsService implements OnModuleDestroy {
     clusters: Clusters,
     private readonly moments: Moments,
     private readonly settings: Settings,
+    private readonly rollups: Rollups,
   ) {
     for (const cluster of clusters.all) {
-      const live = new LiveFindings(cluster, this.#rules);
+      const live = new LiveFindings(cluster, { ...this.#rules, recentPeaks: rollups.recentPeaksOf(cluster) });
       const details = new FindingDetails(cluster.log);
       live.subscribe(({ changed, gone }) => [...changed, ...gone].forEach(({ id }) => details.forget(id)));
       cluster.observe(live);
@@ -108,6 +110,7 @@ export class FindingsService implements OnModuleDestroy {
       ...this.#rules,
       view: view.fork(),
       usage,
+      recentPeaks: at === undefined ? this.rollups.recentPeaksOf(cluster) : undefined,
       past,
       at: at ?? lastSeen ?? Date.now(),
       kubeContext: cluster.source.context,

@@ -38,6 +38,7 @@ export class ClusterRollups {
   readonly workloads: Series<WorkloadRollup>;
   readonly packing: Series<PackingRollup>;
   #flushed: Promise<unknown> = Promise.resolve();
+  #flushes = 0;
 
   constructor(
     private readonly storage: Storage,
@@ -73,18 +74,26 @@ export class ClusterRollups {
     return this.workloads.unwritten + this.packing.unwritten;
   }
 
+  get isFlushing(): boolean {
+    return this.#flushes > 0;
+  }
+
+  shed(): void {
+    for (const series of this.#series) series.shed();
+  }
+
   /** Where it rejects, the readings are kept for the next flush. */
   flush(): Promise<void> {
+    this.#flushes++;
     const flushing = this.#flushed.then(async () => {
-      const { clusterId, lease } = this.storage;
-      for (const series of this.#series) series.shed();
+      const { role, lease } = this.storage;
       for (const series of this.#series) {
         if (lease) await series.flush(lease);
         // The process that has the lease stores readings of the same times.
-        else if (clusterId !== undefined) series.discard();
+        else if (role === 'standby') series.discard();
       }
     });
-    this.#flushed = flushing.catch(() => {});
+    this.#flushed = flushing.catch(() => {}).then(() => this.#flushes--);
     return flushing;
   }
 

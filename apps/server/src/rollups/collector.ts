@@ -36,7 +36,7 @@ export class Collector implements ClusterObserver {
   ) {}
 
   /** Resolves once all that has been delivered so far is in the rollups. */
-  idle(): Promise<void> {
+  settle(): Promise<void> {
     return this.#queue;
   }
 

@@ -15,6 +15,7 @@ export interface Storage {
   readonly database: Pick<Database, 'rollups'>;
   readonly clusterId: number | undefined;
   readonly lease: Lease | undefined;
+  readonly role: 'collector' | 'standby' | undefined;
 }
 
 /** By start, and then by subject. */

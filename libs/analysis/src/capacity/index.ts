@@ -1,4 +1,5 @@
 export { amountEntries, type Amounts, type AmountsByResource } from './amounts';
 export { packCluster, type ClusterPacking } from './packing';
 export { consolidate } from './consolidation';
+export { headroomOf } from './headroom';
 export { requireGroups, selectPacked } from './lookup';

@@ -1,13 +1,12 @@
 import {
   controllerOf,
-  labelOf,
-  ANNOTATIONS,
   shellQuote,
   type ClusterView,
   type PodSpec,
   type ResourceList,
   type WorkloadRef,
 } from '@bayplan/cluster';
+import { ownerWarnings } from '../fixes/warnings';
 import { qosOf } from './containers';
 import { MEBIBYTE, type Recommendation } from './recommend';
 
@@ -94,7 +93,7 @@ export function patchFor(
     return { patch: null, notes: [`There is no patch for this ${kind}: make the change where its pods are defined.`] };
   }
   const body = patchBody(kind, spec, changes);
-  const context = kubeContext === undefined ? [] : ['--context', kubeContext];
+  const context = kubeContext === undefined ? [] : [`--context=${kubeContext}`];
   const words = [
     'kubectl',
     ...context,
@@ -112,8 +111,7 @@ export function patchFor(
     qosOf(spec) === 'Guaranteed' &&
       qosOf(withChanges(spec, changes)) !== 'Guaranteed' &&
       'Limits are never lowered, so its pods would become Burstable. Lower the limits too if they must stay Guaranteed.',
-    controller.owner && `The ${controller.owner.kind} ${controller.owner.name} owns it, and may undo a patch.`,
-    labelOf(controller.annotations, ANNOTATIONS.helmRelease) && 'Helm manages it.',
+    ...ownerWarnings(controller),
   ].filter((note) => typeof note === 'string');
   return { patch: { body, command: words.map(shellQuote).join(' ') }, notes };
 }

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { consolidate, headroomOf, packCluster, requireGroups, type ClusterPacking } from '@bayplan/analysis/capacity';
+import { requireNode, requireWorkload } from '@bayplan/analysis/inventory';
+import type { Consolidation, Headroom, PackingSeries, PackingSeriesQuery } from '@bayplan/api/capacity';
+import { UserError, type WorkloadRef } from '@bayplan/cluster';
+import { AnswerCache } from '../clusters/answer-cache';
+import type { Moment } from '../clusters/moments';
+import { CLUSTER_SUBJECT, packingSubject } from '../rollups/cluster-rollups';
+import { Rollups } from '../rollups/rollups';
+import { runInSlices } from '../run-in-slices';
+import { Settings } from '../settings';
+
+function subjectOf({ pool, zone, node }: PackingSeriesQuery): string {
+  if (pool !== undefined) return packingSubject('pool', pool);
+  if (zone !== undefined) return packingSubject('zone', zone);
+  return node === undefined ? CLUSTER_SUBJECT : packingSubject('node', node);
+}
+
+@Injectable()
+export class CapacityService {
+  readonly #packings = new AnswerCache<ClusterPacking>();
+  readonly #plans = new AnswerCache<Consolidation>();
+
+  constructor(
+    private readonly rollups: Rollups,
+    private readonly settings: Settings,
+  ) {}
+
+  packing(moment: Pick<Moment, 'cluster' | 'at' | 'view' | 'usage'>): Promise<ClusterPacking> {
+    return this.#packings.get(moment, moment.usage?.time, (view) => runInSlices(packCluster(view, moment.usage)));
+  }
+
+  consolidation(moment: Moment, pool: string | undefined): Promise<Consolidation> {
+    requireGroups(moment.view, { pool });
+    return this.#plans.get(moment, pool, (view) =>
+      runInSlices(consolidate(view, { pool, config: this.settings.scheduler })),
+    );
+  }
+
+  headroom({ view }: Moment, workload: WorkloadRef, signal: AbortSignal): Promise<Headroom> {
+    return runInSlices(headroomOf(view.fork(), requireWorkload(view, workload), this.settings.scheduler), signal);
+  }
+
+  async series({ cluster, view, at }: Moment, query: PackingSeriesQuery): Promise<PackingSeries> {
+    const rollups = await this.rollups.of(cluster);
+    if (!rollups) throw new UserError(`The cluster "${cluster.name}" has no history.`);
+    const to = at ?? Date.now();
+    const series = await rollups.packingOver({ from: to - query.period, to }, subjectOf(query));
+    // A node or a pool that has gone still has its past.
+    if (series.points.length > 0) return series;
+    requireGroups(view, query);
+    if (query.node !== undefined) requireNode(view, query.node);
+    return series;
+  }
+}

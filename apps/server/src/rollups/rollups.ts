@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable, ServiceUnavailableException, type BeforeApplicationShutdown } from '@nestjs/common';
+import { PACKING_STEP_MS, startOf } from '@bayplan/analysis/rollups';
+import type { RecentPeaks } from '@bayplan/analysis/usage';
+import { messageOf, type ClusterView, type UsageSample } from '@bayplan/cluster';
+import { AnswerCache } from '../clusters/answer-cache';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import type { ClusterHistory } from '../history/cluster-history';
+import { Histories } from '../history/histories';
+import { Settings } from '../settings';
+import { ClusterRollups } from './cluster-rollups';
+import { Collector } from './collector';
+
+const TICK_MS = 60_000;
+/** A flush rewrites every rollup of the hour, so a cluster with more than this is flushed less often. */
+const MOST_ROLLUPS_EACH_TICK = 2000;
+const TICKS_BETWEEN_LARGE_FLUSHES = 5;
+const LAST_FLUSH_WAIT_MS = 10_000;
+
+interface Kept {
+  readonly history: ClusterHistory;
+  readonly rollups: ClusterRollups;
+  readonly collector: Collector;
+}
+
+async function flush({ history, rollups }: Kept): Promise<void> {
+  try {
+    await rollups.flush();
+  } catch (error) {
+    history.cluster.log.warn(`Usage could not be stored: ${messageOf(error)}`);
+  }
+}
+
+/** Collects the rollups of every cluster that has a history. */
+@Injectable()
+export class Rollups implements BeforeApplicationShutdown {
+  readonly #kept = new Map<ObservedCluster, Kept>();
+  readonly #pastUsage = new AnswerCache<UsageSample | undefined>();
+  readonly #timer: NodeJS.Timeout;
+  #ticks = 0;
+
+  constructor(histories: Histories, { config }: Settings) {
+    for (const history of histories.all) {
+      const { cluster } = history;
+      const rollups = new ClusterRollups(history, cluster.log);
+      const kept = { history, rollups, collector: new Collector(cluster, rollups, config.usage.interval) };
+      this.#kept.set(cluster, kept);
+      cluster.observe(kept.collector);
+      history.onPrune((lease, before) => rollups.prune(lease, before));
+      history.onLease((lease) => {
+        if (!lease || !cluster.hasSynced) return;
+        // What waits may overlap the last holder's readings, and would then take the coming ones down with it.
+        void flush(kept);
+        kept.collector.synced(Date.now());
+      });
+    }
+    this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
+  }
+
+  /** Undefined for a file. It resolves once the readings delivered so far are in them. */
+  async of(cluster: ObservedCluster): Promise<ClusterRollups | undefined> {
+    const kept = this.#kept.get(cluster);
+    const obstacle = kept?.history.obstacle;
+    if (obstacle) throw new ServiceUnavailableException(`The history of usage is unavailable. ${obstacle}`);
+    await kept?.collector.settle();
+    return kept?.rollups;
+  }
+
+  /** Of the nodes of a past view. */
+  usageAt(cluster: ObservedCluster, view: ClusterView, at: number): Promise<UsageSample | undefined> {
+    const names = view.nodes().map(({ name }) => name);
+    const step = { cluster, view, at: startOf(at, PACKING_STEP_MS) };
+    return this.#pastUsage.get(step, names.length, async () => (await this.of(cluster))?.usageAt(at, names));
+  }
+
+  recentPeaksOf(cluster: ObservedCluster): RecentPeaks | undefined {
+    return this.#kept.get(cluster)?.collector.recentPeaks;
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    clearInterval(this.#timer);
+    const lasting = [...this.#kept.values()].filter(({ history }) => history.cluster.source.origin !== 'demo');
+    const flushed = Promise.all(lasting.map((kept) => kept.collector.settle().then(() => flush(kept))));
+    await Promise.race([flushed, sleep(LAST_FLUSH_WAIT_MS, undefined, { ref: false })]);
+  }
+
+  #tick(): void {
+    const isLargeDue = ++this.#ticks % TICKS_BETWEEN_LARGE_FLUSHES === 0;
+    for (const kept of this.#kept.values()) {
+      kept.rollups.shed();
+      if (!kept.rollups.isFlushing && (isLargeDue || kept.rollups.unwritten <= MOST_ROLLUPS_EACH_TICK))
+        void flush(kept);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { requireNamespace, requireWorkload } from '@bayplan/analysis/inventory';
+import {
+  allocatableOfCluster,
+  basisOf,
+  hourlySeries,
+  rankKey,
+  savingsOf,
+  summariseUsage,
+  usageOfWorkloads,
+  workloadUsage,
+  type UsageContext,
+  type WorkloadUsage,
+} from '@bayplan/analysis/usage';
+import type {
+  Savings,
+  UsageSummary,
+  WorkloadUsageDetail,
+  WorkloadUsagePage,
+  WorkloadUsageQuery,
+} from '@bayplan/api/usage';
+import { workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
+import { AnswerCache } from '../clusters/answer-cache';
+import type { Moment } from '../clusters/moments';
+import { pageOf } from '../http/paging';
+import { periodOf } from '../rollups/cluster-rollups';
+import { Rollups } from '../rollups/rollups';
+import { chunksOf } from '../rollups/series';
+import { runInSlices } from '../run-in-slices';
+import { Settings } from '../settings';
+
+/** Only this many workloads' sketches are in memory at once. */
+const WORKLOADS_PER_READ = 50;
+
+interface Report {
+  readonly basis: UsageSummary['basis'];
+  readonly summary: Omit<UsageSummary, 'basis'>;
+  readonly workloads: readonly WorkloadUsage[];
+}
+
+@Injectable()
+export class UsageService {
+  readonly #reports = new AnswerCache<Report>();
+  readonly #savings = new AnswerCache<Savings>();
+
+  constructor(
+    private readonly rollups: Rollups,
+    private readonly settings: Settings,
+  ) {}
+
+  async summary(moment: Moment, periodMs: number): Promise<UsageSummary> {
+    const { basis, summary } = await this.#report(moment, periodMs);
+    return { basis, ...summary };
+  }
+
+  async workloads(moment: Moment, query: WorkloadUsageQuery): Promise<WorkloadUsagePage> {
+    if (query.namespace !== undefined) requireNamespace(moment.view, query.namespace);
+    const { basis, workloads } = await this.#report(moment, query.period);
+    const wanted = workloads.filter(({ namespace }) => namespace === (query.namespace ?? namespace));
+    return { ...pageOf(wanted, (report) => rankKey(report, query.sort), query), basis };
+  }
+
+  async workload(moment: Moment, workload: WorkloadRef, periodMs: number): Promise<WorkloadUsageDetail> {
+    const key = workloadKey(requireWorkload(moment.view, workload));
+    const { context, rollups } = await this.#open(moment, moment.view.fork(), periodMs);
+    const totals = await rollups?.workloadsOver(context.period, [key], moment.at === undefined);
+    const hours = await rollups?.workloadByHour(context.period, key);
+    const report = workloadUsage(context, workload, totals?.get(key));
+    return { ...report, basis: basisOf(context), series: hours ? hourlySeries(hours) : [] };
+  }
+
+  savings(moment: Moment, periodMs: number): Promise<Savings> {
+    return this.#savings.get(moment, periodMs, async (view) => {
+      const { workloads } = await this.#report(moment, periodMs);
+      return runInSlices(savingsOf(view, workloads, this.settings.scheduler));
+    });
+  }
+
+  #report(moment: Moment, periodMs: number): Promise<Report> {
+    return this.#reports.get(moment, periodMs, async (view) => {
+      const { context, rollups } = await this.#open(moment, view, periodMs);
+      const workloads: WorkloadUsage[] = [];
+      for (const some of chunksOf(view.workloads(), WORKLOADS_PER_READ)) {
+        const totals = await rollups?.workloadsOver(context.period, some.map(workloadKey), moment.at === undefined);
+        workloads.push(...(await runInSlices(usageOfWorkloads(context, some, totals))));
+        await nextTurn();
+      }
+      return { basis: basisOf(context), summary: summariseUsage(workloads, context.allocatable), workloads };
+    });
+  }
+
+  async #open({ cluster, at, usage }: Moment, view: ClusterView, periodMs: number) {
+    const rollups = await this.rollups.of(cluster);
+    const base = { view, usage, allocatable: allocatableOfCluster(view), kubeContext: cluster.source.context };
+    return rollups
+      ? { rollups, context: { ...base, period: periodOf(periodMs, at, Date.now()) } satisfies UsageContext }
+      : { rollups, context: { ...base, period: undefined } satisfies UsageContext };
+  }
+}

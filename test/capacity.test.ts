@@ -1,0 +1,137 @@
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import {
+  budget,
+  container,
+  controller,
+  hardAntiAffinity,
+  needs as asks,
+  node,
+  pod,
+  spread,
+  term,
+  ZONE,
+} from '@bayplan/cluster/testing';
+import { bayplanJson, BayplanServer, ControlPlane, runBayplan, Stage, startMetricsApi, until } from './support';
+import { needs } from './support/needs';
+
+const MI = 2 ** 20;
+const POOL = 'karpenter.sh/nodepool';
+
+const deployment = (name, replicas, podSpec) => controller('Deployment', name, { replicas, podSpec });
+
+needs('kube-apiserver')('capacity on a real control plane', () => {
+  let plane: ControlPlane;
+  beforeAll(async () => {
+    plane = await ControlPlane.startComplete();
+  });
+  afterAll(() => plane?.stop());
+
+  const capacity = (...args) => bayplanJson(['capacity', '--kubeconfig', plane.kubeconfig, '-o', 'json', ...args]);
+
+  it('carries out a consolidation plan, and strands no pod', async () => {
+    const stage = await Stage.open(plane, 'pack');
+    const sized = (name, zone, cpu) => node(name, { zone, cpu, labels: { [POOL]: 'pack' } });
+    await stage.add(
+      sized('a', 'x', '8'),
+      sized('b', 'y', '6'),
+      sized('c', 'x', '4'),
+      sized('d', 'y', '4'),
+      sized('e', 'y', '3'),
+    );
+    await stage.add(sized('f', 'x', '1'), pod('debug', { nodeName: 'f' }), controller('DaemonSet', 'agent'));
+    const apps = { web: 4, db: 2, worker: 5 };
+    await stage.deploy(deployment('db', apps.db, { ...asks('1500m'), affinity: hardAntiAffinity(term('db')) }));
+    await stage.deploy(
+      deployment('web', apps.web, { ...asks('900m'), topologySpreadConstraints: [spread('web', ZONE)] }),
+    );
+    await stage.deploy(deployment('worker', apps.worker, asks('1')));
+    await stage.add(budget('web', { maxUnavailable: 1 }));
+    await stage.settled('agent', 6);
+
+    const plan = await capacity('--consolidate', '--pool', 'pack');
+    expect(plan.emptied.length).toBeGreaterThanOrEqual(2);
+    expect(plan.nodes - plan.emptied.length).toBeGreaterThanOrEqual(plan.lowerBound.nodes);
+    expect(plan.keptAlive).toContainEqual(
+      expect.objectContaining({ node: 'pack-f', blockers: [expect.objectContaining({ code: 'bare-pod' })] }),
+    );
+
+    const emptied = plan.emptied.map((it) => it.node);
+    for (const name of emptied) await plane.patch('Node', undefined, name, { spec: { unschedulable: true } });
+    const moves = plan.emptied.flatMap((it) => it.moves);
+    expect(moves.length).toBeGreaterThanOrEqual(2);
+    const landed = [];
+    for (const { pod: key, workload } of moves) {
+      const before = await stage.pods(workload.name);
+      const old = before.find(({ metadata }) => key === `pack/${metadata.name}`).metadata;
+      // The budget's status follows the last replacement a moment later.
+      await until(`${key} to be evicted`, async () => (await plane.evict('pack', old.name)) === 'evicted');
+      await stage.settled(workload.name, apps[workload.name], [old.uid]);
+      const added = (await stage.pods(workload.name)).find(
+        ({ metadata }) => !before.some((it) => it.metadata.uid === metadata.uid),
+      );
+      landed.push(added.spec.nodeName);
+    }
+    expect(landed).toEqual(moves.map(({ to }) => to));
+    const left = (await plane.list('Pod', 'pack')).filter(({ spec }) => emptied.includes(spec.nodeName));
+    expect(left.map(({ metadata }) => metadata.labels.app)).toEqual(emptied.map(() => 'agent'));
+  });
+
+  it.each([
+    ['room', {}],
+    ['spread', { topologySpreadConstraints: [spread('web', ZONE)] }],
+  ])('predicts how many replicas fit, and the refusal of the next: %s', async (name, rules) => {
+    const stage = await Stage.open(plane, name);
+    await stage.add(
+      node('a', { zone: 'x', cpu: '5' }),
+      node('b', { zone: 'x', memory: '5Gi' }),
+      node('c', { zone: 'y', pods: '2' }),
+    );
+    await stage.deploy(deployment('web', 1, { ...asks('1', '2Gi'), ...rules }));
+    const { fits, stoppedBy } = await capacity('--headroom', `${name}/web`);
+    await stage.scale('web', 1 + fits + 1);
+    const refusals = async () =>
+      (await stage.pods('web')).filter(({ spec }) => !spec.nodeName).map(({ status }) => status.conditions[0].message);
+    await expect.poll(refusals).toEqual([expect.stringContaining(name === 'room' ? stoppedBy : 'topology spread')]);
+    expect(fits).toBe(name === 'room' ? 8 : 4);
+  });
+
+  it("serves usage, keeps it over a restart, and has only the nodes' at a past instant", async () => {
+    const stage = await Stage.open(plane, 'use');
+    await stage.add(node('a', { labels: { [POOL]: 'use' } }));
+    await stage.deploy(
+      deployment('web', 2, { containers: [container({ cpu: '1' }, { limits: { memory: '100Mi' } })] }),
+    );
+    let used = { cpuMillis: 250, memoryBytes: 95 * MI };
+    const metrics = await startMetricsApi(plane, () => used);
+    onTestFinished(() => metrics.remove());
+    let server = await BayplanServer.start({ kubeconfig: plane.kubeconfig, config: { usage: { interval: '500ms' } } });
+    onTestFinished(async () => void (await server.stop()));
+    const main = async () => (await server.get('workloads/use/Deployment/web/usage')).containers[0];
+    const nearLimit = () => server.all('findings', { rule: 'memory-near-limit', details: false });
+
+    await server.until('a reading', async () => (await main()).memoryBytes.peak);
+    await server.recorded();
+    const at = new Date().toISOString();
+    used = { cpuMillis: 250, memoryBytes: 10 * MI };
+    await server.until('lower readings', async () => (await main()).memoryBytes.p50 < 20 * MI);
+    expect(await nearLimit()).toMatchObject([{ severity: 'info', workload: { namespace: 'use' } }]);
+    const scraped = await (await server.fetch('/metrics')).text();
+    expect(scraped).toMatch(
+      /^bayplan_packing_requested\{cluster="[^"]+",scope="pool",name="use",resource="cpu"\} 2\b/m,
+    );
+
+    server = await server.restart();
+    expect(await main()).toMatchObject({
+      cpuMillis: { request: 1000, p95: 250, recommendation: { code: 'too-little-data' } },
+      memoryBytes: { limit: 100 * MI, peak: 95 * MI },
+    });
+    const ask = (...args) => bayplanJson([...args, '--server', server.url, '--at', at, '-o', 'json']);
+    const { pools, usage } = await ask('capacity');
+    expect(usage).toMatchObject({ source: 'rollups', resolutionSeconds: 300 });
+    expect(pools.find(({ name }) => name === 'use').cpuMillis.used).toBeGreaterThanOrEqual(500);
+    expect((await ask('usage', '--node', 'use-a')).pods.map(({ cpuMillis }) => cpuMillis.used)).toEqual([null, null]);
+
+    const mistyped = await runBayplan(['capacity', '--server', server.url, '--pool', 'usee']);
+    expect(mistyped).toMatchObject({ status: 2, stderr: expect.stringContaining('The nearest are use') });
+  });
+});
