@@ -1,6 +1,7 @@
 import {
   counted,
   formatAmount,
+  HOSTNAME_LABEL,
   listed,
   objectKey,
   type HostPort,
@@ -86,9 +87,9 @@ const formatNodeTerms = (terms: readonly NodeSelectorTerm[]): string =>
     .join(', or ');
 
 function formatPodTerm({ labelSelector }: PodAffinityTerm): string {
-  if (!labelSelector) return 'a term without a selector';
+  if (!labelSelector) return 'null, which matches nothing';
   const labels = Object.entries(labelSelector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
-  return [...labels, ...(labelSelector.matchExpressions ?? []).map(formatRequirement)].join(',') || 'any labels';
+  return [...labels, ...(labelSelector.matchExpressions ?? []).map(formatRequirement)].join(',') || '{}';
 }
 
 export const resourceNoun = (resource: string): string => (resource === 'cpu' ? 'CPU' : resource);
@@ -106,6 +107,11 @@ function describeSkew({ constraint, domain, count, skew, minimum, emptiest }: Re
     : `there are fewer than minDomains (${constraint.minDomains ?? 1}) domains`;
   return `would make the skew over ${constraint.topologyKey} ${skew}, above maxSkew ${constraint.maxSkew}: ${domain} has ${counted(count, 'matching pod')}, and ${floor}`;
 }
+
+const describeNeighbour = ({ term, domain, other }: Extract<Refusal, { other: PodRecord }>): string =>
+  term.topologyKey === HOSTNAME_LABEL
+    ? `runs ${objectKey(other)}`
+    : `shares ${term.topologyKey}=${domain} with ${objectKey(other)}`;
 
 /** With the numbers, the taint or the pod in the way. It reads on from the node's name: "node-a is cordoned". */
 export function describeRefusal(refusal: Refusal): string {
@@ -137,10 +143,10 @@ export function describeRefusal(refusal: Refusal): string {
     case 'pod-affinity':
       return refusal.domain === undefined
         ? `lacks the label ${refusal.term.topologyKey} that the pod's affinity needs`
-        : `has no pod in ${refusal.term.topologyKey}=${refusal.domain} that meets the pod's affinity (${formatPodTerm(refusal.term)})`;
+        : `has no pod in ${refusal.term.topologyKey}=${refusal.domain} that meets the pod's affinity (selector ${formatPodTerm(refusal.term)})`;
     case 'pod-anti-affinity':
-      return `has ${objectKey(refusal.other)} in ${refusal.term.topologyKey}=${refusal.domain}, which the pod's anti-affinity avoids`;
+      return `${describeNeighbour(refusal)}, which the pod's anti-affinity avoids`;
     case 'existing-anti-affinity':
-      return `has ${objectKey(refusal.other)} in ${refusal.term.topologyKey}=${refusal.domain}, whose anti-affinity keeps the pod away`;
+      return `${describeNeighbour(refusal)}, whose anti-affinity keeps the pod away`;
   }
 }

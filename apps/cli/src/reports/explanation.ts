@@ -1,5 +1,5 @@
 import type { ExplainedNode, Explanation } from '@bayplan/api/explanation';
-import { counted, listed } from '@bayplan/cluster';
+import { counted, listed, sumOf } from '@bayplan/cluster';
 import type { ScoreName } from '@bayplan/scheduler';
 import { table } from '../output/table';
 import { heading, styled, wrapped } from '../output/terminal';
@@ -134,36 +134,35 @@ export const renderExplanation = (explanation: Explanation): Sections => [
   renderNotes(explanation),
 ];
 
-/** Pending pods in brief. Those of a namespace that are stuck in the same way share an entry. */
+type Groups = Map<string, { first: Explanation; others: string[] }>;
+
+/** Pending pods in brief, those that fit nowhere first. Pods of a namespace that fare alike share an entry. */
 export class PendingReport {
-  readonly #groups = new Map<string, { first: Explanation; others: string[] }>();
+  readonly #stuck: Groups = new Map();
+  readonly #fitting: Groups = new Map();
   #pods = 0;
-  #hidden = 0;
 
   add(explanation: Explanation): void {
-    const { pod, summary, remedies, nodes, nearestMisses } = explanation;
-    const key = JSON.stringify([
-      pod.split('/')[0],
-      summary,
-      remedies,
-      nodes.find(({ name }) => name === nearestMisses[0]),
-    ]);
-    const group = this.#groups.get(key);
+    const { pod, summary, remedies, nodes, nearestMisses, message } = explanation;
+    const nearest = nodes.find(({ name }) => name === nearestMisses[0]);
+    const key = JSON.stringify([pod.split('/')[0], summary, remedies, nearest]);
+    const groups = message === null ? this.#fitting : this.#stuck;
+    const group = groups.get(key);
     this.#pods++;
     if (group) group.others.push(pod);
-    else if (this.#groups.size < MOST_PENDING) this.#groups.set(key, { first: explanation, others: [] });
-    else this.#hidden++;
+    else if (groups.size < MOST_PENDING) groups.set(key, { first: explanation, others: [] });
   }
 
   render(): Sections {
     if (this.#pods === 0) return ['No pod is pending.'];
-    const entries = [...this.#groups.values()].flatMap(({ first, others }) => [
+    const shown = [...this.#stuck.values(), ...this.#fitting.values()].slice(0, MOST_PENDING);
+    const entries = shown.flatMap(({ first, others }) => [
       renderTop(first, others),
       renderFunnel(first),
       ...renderRefused(first, false),
       renderRemedies(first),
       renderNotes(first),
     ]);
-    return [...entries, ...more(this.#hidden, 'pending pod')];
+    return [...entries, ...more(this.#pods - sumOf(shown, ({ others }) => others.length + 1), 'pending pod')];
   }
 }

@@ -1,6 +1,8 @@
 import {
   formatAmount,
+  memoise,
   objectKey,
+  sameContent,
   type ClusterState,
   type NodeRecord,
   type PodAffinityTerm,
@@ -19,6 +21,7 @@ export interface Edit {
   readonly text: string;
   /** How much it disturbs, from 1 up. */
   readonly cost: number;
+  readonly movesPod?: true;
   readonly spec?: (spec: PodSpec) => PodSpec;
   readonly cluster?: (state: ClusterState) => void;
 }
@@ -34,7 +37,12 @@ const onNode = (name: string, change: (node: NodeRecord) => Partial<NodeRecord>)
 
 const withoutTaint = ({ taints }: NodeRecord, key: string) => taints.filter((taint) => taint.key !== key);
 
-const moveAway = (other: PodRecord, text: string): Edit => ({ text, cost: 3, cluster: (state) => state.remove(other) });
+const moveAway = (other: PodRecord, text: string): Edit => ({
+  text,
+  cost: 3,
+  movesPod: true,
+  cluster: (state) => state.remove(other),
+});
 
 function forTaint(taint: Taint, node: string): Edit | undefined {
   const { key, value, effect } = taint;
@@ -85,17 +93,39 @@ export const onConstraint =
     ),
   });
 
-const softenTerm = (kind: 'podAffinity' | 'podAntiAffinity', term: PodAffinityTerm): Edit => ({
+type RuleKind = 'podAffinity' | 'podAntiAffinity';
+
+const requiredTerms = (spec: PodSpec, kind: RuleKind) =>
+  spec.affinity?.[kind]?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
+
+function withoutTerm(spec: PodSpec, kind: RuleKind, term: PodAffinityTerm): PodSpec {
+  const kept = requiredTerms(spec, kind).filter((own) => !sameContent(own, term));
+  return { ...spec, affinity: { ...spec.affinity, [kind]: { requiredDuringSchedulingIgnoredDuringExecution: kept } } };
+}
+
+const softenTerm = (kind: RuleKind, term: PodAffinityTerm): Edit => ({
   text: `make its ${kind} on ${term.topologyKey} preferred instead of required`,
   cost: 2,
-  spec(spec) {
-    const kept = spec.affinity?.[kind]?.requiredDuringSchedulingIgnoredDuringExecution?.filter((own) => own !== term);
-    return {
-      ...spec,
-      affinity: { ...spec.affinity, [kind]: { requiredDuringSchedulingIgnoredDuringExecution: kept } },
-    };
-  },
+  spec: (spec) => withoutTerm(spec, kind, term),
 });
+
+/** Anti-affinity works both ways, so softening it in the newcomer alone changes nothing while its siblings keep it. */
+function forAntiAffinity(term: PodAffinityTerm, other: PodRecord): Edit {
+  const edit = softenTerm('podAntiAffinity', term);
+  const hasTerm = ({ spec }: PodRecord) => requiredTerms(spec, 'podAntiAffinity').some((own) => sameContent(own, term));
+  if (!hasTerm(other)) return edit;
+  return {
+    ...edit,
+    text: `${edit.text}, also in the running pods that have the same rule`,
+    cost: 3,
+    cluster(state) {
+      const softened = memoise((spec: PodSpec) => withoutTerm(spec, 'podAntiAffinity', term));
+      for (const sibling of state.list('Pod', other.namespace).filter(hasTerm)) {
+        state.put({ ...sibling, spec: softened(sibling.spec) });
+      }
+    },
+  };
+}
 
 /** The least that lifts one refusal. Undefined where nothing reasonable does, as a volume cannot change its zone. */
 export function editFor(refusal: Refusal, node: string, pod: PodRecord): Edit | undefined {
@@ -159,6 +189,6 @@ export function editFor(refusal: Refusal, node: string, pod: PodRecord): Edit | 
     case 'pod-affinity':
       return softenTerm('podAffinity', refusal.term);
     case 'pod-anti-affinity':
-      return softenTerm('podAntiAffinity', refusal.term);
+      return forAntiAffinity(refusal.term, refusal.other);
   }
 }

@@ -14,8 +14,11 @@ import type { Scene } from './scene';
 /** Whether the decision happened, or is what the model would decide now. */
 type Mood = 'past' | 'conditional';
 
+/** A loser's strength is mentioned where it won back at least this share of what it lost. */
+const NOTABLE_SHARE = 0.1;
+
 const WORDS = {
-  past: { went: 'went', lost: 'lost', tied: 'tied', cost: 'cost', gave: 'gave', fitted: 'fitted', ruled: 'ruled' },
+  past: { went: 'went', lost: 'lost', tied: 'tied', cost: 'cost', gave: 'gave', fitted: 'fitted' },
   conditional: {
     went: 'would go',
     lost: 'loses',
@@ -23,7 +26,6 @@ const WORDS = {
     cost: 'costs',
     gave: 'gives',
     fitted: 'fits',
-    ruled: 'rules',
   },
 } as const;
 
@@ -42,8 +44,8 @@ function factorName(scene: Scene, plugin: ScoreName): string {
     NodeResourcesFit: strategyOf(scene) === 'LeastAllocated' ? 'having more room' : 'bin-packing',
     PodTopologySpread: scene.pod.spec.topologySpreadConstraints ? 'the spread constraint' : 'default spreading',
     InterPodAffinity: affinityName(scene),
-    NodeResourcesBalancedAllocation: 'the balance of CPU and memory',
-    ImageLocality: 'having the image',
+    NodeResourcesBalancedAllocation: 'a better CPU-memory balance',
+    ImageLocality: 'having images cached',
   };
   return names[plugin];
 }
@@ -51,7 +53,8 @@ function factorName(scene: Scene, plugin: ScoreName): string {
 const strategyOf = ({ config, decision }: Scene) => profileNamed(config, decision.profile)?.scoringStrategy.type;
 
 function handicapName(scene: Scene, plugin: ScoreName, loser: string): string {
-  if (plugin === 'ImageLocality') return 'having less of the images cached';
+  if (plugin === 'ImageLocality') return 'lacking images';
+  if (plugin === 'NodeResourcesBalancedAllocation') return 'a worse CPU-memory balance';
   if (plugin === 'NodeResourcesFit' && strategyOf(scene) === 'LeastAllocated') return 'being fuller';
   if (plugin !== 'TaintToleration') return factorName(scene, plugin);
   const node = scene.view.node(loser);
@@ -66,20 +69,22 @@ function contest(scene: Scene, winner: NodeVerdict, loser: NodeVerdict, mood: Mo
     plugin,
     points: (winner.scores[plugin] ?? 0) - (loser.scores[plugin] ?? 0),
   })).sort((a, b) => b.points - a.points);
-  const [worst, best] = [gaps[0], gaps.at(-1)];
-  if (!worst || !best) return { summary: '', decidingPlugin: null };
-  // Name as many handicaps as it takes to outweigh its greatest advantage.
+  const margin = winner.total - loser.total;
+  const strength = gaps.at(-1);
+  const regained = -(strength?.points ?? 0);
+  // Enough handicaps to make up the margin, and to outweigh the loser's greatest strength.
   const handicaps: string[] = [];
-  let owed = -best.points;
+  let named = 0;
   for (const { plugin, points } of gaps) {
-    if (points <= 0 || owed < 0) break;
-    handicaps.push(`${handicapName(scene, plugin, loser.name)}${handicaps.length === 0 ? ` ${cost}` : ''} ${points}`);
-    owed -= points;
+    if (named >= margin && named > regained) break;
+    handicaps.push(`${handicapName(scene, plugin, loser.name)}${named === 0 ? ` ${cost}` : ''} ${points}`);
+    named += points;
   }
-  const offset = best.points < 0 ? `, more than ${factorName(scene, best.plugin)} ${gave} (${-best.points})` : '';
+  const matters = strength && regained >= named * NOTABLE_SHARE;
+  const offset = matters ? `, more than ${factorName(scene, strength.plugin)} ${gave} (${regained})` : '';
   return {
-    summary: `${loser.name} ${lost} by ${counted(winner.total - loser.total, 'point')}: ${listed(handicaps)}${offset}`,
-    decidingPlugin: worst.plugin,
+    summary: `${loser.name} ${lost} by ${counted(margin, 'point')}: ${listed(handicaps)}${offset}`,
+    decidingPlugin: gaps[0]?.plugin ?? null,
   };
 }
 
@@ -93,7 +98,7 @@ export function nothingFits({ decision }: Scene): Headline {
     .refusals(first.name)
     .find(({ kind }) => kind === 'claim-unusable' || kind === 'claim-in-use');
   if (unusable) return { summary: `it ${describeRefusal(unusable)}`, decidingPlugin: unusable.plugin };
-  const { text, plugin } = tallyRefusals(decision, 'rules');
+  const { text, plugin } = tallyRefusals(decision, false);
   return { summary: second ? text : whyRefused(decision, first.name), decidingPlugin: plugin };
 }
 
@@ -114,7 +119,7 @@ export function whyChosen(scene: Scene, winner: NodeVerdict, mood: Mood, rival?:
 
   const others = decision.nodes.filter((node) => node.feasible && node !== winner);
   if (others.length === 0) {
-    const { text, plugin } = tallyRefusals(decision, words.ruled);
+    const { text, plugin } = tallyRefusals(decision, mood === 'past');
     return say(`, the only node that ${words.fitted}: ${text}`, plugin);
   }
   const tied = decision.best.filter((name) => name !== winner.name);

@@ -35,7 +35,7 @@ const OBSTACLES: Readonly<Record<Exclude<Refusal['kind'], 'resource'>, string>> 
   'host-port': 'a host port in use',
   'claim-unusable': 'a claim that cannot be used',
   'claim-in-use': 'a claim in use',
-  volume: 'where its volume is',
+  volume: "its volume's location",
   'spread-key-missing': 'a missing topology label',
   'spread-skew': 'its spread constraint',
   'pod-affinity': 'its pod affinity',
@@ -48,11 +48,8 @@ function obstacleName(refusal: Refusal): string {
   return `a lack of ${refusal.resource === 'pods' ? 'pod slots' : resourceNoun(refusal.resource)}`;
 }
 
-/** What the refused nodes failed on first, commonest first: "a lack of CPU ruled out 3 nodes, and taints 1". */
-export function tallyRefusals(
-  decision: Decision,
-  tense: 'rules' | 'ruled',
-): { text: string; plugin: FilterName | null } {
+/** What the refused nodes failed on first, commonest first: "3 nodes were ruled out by a lack of CPU and 1 by taints". */
+export function tallyRefusals(decision: Decision, inThePast: boolean): { text: string; plugin: FilterName | null } {
   const firsts = decision.nodes.flatMap(({ name, failedPlugin }) => {
     const refusal = failedPlugin && decision.refusals(name).find(({ plugin }) => plugin === failedPlugin);
     return refusal ? [refusal] : [];
@@ -61,8 +58,9 @@ export function tallyRefusals(
     (a, b) => b[1].length - a[1].length || compareText(a[0], b[0]),
   );
   const parts = groups.map(([name, { length }], i) => {
-    const verb = tense === 'rules' && name === OBSTACLES.taint ? 'rule' : tense;
-    return i === 0 ? `${name} ${verb} out ${counted(length, 'node')}` : `${name} ${length.toLocaleString('en-US')}`;
+    if (i > 0) return `${length.toLocaleString('en-US')} by ${name}`;
+    const [one, many] = inThePast ? ['was', 'were'] : ['is', 'are'];
+    return `${counted(length, `node ${one}`, `nodes ${many}`)} ruled out by ${name}`;
   });
   return { text: listed(parts, parts.length), plugin: groups[0]?.[1][0]?.plugin ?? null };
 }

@@ -96,7 +96,11 @@ function* completed(scene: Scene, { node, edits }: Plan): Work<Remedy | undefine
   }
   const [next] = fit.refusals(node);
   const isAnotherPod = next?.kind === 'existing-anti-affinity' || next?.kind === 'host-port';
-  const edit = isAnotherPod && node !== NEW_NODE && edits.length < MOST_EDITS && editFor(next, node, scene.pod);
+  const edit =
+    isAnotherPod &&
+    edits.some(({ movesPod }) => movesPod) &&
+    edits.length < MOST_EDITS &&
+    editFor(next, node, scene.pod);
   return edit ? yield* completed(scene, { node, edits: [...edits, edit] }) : undefined;
 }
 
