@@ -36,14 +36,23 @@ export class ServerClient {
     throw new UserError(`The server follows ${listed(names, 10) || 'no cluster'}. Choose one with --cluster.`);
   }
 
-  async get<Schema extends z.ZodType>(
+  get<Schema extends z.ZodType>(path: readonly string[], schema: Schema, query: Query = {}) {
+    return this.#ask(path, schema, query);
+  }
+
+  post<Schema extends z.ZodType>(path: readonly string[], body: object, schema: Schema, query: Query = {}) {
+    return this.#ask(path, schema, query, body);
+  }
+
+  async #ask<Schema extends z.ZodType>(
     path: readonly string[],
     schema: Schema,
-    query: Query = {},
+    query: Query,
+    sent?: object,
   ): Promise<z.output<Schema>> {
     const url = new URL(path.map(encodeURIComponent).join('/'), this.#base);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, value);
-    const response = await this.#fetch(url);
+    const response = await this.#fetch(url, sent);
     const body: unknown = await response.json().catch(() => undefined);
     if (!response.ok) throw this.#refusal(response, body);
     const answer = schema.safeParse(body);
@@ -64,10 +73,17 @@ export class ServerClient {
     } while (cursor);
   }
 
-  async #fetch(url: URL): Promise<Response> {
+  async #fetch(url: URL, sent: object | undefined): Promise<Response> {
+    const request = sent
+      ? {
+          method: 'POST',
+          headers: { ...this.#headers, 'content-type': 'application/json' },
+          body: JSON.stringify(sent),
+        }
+      : { headers: this.#headers };
     try {
       // A redirect is most often to a proxy's sign-in page, and the token is for this server alone.
-      return await fetch(url, { headers: this.#headers, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+      return await fetch(url, { ...request, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
     } catch (error) {
       const cause = error instanceof Error && error.cause ? error.cause : error;
       throw new UserError(`Cannot reach ${url.origin}: ${messageOf(cause) || messageOf(error)}`);

@@ -1,5 +1,7 @@
 import {
+  groupBy,
   matchesSelector,
+  memoise,
   type ClusterView,
   type PodAffinity,
   type PodAffinityTerm,
@@ -35,4 +37,39 @@ export function podsMatchingTerm(view: ClusterView, term: PodAffinityTerm, owner
   return [...new Set([...(namespaces ?? []), ...selectable])]
     .filter((namespace) => coversNamespace(view, term, owner, namespace))
     .flatMap((namespace) => view.podsMatching(namespace, labelSelector));
+}
+
+/** Pods of one namespace that share a spec, so that their terms are matched once for all of them. */
+interface Siblings {
+  readonly sample: PodRecord;
+  readonly pods: readonly PodRecord[];
+}
+
+interface OpinionatedPods {
+  readonly all: readonly Siblings[];
+  /** Those with required anti-affinity. */
+  readonly repelling: readonly Siblings[];
+}
+
+const known = memoise((view: ClusterView) => ({
+  revision: view.revision,
+  byNamespace: new Map<string, OpinionatedPods>(),
+}));
+
+/** Bound pods whose own terms may be about pods of this namespace. Kept until the view changes. */
+export function opinionatedPods(view: ClusterView, namespace: string): OpinionatedPods {
+  const cache = known(view);
+  if (cache.revision !== view.revision) cache.byNamespace.clear();
+  cache.revision = view.revision;
+  let found = cache.byNamespace.get(namespace);
+  if (found) return found;
+  const all = [...groupBy(view.podsWithAffinityToward(namespace), (pod) => pod.namespace).values()]
+    .flatMap((neighbours) => [...groupBy(neighbours, ({ spec }) => spec).values()])
+    .flatMap((pods) => (pods[0] ? [{ sample: pods[0], pods }] : []));
+  found = {
+    all,
+    repelling: all.filter(({ sample }) => requiredTerms(sample.spec.affinity?.podAntiAffinity).length > 0),
+  };
+  cache.byNamespace.set(namespace, found);
+  return found;
 }

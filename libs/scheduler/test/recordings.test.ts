@@ -15,7 +15,7 @@ test('the recordings are all there', () => {
 });
 
 test.each(seeds)('agrees with kube-scheduler on cluster %s', (seed) => {
-  const view = viewOf(read(`${seed}.cluster.json.gz`).items.filter(({ kind }) => kind !== 'RuntimeClass'));
+  const view = viewOf(read(`${seed}.cluster.json.gz`).items.filter(({ kind }) => kind !== 'PriorityClass'));
   const pending = new Map([...view.pendingPods()].map((pod) => [objectKey(pod), pod]));
   for (const recorded of read(`${seed}.decisions.json.gz`)) {
     const pod = pending.get(recorded.pod);

@@ -30,7 +30,7 @@ export class ExplanationsController {
     @Query({ schema: explanationQuerySchema }) { at, uid }: ExplanationQuery,
     @ClientSignal() signal: AbortSignal,
   ): Promise<Explanation> {
-    const { view, past } = await this.moments.open(cluster, at);
+    const { view, past } = await this.moments.open(cluster, at, signal);
     const work = await explainPod({ view: view.fork(), past }, { namespace, name, uid }, this.settings.scheduler);
     const explanation = await runInSlices(work, signal);
     if (explanation.agreement) this.checks.count(cluster, explanation.uid, explanation.agreement.outcome);

@@ -1,5 +1,5 @@
 import { byName, type PodAffinityTerm, type PodRecord, type PodSpec } from '@bayplan/cluster';
-import { podsMatchingTerm, preferredTerms, requiredTerms, termMatches } from '../affinity-terms';
+import { opinionatedPods, podsMatchingTerm, preferredTerms, requiredTerms, termMatches } from '../affinity-terms';
 import type { Cycle } from '../cycle';
 import { NO_DOMAIN, type Topology } from '../node-table';
 import { allOf, MAX_SCORE, rangeOf, rescale, type Filter, type FilterPlugin, type ScorePlugin } from '../plugin';
@@ -15,19 +15,6 @@ const REASONS = {
 interface Influence {
   readonly term: PodAffinityTerm;
   readonly pods: readonly PodRecord[];
-}
-
-/** Bound pods that have terms of their own. Siblings share a spec, so each group's terms are matched once. */
-function opinionatedPods({ view, pod }: Cycle): { sample: PodRecord; pods: PodRecord[] }[] {
-  const bySpec = new Map<PodSpec, { sample: PodRecord; pods: PodRecord[] }[]>();
-  for (const other of view.podsWithAffinityToward(pod.namespace)) {
-    let groups = bySpec.get(other.spec);
-    if (!groups) bySpec.set(other.spec, (groups = []));
-    const group = groups.find(({ sample }) => sample.namespace === other.namespace);
-    if (group) group.pods.push(other);
-    else groups.push({ sample: other, pods: [other] });
-  }
-  return [...bySpec.values()].flat();
 }
 
 function domainOfPod(cycle: Cycle, topology: Topology, pod: PodRecord): number {
@@ -84,7 +71,7 @@ function weightedInfluences(cycle: Cycle): (Influence & { weight: number })[] {
   const { view, pod, spec, profile } = cycle;
   const own = weightedTerms(spec).map((rule) => ({ ...rule, pods: podsMatchingTerm(view, rule.term, pod) }));
   if (own.length === 0 && profile.ignorePreferredTermsOfExistingPods) return [];
-  const theirs = opinionatedPods(cycle).flatMap(({ sample, pods }) => {
+  const theirs = opinionatedPods(view, pod.namespace).all.flatMap(({ sample, pods }) => {
     const weight = profile.hardPodAffinityWeight;
     const hard = weight > 0 ? requiredTerms(sample.spec.affinity?.podAffinity).map((term) => ({ term, weight })) : [];
     return [...hard, ...weightedTerms(sample.spec)]
@@ -102,7 +89,7 @@ export const InterPodAffinity: FilterPlugin & ScorePlugin = {
       ...requiredTerms(spec.affinity?.podAntiAffinity).map((term) =>
         repulsion(cycle, 'pod-anti-affinity', { term, pods: podsMatchingTerm(view, term, pod) }),
       ),
-      ...opinionatedPods(cycle).flatMap(({ sample, pods }) =>
+      ...opinionatedPods(view, pod.namespace).repelling.flatMap(({ sample, pods }) =>
         requiredTerms(sample.spec.affinity?.podAntiAffinity)
           .filter((term) => termMatches(view, term, sample, pod))
           .map((term) => repulsion(cycle, 'existing-anti-affinity', { term, pods })),

@@ -72,7 +72,7 @@ function hardConstraint(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTe
   const eligible = new Uint8Array(counts.length);
   let domains = 0;
   let fewest = Infinity;
-  for (let row = 0; row < cycle.table.nodes.length; row++) {
+  for (let row = 0; row < cycle.table.nodes.length && domains < counts.length; row++) {
     const domain = topology.domainOf(row);
     if (domain === NO_DOMAIN || eligible[domain] || !included(row)) continue;
     eligible[domain] = 1;
