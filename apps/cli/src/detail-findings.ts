@@ -1,11 +1,7 @@
-import { withDetails, type DetailContext } from '@bayplan/analysis/details';
+import { affordableDetails, withDetails, type DetailContext } from '@bayplan/analysis/details';
 import { withoutDetails, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
 import { counted, finish } from '@bayplan/cluster';
 import { printWarning } from './output/terminal';
-
-/** Findings times nodes: checking a fix takes time in proportion to the cluster. A count keeps reports repeatable. */
-const DETAIL_BUDGET = 50_000;
-const FEWEST_DETAILED = 10;
 
 /** Takes them worst first, and adds causes and fixes to as many as can be done quickly, up to `shown`. */
 export async function detailFindings(
@@ -13,7 +9,7 @@ export async function detailFindings(
   context: Omit<DetailContext, 'run'>,
   shown = findings.length,
 ): Promise<Finding[]> {
-  const most = Math.max(FEWEST_DETAILED, Math.floor(DETAIL_BUDGET / Math.max(1, context.view.count('Node'))));
+  const most = affordableDetails(context.view);
   if (shown > most) {
     printWarning(
       `Causes and fixes were worked out for the worst ${most} of ${counted(findings.length, 'finding')}. Narrow the check with -n for others.`,

@@ -64,13 +64,30 @@ describe('on a fake clock', () => {
       past = { movesOf: vi.fn(async () => []), bindingOf: async () => undefined };
     });
 
-    it('are kept while nothing changes, and for a second after anything does', async () => {
+    it('are kept while nothing changes, and only briefly after anything does', async () => {
       const first = await details.recent(ID, context());
       vi.advanceTimersByTime(5000);
       expect(await details.recent(ID, context())).toBe(first);
       view.put(recordOf(pod('bystander', { nodeName: 'b' })));
       expect(await details.recent(ID, context())).not.toBe(first);
       expect(past.movesOf).toHaveBeenCalledTimes(1);
+    });
+
+    it('are worked out once for all who ask meanwhile, however long that takes', async () => {
+      const first = details.recent(ID, context());
+      view.put(recordOf(pod('bystander', { nodeName: 'b' })));
+      vi.advanceTimersByTime(5000);
+      expect(await details.recent(ID, context())).toBe(await first);
+    });
+
+    it('replay the past again when another node becomes eligible, and not when any other joins', async () => {
+      await details.fresh(ID, context());
+      view.put(recordOf(node('c', { unschedulable: true })));
+      await details.fresh(ID, context());
+      expect(past.movesOf).toHaveBeenCalledTimes(1);
+      view.put(recordOf(node('c')));
+      await details.fresh(ID, context());
+      expect(past.movesOf).toHaveBeenCalledTimes(2);
     });
 
     it('are not given for a finding that has ceased to hold', async () => {

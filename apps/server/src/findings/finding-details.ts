@@ -1,23 +1,24 @@
 import { causesOf, type Explained } from '@bayplan/analysis/causes';
 import { withDetails, type DetailContext } from '@bayplan/analysis/details';
 import { findingById, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
-import { sameContent, type NodeRecord } from '@bayplan/cluster';
+import { placementOf } from '@bayplan/analysis/spread';
+import { desiredReplicas, sameContent, type ClusterView } from '@bayplan/cluster';
 import type { Logger } from 'pino';
 
-/** How long a fix is offered after anything at all has changed, and where nothing has. */
-const FIX_LIFE_MS = { changed: 1000, unchanged: 60_000 };
+/** How long a check is repeated once anything at all has changed, and where nothing has. */
+const FIX_LIFE_MS = { changed: 2000, unchanged: 60_000 };
 const CAUSE_LIFE_MS = 60_000;
 const MOST_ENTRIES = 2000;
 
-interface Checked {
+interface Check {
   readonly revision: number;
-  readonly time: number;
-  readonly finding: Promise<Finding | undefined>;
+  readonly finding: Promise<Finding>;
+  /** Infinity while it runs, so that those who ask meanwhile wait for it. */
+  finishedAt: number;
 }
 
-interface Replayed {
-  readonly judged: JudgedFinding;
-  readonly nodes: WeakRef<readonly NodeRecord[]>;
+interface Replay {
+  readonly premises: unknown;
   readonly time: number;
   readonly explained: Explained;
 }
@@ -29,56 +30,58 @@ function remember<V>(cache: Map<string, V>, id: string, value: V): void {
   if (cache.size > MOST_ENTRIES) cache.delete(oldest);
 }
 
-/** Works out causes and fixes, and spares doing so again while they are sure to be the same. One for each view. */
+/** How pods came to be crowded is past, so it stays true while these are the same. Other causes speak of the present. */
+function premisesOf(view: ClusterView, judged: JudgedFinding): unknown {
+  if (!judged.workload || !judged.evidence.crowding) return undefined;
+  const { eligible, replicas } = placementOf(view, judged.workload);
+  return [judged, desiredReplicas(view, judged.workload), replicas.map(({ uid }) => uid), eligible];
+}
+
+/** Works out causes and fixes, and spares doing so again for a while. It serves one view and its forks. */
 export class FindingDetails {
-  readonly #checked = new Map<string, Checked>();
-  readonly #replayed = new Map<string, Replayed>();
+  readonly #checks = new Map<string, Check>();
+  readonly #replays = new Map<string, Replay>();
 
   constructor(private readonly log: Logger) {}
 
   /** From the last check, unless that is out of date. Undefined where the finding does not hold. */
   recent(id: string, context: DetailContext): Promise<Finding | undefined> {
-    const known = this.#checked.get(id);
+    const known = this.#checks.get(id);
     const life = known?.revision === context.view.revision ? FIX_LIFE_MS.unchanged : FIX_LIFE_MS.changed;
-    return known && Date.now() - known.time < life ? known.finding : this.fresh(id, context);
+    return known && Date.now() - known.finishedAt < life ? known.finding : this.fresh(id, context);
   }
 
-  fresh(id: string, context: DetailContext): Promise<Finding | undefined> {
+  async fresh(id: string, context: DetailContext): Promise<Finding | undefined> {
     const judged = findingById(id, context);
-    if (!judged) {
+    this.#checks.delete(id);
+    if (!judged) return undefined;
+    const finding = this.#explain(judged, context).then((explained) => withDetails(judged, context, explained));
+    const check = { revision: context.view.revision, finding, finishedAt: Infinity };
+    remember(this.#checks, id, check);
+    try {
+      await finding;
+      check.finishedAt = Date.now();
+      return finding;
+    } catch (error) {
       this.forget(id);
-      return Promise.resolve(undefined);
+      throw error;
     }
-    const finding = this.#detail(judged, context);
-    remember(this.#checked, id, { revision: context.view.revision, time: Date.now(), finding });
-    finding.catch(() => this.forget(id));
-    return finding;
   }
 
   forget(id: string): void {
-    this.#checked.delete(id);
-    this.#replayed.delete(id);
-  }
-
-  async #detail(judged: JudgedFinding, context: DetailContext): Promise<Finding> {
-    return withDetails(judged, context, await this.#explain(judged, context));
+    this.#checks.delete(id);
+    this.#replays.delete(id);
   }
 
   async #explain(judged: JudgedFinding, context: DetailContext): Promise<Explained> {
-    const nodes = context.view.nodes();
-    const known = this.#replayed.get(judged.id);
-    if (
-      known?.nodes.deref() === nodes &&
-      Date.now() - known.time < CAUSE_LIFE_MS &&
-      sameContent(known.judged, judged)
-    ) {
+    const premises = premisesOf(context.view, judged);
+    const known = this.#replays.get(judged.id);
+    if (known && Date.now() - known.time < CAUSE_LIFE_MS && sameContent(known.premises, premises))
       return known.explained;
-    }
     try {
       const explained = await causesOf(judged, context);
-      // How pods came to be crowded is past, so it stays true while they and the nodes are the same.
-      if (judged.evidence.crowding && explained.causes.every(({ certain }) => certain)) {
-        remember(this.#replayed, judged.id, { judged, nodes: new WeakRef(nodes), time: Date.now(), explained });
+      if (premises && explained.causes.every(({ code }) => code !== 'unknown')) {
+        remember(this.#replays, judged.id, { premises, time: Date.now(), explained });
       }
       return explained;
     } catch (err) {

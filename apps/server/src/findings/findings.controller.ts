@@ -26,7 +26,7 @@ export class FindingsController {
     @Query({ schema: findingsQuerySchema }) query: FindingsQuery,
     @ClientSignal() signal: AbortSignal,
   ): Promise<Page<Finding>> {
-    const moment = await this.moments.open(cluster, query.at);
+    const moment = await this.moments.open(cluster, query.at, signal);
     const page = pageOf(selectFindings(await this.findings.judged(moment), query), rankOf, query);
     if (query.details === 'false') return mapPage(page, withoutDetails);
     return { ...page, items: await this.findings.detailAll(moment, page.items, signal) };

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import type { DetailContext } from '@bayplan/analysis/details';
+import { affordableDetails, type DetailContext } from '@bayplan/analysis/details';
 import { allFindings, withoutDetails, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
 import type { ClusterView } from '@bayplan/cluster';
 import { Clusters } from '../clusters/clusters';
@@ -12,8 +12,8 @@ import { Settings } from '../settings';
 import { FindingDetails } from './finding-details';
 import { LiveFindings, type FindingsListener } from './live-findings';
 
-/** What is left of a list after this long goes without causes and fixes. */
-const DETAIL_BUDGET_MS = 10_000;
+/** Beyond those that are always affordable, findings are detailed only within this time. */
+const DETAIL_BUDGET_MS = 2000;
 
 @Injectable()
 export class FindingsService implements OnModuleDestroy {
@@ -81,9 +81,9 @@ export class FindingsService implements OnModuleDestroy {
     const details = this.#detailsFor(moment);
     const deadline = performance.now() + DETAIL_BUDGET_MS;
     const detailed: Finding[] = [];
-    for (const judged of findings) {
+    for (const [i, judged] of findings.entries()) {
       signal.throwIfAborted();
-      const isLate = performance.now() > deadline;
+      const isLate = i >= affordableDetails(moment.view) && performance.now() > deadline;
       const finding = isLate ? withoutDetails(judged) : await details.recent(judged.id, this.#contextOf(moment));
       if (finding) detailed.push(finding);
     }

@@ -49,6 +49,8 @@ export async function bindingReasons(
     );
   }
   return reasonsFrom(obstacles, (group) => {
+    if (group[0]?.code === 'old-revision-counted')
+      return "without the previous revision's pods, which were still there";
     const names = [...new Set(group.map(({ pod }) => pod))];
     if (names.length === pods.length) return `when ${all} ${pods.length === 1 ? 'was' : 'were'} placed`;
     if (names.length > 2) return `when at least ${counted(names.length, 'of them', 'of them')} were placed`;

@@ -2,7 +2,6 @@ import {
   counted,
   groupBy,
   HOSTNAME_LABEL,
-  listed,
   sameWorkload,
   selectsNode,
   type ClusterView,
@@ -52,7 +51,7 @@ function deadEndOf(view: ClusterView, pod: PodRecord, refusal: Refusal): Reason 
   if (unusable.length === 0) return undefined;
   const inside = view.nodes().filter(({ labels }) => unusable.includes(labels[topologyKey] ?? ''));
   const why = clauseOf(inside.flatMap((node) => unavailabilityOf(pod.spec, node) ?? [])) || 'it selects no node there';
-  const domains = listed(unusable.map((domain) => domainName(topologyKey, domain)));
+  const domains = domainName(topologyKey, ...unusable);
   const text = `The ${rule} counts ${domains} as ${refusal.minimum === 0 ? 'empty' : 'the emptiest'}, though the pod cannot go there (${why}), so every other ${domainNoun(topologyKey)} is at its limit.`;
   return { code: 'unusable-domain', certain: true, text };
 }

@@ -1,4 +1,4 @@
-import { counted, listed, revisionOf, type ClusterView, type PodMove, type PodRecord } from '@bayplan/cluster';
+import { counted, revisionOf, type ClusterView, type PodMove, type PodRecord } from '@bayplan/cluster';
 import { domainName } from '../findings/phrases';
 import { BY_NODE, type Topology } from '../spread';
 import type { Reason } from './reason';
@@ -32,8 +32,8 @@ export function removalReasons(view: ClusterView, moves: readonly PodMove[], ske
   }
   if (mostMissing === 0) return [];
 
-  const domains = [...new Set(removed.map(({ domain }) => domainName(topology.key, domain)))].sort();
-  const taken = `${counted(mostMissing, 'replica')} from ${listed(domains)}`;
+  const domains = [...new Set(removed.map(({ domain }) => domain))].sort();
+  const taken = `${counted(mostMissing, 'replica')} from ${domainName(topology.key, ...domains)}`;
   const text =
     skew.isComplete && !removed.some(({ pod }) => pod.disruption)
       ? `A scale-down took ${taken}; it pays no heed to placement rules.`

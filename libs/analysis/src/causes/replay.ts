@@ -181,7 +181,7 @@ export function* replayBinding(
     : winners.filter((name) => names.has(name));
   // Where the model already prefers one of them, the old pods were not what made the difference.
   if (wouldHaveWon.length > 0 && decision.best.some((name) => domainOf(name) === domainOf(bound.node))) {
-    const text = "would have won but for the previous revision's pods, which were still counted";
+    const text = 'would have won';
     obstacles.push(
       ...wouldHaveWon.map((node): Obstacle => ({ code: 'old-revision-counted', node, predicate: [text, text] })),
     );

@@ -6,7 +6,7 @@ const ADVANTAGES: Readonly<Record<ScoreName, string>> = {
   NodeAffinity: "met the pod's node preferences better",
   NodeResourcesFit: 'scored higher on free CPU and memory',
   PodTopologySpread: 'did better on topology spread',
-  InterPodAffinity: 'did better on pod affinity',
+  InterPodAffinity: 'did better on pod affinity and anti-affinity',
   NodeResourcesBalancedAllocation: 'had CPU and memory in better balance',
   ImageLocality: 'already had the image',
 };

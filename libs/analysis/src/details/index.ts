@@ -1,4 +1,4 @@
-import { formatTime } from '@bayplan/cluster';
+import { formatTime, type ClusterView } from '@bayplan/cluster';
 import { causesOf, type CauseContext, type Explained } from '../causes';
 import type { Finding, JudgedFinding } from '../findings';
 import { fixesFor } from '../fixes';
@@ -9,6 +9,14 @@ export interface DetailContext extends CauseContext {
   /** The context for kubectl commands to name. */
   readonly kubeContext?: string;
 }
+
+/** Findings times nodes, since checking a fix takes time in proportion to the cluster. */
+const DETAIL_BUDGET = 50_000;
+const FEWEST_DETAILED = 10;
+
+/** How many findings can be detailed while someone waits. A count, unlike a deadline, keeps answers repeatable. */
+export const affordableDetails = (view: ClusterView): number =>
+  Math.max(FEWEST_DETAILED, Math.floor(DETAIL_BUDGET / Math.max(1, view.count('Node'))));
 
 /** Adds causes and checked fixes to a finding that holds in the context's view. */
 export async function withDetails(finding: JudgedFinding, context: DetailContext, known?: Explained): Promise<Finding> {

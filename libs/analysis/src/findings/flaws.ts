@@ -54,7 +54,7 @@ function keyFlaw({ placement: { eligible } }: WorkloadFacts, rule: PlacementRule
       ? `rules out ${them}`
       : rule.type === 'spread'
         ? `makes every soft spread constraint score 0 on ${them}`
-        : `has no effect on ${them}`;
+        : `has no effect${all ? '' : ` on ${them}`}`;
   return {
     rule,
     fault: 'topology-key-missing',

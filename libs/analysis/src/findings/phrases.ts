@@ -1,4 +1,4 @@
-import { counted } from '@bayplan/cluster';
+import { counted, listed } from '@bayplan/cluster';
 import { BY_NODE, BY_ZONE } from '../spread';
 
 /** "Both replicas", "All 5 replicas", "4 of 5 replicas". */
@@ -14,9 +14,14 @@ export const agree = (count: number, singular: string, plural: string): string =
 export const domainNoun = (topologyKey: string): string =>
   topologyKey === BY_NODE.key ? 'node' : topologyKey === BY_ZONE.key ? 'zone' : `${topologyKey} domain`;
 
-/** "node-a", "zone a", or "example.com/rack=r1". */
-export const domainName = (topologyKey: string, domain: string): string =>
-  topologyKey === BY_NODE.key ? domain : topologyKey === BY_ZONE.key ? `zone ${domain}` : `${topologyKey}=${domain}`;
+/** "node-a", "zone a", "zones a and b", or "example.com/rack=r1". */
+export function domainName(topologyKey: string, ...domains: string[]): string {
+  if (topologyKey === BY_NODE.key) return listed(domains);
+  if (topologyKey !== BY_ZONE.key) return `${topologyKey}=${listed(domains)}`;
+  return domains.every((domain) => domain.includes('zone'))
+    ? listed(domains)
+    : `${agree(domains.length, 'zone', 'zones')} ${listed(domains)}`;
+}
 
 /** "on node-a", "in zone a". */
 export const inDomain = (topologyKey: string, domain: string): string =>
