@@ -5,6 +5,7 @@ import { capacityCommand } from './commands/capacity';
 import { checkCommand } from './commands/check';
 import { explainCommand } from './commands/explain';
 import { serveCommand } from './commands/serve';
+import { tokenCommand } from './commands/token';
 import { usageCommand } from './commands/usage';
 import { printError } from './output/terminal';
 import { VERSION } from './version';
@@ -18,7 +19,8 @@ const program = new Command('bayplan')
   .addCommand(checkCommand())
   .addCommand(explainCommand())
   .addCommand(capacityCommand())
-  .addCommand(usageCommand());
+  .addCommand(usageCommand())
+  .addCommand(tokenCommand());
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);

@@ -1,11 +1,11 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { AccessModule } from './access/access.module';
 import { CapacityModule } from './capacity/capacity.module';
 import { ClustersModule } from './clusters/clusters.module';
 import { ExplanationsModule } from './explanations/explanations.module';
 import { FeedModule } from './feed/feed.module';
 import { FindingsModule } from './findings/findings.module';
 import { HistoryModule } from './history/history.module';
-import { RequestGuard } from './http/request-guard';
 import { InventoryModule } from './inventory/inventory.module';
 import { MapModule } from './map/map.module';
 import { OperationsModule } from './operations/operations.module';
@@ -16,6 +16,7 @@ import { UsageModule } from './usage/usage.module';
 
 @Module({
   imports: [
+    AccessModule,
     ClustersModule,
     OperationsModule,
     HistoryModule,
@@ -35,6 +36,6 @@ class AppModule {}
 export const appModule = (settings: Settings): DynamicModule => ({
   module: AppModule,
   global: true,
-  providers: [{ provide: Settings, useValue: settings }, RequestGuard],
-  exports: [Settings, RequestGuard],
+  providers: [{ provide: Settings, useValue: settings }],
+  exports: [Settings],
 });

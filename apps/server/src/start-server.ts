@@ -3,12 +3,15 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import { messageOf, UserError } from '@bayplan/cluster';
+import { asksForSignIn } from './access/callers';
 import { appModule } from './app.module';
 import { Clusters } from './clusters/clusters';
 import { serveDashboard } from './dashboard/serve-dashboard';
 import { Histories } from './history/histories';
+import { basePathOf, stripBasePath } from './http/base-path';
 import { serveOpenApi } from './http/open-api';
 import { ProblemFilter, sendProblem } from './http/problems';
+import { MOST_BODY_BYTES, protect } from './http/protect';
 import { isLoopback, RequestGuard } from './http/request-guard';
 import { validation } from './http/validation';
 import type { Settings } from './settings';
@@ -23,10 +26,14 @@ export interface RunningServer {
 
 // Kubernetes names run to 253 characters, and an EKS context is a whole ARN.
 const LONGEST_PARAMETER = 1024;
+/** For receiving a request, not for answering it. */
+const SLOWEST_REQUEST_MS = 30_000;
 
 async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     forceCloseConnections: true,
+    bodyLimit: MOST_BODY_BYTES,
+    requestTimeout: SLOWEST_REQUEST_MS,
     routerOptions: { maxParamLength: LONGEST_PARAMETER },
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
       void sendProblem(reply, 400, error.message),
@@ -34,16 +41,17 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   const app = await NestFactory.create<NestFastifyApplication>(appModule(settings), adapter, {
     logger: false,
     abortOnError: false,
+    // Fastify's own JSON parser stays. Nest would add one for forms.
+    bodyParser: false,
   });
   const fastify = app.getHttpAdapter().getInstance();
-  const guard = app.get(RequestGuard);
-  fastify.addHook('onRequest', async (request, reply) => {
-    const refusal = guard.refusalOf(request.raw);
-    return refusal && sendProblem(reply, refusal.status, refusal.detail);
-  });
+  const basePath = basePathOf(settings.config.publicUrl);
+  await protect(fastify, app.get(RequestGuard));
   app.useGlobalPipes(validation).useGlobalFilters(new ProblemFilter(settings.log));
   serveOpenApi(app, settings.version);
-  await serveDashboard(fastify, '/');
+  await serveDashboard(fastify, basePath);
+  await app.init();
+  stripBasePath(fastify.server, basePath);
   return app;
 }
 
@@ -56,10 +64,14 @@ function listenError(error: unknown, { host, port }: Settings): unknown {
 }
 
 export async function startServer(settings: Settings): Promise<RunningServer> {
-  if (!isLoopback(settings.host)) throw new UserError(`Bayplan listens on loopback only, and ${settings.host} is not.`);
+  if (!isLoopback(settings.host) && !asksForSignIn(settings.config.access)) {
+    throw new UserError(
+      `Listening on ${settings.host} would show the cluster to anyone who can connect. Set access.tokens (see \`bayplan token\`) or access.proxy in the configuration.`,
+    );
+  }
   const app = await createApp(settings);
   try {
-    const clusters = (await app.init()).get(Clusters);
+    const clusters = app.get(Clusters);
     const following = clusters.follow();
     // A file or the demo is there in moments, and is better not shown half made. A real cluster may never answer.
     const local = clusters.all.filter(({ source }) => source.origin !== 'cluster');

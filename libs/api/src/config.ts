@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { accessConfigSchema, limitsConfigSchema } from './access';
 import { alertsConfigSchema } from './alerts-config';
 import { rulesConfigSchema } from './findings';
 import { durationSchema, sizeSchema } from './units';
@@ -12,6 +13,8 @@ export const configSchema = z.strictObject({
   retention: z
     .strictObject({ maxAge: durationSchema.prefault('30d'), maxSize: sizeSchema.prefault('5Gi') })
     .prefault({}),
+  access: accessConfigSchema.prefault({}),
+  limits: limitsConfigSchema.prefault({}),
   rules: rulesConfigSchema.prefault({}),
   alerts: alertsConfigSchema.prefault({}),
   usage: z.strictObject({ interval: between(100, 3_600_000, '100ms to 1h').prefault('30s') }).prefault({}),

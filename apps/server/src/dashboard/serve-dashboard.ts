@@ -15,19 +15,23 @@ export async function serveDashboard(fastify: FastifyInstance, basePath: string)
     /<base href="\/"/,
     () => `<base href="${basePath}"`,
   );
-  await fastify.register(fastifyStatic, {
-    root: FOLDER,
-    wildcard: false,
-    index: false,
-    globIgnore: ['index.html'],
-    preCompressed: true,
-    // The names of assets hold a hash of their content.
-    maxAge: '365d',
-    immutable: true,
-  });
-  fastify.get('/*', (request, reply) => {
-    if (NOT_PAGES.test(request.url))
-      return sendProblem(reply, 404, `There is no route GET ${request.url.split('?')[0]}.`);
-    return reply.type('text/html; charset=utf-8').header('cache-control', 'no-cache').send(page);
+  await fastify.register(async (scope) => {
+    // The files hold no data, and the sign-in page is among them.
+    scope.addHook('onRoute', (route) => void (route.config = { ...route.config, openTo: 'anyone' }));
+    await scope.register(fastifyStatic, {
+      root: FOLDER,
+      wildcard: false,
+      index: false,
+      globIgnore: ['index.html'],
+      preCompressed: true,
+      // The names of assets hold a hash of their content.
+      maxAge: '365d',
+      immutable: true,
+    });
+    scope.get('/*', (request, reply) => {
+      if (NOT_PAGES.test(request.url))
+        return sendProblem(reply, 404, `There is no route GET ${request.url.split('?')[0]}.`);
+      return reply.type('text/html; charset=utf-8').header('cache-control', 'no-cache').send(page);
+    });
   });
 }

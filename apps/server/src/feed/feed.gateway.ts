@@ -3,11 +3,11 @@ import { WebSocketGateway, type OnGatewayInit } from '@nestjs/websockets';
 import { Counter, Gauge, Registry } from 'prom-client';
 import { subscriptionSchema } from '@bayplan/api/feed';
 import { messageOf, UserError } from '@bayplan/cluster';
+import { SocketDoor } from '../access/socket-door';
 import { ClusterReports } from '../clusters/cluster-reports';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { FindingsService } from '../findings/findings.service';
-import { RequestGuard } from '../http/request-guard';
 import { ClusterFeed, type FeedServer, type FeedSocket } from './cluster-feed';
 
 @WebSocketGateway({
@@ -27,23 +27,23 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
     private readonly clusters: Clusters,
     private readonly reports: ClusterReports,
     private readonly findings: FindingsService,
-    private readonly guard: RequestGuard,
+    private readonly door: SocketDoor,
     private readonly registry: Registry,
   ) {}
 
   afterInit(server: FeedServer): void {
     const syncs = this.#registerMetrics();
     for (const cluster of this.clusters.all) {
-      const feed = new ClusterFeed(server, () => this.reports.of(cluster), (reason) => syncs.inc({ cluster: cluster.name, reason }));
+      const feed = new ClusterFeed(
+        server,
+        () => this.reports.of(cluster),
+        (reason) => syncs.inc({ cluster: cluster.name, reason }),
+      );
       cluster.observe(feed);
       this.findings.subscribe(cluster, () => void feed.announce('findings'));
       this.#feeds.set(cluster, feed);
     }
-    // The socket's requests never reach Fastify's hooks.
-    server.engine.opts.allowRequest = (request, answer) => {
-      const refusal = this.guard.refusalOf(request);
-      answer(refusal?.detail, refusal === undefined);
-    };
+    this.door.protect(server.engine);
     server.use((socket, next) => {
       try {
         this.#subscriptionOf(socket);
@@ -65,7 +65,9 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
   #subscriptionOf({ handshake }: FeedSocket) {
     const { data, error } = subscriptionSchema.safeParse(handshake.auth);
     if (data) return { cluster: this.clusters.named(data.cluster), subscription: data };
-    throw new UserError(error.issues.map(({ path, message }) => `${['auth', ...path].join('.')}: ${message}`).join('; '));
+    throw new UserError(
+      error.issues.map(({ path, message }) => `${['auth', ...path].join('.')}: ${message}`).join('; '),
+    );
   }
 
   #registerMetrics() {

@@ -3,17 +3,20 @@ import { ApiExcludeController } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { RULE_NAMES } from '@bayplan/analysis/findings';
 import { NotFoundError, unknownName } from '@bayplan/cluster';
+import { OpenTo } from '../access/open-to';
 import { INDEX_PAGE, renderRulePage } from './rule-pages';
 
 @ApiExcludeController()
 @Controller('docs/rules')
 export class RulePagesController {
   @Get()
+  @OpenTo('anyone')
   index(@Res() reply: FastifyReply): Promise<void> {
     return this.#send(INDEX_PAGE, reply);
   }
 
   @Get(':name')
+  @OpenTo('anyone')
   async page(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
     if (name === '' || name === INDEX_PAGE) await reply.redirect('../rules');
     else await this.#send(name, reply);

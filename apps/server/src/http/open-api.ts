@@ -10,6 +10,8 @@ function describeApi(app: NestFastifyApplication, version: string): OpenAPIObjec
     .setTitle('Bayplan')
     .setDescription('Where pods are, why, and what to run when replicas share a fate.')
     .setVersion(version)
+    .addBearerAuth({ type: 'http', bearerFormat: 'A token from `bayplan token`, where sign-in is configured' })
+    .addSecurityRequirements('bearer')
     .addGlobalResponse({ status: 'default', description: 'An error', content: { [PROBLEM_TYPE]: { schema } } });
   return SwaggerModule.createDocument(app, about.build());
 }
@@ -20,5 +22,5 @@ export function serveOpenApi(app: NestFastifyApplication, version: string): void
   app
     .getHttpAdapter()
     .getInstance()
-    .get('/api/openapi.json', async () => (document ??= describeApi(app, version)));
+    .get('/api/openapi.json', { config: { openTo: 'anyone' } }, async () => (document ??= describeApi(app, version)));
 }

@@ -11,6 +11,8 @@ const CLIENT_CLOSED_REQUEST = 499;
 
 export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
   const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
+  if (status === 401) void reply.header('www-authenticate', 'Bearer realm="Bayplan"');
+  if (status === 429) void reply.header('retry-after', '1');
   return reply.status(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
 }
 

@@ -1,6 +1,11 @@
 import type { IncomingMessage } from 'node:http';
+import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
+import type { Caller } from '@bayplan/api/access';
+import { Callers } from '../access/callers';
+import type { Audience } from '../access/open-to';
 import { Settings } from '../settings';
+import { RequestRate } from './request-rate';
 
 export interface Refusal {
   readonly status: number;
@@ -9,24 +14,64 @@ export interface Refusal {
 
 export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 
+const parseUrl = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
+
 /** Decides who may ask, for REST and the socket alike. */
 @Injectable()
 export class RequestGuard {
   readonly #publicUrl: URL | undefined;
+  readonly #rate: RequestRate;
 
-  constructor({ config }: Settings) {
-    this.#publicUrl = config.publicUrl ? new URL(config.publicUrl) : undefined;
+  constructor(
+    private readonly settings: Settings,
+    private readonly callers: Callers,
+  ) {
+    this.#publicUrl = parseUrl(settings.config.publicUrl ?? '');
+    this.#rate = new RequestRate(settings.config.limits.requestsPerSecond);
   }
 
-  /** The Host check stops DNS rebinding, and the Origin check stops other sites' pages. */
-  refusalOf({ headers: { host = '', origin } }: IncomingMessage): Refusal | undefined {
-    const asked = URL.canParse(`http://${host}`) ? new URL(`http://${host}`) : undefined;
-    if (!asked || !(isLoopback(asked.hostname) || asked.hostname === this.#publicUrl?.hostname)) {
-      return { status: 403, detail: `Bayplan does not answer to the host "${host}". Name it in publicUrl.` };
-    }
-    if (origin !== undefined && origin !== asked.origin && origin !== this.#publicUrl?.origin) {
-      return { status: 403, detail: `Requests from pages at "${origin}" are refused.` };
-    }
-    return undefined;
+  refusalOf(request: IncomingMessage, audience: Audience = 'viewer'): Refusal | undefined {
+    const caller = this.callers.of(request);
+    return (
+      this.#foreignHost(request, caller) ??
+      this.#foreignPage(request) ??
+      this.#tooFast(request, caller) ??
+      refusalOfRole(caller, audience)
+    );
   }
+
+  /** DNS rebinding lets a foreign page connect from a trusted place, so it matters wherever the place earns trust. */
+  #foreignHost({ headers: { host = '' } }: IncomingMessage, caller: Caller | undefined): Refusal | undefined {
+    if (caller?.via !== 'none' && caller?.via !== 'proxy') return undefined;
+    const name = parseUrl(`http://${host}`)?.hostname ?? '';
+    const isAddress = isIP(name.replaceAll(/[[\]]/g, '')) !== 0 && !isLoopback(this.settings.host);
+    if (isLoopback(name) || isAddress || name === this.#publicUrl?.hostname) return undefined;
+    return { status: 403, detail: `Bayplan does not answer to the host "${host}". Name it in publicUrl.` };
+  }
+
+  /** Browsers send Origin with every request that could change something, and with every socket. */
+  #foreignPage({ headers: { host, origin } }: IncomingMessage): Refusal | undefined {
+    if (origin === undefined || origin === this.#publicUrl?.origin) return undefined;
+    if (host !== undefined && parseUrl(origin)?.host === host.toLowerCase()) return undefined;
+    return {
+      status: 403,
+      detail: `Requests from pages at "${origin}" are refused. Bayplan's own address goes in publicUrl.`,
+    };
+  }
+
+  #tooFast({ socket }: IncomingMessage, caller: Caller | undefined): Refusal | undefined {
+    const client = caller?.name ? `caller ${caller.name}` : `address ${socket.remoteAddress}`;
+    if (this.#rate.admits(client, performance.now())) return undefined;
+    return {
+      status: 429,
+      detail: `A client may send ${this.#rate.mostPerSecond} requests a second (limits.requestsPerSecond).`,
+    };
+  }
+}
+
+function refusalOfRole(caller: Caller | undefined, audience: Audience): Refusal | undefined {
+  if (audience === 'anyone') return undefined;
+  if (!caller) return { status: 401, detail: 'Sign in, or send a valid token as "Authorization: Bearer TOKEN".' };
+  if (audience === 'viewer' || caller.role === 'operator') return undefined;
+  return { status: 403, detail: `This takes the operator role, and ${caller.name} is a viewer.` };
 }

@@ -1,6 +1,7 @@
 import { Controller, Get, Header, ServiceUnavailableException } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
 import { Registry } from 'prom-client';
+import { OpenTo } from '../access/open-to';
 import { Readiness } from './readiness';
 
 @Controller()
@@ -12,11 +13,13 @@ export class OperationsController {
   ) {}
 
   @Get('healthz')
+  @OpenTo('anyone')
   health(): string {
     return 'ok';
   }
 
   @Get('readyz')
+  @OpenTo('anyone')
   ready(): string {
     const obstacles = this.readiness.obstacles();
     if (obstacles.length > 0) throw new ServiceUnavailableException(obstacles.join(' '));

@@ -8,6 +8,7 @@ import {
   type Simulation,
   type SimulationStep,
 } from '@bayplan/api/simulation';
+import { OpenTo } from '../access/open-to';
 import { Answers, CLUSTER_ROUTE } from '../http/answers';
 import { ClientSignal } from '../http/client-signal';
 import { FailureMatrices } from './failure-matrices';
@@ -21,6 +22,7 @@ export class SimulationsController {
   ) {}
 
   @Post('simulations')
+  @OpenTo('viewer')
   @Answers('What would happen after some steps. Nothing is changed or stored.', simulationSchema)
   simulate(
     @Param('cluster') cluster: string,

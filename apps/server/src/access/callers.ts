@@ -1,0 +1,65 @@
+import type { IncomingMessage } from 'node:http';
+import { Injectable, UnauthorizedException } from '@nestjs/common';
+import { parse, serialize } from 'cookie';
+import type { AccessConfig, Caller } from '@bayplan/api/access';
+import { basePathOf } from '../http/base-path';
+import { Settings } from '../settings';
+import { Tokens } from './tokens';
+import { TrustedProxy } from './trusted-proxy';
+
+const COOKIE = 'bayplan_sign_in';
+const SIGN_IN_SECONDS = 7 * 86_400;
+const ANYONE: Caller = { name: null, role: 'operator', via: 'none' };
+
+export const asksForSignIn = ({ tokens, proxy }: AccessConfig): boolean => tokens.length > 0 || proxy !== undefined;
+
+/** Tells who sent a request. */
+@Injectable()
+export class Callers {
+  readonly #tokens: Tokens;
+  readonly #proxy: TrustedProxy | undefined;
+
+  constructor(private readonly settings: Settings) {
+    const { tokens, proxy } = settings.config.access;
+    this.#tokens = new Tokens(tokens);
+    this.#proxy = proxy && new TrustedProxy(proxy);
+  }
+
+  /** A proxy may pass on a bearer token of its own, so one that is unknown here does not end the search. */
+  of(request: IncomingMessage): (Caller & { expiresAt?: number }) | undefined {
+    if (!asksForSignIn(this.settings.config.access)) return ANYONE;
+    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    const holder = bearer ? this.#tokens.holderOf(bearer) : undefined;
+    if (holder) return { name: holder.name, role: holder.role, via: 'token' };
+    const signedIn = this.#tokens.unseal(parse(request.headers.cookie ?? '')[COOKIE] ?? '', Date.now());
+    if (signedIn) return { name: signedIn.name, role: signedIn.role, via: 'cookie', expiresAt: signedIn.expiresAt };
+    return this.#proxy?.callerOf(request);
+  }
+
+  signIn(token: string, request: IncomingMessage): { caller: Caller; cookie: string } {
+    const holder = this.#tokens.holderOf(token);
+    if (!holder) throw new UnauthorizedException('That token is not one of those in access.tokens.');
+    const sealed = this.#tokens.seal(token, Date.now() + SIGN_IN_SECONDS * 1000);
+    return {
+      caller: { name: holder.name, role: holder.role, via: 'cookie' },
+      cookie: this.#cookie(sealed, SIGN_IN_SECONDS, request),
+    };
+  }
+
+  signOutCookie(request: IncomingMessage): string {
+    return this.#cookie('', 0, request);
+  }
+
+  #cookie(value: string, maxAge: number, { headers }: IncomingMessage): string {
+    const { publicUrl } = this.settings.config;
+    // TLS ends at a proxy, so only the page's origin shows it. A port-forward is plain HTTP, whatever publicUrl says.
+    const secure = (headers.origin ?? publicUrl ?? '').startsWith('https:');
+    return serialize(COOKIE, value, {
+      maxAge,
+      secure,
+      httpOnly: true,
+      sameSite: 'strict',
+      path: basePathOf(publicUrl),
+    });
+  }
+}

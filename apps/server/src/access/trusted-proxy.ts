@@ -1,0 +1,31 @@
+import type { IncomingMessage } from 'node:http';
+import { BlockList, isIPv6 } from 'node:net';
+import type { AccessConfig, Caller } from '@bayplan/api/access';
+
+const familyOf = (address: string) => (isIPv6(address) ? 'ipv6' : 'ipv4');
+
+/** A single sign-on proxy, known by the address of its connection and never by a header. */
+export class TrustedProxy {
+  readonly #addresses = new BlockList();
+
+  constructor(private readonly config: NonNullable<AccessConfig['proxy']>) {
+    for (const range of config.addresses) {
+      const [address = '', prefix] = range.split('/');
+      if (prefix) this.#addresses.addSubnet(address, Number(prefix), familyOf(address));
+      else this.#addresses.addAddress(address, familyOf(address));
+    }
+  }
+
+  callerOf({ socket: { remoteAddress }, headersDistinct }: IncomingMessage): Caller | undefined {
+    if (!remoteAddress || !this.#addresses.check(remoteAddress, familyOf(remoteAddress))) return undefined;
+    const { userHeader, groupsHeader, operatorUsers, operatorGroups } = this.config;
+    // Two values mean that the proxy added to the client's own header instead of replacing it.
+    const [name, another] = headersDistinct[userHeader] ?? [];
+    if (!name || another !== undefined) return undefined;
+    const groups = (headersDistinct[groupsHeader] ?? [])
+      .flatMap((list) => list.split(','))
+      .map((group) => group.trim());
+    const operates = operatorUsers.includes(name) || operatorGroups.some((group) => groups.includes(group));
+    return { name, role: operates ? 'operator' : 'viewer', via: 'proxy' };
+  }
+}

@@ -1,0 +1,57 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { accessConfigSchema } from '@bayplan/api/access';
+import { createToken, Tokens } from '../src/access/tokens';
+import { TrustedProxy } from '../src/access/trusted-proxy';
+import { RequestRate } from '../src/http/request-rate';
+
+const { token, hash } = createToken();
+const tokens = new Tokens([{ name: 'on-call', role: 'viewer', hash }]);
+const cookie = tokens.seal(token, 2000);
+
+it('takes a cookie until it expires, and only while its token is listed', () => {
+  expect(tokens.unseal(cookie, 1999)).toMatchObject({ name: 'on-call', expiresAt: 2000 });
+  expect(tokens.unseal(cookie, 2000)).toBeUndefined();
+  expect(new Tokens([]).unseal(cookie, 0)).toBeUndefined();
+});
+
+it('takes neither a hash nor a cookie for a token', () => {
+  expect([hash, hash.slice('sha256:'.length), cookie].map((text) => tokens.holderOf(text))).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+});
+
+it('refuses a cookie that was altered or cut short', () => {
+  fc.assert(
+    fc.property(fc.nat(cookie.length - 2), (at) => {
+      const altered = cookie.slice(0, at) + (cookie[at] === 'a' ? 'b' : 'a') + cookie.slice(at + 1);
+      expect([tokens.unseal(altered, 0), tokens.unseal(cookie.slice(0, at), 0)]).toEqual([undefined, undefined]);
+    }),
+    { seed: 1 },
+  );
+});
+
+it.each([
+  ['10.1.2.3', { 'x-forwarded-user': ['reader'] }, 'viewer'],
+  ['::ffff:10.1.2.3', { 'x-forwarded-user': ['reader'], 'x-forwarded-groups': ['dev, sre'] }, 'operator'],
+  ['10.2.0.1', { 'x-forwarded-user': ['reader'], 'x-forwarded-for': ['10.1.2.3'] }, undefined],
+  ['10.1.2.3', { 'x-forwarded-user': ['claimed', 'reader'] }, undefined],
+  ['10.1.2.3', {}, undefined],
+])('from %s, the headers %j give the role %s', (remoteAddress, headersDistinct, role) => {
+  const { proxy } = accessConfigSchema.parse({ proxy: { addresses: ['10.1.0.0/16'], operatorGroups: ['sre'] } });
+  expect(new TrustedProxy(proxy).callerOf({ socket: { remoteAddress }, headersDistinct })?.role).toBe(role);
+});
+
+it('limits each client on its own, second by second', () => {
+  const rate = new RequestRate(2);
+  const asked = [
+    ['a', 0],
+    ['a', 1],
+    ['a', 999],
+    ['b', 999],
+    ['a', 1000],
+  ];
+  expect(asked.map(([client, time]) => rate.admits(client, time))).toEqual([true, true, false, true, true]);
+});
