@@ -129,6 +129,13 @@ describe('a replay', () => {
     expect((await story.explain()).codes).toEqual(['old-revision-counted', 'outscored']);
   });
 
+  it('suspects old pods that left between the decision and the binding', async () => {
+    const [deployment, set, first, second] = deployed('app', ['a', 'a'], { podSpec: soft, revision: 2 });
+    const story = new Story(node('a'), node('b'), deployed('app', ['b', 'b'], { podSpec: soft, hash: 'old' }));
+    story.put(deployment, set, first).remove('app-old-0', 'app-old-1').put(second);
+    expect((await story.explain()).codes).toEqual(['old-revision-counted?', 'outscored?']);
+  });
+
   it('blames a scale-down, and not the nodes that were rightly passed over', async () => {
     const podSpec = { topologySpreadConstraints: [spread('app', ZONE)] };
     const story = new Story(zoned('a1 a2 b1'))
@@ -237,7 +244,7 @@ describe('a pod that fits nowhere', () => {
       ['other-nodes-full', 'other-nodes-unavailable'],
     ],
     ['a tainted domain', [reserved, pending(hard(HOST))], ['unusable-domain']],
-    ['a full domain', [node('c'), filler('c'), pending(hard(HOST))], ['excluded-by-rule', 'other-nodes-full']],
+    ['a full domain', [node('c'), filler('c'), pending(hard(HOST))], ['other-nodes-full', 'unusable-domain']],
     ['minDomains', [pending(hard(HOST, { minDomains: 3 }))], ['too-few-nodes']],
     ['nodes without the key', [pending(hard(ZONE), [])], ['topology-key-missing']],
     ['hard anti-affinity', [pending({ affinity: hardAntiAffinity(term('app')) })], ['too-few-nodes']],

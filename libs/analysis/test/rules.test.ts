@@ -253,6 +253,17 @@ describe('replicas-lost', () => {
     expect(severity('replicas-lost', node('a'), dead, objects)).toBe(expected);
   });
 
+  it('does not blame a later shortfall on a loss that was made good', () => {
+    const dead = node('dead', { ready: false });
+    dead.status.conditions[0].lastTransitionTime = '2026-01-01T00:00:00Z';
+    const [deployment, set, heir, wanted] = app('a -');
+    heir.metadata.creationTimestamp = '2026-01-01T00:05:00Z';
+    const metadata = { ...ownedBy(set), deletionTimestamp: '2026-01-01T00:05:30Z' };
+    const objects = [node('a'), dead, deployment, set, heir, wanted, pod('evicted', { nodeName: 'dead', metadata })];
+    expect(severity('replicas-lost', objects)).toBeUndefined();
+    expect(severity('replicas-lost', objects, pod('also-evicted', { nodeName: 'dead', metadata }))).toBe('warning');
+  });
+
   it('says nothing of a file without nodes', () => {
     expect(judged([app('a b')])).toEqual([]);
   });

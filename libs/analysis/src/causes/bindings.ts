@@ -1,5 +1,6 @@
-import { byName, counted, listed, type PodMove, type PodRecord } from '@bayplan/cluster';
+import { byName, listed, type PodMove, type PodRecord } from '@bayplan/cluster';
 import { deduceBinding } from './from-objects';
+import { asLikelyDecided } from './in-flight';
 import { reasonsFrom, type CauseContext, type Obstacle, type Reason } from './reason';
 import { replayBinding, type Question } from './replay';
 
@@ -26,11 +27,10 @@ function sampleOf<T>(items: readonly T[], most: number): T[] {
 async function obstaclesTo(pod: PodRecord, question: Question, { view, past, scheduler, run }: CauseContext) {
   const binding = await past?.bindingOf(pod);
   const before = binding && (await past?.before(binding.seq));
-  return run(
-    binding && before
-      ? replayBinding(before, binding.pod, question, scheduler)
-      : deduceBinding(view, pod, question.alternatives, scheduler),
-  );
+  if (!binding || !before) return run(deduceBinding(view, pod, question.alternatives, scheduler));
+  const likely = await run(asLikelyDecided(before, binding, question.moves, scheduler));
+  const obstacles = await run(replayBinding(likely ?? before, binding.pod, question, scheduler));
+  return likely ? obstacles.map((obstacle) => ({ ...obstacle, inferred: true })) : obstacles;
 }
 
 /** Why these pods, in the order of their binding, went to none of the alternatives. `all` names them together. */
@@ -53,7 +53,7 @@ export async function bindingReasons(
       return "without the previous revision's pods, which were still there";
     const names = [...new Set(group.map(({ pod }) => pod))];
     if (names.length === pods.length) return `when ${all} ${pods.length === 1 ? 'was' : 'were'} placed`;
-    if (names.length > 2) return `when at least ${counted(names.length, 'of them', 'of them')} were placed`;
+    if (names.length > 2) return `when at least ${names.length} of them were placed`;
     return `when ${listed(names)} ${names.length === 1 ? 'was' : 'were'} placed`;
   });
 }

@@ -36,7 +36,7 @@ const ofNodeClass =
     return bindingReasons(
       pods,
       pods.length === 1 ? 'it' : 'they',
-      { workload, alternatives, rulesOf: () => [] },
+      { workload, moves: [], eligible: placement.eligible, alternatives, rulesOf: () => [] },
       context,
     );
   };

@@ -67,6 +67,8 @@ export async function crowdingReasons(
   const revisions = new Set(pods.map(revisionOf));
   const question = {
     workload,
+    moves,
+    eligible: placement.eligible,
     alternatives,
     balance: { domainOf: (node: NodeRecord) => topology.domainOf(node), revisions },
     rulesOf: (pod: PodRecord) => rulesAgainst(view, facts, pod, topology),

@@ -2,6 +2,7 @@ import {
   counted,
   groupBy,
   HOSTNAME_LABEL,
+  isActive,
   sameWorkload,
   selectsNode,
   type ClusterView,
@@ -28,10 +29,10 @@ function deadEndOf(view: ClusterView, pod: PodRecord, refusal: Refusal): Reason 
   const eligible = eligibleNodes(view, pod.spec);
   const onePer = (topologyKey: string, rule: string): Reason | undefined => {
     const domains = coverageOf(eligible, topologyKey).values.size;
-    const placed = workload ? [...view.podsOf(workload)].filter(({ node }) => node).length : 0;
+    const siblings = workload ? [...view.podsOf(workload)].filter((other) => other !== pod && isActive(other)) : [];
     const noun = domainNoun(topologyKey);
     const text = `Its ${rule} allows one pod to a ${noun}, and only ${counted(domains, noun)} ${agree(domains, 'is', 'are')} eligible.`;
-    return placed >= domains ? { code: 'too-few-nodes', certain: true, text } : undefined;
+    return siblings.length >= domains ? { code: 'too-few-nodes', certain: true, text } : undefined;
   };
   if (refusal.kind === 'host-port' && isSibling(refusal.holder))
     return onePer(HOSTNAME_LABEL, `host port ${refusal.port.port}`);
@@ -47,12 +48,13 @@ function deadEndOf(view: ClusterView, pod: PodRecord, refusal: Refusal): Reason 
     const text = `The ${rule} wants ${counted(minDomains ?? 1, domainNoun(topologyKey))} (minDomains), and with fewer allows only ${maxSkew} in each.`;
     return { code: 'too-few-nodes', certain: true, text };
   }
-  const unusable = refusal.emptiest.filter((domain) => !values.has(domain));
-  if (unusable.length === 0) return undefined;
-  const inside = view.nodes().filter(({ labels }) => unusable.includes(labels[topologyKey] ?? ''));
-  const why = clauseOf(inside.flatMap((node) => unavailabilityOf(pod.spec, node) ?? [])) || 'it selects no node there';
+  // The pod fits nowhere, so it can enter none of them. One that has pods and is merely full has been of use.
+  const unusable = new Set(refusal.emptiest.filter((domain) => refusal.minimum === 0 || !values.has(domain)));
+  if (unusable.size === 0) return undefined;
+  const inside = view.nodes().filter(({ labels }) => unusable.has(labels[topologyKey] ?? ''));
+  const why = clauseOf(inside.flatMap((node) => unavailabilityOf(pod.spec, node) ?? []));
   const domains = domainName(topologyKey, ...unusable);
-  const text = `The ${rule} counts ${domains} as ${refusal.minimum === 0 ? 'empty' : 'the emptiest'}, though the pod cannot go there (${why}), so every other ${domainNoun(topologyKey)} is at its limit.`;
+  const text = `The ${rule} counts ${domains} as ${refusal.minimum === 0 ? 'empty' : 'the emptiest'}, though the pod cannot go there${why && ` (${why})`}, so every other ${domainNoun(topologyKey)} is at its limit.`;
   return { code: 'unusable-domain', certain: true, text };
 }
 

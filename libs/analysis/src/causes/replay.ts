@@ -10,6 +10,7 @@ import {
   unbound,
   type ClusterView,
   type NodeRecord,
+  type PodMove,
   type PodRecord,
   type Work,
   type WorkloadRef,
@@ -23,6 +24,9 @@ import { describeDefeat } from './scores';
 /** "Why did these pods not go to those nodes?" */
 export interface Question {
   readonly workload: WorkloadRef;
+  /** The workload's recorded bindings and removals, oldest first. */
+  readonly moves: readonly PodMove[];
+  readonly eligible: readonly NodeRecord[];
   /** Eligible today, and better places than where the pods are. */
   readonly alternatives: readonly NodeRecord[];
   /** Where crowding is in question: how nodes form domains, and the revisions whose pods count. */
@@ -170,7 +174,8 @@ export function* replayBinding(
   }
   yield;
 
-  const names = new Set(better.map(({ name }) => name));
+  // Any other domain would have eased the crowding, even one that has since had its share.
+  const names = new Set((question.balance && better.length > 0 ? question.eligible : better).map(({ name }) => name));
   const winners = winnersWithoutOldPods(before, pod, question.workload, scheduler);
   const domainOf = (name: string | undefined) => {
     const node = before.node(name ?? '');

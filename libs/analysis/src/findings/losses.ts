@@ -22,13 +22,16 @@ export interface Loss {
 /** How long after an eviction is due the replacement may be made; times in objects are whole seconds. */
 const EVICTION_SLACK_MS = { before: 2000, after: 60_000 };
 
+/** `deletionAt` is the end of the grace period, which is 30 s by default. */
+const USUAL_GRACE_MS = 60_000;
+
 const failedAmong = memoise((nodes: readonly NodeRecord[]) => nodes.filter((node) => !node.ready));
 
 const isFailureTaint = ({ key }: Taint) =>
   key === 'node.kubernetes.io/unreachable' || key === 'node.kubernetes.io/not-ready';
 
 /** The node as it was before it failed. */
-export const revived = (node: NodeRecord): NodeRecord => ({
+const revived = (node: NodeRecord): NodeRecord => ({
   ...node,
   ready: true,
   taints: node.taints.filter((taint) => !isFailureTaint(taint)),
@@ -44,7 +47,20 @@ function replacesEvicted(pod: PodRecord, node: NodeRecord, workloadCreatedAt: nu
   );
 }
 
-/** Whether or not they have been replaced. An evicted pod stays Terminating for as long as its kubelet is silent. */
+/** An evicted pod stays Terminating for as long as its kubelet is silent, which can be long after it was replaced. */
+function notReplaced(view: ClusterView, losses: readonly Loss[], replicas: readonly PodRecord[]): Loss[] {
+  const births = replicas.map(({ createdAt = 0 }) => createdAt).sort((a, b) => a - b);
+  return losses.filter(({ pod, node }) => {
+    const failedAt = view.node(node)?.readyChangedAt;
+    if (pod.deletionAt === undefined || failedAt === undefined) return true;
+    const evictedAt = Math.max(failedAt, pod.deletionAt - USUAL_GRACE_MS);
+    const heir = births.findIndex((time) => time > evictedAt);
+    if (heir >= 0) births.splice(heir, 1);
+    return heir < 0;
+  });
+}
+
+/** As far as the objects show, they have not been replaced. */
 export function lossesOf(view: ClusterView, facts: WorkloadFacts): Loss[] {
   // A file may simply lack some nodes, so a missing one counts only where the pod or its controller bears that out.
   const isGone = (pod: PodRecord) =>
@@ -56,7 +72,12 @@ export function lossesOf(view: ClusterView, facts: WorkloadFacts): Loss[] {
     const endedBefore = pod.phase === 'Failed' && pod.disruption === 'Evicted';
     return endedBefore ? [] : [{ pod, node: pod.node, inferred: false }];
   });
-  if (seen.length > 0) return seen.sort((a, b) => byName(a.pod, b.pod));
+  if (seen.length > 0)
+    return notReplaced(
+      view,
+      seen.sort((a, b) => byName(a.pod, b.pod)),
+      facts.placement.replicas,
+    );
 
   const failed = failedAmong(view.nodes());
   const createdAt = facts.controller?.createdAt;
