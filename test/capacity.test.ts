@@ -30,15 +30,17 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
 
   it('carries out a consolidation plan, and strands no pod', async () => {
     const stage = await Stage.open(plane, 'pack');
+    // No two are of a size, so that the scheduler has no tie to break at random.
     const sized = (name, zone, cpu) => node(name, { zone, cpu, labels: { [POOL]: 'pack' } });
     await stage.add(
       sized('a', 'x', '8'),
       sized('b', 'y', '6'),
       sized('c', 'x', '4'),
-      sized('d', 'y', '4'),
+      sized('d', 'y', '5'),
       sized('e', 'y', '3'),
     );
     await stage.add(sized('f', 'x', '1'), pod('debug', { nodeName: 'f' }), controller('DaemonSet', 'agent'));
+    await stage.settled('agent', 6);
     const apps = { web: 4, db: 2, worker: 5 };
     await stage.deploy(deployment('db', apps.db, { ...asks('1500m'), affinity: hardAntiAffinity(term('db')) }));
     await stage.deploy(
@@ -46,7 +48,6 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
     );
     await stage.deploy(deployment('worker', apps.worker, asks('1')));
     await stage.add(budget('web', { maxUnavailable: 1 }));
-    await stage.settled('agent', 6);
 
     const plan = await capacity('--consolidate', '--pool', 'pack');
     expect(plan.emptied.length).toBeGreaterThanOrEqual(2);
@@ -109,11 +110,13 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
     const main = async () => (await server.get('workloads/use/Deployment/web/usage')).containers[0];
     const nearLimit = () => server.all('findings', { rule: 'memory-near-limit', details: false });
 
+    await server.recorded();
     await server.until('a reading', async () => (await main()).memoryBytes.peak);
     await server.recorded();
     const at = new Date().toISOString();
     used = { cpuMillis: 250, memoryBytes: 10 * MI };
-    await server.until('lower readings', async () => (await main()).memoryBytes.p50 < 20 * MI);
+    const isLow = async () => (await server.get('nodes/use-a/sharing')).pods[0].memoryBytes.used === 10 * MI;
+    await server.until('a lower reading', isLow);
     expect(await nearLimit()).toMatchObject([{ severity: 'info', workload: { namespace: 'use' } }]);
     const scraped = await (await server.fetch('/metrics')).text();
     expect(scraped).toMatch(
@@ -121,6 +124,7 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
     );
 
     server = await server.restart();
+    await server.recorded();
     expect(await main()).toMatchObject({
       cpuMillis: { request: 1000, p95: 250, recommendation: { code: 'too-little-data' } },
       memoryBytes: { limit: 100 * MI, peak: 95 * MI },
@@ -132,6 +136,6 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
     expect((await ask('usage', '--node', 'use-a')).pods.map(({ cpuMillis }) => cpuMillis.used)).toEqual([null, null]);
 
     const mistyped = await runBayplan(['capacity', '--server', server.url, '--pool', 'usee']);
-    expect(mistyped).toMatchObject({ status: 2, stderr: expect.stringContaining('The nearest are use') });
+    expect(mistyped).toMatchObject({ status: 2, stderr: expect.stringMatching(/The nearest (is|are) use/) });
   });
 });

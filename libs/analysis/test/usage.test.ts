@@ -244,6 +244,7 @@ describe('a cluster', () => {
       reports.toSorted((a, b) => compareText(rankKey(a, by), rankKey(b, by))).map(({ name }) => name);
     expect(order('waste')).toEqual(['web', 'cache', 'batch', 'silent']);
     expect(order('risk').slice(0, 2)).toEqual(['cache', 'batch']);
+    expect(summariseUsage(reports, allocatableOfCluster(view), 'risk').namespaces[0].name).toBe('data');
     expect(summariseUsage(reports, allocatableOfCluster(view)).namespaces).toMatchObject([
       { name: 'shop', waste: { cpuMillis: 1800 }, workloadsAtRisk: 0 },
       { name: 'data', waste: { cpuMillis: 50 }, workloadsAtRisk: 2, recommendations: 2 },

@@ -78,7 +78,7 @@ const groupUsage = z.object({ workloads: count, workloadsAtRisk: count, recommen
 export const usageSummarySchema = z.object({
   basis: usageBasisSchema,
   cluster: groupUsage,
-  namespaces: z.array(groupUsage.extend({ name: z.string() })).describe('Most waste first'),
+  namespaces: z.array(groupUsage.extend({ name: z.string() })).describe('The worst first'),
 });
 export type UsageSummary = z.infer<typeof usageSummarySchema>;
 
@@ -139,9 +139,13 @@ export type NodeSharing = z.infer<typeof nodeSharingSchema>;
 export const usageQuerySchema = atQuerySchema.extend({ period: periodSchema.prefault('7d') });
 export type UsageQuery = z.infer<typeof usageQuerySchema>;
 
-export const workloadUsageQuerySchema = usageQuerySchema.extend({
-  ...pageQuerySchema.shape,
+export const usageSummaryQuerySchema = usageQuerySchema.extend({
   sort: z.enum(['waste', 'risk']).default('waste').describe('The worst comes first'),
+});
+export type UsageSummaryQuery = z.infer<typeof usageSummaryQuerySchema>;
+
+export const workloadUsageQuerySchema = usageSummaryQuerySchema.extend({
+  ...pageQuerySchema.shape,
   namespace: z.string().min(1).optional(),
 });
 export type WorkloadUsageQuery = z.infer<typeof workloadUsageQuerySchema>;

@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import { requireNamespace, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import {
   allocatableOfCluster,
-  basisOf,
+  basisOfSample,
   rankKey,
   shareNode,
   summariseUsage,
@@ -36,7 +36,9 @@ export const usageCommand = (): Command =>
   withServerOptions(withSourceOptions(new Command('usage').description('compare requests with usage')))
     .argument('[namespace/kind/name]', "one workload's containers, recommendations and patch", workloadArgument)
     .option('-n, --namespace <name>', 'list only the workloads of this namespace')
-    .addOption(new Option('--sort <by>', 'what to rank workloads by').choices(['waste', 'risk']).default('waste'))
+    .addOption(
+      new Option('--sort <by>', 'what to rank workloads and namespaces by').choices(['waste', 'risk']).default('waste'),
+    )
     .option('--period <duration>', 'how far the server looks back; by default 7d')
     .addOption(new Option('--node <name>', 'how this node is shared among its pods').conflicts(['namespace', 'period']))
     .addOption(outputOption())
@@ -51,7 +53,7 @@ async function fromSource(workload: WorkloadRef | undefined, options: UsageOptio
   if (node !== undefined) return printAnswer(options, shareNode(view, requireNode(view, node), sample), renderSharing);
   const allocatable = allocatableOfCluster(view);
   const context = { view, allocatable, period: undefined, usage: sample, kubeContext: source.context };
-  const basis = basisOf(context);
+  const basis = basisOfSample(sample);
   if (workload) {
     const report = workloadUsage(context, requireWorkload(view, workload));
     return printAnswer(options, { ...report, basis, series: [] }, renderWorkloadUsage);
@@ -61,7 +63,7 @@ async function fromSource(workload: WorkloadRef | undefined, options: UsageOptio
   const workloads = all
     .filter((report) => report.namespace === (namespace ?? report.namespace))
     .sort((a, b) => compareText(rankKey(a, sort), rankKey(b, sort)));
-  printReport(options, { basis, ...summariseUsage(all, allocatable), workloads, savings: null });
+  printReport(options, { basis, ...summariseUsage(all, allocatable, sort), workloads, savings: null });
 }
 
 async function fromServer(
@@ -88,7 +90,7 @@ async function fromServer(
   const workloads: WorkloadUsage[] = [];
   for await (const item of client.all([...base, 'workloads'], workloadUsageSchema, { at, period, namespace, sort }))
     workloads.push(item);
-  const summary = await client.get(base, usageSummarySchema, { at, period });
+  const summary = await client.get(base, usageSummarySchema, { at, period, sort });
   const savings =
     summary.cluster.recommendations > 0 ? await client.get([...base, 'savings'], savingsSchema, { at, period }) : null;
   printReport(options, { ...summary, workloads, savings });

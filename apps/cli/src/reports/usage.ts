@@ -28,8 +28,9 @@ const wasteColumns: Column<Pick<WorkloadUsage, 'requested' | 'waste'>>[] = [
 const coverageOf = (share: number | null | undefined) =>
   share && share < 0.005 ? '<1%' : percent(share ?? undefined, 1);
 
-function describeSavings({ cluster, savings }: UsageReport): string {
-  if (!savings) return 'There is no recommendation. Name a workload to see why.';
+function describeSavings({ basis, cluster, savings }: UsageReport): string {
+  if (basis.source === 'reading') return 'Recommendations need the history that a server keeps: use --server.';
+  if (!savings) return basis.source === 'none' ? '' : 'There is no recommendation. Name a workload to see why.';
   const { workloads, nodesFreed, unplacedPods, note } = savings;
   const effect =
     nodesFreed < 0
@@ -59,11 +60,7 @@ export function renderUsage(report: UsageReport, isOneNamespace: boolean): (stri
     `${wrapped(`The cluster's workloads request ${cpuAndMemory(cluster.requested)}${waste}.`)}\n${wrapped(basis.note)}`,
     isOneNamespace || namespaces.length === 0 ? undefined : byNamespace + remainder(namespaces.length, 'namespace'),
     workloads.length > 0 ? byWorkload + remainder(workloads.length, 'workload') : undefined,
-    wrapped(
-      basis.source === 'rollups'
-        ? describeSavings(report)
-        : 'Recommendations need the history that a server keeps: use --server.',
-    ),
+    wrapped(describeSavings(report)),
   ];
 }
 

@@ -60,7 +60,7 @@ export class Collector implements ClusterObserver {
     this.#readAt = time;
     this.#enqueue((view) => this.#addUsage(view, sample, reading));
     // A reading that stands for several steps fills each of them.
-    const steps = Math.max(1, Math.floor(Math.min(coversMs, nominalMs) / PACKING_STEP_MS));
+    const steps = Math.max(1, Math.floor(time / PACKING_STEP_MS) - Math.floor((time - coversMs) / PACKING_STEP_MS));
     this.#pack(
       Array.from({ length: steps }, (_, i) => time - (steps - 1 - i) * PACKING_STEP_MS),
       sample,

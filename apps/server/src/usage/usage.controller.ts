@@ -6,6 +6,7 @@ import {
   nodeSharingSchema,
   savingsSchema,
   usageQuerySchema,
+  usageSummaryQuerySchema,
   usageSummarySchema,
   workloadUsageDetailSchema,
   workloadUsagePageSchema,
@@ -14,6 +15,7 @@ import {
   type Savings,
   type UsageQuery,
   type UsageSummary,
+  type UsageSummaryQuery,
   type WorkloadUsageDetail,
   type WorkloadUsagePage,
   type WorkloadUsageQuery,
@@ -33,9 +35,9 @@ export class UsageController {
   @Answers('Waste and risk, of the cluster and by namespace', usageSummarySchema)
   async summary(
     @Param('cluster') cluster: string,
-    @Query({ schema: usageQuerySchema }) { at, period }: UsageQuery,
+    @Query({ schema: usageSummaryQuerySchema }) query: UsageSummaryQuery,
   ): Promise<UsageSummary> {
-    return this.usage.summary(await this.moments.open(cluster, at), period);
+    return this.usage.summary(await this.moments.open(cluster, query.at), query);
   }
 
   @Get('usage/workloads')

@@ -16,11 +16,12 @@ import {
 import type {
   Savings,
   UsageSummary,
+  UsageSummaryQuery,
   WorkloadUsageDetail,
   WorkloadUsagePage,
   WorkloadUsageQuery,
 } from '@bayplan/api/usage';
-import { workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
+import { workloadKey, type ClusterView, type Resources, type WorkloadRef } from '@bayplan/cluster';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { Moment } from '../clusters/moments';
 import { pageOf } from '../http/paging';
@@ -35,7 +36,7 @@ const WORKLOADS_PER_READ = 50;
 
 interface Report {
   readonly basis: UsageSummary['basis'];
-  readonly summary: Omit<UsageSummary, 'basis'>;
+  readonly allocatable: Resources;
   readonly workloads: readonly WorkloadUsage[];
 }
 
@@ -49,9 +50,9 @@ export class UsageService {
     private readonly settings: Settings,
   ) {}
 
-  async summary(moment: Moment, periodMs: number): Promise<UsageSummary> {
-    const { basis, summary } = await this.#report(moment, periodMs);
-    return { basis, ...summary };
+  async summary(moment: Moment, { period, sort }: UsageSummaryQuery): Promise<UsageSummary> {
+    const { basis, allocatable, workloads } = await this.#report(moment, period);
+    return { basis, ...summariseUsage(workloads, allocatable, sort) };
   }
 
   async workloads(moment: Moment, query: WorkloadUsageQuery): Promise<WorkloadUsagePage> {
@@ -67,7 +68,7 @@ export class UsageService {
     const totals = await rollups?.workloadsOver(context.period, [key], moment.at === undefined);
     const hours = await rollups?.workloadByHour(context.period, key);
     const report = workloadUsage(context, workload, totals?.get(key));
-    return { ...report, basis: basisOf(context), series: hours ? hourlySeries(hours) : [] };
+    return { ...report, basis: basisOf(context, [report]), series: hours ? hourlySeries(hours) : [] };
   }
 
   savings(moment: Moment, periodMs: number): Promise<Savings> {
@@ -86,7 +87,7 @@ export class UsageService {
         workloads.push(...(await runInSlices(usageOfWorkloads(context, some, totals))));
         await nextTurn();
       }
-      return { basis: basisOf(context), summary: summariseUsage(workloads, context.allocatable), workloads };
+      return { basis: basisOf(context, workloads), allocatable: context.allocatable, workloads };
     });
   }
 

@@ -1,4 +1,4 @@
-import { counted, formatTime, type UsageSample } from '@bayplan/cluster';
+import { counted, formatTime, type Resources, type UsageSample } from '@bayplan/cluster';
 import { HOUR_MS } from '../rollups';
 
 /** What the usage figures of an answer rest on. */
@@ -40,10 +40,23 @@ export function basisOfSample(usage: UsageSample | undefined): UsageBasis {
   };
 }
 
-export function basisOf({ period, usage }: { period: Period | undefined; usage: UsageSample | undefined }): UsageBasis {
+/** Of a report on these workloads. */
+export function basisOf(
+  { period, usage }: { readonly period: Period | undefined; readonly usage: UsageSample | undefined },
+  reports: readonly { readonly waste: Resources | null }[],
+): UsageBasis {
   if (!period) return basisOfSample(usage);
   const [from, to] = [formatTime(period.from), formatTime(period.to)];
   const minute = (time: string) => time.slice(0, 16).replace('T', ' ');
-  const note = `Usage is rolled up by the hour, from ${minute(from)} to ${minute(to)} UTC.`;
-  return { source: 'rollups', from, to, resolutionSeconds: HOUR_MS / 1000, note };
+  const span = `from ${minute(from)} to ${minute(to)} UTC`;
+  if (reports.every(({ waste }) => waste === null)) {
+    return { ...NO_USAGE, from, to, note: `Usage is unknown: there is no reading of the metrics API ${span}.` };
+  }
+  return {
+    source: 'rollups',
+    from,
+    to,
+    resolutionSeconds: HOUR_MS / 1000,
+    note: `Usage is rolled up by the hour, ${span}.`,
+  };
 }

@@ -41,13 +41,17 @@ export function* usageOfWorkloads(
   return reports;
 }
 
+type Ranking = 'waste' | 'risk';
+
+const scoreOf = ({ risk, wasteShare }: Totals, by: Ranking) => (by === 'risk' ? risk : (wasteShare ?? -1));
+
 const SORT_DIGITS = 15;
 const descending = (value: number) =>
   String(Math.max(0, 10 ** SORT_DIGITS - 1 - Math.round((value + 1) * 1e9))).padStart(SORT_DIGITS, '0');
 
 /** Sorts the worst first and unknown waste last, and is unique, so it can serve as a cursor. */
-export const rankKey = (report: WorkloadUsage, by: 'waste' | 'risk'): string =>
-  descending(by === 'risk' ? report.risk : (report.wasteShare ?? -1)) + workloadKey(report);
+export const rankKey = (report: WorkloadUsage, by: Ranking): string =>
+  descending(scoreOf(report, by)) + workloadKey(report);
 
 function groupOf(reports: readonly WorkloadUsage[], allocatable: Resources) {
   const sum = (parts: readonly Resources[]): Resources => ({
@@ -70,10 +74,10 @@ function groupOf(reports: readonly WorkloadUsage[], allocatable: Resources) {
   };
 }
 
-export function summariseUsage(reports: readonly WorkloadUsage[], allocatable: Resources) {
+export function summariseUsage(reports: readonly WorkloadUsage[], allocatable: Resources, by: Ranking = 'waste') {
   const namespaces = [...groupBy(reports, ({ namespace }) => namespace)]
     .map(([name, own]) => ({ name, ...groupOf(own, allocatable) }))
-    .sort((a, b) => (b.wasteShare ?? -1) - (a.wasteShare ?? -1) || compareText(a.name, b.name));
+    .sort((a, b) => scoreOf(b, by) - scoreOf(a, by) || compareText(a.name, b.name));
   return { cluster: groupOf(reports, allocatable), namespaces };
 }
 
