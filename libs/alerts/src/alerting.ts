@@ -1,5 +1,4 @@
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
-import type { Finding } from '@bayplan/api/findings';
 import { newId, toldTo, type AlertRecord } from './alert';
 import { AlertBook, type BookOptions } from './alert-book';
 import { Links } from './links';
@@ -15,7 +14,7 @@ import { Unsaved } from './unsaved';
 export interface AlertingOptions extends BookOptions {
   readonly store: AlertStore;
   readonly fence: Fence;
-  readonly publicUrl: string;
+  readonly publicUrl: () => string;
 }
 
 /** Causes and fixes take replays and simulations, so of a flood only the worst get theirs. */
@@ -28,7 +27,6 @@ type Plan = { readonly receiver: ReceiverConfig; readonly group: Group }[];
 export class Alerting {
   readonly #unsaved = new Unsaved();
   readonly #book: AlertBook;
-  readonly #links: Links;
   #silences: readonly SilenceRecord[] = [];
   #silencesReadAt = -Infinity;
   #isSyncing = true;
@@ -38,7 +36,6 @@ export class Alerting {
     stored: readonly AlertRecord[],
   ) {
     this.#book = new AlertBook(options, this.#unsaved, stored);
-    this.#links = new Links(options.publicUrl, options.cluster);
   }
 
   static async resume(options: AlertingOptions, now: number): Promise<Alerting> {
@@ -48,7 +45,7 @@ export class Alerting {
       config.receivers.map(({ name, type }) => ({ name, type })),
     );
     const alerting = new Alerting(options, stored);
-    await alerting.readSilences(now);
+    await alerting.#readSilences(now);
     return alerting;
   }
 
@@ -63,25 +60,19 @@ export class Alerting {
     this.#book.step(observation, now);
   }
 
-  /** Whether silences should be read again first: any process may add one, and a message cannot be taken back. */
-  wantsSilences(now: number): boolean {
-    return now - this.#silencesReadAt >= SILENCES_FRESH_MS || this.#plan(now).length > 0;
-  }
-
-  async readSilences(now: number): Promise<void> {
-    this.#silences = await this.options.store.silences(this.options.fence.clusterId, now);
-    this.#silencesReadAt = now;
-  }
-
-  /** Works out causes and fixes for what has fired, and writes the messages that are due. */
-  async announce(now: number): Promise<void> {
-    const about = this.#plan(now).flatMap((each) => each.group.notices.filter(({ reason }) => reason !== 'resolved'));
-    const details = await this.#detail([...about.map(({ alert }) => alert), ...this.#book.takeRaised()]);
-    for (const [id, detailed] of details) {
-      const alert = this.#book.get(id);
-      if (alert) this.#book.put({ ...alert, finding: this.#book.freshFinding(alert, detailed) });
-    }
-    for (const { receiver, group: due } of this.#plan(now)) this.#tell(receiver, due, now);
+  /**
+   * Works out causes and fixes for what has fired, and writes the messages that are due. Steps may go on meanwhile.
+   * Gives whether there were any messages.
+   */
+  async announce(now: number): Promise<boolean> {
+    const due = this.#plan(now).flatMap((each) => each.group.notices.filter(({ reason }) => reason !== 'resolved'));
+    await this.#detail([...due.map(({ alert }) => alert), ...this.#book.takeRaised()]);
+    // Any process may have added a silence, and a message cannot be taken back. Without the database, the last will do.
+    if (due.length > 0 || now - this.#silencesReadAt >= SILENCES_FRESH_MS)
+      await this.#readSilences(now).catch(() => {});
+    const plan = this.#plan(now);
+    for (const each of plan) this.#tell(each.receiver, each.group, now);
+    return plan.length > 0;
   }
 
   /** Gives the messages that reached the outbox. What cannot be committed is kept for the next call. */
@@ -113,9 +104,24 @@ export class Alerting {
     });
   }
 
-  async #detail(alerts: readonly AlertRecord[]): Promise<(readonly [string, Finding | undefined])[]> {
+  async #readSilences(now: number): Promise<void> {
+    this.#silences = await this.options.store.silences(this.options.fence.clusterId, now);
+    this.#silencesReadAt = now;
+  }
+
+  async #detail(alerts: readonly AlertRecord[]): Promise<void> {
     const ids = [...new Set(alerts.toSorted(worstFirst).map(({ finding }) => finding.id))].slice(0, MOST_DETAILED);
-    return Promise.all(ids.map(async (id) => [id, await this.options.probe.detail(id)] as const));
+    await Promise.all(
+      ids.map(async (id) => {
+        const detailed = await this.options.probe.detail(id);
+        const alert = this.#book.get(id);
+        if (alert && detailed) this.#book.put({ ...alert, finding: this.#book.freshFinding(alert, detailed) });
+      }),
+    );
+  }
+
+  get #links(): Links {
+    return new Links(this.options.publicUrl(), this.options.cluster);
   }
 
   #tell(receiver: ReceiverConfig, { reason: grouping, notices }: Group, now: number): void {

@@ -74,7 +74,7 @@ export const alertsQuerySchema = pageQuerySchema.extend({
 });
 export type AlertsQuery = z.infer<typeof alertsQuerySchema>;
 
-export const alertMarksQuerySchema = z.object({
+export const alertMarksQuerySchema = z.strictObject({
   from: timeSchema,
   to: timeSchema.optional().describe('The default is now.'),
   buckets: z.coerce.number().int().min(1).max(1000).default(200).describe('Alerts in one bucket share a mark.'),

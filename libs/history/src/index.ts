@@ -10,3 +10,5 @@ export { HistoryReader } from './reader';
 export { RecordedPast } from './recorded-past';
 export { Recorder } from './recording/recorder';
 export { applyRetention, type Retention } from './retention';
+export type { StoredDelivery } from './alerts/alert-search-store';
+export type { ExposureTotal } from './alerts/exposure-store';

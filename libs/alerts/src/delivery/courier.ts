@@ -12,6 +12,7 @@ export interface CourierOptions {
   /** All that this receiver has been told is firing. */
   readonly standing: (now: number) => Notification;
   readonly onAttempt: (sequel: Sequel) => void;
+  readonly onRecorded: () => void;
   readonly onStoreFault: (error: unknown) => void;
 }
 
@@ -76,7 +77,8 @@ export class Courier {
   async #record(attempt: Attempt, signal: AbortSignal): Promise<void> {
     do {
       try {
-        return await this.options.store.recordAttempt(this.options.fence, attempt);
+        await this.options.store.recordAttempt(this.options.fence, attempt);
+        return this.options.onRecorded();
       } catch (error) {
         this.options.onStoreFault(error);
       }

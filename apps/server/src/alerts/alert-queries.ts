@@ -1,0 +1,159 @@
+import { Injectable, ServiceUnavailableException } from '@nestjs/common';
+import { newId } from '@bayplan/alerts';
+import type {
+  Alert,
+  AlertDetail,
+  AlertMarks,
+  AlertMarksQuery,
+  AlertsQuery,
+  Exposure,
+  ExposureQuery,
+  ParsedSilence,
+  ReceiverHealth,
+  ReceiverList,
+  Silence,
+  WorkloadExposure,
+} from '@bayplan/api/alerts';
+import type { Page, PageQuery } from '@bayplan/api/common';
+import { formatTime, NotFoundError, UserError, workloadKey } from '@bayplan/cluster';
+import type { Database } from '@bayplan/history';
+import { Clusters } from '../clusters/clusters';
+import { Histories } from '../history/histories';
+import { decodeCursor, encodeCursor, mapPage, pageOf } from '../http/paging';
+import { AlertsService } from './alerts.service';
+import {
+  describeAlert,
+  describeDelivery,
+  describeExposure,
+  describeHistory,
+  describeMark,
+  describeSilence,
+  minutesOf,
+} from './describe';
+
+const ID = /^[\da-f]+$/;
+const NOTHING = { items: [], next: null };
+
+function idAfter(cursor: string | undefined): string | undefined {
+  const id = decodeCursor(cursor);
+  if (id === undefined || ID.test(id)) return id;
+  throw new UserError('cursor: Expected the `next` of an earlier page');
+}
+
+/** Of one row more than the limit. */
+function pageById<T extends { id: string }>(rows: readonly T[], limit: number): Page<T> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { items: rows.slice(0, limit), next: last ? encodeCursor(last.id) : null };
+}
+
+/** Nothing is recorded outside these years, and the database refuses some times that are. */
+const bounded = (time: number) => Math.min(Math.max(time, 0), Date.UTC(9999, 0));
+
+const timeOf = (text: string | undefined) => (text === undefined ? undefined : bounded(Date.parse(text)));
+
+const mostExposedFirst = ({ exposedMinutes, workload }: WorkloadExposure) =>
+  `${2e12 - Math.round(exposedMinutes * 100)}${workloadKey(workload)}`;
+
+/** Answers from the database, so that a standby gives the same as the collector. */
+@Injectable()
+export class AlertQueries {
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly histories: Histories,
+    private readonly service: AlertsService,
+  ) {}
+
+  async alerts(cluster: string, { cursor, limit, from, to, ...filters }: AlertsQuery): Promise<Page<Alert>> {
+    if (!this.#isRecorded(cluster)) return NOTHING;
+    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const search = { ...filters, from: timeOf(from), to: timeOf(to), beforeId: idAfter(cursor), limit: limit + 1 };
+    const rows = await database.alertSearch.list(clusterId, search);
+    const silences = await database.alerts.silences(clusterId, now);
+    return mapPage(pageById(rows, limit), (alert) => describeAlert(alert, silences, now));
+  }
+
+  async alert(cluster: string, id: string): Promise<AlertDetail> {
+    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const found = ID.test(id) && (await database.alertSearch.get(clusterId, id));
+    if (!found)
+      throw new NotFoundError(`There is no alert ${JSON.stringify(id)}. One that lapses while pending is not kept.`);
+    return {
+      ...describeAlert(found.alert, await database.alerts.silences(clusterId, now), now),
+      history: describeHistory(found.alert),
+      deliveries: found.deliveries.map(describeDelivery),
+    };
+  }
+
+  async marks(cluster: string, query: AlertMarksQuery): Promise<AlertMarks> {
+    const [from = 0, to = Date.now()] = [timeOf(query.from), timeOf(query.to)];
+    if (from >= to) throw new UserError('from: Expected a time before `to`');
+    if (!this.#isRecorded(cluster)) return { items: [] };
+    const { database, clusterId } = this.#filing(cluster);
+    return { items: (await database.alertSearch.marks(clusterId, from, to, query.buckets)).map(describeMark) };
+  }
+
+  async silences(cluster: string, { cursor, limit }: PageQuery): Promise<Page<Silence>> {
+    if (!this.#isRecorded(cluster)) return NOTHING;
+    const { database, clusterId } = this.#filing(cluster);
+    const rows = await database.silences.list(clusterId, limit + 1, idAfter(cursor));
+    return mapPage(pageById(rows, limit), (silence) => describeSilence(silence, Date.now()));
+  }
+
+  async addSilence(cluster: string, { match, comment, duration, ...given }: ParsedSilence): Promise<Silence> {
+    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const startsAt = timeOf(given.startsAt) ?? now;
+    const silence = { id: newId(now), match, comment, startsAt, endsAt: bounded(startsAt + duration) };
+    if (silence.endsAt <= now) throw new UserError('startsAt: The silence would be over already');
+    await database.silences.add(clusterId, silence);
+    return describeSilence(silence, now);
+  }
+
+  async expireSilence(cluster: string, id: string): Promise<Silence> {
+    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const silence = ID.test(id) && (await database.silences.expire(clusterId, id, now));
+    if (!silence) throw new NotFoundError(`There is no silence ${JSON.stringify(id)}.`);
+    return describeSilence(silence, now);
+  }
+
+  async receivers(cluster: string): Promise<ReceiverList> {
+    const alerts = this.service.of(this.clusters.named(cluster));
+    if (!alerts?.options.channels.length) return { items: [] };
+    const { database, clusterId } = this.#filing(cluster);
+    const records = await database.alertSearch.receivers(clusterId);
+    const items = alerts.options.channels.map(({ receiver: { name, type, minSeverity } }): ReceiverHealth => {
+      const record = records.find(({ receiver }) => receiver === name);
+      const { queued, failed } = record ?? { queued: 0, failed: 0 };
+      const error = alerts.session?.resendError(name) ?? record?.error ?? null;
+      const lastDeliveredAt = formatTime(record?.lastDeliveredAt?.getTime());
+      const state = error ? 'failing' : lastDeliveredAt ? 'healthy' : 'unused';
+      return { name, type, minSeverity, state, queued, failed, lastDeliveredAt, error };
+    });
+    return { items };
+  }
+
+  async exposure(cluster: string, query: ExposureQuery): Promise<Exposure> {
+    const { database, clusterId } = this.#filing(cluster);
+    const { period, at, namespace, workload, singleReplicas } = query;
+    const to = Math.min(timeOf(at) ?? Infinity, Date.now());
+    const from = bounded(to - period);
+    const { observedMs, totals } = await database.exposure.totals(clusterId, { from, to, namespace, workload });
+    const counted = totals.filter(({ risk }) => singleReplicas === 'include' || risk !== 'single-replica');
+    return {
+      from: formatTime(from),
+      to: formatTime(to),
+      observedMinutes: minutesOf(observedMs),
+      unobservedMinutes: minutesOf(to - from - observedMs),
+      ...pageOf(describeExposure(counted), mostExposedFirst, query),
+    };
+  }
+
+  #isRecorded(cluster: string): boolean {
+    return this.histories.of(this.clusters.named(cluster)) !== undefined;
+  }
+
+  #filing(cluster: string): { database: Database; clusterId: number } {
+    const { database, clusterId, obstacle } = this.histories.require(this.clusters.named(cluster));
+    if (clusterId !== undefined && !obstacle) return { database, clusterId };
+    throw new ServiceUnavailableException(`Alerts are kept in the database, which is unavailable. ${obstacle}`);
+  }
+}

@@ -1,0 +1,179 @@
+import { Alerting, Courier, ExposureLog, type AlertRecord, type Channel, type Sequel } from '@bayplan/alerts';
+import type { Config } from '@bayplan/api/config';
+import { messageOf } from '@bayplan/cluster';
+import type { Database, Lease } from '@bayplan/history';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import type { FindingsService } from '../findings/findings.service';
+import { Routine } from '../history/routine';
+import { ExposureTracker } from './exposure-tracker';
+import { probeOf } from './probe';
+
+export interface SessionOptions {
+  readonly cluster: ObservedCluster;
+  readonly database: Database;
+  readonly findings: FindingsService;
+  readonly config: Config;
+  readonly publicUrl: () => string;
+  readonly channels: readonly Channel[];
+  readonly onAttempt: (receiver: string, sequel: Sequel) => void;
+}
+
+const STEP_MS = 250;
+/** With thousands of alerts open, the steps come less often, to stay a small part of the time. */
+const REST_PER_WORK = 30;
+const ANNOUNCE_MS = 500;
+const COMMIT_MS = 1000;
+const EXPOSURE_MS = 4000;
+const COUNT_MS = 60_000;
+
+/** A cluster's alerting for as long as this process holds its lease. */
+export class AlertSession {
+  /** By receiver, as last counted. */
+  queued: ReadonlyMap<string, number> = new Map();
+  readonly #stop = new AbortController();
+  readonly #couriers = new Map<string, Courier>();
+  readonly #routines: Record<'step' | 'announce' | 'commit' | 'exposure' | 'count', Routine>;
+  readonly #errors = new Map<string, string | undefined>();
+  #delivering: Promise<unknown> | undefined;
+
+  private constructor(
+    private readonly options: SessionOptions,
+    private readonly lease: Lease,
+    private readonly alerting: Alerting,
+    readonly exposure: ExposureTracker,
+  ) {
+    const { cluster, database, channels } = options;
+    const { log } = cluster;
+    // Apart, so that neither a slow replay nor a database that hangs stops the alerts' clocks.
+    this.#routines = {
+      step: new Routine(
+        'judge alerts',
+        log,
+        async () => this.step(Date.now()),
+        (tookMs) => STEP_MS + tookMs * REST_PER_WORK,
+      ),
+      announce: new Routine(
+        'write alert messages',
+        log,
+        () => this.#announce(),
+        () => ANNOUNCE_MS,
+      ),
+      commit: new Routine(
+        'save alerts',
+        log,
+        () => this.#commit(),
+        () => COMMIT_MS,
+      ),
+      exposure: new Routine(
+        'save exposure',
+        log,
+        () => exposure.log.save(),
+        () => EXPOSURE_MS,
+      ),
+      count: new Routine(
+        'count queued messages',
+        log,
+        () => this.#count(),
+        () => COUNT_MS,
+      ),
+    };
+    for (const channel of channels) {
+      const { name } = channel.receiver;
+      const courier = new Courier({
+        channel,
+        store: database.alerts,
+        fence: lease,
+        standing: (now) => alerting.standing(name, now),
+        onAttempt: (sequel) => this.#attempted(name, sequel),
+        onRecorded: () => this.#routines.count.runSoon(),
+        onStoreFault: (error) => log.debug(`Cannot use the outbox: ${messageOf(error)}`),
+      });
+      this.#couriers.set(name, courier);
+    }
+  }
+
+  static async resume(options: SessionOptions, lease: Lease): Promise<AlertSession> {
+    const { cluster, database, findings, config, channels, publicUrl } = options;
+    const alerting = await Alerting.resume(
+      {
+        cluster: cluster.name,
+        config: { ...config.alerts, receivers: channels.map(({ receiver }) => receiver) },
+        probe: probeOf(cluster, findings, config.rules),
+        store: database.alerts,
+        fence: lease,
+        publicUrl,
+      },
+      Date.now(),
+    );
+    const log = await ExposureLog.resume(database.exposure, lease);
+    return new AlertSession(
+      options,
+      lease,
+      alerting,
+      new ExposureTracker(log, { view: cluster.view, settings: config.rules }),
+    );
+  }
+
+  alerts(): AlertRecord[] {
+    return this.alerting.alerts();
+  }
+
+  resendError(receiver: string): string | undefined {
+    return this.#couriers.get(receiver)?.resendError;
+  }
+
+  /** Goes on by the wall clock. */
+  start(): void {
+    if (this.#delivering || this.#stop.signal.aborted) return;
+    for (const routine of Object.values(this.#routines)) routine.runSoon();
+    this.#delivering = Promise.all([...this.#couriers.values()].map((courier) => courier.run(this.#stop.signal)));
+  }
+
+  step(now: number): void {
+    const { state, lastContact } = this.options.cluster;
+    this.alerting.step(now);
+    if (state === 'live' && lastContact !== undefined) this.exposure.step(lastContact);
+  }
+
+  /** Resolves once the attempts under way are over, and recorded. */
+  async stop(): Promise<void> {
+    this.#stop.abort();
+    for (const routine of Object.values(this.#routines)) void routine.stop();
+    await this.#delivering;
+  }
+
+  async flush(): Promise<void> {
+    await Promise.all([this.#routines.commit.stop(), this.#routines.exposure.stop()]);
+    await this.alerting.commit();
+    await this.exposure.log.save();
+  }
+
+  async #announce(): Promise<void> {
+    if (await this.alerting.announce(Date.now())) this.#routines.commit.runSoon();
+  }
+
+  async #commit(): Promise<void> {
+    const messages = await this.alerting.commit();
+    for (const { receiver } of messages) this.#couriers.get(receiver)?.wake();
+    if (messages.length > 0) this.#routines.count.runSoon();
+  }
+
+  async #count(): Promise<void> {
+    if (this.#couriers.size === 0) return;
+    const records = await this.options.database.alertSearch.receivers(this.lease.clusterId);
+    this.queued = new Map(records.map(({ receiver, queued }) => [receiver, queued]));
+  }
+
+  /** A failure that repeats is logged once. */
+  #attempted(receiver: string, sequel: Sequel): void {
+    const { log } = this.options.cluster;
+    const error = sequel.state === 'delivered' ? undefined : sequel.error;
+    if (sequel.state === 'failed') log.error({ receiver }, `Gave up a message to ${receiver}: ${error}`);
+    else if (error !== this.#errors.get(receiver)) {
+      if (error) log.warn({ receiver }, `Cannot deliver to ${receiver}, and will try again: ${error}`);
+      else log.info({ receiver }, `Can deliver to ${receiver} again`);
+    }
+    this.#errors.set(receiver, error);
+    this.options.onAttempt(receiver, sequel);
+  }
+}

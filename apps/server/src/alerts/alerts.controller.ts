@@ -1,0 +1,94 @@
+import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
+import {
+  alertDetailSchema,
+  alertMarksQuerySchema,
+  alertMarksSchema,
+  alertSchema,
+  alertsQuerySchema,
+  exposureQuerySchema,
+  exposureSchema,
+  newSilenceSchema,
+  receiverListSchema,
+  silenceSchema,
+  type Alert,
+  type AlertDetail,
+  type AlertMarks,
+  type AlertMarksQuery,
+  type AlertsQuery,
+  type Exposure,
+  type ExposureQuery,
+  type ParsedSilence,
+  type ReceiverList,
+  type Silence,
+} from '@bayplan/api/alerts';
+import { pageQuerySchema, pageSchema, type Page, type PageQuery } from '@bayplan/api/common';
+import { Answers, CLUSTER_ROUTE } from '../http/answers';
+import { AlertQueries } from './alert-queries';
+
+@Controller(CLUSTER_ROUTE)
+export class AlertsController {
+  constructor(private readonly queries: AlertQueries) {}
+
+  @Get('alerts')
+  @Answers('Alerts, newest first', pageSchema(alertSchema))
+  alerts(
+    @Param('cluster') cluster: string,
+    @Query({ schema: alertsQuerySchema }) query: AlertsQuery,
+  ): Promise<Page<Alert>> {
+    return this.queries.alerts(cluster, query);
+  }
+
+  @Get('alerts/:id')
+  @Answers('One alert, with its history and its deliveries', alertDetailSchema)
+  alert(@Param('cluster') cluster: string, @Param('id') id: string): Promise<AlertDetail> {
+    return this.queries.alert(cluster, id);
+  }
+
+  @Get('alert-marks')
+  @Answers('When alerts fired, for a time axis', alertMarksSchema)
+  alertMarks(
+    @Param('cluster') cluster: string,
+    @Query({ schema: alertMarksQuerySchema }) query: AlertMarksQuery,
+  ): Promise<AlertMarks> {
+    return this.queries.marks(cluster, query);
+  }
+
+  @Get('silences')
+  @Answers('Silences, newest first', pageSchema(silenceSchema))
+  silences(
+    @Param('cluster') cluster: string,
+    @Query({ schema: pageQuerySchema }) query: PageQuery,
+  ): Promise<Page<Silence>> {
+    return this.queries.silences(cluster, query);
+  }
+
+  @Post('silences')
+  @Answers('Adds a silence', silenceSchema, 201)
+  addSilence(
+    @Param('cluster') cluster: string,
+    @Body({ schema: newSilenceSchema }) silence: ParsedSilence,
+  ): Promise<Silence> {
+    return this.queries.addSilence(cluster, silence);
+  }
+
+  @Delete('silences/:id')
+  @Answers('Ends a silence now, and keeps its record', silenceSchema)
+  expireSilence(@Param('cluster') cluster: string, @Param('id') id: string): Promise<Silence> {
+    return this.queries.expireSilence(cluster, id);
+  }
+
+  @Get('receivers')
+  @Answers("How this cluster's deliveries to each receiver are going", receiverListSchema)
+  receivers(@Param('cluster') cluster: string): Promise<ReceiverList> {
+    return this.queries.receivers(cluster);
+  }
+
+  @Get('exposure')
+  @Answers('Minutes spent one failure from an outage, the most exposed workload first', exposureSchema)
+  exposure(
+    @Param('cluster') cluster: string,
+    @Query({ schema: exposureQuerySchema }) query: ExposureQuery,
+  ): Promise<Exposure> {
+    return this.queries.exposure(cluster, query);
+  }
+}

@@ -1,0 +1,64 @@
+import { silencesOver, silenceState, type AlertRecord, type SilenceRecord } from '@bayplan/alerts';
+import type { Alert, AlertDetail, AlertMarks, Silence, WorkloadExposure } from '@bayplan/api/alerts';
+import { formatTime, groupBy, parseWorkloadKey, sumOf } from '@bayplan/cluster';
+import type { ExposureTotal, StoredDelivery } from '@bayplan/history';
+
+export const stateOf = ({ firedAt, resolvedAt }: AlertRecord): Alert['state'] =>
+  resolvedAt !== undefined ? 'resolved' : firedAt !== undefined ? 'firing' : 'pending';
+
+export function describeAlert(alert: AlertRecord, silences: readonly SilenceRecord[], now: number): Alert {
+  const state = stateOf(alert);
+  return {
+    id: alert.id,
+    state,
+    severity: alert.severity,
+    finding: alert.finding,
+    startedAt: formatTime(alert.startedAt),
+    firedAt: formatTime(alert.firedAt),
+    resolvedAt: formatTime(alert.resolvedAt),
+    hold: alert.hold ?? null,
+    silencedBy: state === 'resolved' ? [] : silencesOver(alert.finding, silences, now).map(({ id }) => id),
+  };
+}
+
+export const describeHistory = ({ history }: AlertRecord): AlertDetail['history'] =>
+  history.map(({ time, type, severity = null, hold = null }) => ({ time: formatTime(time), type, severity, hold }));
+
+export function describeDelivery(delivery: StoredDelivery): AlertDetail['deliveries'][number] {
+  const { id, receiver, type, state, attempts, error } = delivery;
+  const lastAttemptAt = formatTime(delivery.lastAttemptAt?.getTime());
+  return { id, receiver, type, state, attempts, createdAt: delivery.createdAt.toISOString(), lastAttemptAt, error };
+}
+
+export const describeMark = ({ count, worst }: { count: number; worst: AlertRecord }): AlertMarks['items'][number] => ({
+  time: formatTime(worst.firedAt ?? worst.startedAt),
+  count,
+  severity: worst.severity,
+  alertId: worst.id,
+  findingId: worst.finding.id,
+  rule: worst.finding.rule,
+  workload: worst.finding.workload,
+  summary: worst.finding.summary,
+  resolvedAt: formatTime(worst.resolvedAt),
+});
+
+export const describeSilence = (silence: SilenceRecord, now: number): Silence => ({
+  ...silence,
+  state: silenceState(silence, now),
+  startsAt: formatTime(silence.startsAt),
+  endsAt: formatTime(silence.endsAt),
+});
+
+export const minutesOf = (ms: number): number => Math.round(ms / 600) / 100;
+
+export const describeExposure = (totals: readonly ExposureTotal[]): WorkloadExposure[] =>
+  [...groupBy(totals, ({ workload }) => workload)].map(([key, own]) => {
+    const minutesByRisk = { 'single-replica': 0, node: 0, zone: 0, domain: 0, quorum: 0 };
+    for (const { risk, exposedMs } of own) minutesByRisk[risk] = minutesOf(exposedMs);
+    return {
+      workload: parseWorkloadKey(key),
+      exposedMinutes: Number(sumOf(Object.values(minutesByRisk), (minutes) => minutes).toFixed(2)),
+      minutesByRisk,
+      risk: own.find(({ isLatest }) => isLatest)?.risk ?? null,
+    };
+  });

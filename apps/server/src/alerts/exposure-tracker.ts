@@ -1,0 +1,54 @@
+import type { ExposureLog } from '@bayplan/alerts';
+import { riskOf } from '@bayplan/analysis/alerting';
+import type { RuleContext } from '@bayplan/analysis/findings';
+import { BY_ZONE, byLabel, domainsOf } from '@bayplan/analysis/spread';
+import { isController, parseWorkloadKey, workloadKey, type ClusterRecord, type NumberedChange } from '@bayplan/cluster';
+
+const MOST_JUDGED_AT_ONCE = 2000;
+
+/** Judges again the workloads that changes touch, and writes the result to the exposure log. */
+export class ExposureTracker {
+  /** With the time of the latest change to each. */
+  readonly #touched = new Map<string, number>();
+  /** Which kinds of domain the cluster has several of. Every workload is judged again when that changes. */
+  #shape: string | undefined;
+
+  constructor(
+    readonly log: ExposureLog,
+    private readonly context: RuleContext,
+  ) {}
+
+  changed({ before, after, time }: NumberedChange): void {
+    for (const record of [before, after]) if (record) this.#touchAround(record, time);
+  }
+
+  /** Only for a live cluster. */
+  step(lastContact: number): void {
+    const { view, settings } = this.context;
+    const topologies = [BY_ZONE, ...settings.failureDomains.map(byLabel)];
+    const shape = topologies.map((topology) => domainsOf(view.nodes(), topology).size > 1).join();
+    if (shape !== this.#shape) {
+      for (const key of [...view.workloads().map(workloadKey), ...this.log.exposedWorkloads()]) {
+        if (!this.#touched.has(key)) this.#touched.set(key, lastContact);
+      }
+      this.#shape = shape;
+    }
+    let judged = 0;
+    for (const [key, time] of this.#touched) {
+      if (++judged > MOST_JUDGED_AT_ONCE) break;
+      this.#touched.delete(key);
+      this.log.note(key, riskOf(this.context, parseWorkloadKey(key)), time);
+    }
+    this.log.observedThrough(lastContact);
+  }
+
+  #touchAround(record: ClusterRecord, time: number): void {
+    const { view } = this.context;
+    // Its annotation may opt its StatefulSets out of having a quorum.
+    if (record.kind === 'Namespace')
+      for (const set of view.list('StatefulSet', record.name)) this.#touchAround(set, time);
+    if (record.kind === 'Node') for (const pod of view.podsOn(record.name)) this.#touchAround(pod, time);
+    const workload = record.kind === 'Pod' || isController(record) ? view.workloadOf(record) : undefined;
+    if (workload) this.#touched.set(workloadKey(workload), time);
+  }
+}

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ClusterProbe, Observation } from '@bayplan/alerts';
+import { baselineOf, isRollingOut, keptOpen, labelsOfSubject } from '@bayplan/analysis/alerting';
+import type { RuleSettings } from '@bayplan/analysis/findings';
+import type { Finding } from '@bayplan/api/findings';
+import type { ObservedCluster } from '../clusters/observed-cluster';
+import type { FindingsService } from '../findings/findings.service';
+
+/** An alert goes without its cause and fix sooner than wait longer than this for them. */
+const DETAIL_LIMIT_MS = 10_000;
+const LONGEST_FIRST_SYNC_MINUTES = 15;
+
+export function probeOf(cluster: ObservedCluster, findings: FindingsService, settings: RuleSettings): ClusterProbe {
+  const { view, log } = cluster;
+  const startedAt = performance.now();
+  let turn: Promise<unknown> = Promise.resolve();
+
+  function observe(): Observation {
+    const { state, lastContact, staleReason = 'no reason is known' } = cluster;
+    if (state === 'stale') return { state, reason: staleReason, lastContact };
+    if (state === 'live') {
+      // The demo has no watch that could hang.
+      const seenThrough = cluster.source.origin === 'demo' ? Infinity : (lastContact ?? 0);
+      return { state, lastContact: seenThrough, findings: findings.list(cluster) };
+    }
+    if (performance.now() - startedAt < LONGEST_FIRST_SYNC_MINUTES * 60_000) return { state };
+    const reason = `listing it has taken over ${LONGEST_FIRST_SYNC_MINUTES} minutes`;
+    return { state: 'stale', reason, lastContact };
+  }
+
+  /** One at a time, since each may rebuild past states of the cluster. */
+  function detail(id: string): Promise<Finding | undefined> {
+    const deadline = performance.now() + DETAIL_LIMIT_MS;
+    const detailed = turn
+      .then(() => (cluster.state === 'live' && performance.now() < deadline ? findings.detail(cluster, id) : undefined))
+      .catch((err: unknown) => void log.warn({ err, finding: id }, 'An alert goes without its cause and fix'));
+    const bounded = Promise.race([detailed, sleep(DETAIL_LIMIT_MS, undefined, { ref: false })]);
+    turn = bounded;
+    return bounded;
+  }
+
+  return {
+    observe,
+    detail,
+    labelsOf: ({ id }) => labelsOfSubject(view, id),
+    isRollingOut: (finding) => isRollingOut(view, finding),
+    baselineOf: (finding) => baselineOf(view, finding),
+    keptOpen: (finding, baseline) => keptOpen({ view, settings }, finding, baseline),
+  };
+}
