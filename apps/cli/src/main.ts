@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { UserError } from '@bayplan/cluster';
+import { alertsCommand } from './commands/alerts';
 import { capacityCommand } from './commands/capacity';
 import { checkCommand } from './commands/check';
 import { explainCommand } from './commands/explain';
@@ -20,6 +21,7 @@ const program = new Command('bayplan')
   .addCommand(explainCommand())
   .addCommand(capacityCommand())
   .addCommand(usageCommand())
+  .addCommand(alertsCommand())
   .addCommand(tokenCommand());
 
 function throwInsteadOfExiting(command: Command): void {

@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessModule } from './access/access.module';
+import { AlertsModule } from './alerts/alerts.module';
 import { CapacityModule } from './capacity/capacity.module';
 import { ClustersModule } from './clusters/clusters.module';
 import { ExplanationsModule } from './explanations/explanations.module';
@@ -22,6 +23,7 @@ import { UsageModule } from './usage/usage.module';
     HistoryModule,
     InventoryModule,
     FindingsModule,
+    AlertsModule,
     ExplanationsModule,
     MapModule,
     FeedModule,

@@ -8,7 +8,7 @@ const REFERENCE = /\$\$\{|\$\{([A-Za-z_]\w*)\}|\$\{/g;
 
 /**
  * Replaces `${NAME}` in values, after parsing, so that what a variable holds is never read as YAML.
- * A key with nothing after it counts as left out.
+ * A section with nothing in it counts as left out. A deeper key does not, since an empty route would match all.
  */
 export function expandVariables(root: unknown, env: Environment): { value: unknown; unset: Problem[] } {
   const unset: Problem[] = [];
@@ -29,7 +29,10 @@ export function expandVariables(root: unknown, env: Environment): { value: unkno
     if (Array.isArray(value)) return value.map((item, i) => expand(item, [...path, i]));
     if (!isFields(value)) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, item]) => [key, item === null ? undefined : expand(item, [...path, key])]),
+      Object.entries(value).map(([key, item]) => [
+        key,
+        item === null && path.length < 2 ? undefined : expand(item, [...path, key]),
+      ]),
     );
   };
   return { value: expand(root, []), unset };
