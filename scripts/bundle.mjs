@@ -6,7 +6,7 @@ import { npm, ROOT } from './npm.mjs';
 export const BINARY = join(ROOT, 'dist/bayplan.js');
 
 const STAMP = join(ROOT, 'dist/.sources');
-const SOURCE_FOLDERS = new Set(['apps', 'libs', 'prisma']);
+const SOURCE_FOLDERS = new Set(['apps', 'libs', 'prisma', 'docs']);
 const NOT_SOURCE = new Set(['generated', 'node_modules', 'test']);
 const BUILD_SETTINGS = /^(package.*\.json|tsconfig.*\.json|(vite|prisma)\.config\.ts)$/;
 
@@ -32,9 +32,9 @@ function sourcesDigest() {
 export function build() {
   const digest = sourcesDigest();
   rmSync(STAMP, { force: true });
-  npm('run', '--silent', '--if-present', 'generate');
+  npm('run', '--silent', 'generate');
   npm('run', '--silent', 'build:server');
-  npm('run', '--silent', '--if-present', 'build:web');
+  npm('run', '--silent', 'build:web');
   writeFileSync(STAMP, digest);
 }
 

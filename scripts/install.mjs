@@ -29,6 +29,15 @@ export function ensureInstalled() {
   checkNode();
   if (isInstalled()) return;
   console.error('Installing dependencies...');
-  // No dependency needs its install script.
-  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
+  // No dependency needs its install script. A global install from git passes its own --global down to here.
+  npm(
+    'ci',
+    '--global=false',
+    `--prefix=${ROOT}`,
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+  );
 }

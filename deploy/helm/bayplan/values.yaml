@@ -1,0 +1,41 @@
+image:
+  # Build it from the Dockerfile, and push it to a registry of your own.
+  repository: bayplan
+  # The default is the chart's appVersion.
+  tag: ''
+  pullSecrets: []
+
+# The name in the dashboard, in routes and in alerts.
+clusterName: in-cluster
+
+# Bayplan's configuration file. It must have access.tokens or access.proxy.
+# Keep secrets out of it: write "${SLACK_WEBHOOK_URL}", and give the variable through envFrom.
+config: {}
+
+# A KubeSchedulerConfiguration, where the cluster's scheduler does not run on its defaults.
+schedulerConfig: {}
+
+env: []
+envFrom: []
+
+database:
+  # A Secret with a PostgreSQL URL under the key "url". Without one, the embedded database is kept on a volume.
+  urlSecret: ''
+  volume:
+    size: 10Gi
+    storageClassName: ''
+
+# More than one needs database.urlSecret. The others stand by, and are unready until they take over.
+replicas: 1
+
+resources:
+  requests: { cpu: 250m, memory: 1Gi }
+  limits: { memory: 2Gi }
+
+service:
+  port: 7420
+
+podAnnotations: {}
+priorityClassName: ''
+nodeSelector: {}
+tolerations: []
