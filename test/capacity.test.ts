@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { DAY_MS, WorkloadRollup } from '@bayplan/analysis/rollups';
+import { allocatableOfCluster, workloadUsage } from '@bayplan/analysis/usage';
 import {
   budget,
   container,
@@ -9,6 +11,7 @@ import {
   pod,
   spread,
   term,
+  viewOf,
   ZONE,
 } from '@bayplan/cluster/testing';
 import { bayplanJson, BayplanServer, ControlPlane, runBayplan, Stage, startMetricsApi, until } from './support';
@@ -94,6 +97,26 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       (await stage.pods('web')).filter(({ spec }) => !spec.nodeName).map(({ status }) => status.conditions[0].message);
     await expect.poll(refusals).toEqual([expect.stringContaining(name === 'room' ? stoppedBy : 'topology spread')]);
     expect(fits).toBe(name === 'room' ? 8 : 4);
+  });
+
+  it('gives a patch that the API server takes, and that changes nothing else', async () => {
+    const stage = await Stage.open(plane, 'patch');
+    const containers = [
+      container({}, { limits: { cpu: '2', memory: '100Mi' } }),
+      container({ cpu: '1' }, { name: 'other' }),
+    ];
+    await stage.add(deployment('web', 0, { containers }));
+    const view = viewOf(await plane.list('Deployment', 'patch'));
+    const day = new WorkloadRollup();
+    day.add([{ name: 'main', cpuMillis: 200, memoryBytes: 100 * MI }], { time: DAY_MS, weight: 1, coversMs: DAY_MS });
+    const context = { view, allocatable: allocatableOfCluster(view), period: { from: 0, to: DAY_MS } };
+    const { patch } = workloadUsage(context, view.workloads()[0], day);
+    expect(await plane.shell(patch.command)).toMatchObject({ status: 0 });
+    const { spec } = await plane.get('Deployment', 'patch', 'web');
+    expect(spec.template.spec.containers.map(({ resources }) => resources)).toEqual([
+      { requests: { cpu: '230m', memory: '115Mi' }, limits: { cpu: '2', memory: '115Mi' } },
+      { requests: { cpu: '1' } },
+    ]);
   });
 
   it("serves usage, keeps it over a restart, and has only the nodes' at a past instant", async () => {

@@ -228,6 +228,12 @@ describe('consolidation', () => {
     expect(pooled.emptied.map((it) => it.node)).toEqual(['b']);
   });
 
+  it('fills a node that turns out to be stuck before it holds another', () => {
+    const stuck = app('pinned', ['idle'], '100m', { nodeSelector: { [ZONE]: 'y' } });
+    const result = plan(idle, stuck, node('a'), node('b'), app('web', ['a', 'b'], '1'));
+    expect(result.emptied.map((it) => it.node)).toEqual(['a', 'b']);
+  });
+
   it('drops a node whose pods fit only if the scheduler packed, which it does not', () => {
     const pinned = (name, cpu) => [node(name), pod(`on-${name}`, { nodeName: name, ...needs(cpu) })];
     const result = plan(

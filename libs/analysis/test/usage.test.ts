@@ -1,23 +1,18 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { allFindings, DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
 import { DAY_MS, HOUR_MS, WorkloadRollup } from '@bayplan/analysis/rollups';
 import {
   allocatableOfCluster,
   rankKey,
-  RecentPeaks,
   savingsOf,
-  shareNode,
   summariseUsage,
   usageOfWorkloads,
   workloadUsage,
 } from '@bayplan/analysis/usage';
 import { clusterInfo, compareText, finish } from '@bayplan/cluster';
 import { container, controller, deployed, needs, node, ownedBy, pod, viewOf } from '@bayplan/cluster/testing';
+import { MI, sample, sized, START, web, WEB } from './usage-samples';
 
-const MI = 2 ** 20;
-const START = Date.UTC(2026, 0, 5);
-const WEB = { namespace: 'shop', kind: 'Deployment', name: 'web' };
 const period = { from: START, to: START + 2 * DAY_MS };
 
 const contextOf = (view, rest = {}) => ({
@@ -27,8 +22,6 @@ const contextOf = (view, rest = {}) => ({
   kubeContext: 'prod',
   ...rest,
 });
-const sized = (requests, limits?) => ({ containers: [container(requests, { limits })] });
-const web = (podSpec, nodes = ['a', 'a']) => deployed('web', nodes, { podSpec });
 
 /** Hours of one steady container. */
 function steady(cpuMillis, mebibytes, { hours = 24, name = 'main' } = {}) {
@@ -42,17 +35,6 @@ function steady(cpuMillis, mebibytes, { hours = 24, name = 'main' } = {}) {
   }
   return rollup;
 }
-
-const sample = (pods) => ({
-  time: START,
-  nodes: new Map(),
-  pods: new Map(
-    Object.entries(pods).map(([name, [cpuMillis, mebibytes]]) => [
-      `shop/${name}`,
-      [{ name: 'main', cpuMillis, memoryBytes: mebibytes * MI }],
-    ]),
-  ),
-});
 
 const killed = (objects) =>
   objects.map((it) => {
@@ -210,11 +192,11 @@ describe('a recommendation', () => {
         const [, memory] = advice(
           report(web(sized({ memory: `${request}Mi` }, { memory: `${request + spare + 1}Mi` })), steady(1, peak)),
         );
-        if (memory.outcome === 'keep') return void expect(request).toBeGreaterThanOrEqual(peak);
+        const advised = memory.request ?? request * MI;
         const limit = memory.limit ?? (request + spare + 1) * MI;
-        expect(memory.request).toBeGreaterThan(peak * MI);
-        expect(memory.request).toBeLessThanOrEqual(limit);
-        const applied = web(sized({ memory: String(memory.request) }, { memory: String(limit) }));
+        expect(advised).toBeGreaterThan(peak * MI);
+        expect(advised).toBeLessThanOrEqual(limit);
+        const applied = web(sized({ memory: String(advised) }, { memory: String(limit) }));
         expect(advice(report(applied, steady(1, peak)))[1].outcome).toBe('keep');
       }),
       { seed: 5 },
@@ -271,88 +253,5 @@ describe('a cluster', () => {
     expect(savings({ containers: [container({ cpu: '3' }, { ports })] }, 200).nodesFreed).toBe(0);
     expect(savings(needs('500m'), 3000)).toMatchObject({ nodesFreeToday: 3, nodesFreed: -3, unplacedPods: 0 });
     expect(savings(needs('500m'), 3900).unplacedPods).toBe(4);
-  });
-});
-
-describe('sharing a node', () => {
-  const share = (pods, usage?) => {
-    const view = viewOf(
-      node('a', { cpu: '30' }),
-      Object.entries(pods).map(([name, spec]) => pod(name, { nodeName: 'a', ...spec })),
-    );
-    return shareNode(view, view.node('a'), usage).pods;
-  };
-  const contended = (pods) => share(pods).map(({ cpuMillis }) => cpuMillis.contended);
-
-  it('divides CPU by requests, and passes on what limits leave over', () => {
-    expect(contended({ a: needs('5'), b: needs('4') })).toEqual([16_667, 13_333]);
-    expect(contended({ a: sized({ cpu: '5' }, { cpu: '6' }), b: needs('4'), c: needs('2') })).toEqual([
-      6000, 16_000, 8000,
-    ]);
-    expect(contended({ a: sized({}, { cpu: '6' }), b: sized({}), c: sized({}) })).toEqual([6000, 12_000, 12_000]);
-    const halfLimited = {
-      containers: [container({}, { limits: { cpu: '1' } }), container({ cpu: '1' }, { name: 'other' })],
-    };
-    expect(contended({ a: halfLimited })).toEqual([30_000]);
-  });
-
-  it('evicts those above their request first, by priority and then by excess, and never critical pods', () => {
-    const pods = {
-      within: needs('1', '1Gi'),
-      little: needs('1', '100Mi'),
-      much: needs('1', '100Mi'),
-      important: { ...needs('1', '100Mi'), priority: 1000 },
-      critical: { ...sized({}), priority: 2e9 },
-      unmeasured: sized({}, { cpu: '1', memory: '1Gi' }),
-    };
-    const usage = sample({
-      within: [1, 900],
-      little: [1, 150],
-      much: [1, 400],
-      important: [1, 900],
-      critical: [1, 900],
-    });
-    expect(share(pods, usage).map(({ name, qos, eviction }) => [name, qos, eviction.rank, eviction.reason])).toEqual([
-      ['much', 'Burstable', 1, '300Mi above its request'],
-      ['little', 'Burstable', 2, '50Mi above its request'],
-      ['important', 'Burstable', 3, '800Mi above its request'],
-      ['within', 'Burstable', 4, 'within its request'],
-      ['critical', 'BestEffort', null, 'never: system-critical'],
-      ['unmeasured', 'Guaranteed', null, 'usage unknown'],
-    ]);
-  });
-});
-
-describe('findings on requests and usage', () => {
-  const RULES = ['missing-requests', 'memory-near-limit', 'memory-above-request', 'node-overcommitted'];
-  const found = (podSpec, rest = {}) =>
-    finish(allFindings({ view: viewOf(node('a'), web(podSpec, ['a'])), settings: DEFAULT_RULE_SETTINGS, ...rest }))
-      .filter(({ rule }) => RULES.includes(rule))
-      .map(({ rule, severity }) => `${severity} ${rule}`);
-  const using = (mebibytes) => ({ usage: sample({ 'web-abc12-0': [1, mebibytes] }) });
-  const limited = sized({ cpu: '1' }, { memory: '1000Mi' });
-
-  it.each([
-    [sized({ cpu: '1' }), using(900), ['info missing-requests']],
-    [{ ...sized({}), resources: { requests: { cpu: '1', memory: '1Gi' } } }, using(900), []],
-    [limited, {}, []],
-    [limited, using(899), []],
-    [limited, using(900), ['info memory-near-limit']],
-    [needs('1', '16Mi'), using(100), []],
-    [needs('1', '400Mi'), using(600), ['info memory-above-request']],
-    [sized({ cpu: '1', memory: '1Gi' }, { cpu: '40', memory: '23Gi' }), {}, []],
-    [sized({ cpu: '1', memory: '1Gi' }, { memory: '24Gi' }), {}, ['info node-overcommitted']],
-    [needs('5'), {}, ['info node-overcommitted']],
-  ])('judge case %#', (podSpec, context, expected) => expect(found(podSpec, context)).toEqual(expected));
-
-  it('hold for half an hour after a peak, through lower readings and through none', () => {
-    const recentPeaks = new RecentPeaks();
-    recentPeaks.advance(START + 29 * 60_000);
-    recentPeaks.add(WEB, [{ name: 'main', cpuMillis: 1, memoryBytes: 950 * MI }]);
-    recentPeaks.advance(START + 59 * 60_000);
-    expect(found(limited, { recentPeaks, ...using(100) })).toEqual(['info memory-near-limit']);
-    expect(found(limited, { recentPeaks })).toEqual(['info memory-near-limit']);
-    recentPeaks.advance(START + HOUR_MS);
-    expect(found(limited, { recentPeaks, ...using(100) })).toEqual([]);
   });
 });

@@ -22,6 +22,8 @@ import { safePlan } from './rehearsal';
 
 const NEARLY_EMPTY = 0.3;
 const MOST_PLACEMENTS = 5000;
+/** The last nodes found to stay are offered pods first: that holds no other node, and spares a pass over the full ones. */
+const MOST_FAVOURED = 32;
 const MOST_PENDING_PODS = 500;
 const MOST_KEPT_ALIVE = 200;
 const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
@@ -88,6 +90,10 @@ function* search(view: ClusterView, emptiestFirst: readonly Standing[], config: 
   const staying = new Set(targets.map(({ node }) => node.name));
   const receivers = new Set<string>();
   const chosen: NodeRecord[] = [];
+  let favoured: string[] = [];
+  const favour = (name: string) => {
+    if (!favoured.includes(name)) favoured = [...favoured.slice(1 - MOST_FAVOURED), name];
+  };
   let placements = 0;
   for (const standing of emptiestFirst) {
     const { node, blockers } = standing;
@@ -99,15 +105,19 @@ function* search(view: ClusterView, emptiestFirst: readonly Standing[], config: 
       staying,
       choose(fit) {
         placements++;
-        return fit.first(staying);
+        return fit.first(favoured) ?? fit.first(staying);
       },
     });
     if (result.blocker) {
       staying.add(node.name);
+      favour(node.name);
       blockers.push(result.blocker);
     } else {
       chosen.push(node);
-      for (const { to } of result.moves) receivers.add(to);
+      for (const { to } of result.moves) {
+        receivers.add(to);
+        favour(to);
+      }
     }
   }
   return { chosen, receivers, complete: true };

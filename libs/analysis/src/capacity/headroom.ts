@@ -19,6 +19,7 @@ import {
 import { DEFAULT_SCHEDULER_CONFIG, fitOf, schedule, type SchedulerConfig } from '@bayplan/scheduler';
 import { freshSpec, ordinalOf } from '../disruption';
 import { extraPod, ordinalPod } from '../rollout';
+import { bestAmong } from './best-among';
 import { allocatableOf, requestedOf } from './node-packing';
 import { regularNodes } from './packing';
 
@@ -54,7 +55,7 @@ function replicasInteract({ spec }: PodRecord): boolean {
 function* fillByDivision(
   state: ClusterState,
   pod: PodRecord,
-  among: readonly string[],
+  among: ReadonlySet<string>,
   config: SchedulerConfig,
 ): Work<Counts> {
   const counts: Counts = new Map();
@@ -78,13 +79,13 @@ function* fillByDivision(
 function* fillOneByOne(
   state: ClusterState,
   next: () => PodRecord,
-  among: readonly string[],
+  among: ReadonlySet<string>,
   config: SchedulerConfig,
 ): Work<Counts> {
   const counts: Counts = new Map();
   for (let placed = 0; placed < MOST_PLACED; placed++) {
     const pod = next();
-    const [node] = fitOf(state, pod, config).best({ among, sample: true });
+    const [node] = bestAmong(fitOf(state, pod, config), among);
     if (node === undefined) break;
     state.put(runningOn(pod, node));
     counts.set(node, (counts.get(node) ?? 0) + 1);
@@ -117,7 +118,7 @@ export function* headroomOf(
   const state = view.fork();
   const next = podMaker(state, workload);
   const first = next();
-  const among = regularNodes(view).map(({ name }) => name);
+  const among = new Set(regularNodes(view).map(({ name }) => name));
   const hasOwnClaims = controllerOf(view, workload)?.claimTemplates !== undefined;
   const counts = yield* hasOwnClaims || replicasInteract(first)
     ? fillOneByOne(state, next, among, config)

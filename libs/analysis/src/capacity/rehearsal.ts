@@ -1,5 +1,6 @@
 import type { ClusterView, NodeRecord, Work } from '@bayplan/cluster';
 import type { SchedulerConfig } from '@bayplan/scheduler';
+import { bestAmong } from './best-among';
 import type { Blocker } from './blockers';
 import { emptyNode, type Move } from './empty-node';
 import { regularNodes } from './packing';
@@ -31,7 +32,7 @@ function* rehearse(view: ClusterView, nodes: readonly NodeRecord[], config: Sche
     const result = yield* emptyNode(state, node, {
       config,
       staying,
-      choose: (fit) => fit.best({ among: staying, sample: true }).at(tie),
+      choose: (fit) => bestAmong(fit, staying).at(tie),
     });
     if (result.blocker) blocked.set(node, result.blocker);
     else moves.set(node, result.moves);

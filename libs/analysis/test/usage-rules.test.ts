@@ -1,0 +1,41 @@
+import { describe, expect, it } from 'vitest';
+import { allFindings, DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
+import { HOUR_MS } from '@bayplan/analysis/rollups';
+import { RecentPeaks } from '@bayplan/analysis/usage';
+import { finish } from '@bayplan/cluster';
+import { needs, node, viewOf } from '@bayplan/cluster/testing';
+import { MI, sample, sized, START, web, WEB } from './usage-samples';
+
+describe('findings on requests and usage', () => {
+  const RULES = ['missing-requests', 'memory-near-limit', 'memory-above-request', 'node-overcommitted'];
+  const found = (podSpec, rest = {}) =>
+    finish(allFindings({ view: viewOf(node('a'), web(podSpec, ['a'])), settings: DEFAULT_RULE_SETTINGS, ...rest }))
+      .filter(({ rule }) => RULES.includes(rule))
+      .map(({ rule, severity }) => `${severity} ${rule}`);
+  const using = (mebibytes) => ({ usage: sample({ 'web-abc12-0': [1, mebibytes] }) });
+  const limited = sized({ cpu: '1' }, { memory: '1000Mi' });
+
+  it.each([
+    [sized({ cpu: '1' }), using(900), ['info missing-requests']],
+    [{ ...sized({}), resources: { requests: { cpu: '1', memory: '1Gi' } } }, using(900), []],
+    [limited, {}, []],
+    [limited, using(899), []],
+    [limited, using(900), ['info memory-near-limit']],
+    [needs('1', '16Mi'), using(100), []],
+    [needs('1', '400Mi'), using(600), ['info memory-above-request']],
+    [sized({ cpu: '1', memory: '1Gi' }, { cpu: '40', memory: '23Gi' }), {}, []],
+    [sized({ cpu: '1', memory: '1Gi' }, { memory: '24Gi' }), {}, ['info node-overcommitted']],
+    [needs('5'), {}, ['info node-overcommitted']],
+  ])('judge case %#', (podSpec, context, expected) => expect(found(podSpec, context)).toEqual(expected));
+
+  it('hold for half an hour after a peak, through lower readings and through none', () => {
+    const recentPeaks = new RecentPeaks();
+    recentPeaks.advance(START + 29 * 60_000);
+    recentPeaks.add(WEB, [{ name: 'main', cpuMillis: 1, memoryBytes: 950 * MI }]);
+    recentPeaks.advance(START + 59 * 60_000);
+    expect(found(limited, { recentPeaks, ...using(100) })).toEqual(['info memory-near-limit']);
+    expect(found(limited, { recentPeaks })).toEqual(['info memory-near-limit']);
+    recentPeaks.advance(START + HOUR_MS);
+    expect(found(limited, { recentPeaks, ...using(100) })).toEqual([]);
+  });
+});
