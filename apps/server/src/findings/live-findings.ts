@@ -9,7 +9,7 @@ import { PacedTask } from './paced-task';
 export type FindingsListener = (changes: FindingChanges, time: number) => void;
 
 const TOUCHED_PACE = { leastRestMs: 10, mostRestMs: 1000 };
-const SWEEP_PACE = { leastRestMs: 200, mostRestMs: 4000 };
+const SWEEP_PACE = { leastRestMs: 200, mostRestMs: 3000 };
 
 /** Keeps one cluster's findings up with its live view. */
 export class LiveFindings implements ClusterObserver {

@@ -18,7 +18,7 @@ export class RulePagesController {
   @Get(':name')
   @OpenTo('anyone')
   async page(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
-    if (name === '' || name === INDEX_PAGE) await reply.redirect('../rules');
+    if (name === INDEX_PAGE) await reply.redirect('../rules', 301);
     else await this.#send(name, reply);
   }
 
