@@ -4,6 +4,7 @@ import { atQuerySchema, pageQuerySchema, resourcesSchema, timeSchema, workloadRe
 const labels = z.record(z.string(), z.string());
 const withPods = resourcesSchema.extend({ pods: z.int() });
 const used = resourcesSchema.nullable().describe('Null: not known, or three intervals old');
+const usedResolutionSeconds = z.number().nullable().describe('At a past instant, `used` is a mean over this long');
 const limits = resourcesSchema.describe('The sum of the limits that are set');
 
 export const summarySchema = z
@@ -15,6 +16,7 @@ export const summarySchema = z
     requested: resourcesSchema,
     limits,
     used,
+    usedResolutionSeconds,
   })
   .describe('The amounts leave out virtual and Fargate nodes');
 
@@ -35,6 +37,7 @@ export const nodeSchema = z.object({
   requested: withPods.describe('As the scheduler counts'),
   limits,
   used,
+  usedResolutionSeconds,
 });
 
 export const podSchema = z.object({

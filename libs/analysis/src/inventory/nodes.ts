@@ -13,6 +13,8 @@ import {
   type UsageSample,
 } from '@bayplan/cluster';
 
+const resolutionOf = (usage: UsageSample | undefined) => (usage?.resolutionMs ? usage.resolutionMs / 1000 : null);
+
 export function describeNode(view: ClusterView, node: NodeRecord, usage: UsageSample | undefined) {
   const { requested, limits, pods } = view.load(node.name);
   return {
@@ -32,6 +34,7 @@ export function describeNode(view: ClusterView, node: NodeRecord, usage: UsageSa
     requested: { ...toResources(requested), pods: pods.length },
     limits: toResources(limits),
     used: usage?.nodes.get(node.name) ?? null,
+    usedResolutionSeconds: resolutionOf(usage),
   };
 }
 
@@ -53,5 +56,6 @@ export function summarise(view: ClusterView, usage: UsageSample | undefined) {
     requested: totalOf(regular.map((node) => toResources(view.load(node.name).requested))),
     limits: totalOf(regular.map((node) => toResources(view.load(node.name).limits))),
     used: usageKnown ? totalOf(used) : null,
+    usedResolutionSeconds: resolutionOf(usage),
   };
 }
