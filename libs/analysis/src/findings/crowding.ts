@@ -1,5 +1,5 @@
 import { counted, type ClusterView } from '@bayplan/cluster';
-import { BY_NODE, countsOf, domainsOf, type Spread, type Topology } from '../spread';
+import { countsOf, domainsOf, type Spread, type Topology } from '../spread';
 import { namesOf, type Evidence } from './finding';
 import { domainNoun, inDomain, someOf } from './phrases';
 import type { Verdict } from './rule';
@@ -48,6 +48,6 @@ export function crowdingOf(
 export function wideCrowding(facts: WorkloadFacts, topology: Topology, view: ClusterView): Verdict | undefined {
   if (domainsOf(view.nodes(), topology).size < 2) return undefined;
   const crowding = crowdingOf(facts, topology);
-  if (!crowding || facts.spread(BY_NODE).byDomain.size === 1) return undefined;
+  if (!crowding || facts.nodeCount === 1) return undefined;
   return { ...crowding, severity: crowding.extent === 'all' ? 'warning' : 'info' };
 }

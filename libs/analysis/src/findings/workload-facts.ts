@@ -39,6 +39,11 @@ export class WorkloadFacts {
     return spread;
   }
 
+  /** How many nodes have a replica. */
+  get nodeCount(): number {
+    return new Set(this.placement.replicas.map(({ node }) => node)).size;
+  }
+
   /** The pods that the scheduler has refused, by name. */
   get refused(): PodRecord[] {
     return this.pods.filter((pod) => pod.refusal && isActive(pod)).sort(byName);

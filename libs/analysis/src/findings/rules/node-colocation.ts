@@ -7,6 +7,8 @@ const SEVERITY = { all: 'critical', most: 'warning', some: 'info', confined: 'in
 export const nodeColocation: Rule = {
   name: 'node-colocation',
   workload(facts) {
+    // The usual case, and much cheaper to see this way.
+    if (facts.nodeCount === facts.placement.replicas.length) return undefined;
     const crowding = crowdingOf(facts, BY_NODE);
     return crowding && { ...crowding, severity: SEVERITY[crowding.extent] };
   },
