@@ -228,6 +228,12 @@ describe('consolidation', () => {
     expect(pooled.emptied.map((it) => it.node)).toEqual(['b']);
   });
 
+  it('says what holds the emptiest node, where none is nearly empty', () => {
+    expect(plan(node('a'), node('b'), app('web', ['a', 'b'], '3')).notes[0]).toBe(
+      'The emptiest node, a, is held by shop/web-abc12-0. It fits on none of the nodes that stay: 1 Insufficient cpu.',
+    );
+  });
+
   it('fills a node that turns out to be stuck before it holds another', () => {
     const stuck = app('pinned', ['idle'], '100m', { nodeSelector: { [ZONE]: 'y' } });
     const result = plan(idle, stuck, node('a'), node('b'), app('web', ['a', 'b'], '1'));

@@ -130,6 +130,14 @@ function allBlockers(view: ClusterView, { node, blockers }: Standing): Blocker[]
   return [...blockers, ...budgeted.filter(({ pod }) => !named.has(pod))];
 }
 
+/** For a cluster with no node that is nearly empty, which would otherwise get a refusal without a reason. */
+function whatHoldsTheEmptiest(emptiestFirst: readonly Standing[]): string[] {
+  const emptiest = emptiestFirst.find(({ isCandidate }) => isCandidate);
+  const [first] = emptiest?.blockers ?? [];
+  if (!emptiest || !first) return [];
+  return [`The emptiest node, ${emptiest.node.name}, is held${first.pod ? ` by ${first.pod}` : ''}. ${first.message}`];
+}
+
 function notesOn(view: ClusterView, complete: boolean): string[] {
   const refused = [...view.pendingPods()].filter((pod) => pod.refusal && isActive(pod)).length;
   return [
@@ -165,9 +173,9 @@ export function* consolidate(
     const candidate = { node: node.name, pool: poolOf(node) ?? null, zone: zoneOf(node) ?? null, fullness };
     const moves = plan.moves.get(node);
     if (moves) emptied.push({ ...candidate, moves });
-    if (moves || !isCandidate || fullness > NEARLY_EMPTY || keptAlive.length >= MOST_KEPT_ALIVE) continue;
     const late = plan.blocked.get(node);
     if (late) standing.blockers.push(late);
+    if (moves || !isCandidate || fullness > NEARLY_EMPTY || keptAlive.length >= MOST_KEPT_ALIVE) continue;
     const blockers = allBlockers(view, standing);
     if (blockers.length === 0 && found.receivers.has(node.name)) {
       blockers.push(blocker(undefined, 'receives-pods', 'Its room is needed for the pods of other nodes.'));
@@ -184,6 +192,9 @@ export function* consolidate(
     freed: { cpuMillis: freed('cpu'), memoryBytes: freed('memory') },
     keptAlive,
     complete,
-    notes: notesOn(view, complete),
+    notes: [
+      ...(emptied.length + keptAlive.length === 0 ? whatHoldsTheEmptiest(standings) : []),
+      ...notesOn(view, complete),
+    ],
   };
 }

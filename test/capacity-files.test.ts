@@ -1,0 +1,51 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { deployed, needs, node } from '@bayplan/cluster/testing';
+import { bayplanJson, BayplanServer, runBayplan, scratch } from './support';
+
+const metrics = { apiVersion: 'metrics.k8s.io/v1beta1', timestamp: '2026-01-05T10:00:00Z' };
+const usage = { cpu: '250m', memory: '100Mi' };
+const items = [
+  node('a'),
+  node('b'),
+  ...deployed('web', ['a', 'b'], { podSpec: needs('1', '1Gi') }),
+  { ...metrics, kind: 'NodeMetrics', metadata: { name: 'a' }, usage },
+  {
+    ...metrics,
+    kind: 'PodMetrics',
+    metadata: { namespace: 'shop', name: 'web-abc12-0' },
+    containers: [{ name: 'main', usage }],
+  },
+];
+
+describe('capacity and usage of a file', () => {
+  const file = join(scratch(), 'cluster.json');
+  let server: BayplanServer;
+  beforeAll(async () => {
+    writeFileSync(file, JSON.stringify({ kind: 'List', items }));
+    server = await BayplanServer.start({ args: ['-f', file] });
+  });
+  afterAll(() => server?.stop());
+
+  it.each([
+    ['capacity', { cluster: { cpuMillis: { used: 250, measured: 4000 } }, usage: { source: 'reading' } }],
+    ['capacity --nodes', { items: [{ cpuMillis: { used: 250 } }, { cpuMillis: { used: null } }] }],
+    ['capacity --consolidate', { emptied: [{ node: 'a', moves: [{ to: 'b' }] }] }],
+    ['capacity --headroom shop/deployment/web', { fits: 6 }],
+    ['usage', { basis: { source: 'reading' }, cluster: { waste: { cpuMillis: 1500 }, recommendations: 0 } }],
+    ['usage shop/web', { patch: null, containers: [{ coverage: null, cpuMillis: { peak: 250 } }] }],
+    ['usage --node a', { pods: [{ cpuMillis: { used: 250, contended: 4000 }, eviction: { rank: 1 } }] }],
+  ])('`%s` is the same from the file and from a server', async (line, expected) => {
+    const ask = (...source) => bayplanJson([...line.split(' '), ...source, '-o', 'json']);
+    const [local, remote] = await Promise.all([ask('-f', file), ask('--server', server.url)]);
+    expect(local).toMatchObject(expected);
+    expect(remote).toEqual(local);
+  });
+
+  it('has no past', async () => {
+    expect((await server.fetch('capacity/series')).status).toBe(400);
+    const outcome = await runBayplan(['usage', '-f', file, '--period', '1d']);
+    expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining('--period needs --server') });
+  });
+});
