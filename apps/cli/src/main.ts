@@ -5,6 +5,8 @@ import { alertsCommand } from './commands/alerts';
 import { capacityCommand } from './commands/capacity';
 import { checkCommand } from './commands/check';
 import { explainCommand } from './commands/explain';
+import { exportCommand } from './commands/export';
+import { importCommand } from './commands/import';
 import { serveCommand } from './commands/serve';
 import { tokenCommand } from './commands/token';
 import { usageCommand } from './commands/usage';
@@ -22,7 +24,9 @@ const program = new Command('bayplan')
   .addCommand(capacityCommand())
   .addCommand(usageCommand())
   .addCommand(alertsCommand())
-  .addCommand(tokenCommand());
+  .addCommand(tokenCommand())
+  .addCommand(exportCommand())
+  .addCommand(importCommand());
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);

@@ -12,3 +12,5 @@ export { Recorder } from './recording/recorder';
 export { applyRetention, type Retention } from './retention';
 export type { StoredDelivery } from './alerts/alert-search-store';
 export type { ExposureTotal } from './alerts/exposure-store';
+export { exportHistory } from './transfer/export';
+export { importHistory } from './transfer/import';

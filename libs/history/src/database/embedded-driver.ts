@@ -5,6 +5,7 @@ import { PGlite } from '@electric-sql/pglite';
 import { PrismaPGlite } from 'pglite-prisma-adapter';
 import type { Driver } from './driver';
 import { lockFolder } from './folder-lock';
+import { filesIn } from './location';
 
 const SETTINGS = ['shared_buffers=32MB', 'timezone=UTC', 'min_wal_size=32MB', 'max_wal_size=128MB'];
 const CHECKPOINT_EVERY_MS = 60_000;
@@ -14,7 +15,7 @@ const start = (dataDir?: string) =>
   PGlite.create({ dataDir, startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((line) => ['-c', line])] });
 
 async function startIn(folder: string): Promise<PGlite> {
-  const files = join(folder, 'postgres');
+  const files = filesIn(folder);
   // A first start that was cut short leaves files that PostgreSQL cannot open, and that hold nothing yet.
   const unfinished = join(folder, 'initialising');
   if (existsSync(unfinished)) await rm(files, { recursive: true, force: true });

@@ -1,8 +1,8 @@
-import { UserError } from '@bayplan/cluster';
 import { PrismaClient } from '../generated/prisma/client';
 import { createStores } from '../stores';
+import { cannotOpen, driverAt } from './connect';
 import type { Driver } from './driver';
-import { causeOf, toFailure, type Failure } from './errors';
+import { toFailure, type Failure } from './errors';
 import { describeLocation, type DatabaseLocation } from './location';
 import { migrate } from './migrate';
 
@@ -14,13 +14,6 @@ export type Request =
 export type Reply = { readonly value: unknown } | { readonly failure: Failure };
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
-
-// Each driver is loaded only when it is used, since PGlite is large.
-async function driverAt(location: DatabaseLocation): Promise<Driver> {
-  if (location !== 'memory' && 'url' in location) return (await import('./server-driver')).serverDriver(location.url);
-  const { folderDriver, memoryDriver } = await import('./embedded-driver');
-  return location === 'memory' ? memoryDriver() : folderDriver(location.dataDir);
-}
 
 /** Owns the connection and the stores, in the thread where they run. */
 export class Host {
@@ -50,7 +43,7 @@ export class Host {
       this.#driver = await driverAt(location);
       await this.#driver.withSession((session) => migrate(session, description));
     } catch (error) {
-      throw error instanceof UserError ? error : new UserError(`Cannot open ${description}: ${causeOf(error)}`);
+      throw cannotOpen(location, error);
     }
     const prisma = new PrismaClient({
       adapter: this.#driver.adapter,

@@ -1,8 +1,11 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UserError } from '@bayplan/cluster';
 
 /** A PostgreSQL server, the embedded database in a folder, or an embedded one that is gone when it is closed. */
 export type DatabaseLocation = { readonly url: string } | { readonly dataDir: string } | 'memory';
+
+/** Where the embedded database keeps PostgreSQL's own files. */
+export const filesIn = (dataDir: string): string => join(dataDir, 'postgres');
 
 function parseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;

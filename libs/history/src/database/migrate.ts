@@ -18,20 +18,30 @@ const CREATE_LEDGER = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
 
 const checksumOf = (sql: string) => createHash('sha256').update(sql.replaceAll('\r\n', '\n')).digest('hex');
 
-async function applyMissing(session: Session, description: string): Promise<void> {
-  await session.run(CREATE_LEDGER);
-  const applied = await session.rows<{ name: string; checksum: string }>(
-    'SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL',
+export interface MigrationId {
+  readonly name: string;
+  readonly checksum: string;
+}
+
+export const appliedMigrations = (session: Session): Promise<MigrationId[]> =>
+  session.rows(
+    'SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL ORDER BY migration_name',
   );
-  for (const { name, checksum } of applied) {
+
+/** Why this build cannot take data that has been through these migrations. */
+export function objectionTo(migrations: readonly MigrationId[]): string | undefined {
+  for (const { name, checksum } of migrations) {
     const known = MIGRATIONS.find((migration) => migration.name === name);
-    if (known && checksumOf(known.sql) === checksum) continue;
-    const cause = known
-      ? `its migration ${name} is not the one in this build of Bayplan`
-      : `it has the migration ${name}, so it belongs to a newer Bayplan or to another program`;
-    throw new UserError(`Cannot use ${description}: ${cause}. Nothing in it was changed.`);
+    if (!known) return `it has the migration ${name}, so it belongs to a newer Bayplan or to another program`;
+    if (checksumOf(known.sql) !== checksum) return `its migration ${name} is not the one in this build of Bayplan`;
   }
-  for (const { name, sql } of MIGRATIONS) {
+  return undefined;
+}
+
+/** Inside `whileMigrating`. */
+export async function applyMigrations(session: Session, count = MIGRATIONS.length): Promise<void> {
+  const applied = await appliedMigrations(session);
+  for (const { name, sql } of MIGRATIONS.slice(0, count)) {
     if (applied.some((migration) => migration.name === name)) continue;
     await session.run(sql);
     await session.rows(
@@ -42,17 +52,21 @@ async function applyMissing(session: Session, description: string): Promise<void
   }
 }
 
-/** All or nothing, and one process at a time. */
-export async function migrate(session: Session, description: string): Promise<void> {
+/** All or nothing, one process at a time, and only in a database that this build knows. */
+export async function whileMigrating<T>(session: Session, description: string, change: () => Promise<T>): Promise<T> {
   await session.run('BEGIN');
   try {
-    await session.run(
-      `SET LOCAL idle_in_transaction_session_timeout = '10s'; SELECT pg_advisory_xact_lock(${LOCK_KEY})`,
-    );
-    await applyMissing(session, description);
+    await session.run(`SELECT pg_advisory_xact_lock(${LOCK_KEY}); ${CREATE_LEDGER}`);
+    const objection = objectionTo(await appliedMigrations(session));
+    if (objection) throw new UserError(`Cannot use ${description}: ${objection}. Nothing in it was changed.`);
+    const result = await change();
     await session.run('COMMIT');
+    return result;
   } catch (error) {
     await session.run('ROLLBACK').catch(() => {});
     throw error;
   }
 }
+
+export const migrate = (session: Session, description: string): Promise<void> =>
+  whileMigrating(session, description, () => applyMigrations(session));

@@ -75,7 +75,8 @@ export class SearchStore {
     const extent = await extentOf(this.#prisma, clusterId);
     if (!extent) return [1, 0];
     const seqAt = async (time: number) => (await lastSeqAt(this.#prisma, clusterId, time)) ?? extent.prunedSeq;
-    const low = 1 + (from === undefined ? extent.prunedSeq : await seqAt(from - 1));
+    // The oldest page may begin before the oldest instant that is kept.
+    const low = 1 + (await seqAt(Math.max(from ?? 0, extent.keptFrom) - 1));
     const high = to === undefined ? extent.lastSeq : await seqAt(to);
     if (startSeq === undefined) return [low, high];
     return newestFirst ? [low, Math.min(high, startSeq)] : [Math.max(low, startSeq), high];
