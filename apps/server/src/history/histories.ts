@@ -13,7 +13,7 @@ import { Settings } from '../settings';
 import { ClusterHistory } from './cluster-history';
 
 const DEMO_MAX_SIZE_BYTES = 2 ** 27;
-const ROLE_WAIT_MS = 1000;
+const ROLE_WAIT_MS = 30_000;
 const FLUSH_WAIT_MS = 10_000;
 const RELEASE_WAIT_MS = 2000;
 
@@ -54,6 +54,7 @@ export class Histories implements OnApplicationBootstrap, BeforeApplicationShutd
     if (!this.database) return;
     await this.database.opened;
     this.settings.log.info(`The history is kept in ${this.database.description}`);
+    // So that the first requests, and the first probe, find the history ready.
     await atMost(ROLE_WAIT_MS, Promise.all(this.all.map(({ hasRole }) => hasRole)));
   }
 

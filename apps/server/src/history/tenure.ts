@@ -6,7 +6,7 @@ import { Routine } from './routine';
 const RENEW_MS = 1000;
 const IDENTIFY_RETRY_MS = 5000;
 /** A cluster that has not said who it is by then goes by its name for the time being. */
-const IDENTIFY_PATIENCE_MS = 5000;
+const IDENTIFY_PATIENCE_MS = 3000;
 
 /** Finds what a cluster is filed under in the database, and wins and keeps its lease. */
 export class Tenure {
@@ -91,7 +91,8 @@ export class Tenure {
   }
 
   async #attempt(): Promise<void> {
-    if (this.#filing ? this.#filing.identity !== this.#identity : this.#identity || this.#unreachable) await this.#file();
+    if (this.#filing ? this.#filing.identity !== this.#identity : this.#identity || this.#unreachable)
+      await this.#file();
     if (!this.#filing) return;
     await this.#filing.keeper.attempt();
     this.#storedThrough = (await this.database.log.extent(this.#filing.clusterId))?.recordedThrough;
