@@ -1,6 +1,9 @@
 import type { Page, Problem } from '@bayplan/api/common';
 import type { ClusterRoutes } from './routes';
 
+/** Sent to the window when the server asks for sign-in. */
+export const SIGNED_OUT = 'bayplan:signed-out';
+
 export class ApiError extends Error {
   constructor(
     /** Zero where the server did not answer. */
@@ -24,7 +27,9 @@ export function clusterUrl(cluster: string, route: string, parameters: Parameter
     rest.delete(name);
     return encodeURIComponent(value);
   });
-  const query = new URLSearchParams([...rest].flatMap(([key, value]) => ((value ?? '') === '' ? [] : [[key, `${value}`]])));
+  const query = new URLSearchParams(
+    [...rest].flatMap(([key, value]) => ((value ?? '') === '' ? [] : [[key, `${value}`]])),
+  );
   return `api/v1/clusters/${encodeURIComponent(cluster)}/${path}${query.size > 0 ? `?${query}` : ''}`;
 }
 
@@ -42,6 +47,7 @@ export async function request<Answer>(url: string, { method, body, signal }: Req
   };
   const response = await fetch(url, { method, signal, ...json }).catch(unreachable);
   if (response.ok) return response.status === 204 ? (undefined as Answer) : response.json().catch(unreachable);
+  if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   // A proxy's error page is no problem document.
   const problem: Partial<Problem> | null = await response.json().catch(() => null);
   throw new ApiError(response.status, problem?.detail ?? `The server answered with status ${response.status}.`);

@@ -9,6 +9,7 @@ import UiSelect from '../ui/UiSelect.vue';
 import { clusterPath, useLinks } from '../url/links';
 import ModeBadge from './ModeBadge.vue';
 import { useNavigationPages } from './navigation';
+import SignOutButton from './SignOutButton.vue';
 import { useTheme } from './theme';
 
 const props = defineProps<{ clusters: readonly Cluster[] }>();
@@ -39,7 +40,12 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
     <span v-else class="truncate name" :title="cluster.name">{{ cluster.name }}</span>
     <ModeBadge />
     <nav class="row" aria-label="Pages">
-      <RouterLink v-for="page in pages" :key="page.name" :to="links.to([page.path])" :class="{ current: page === section }">
+      <RouterLink
+        v-for="page in pages"
+        :key="page.name"
+        :to="links.to([page.path])"
+        :class="{ current: page === section }"
+      >
         {{ page.title }}
       </RouterLink>
     </nav>
@@ -54,6 +60,7 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
         :label="`Switch to the ${theme === 'dark' ? 'light' : 'dark'} theme`"
         @click="toggle"
       />
+      <SignOutButton />
     </div>
   </div>
 </template>

@@ -1,24 +1,48 @@
 <script setup lang="ts">
+import { useIntervalFn } from '@vueuse/core';
 import { watchEffect } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
-import { useClusters } from '../data/clusters';
+import { loadFleet } from '../data/fleet';
+import { useLoader } from '../data/resource';
+import SignOutButton from '../frame/SignOutButton.vue';
+import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
-import StateMessage from '../ui/StateMessage.vue';
 import { clusterPath } from '../url/links';
+import FleetCard from './FleetCard.vue';
+
+const REFRESH_MS = 5000;
 
 const [route, router] = [useRoute(), useRouter()];
-const clusters = useClusters();
+const fleet = useLoader(
+  () => 'fleet',
+  (_, signal) => loadFleet(signal),
+);
+useIntervalFn(() => fleet.invalidate(), REFRESH_MS);
 
 watchEffect(() => {
-  const [first] = clusters.data ?? [];
-  if (first) void router.replace({ path: clusterPath(first.name, 'map'), query: route.query });
+  const [only, another] = fleet.data ?? [];
+  if (only && !another) void router.replace({ path: clusterPath(only.name, 'map'), query: route.query });
 });
 </script>
 
 <template>
   <main>
-    <ResourceView v-slot="{ data }" :resource="clusters" what="the clusters">
-      <StateMessage v-if="data.length === 0" state="empty" title="There is no cluster to show" />
+    <ResourceView v-slot="{ data }" :resource="fleet" what="the clusters">
+      <PageLayout v-if="data.length > 1" kicker="Bayplan" title="Clusters">
+        <template v-if="fleet.error" #summary>{{ fleet.error.message }} This is the last that was known.</template>
+        <template #actions><SignOutButton /></template>
+        <ul>
+          <FleetCard v-for="(entry, i) in data" :key="i" :entry="entry" />
+        </ul>
+      </PageLayout>
     </ResourceView>
   </main>
 </template>
+
+<style scoped>
+ul {
+  display: grid;
+  grid-template-columns: repeat(auto-fill, minmax(min(340px, 100%), 1fr));
+  gap: 12px;
+}
+</style>

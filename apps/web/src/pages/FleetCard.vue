@@ -1,0 +1,66 @@
+<script setup lang="ts">
+import type { FleetEntry } from '../data/fleet';
+import { formatInstant } from '../format';
+import UiTag from '../ui/UiTag.vue';
+import { clusterPath } from '../url/links';
+
+defineProps<{ entry: FleetEntry }>();
+
+const count = (amount: number) => amount.toLocaleString('en-US');
+</script>
+
+<template>
+  <li v-if="entry.here" class="card stack">
+    <div class="row">
+      <h2 class="wrap">
+        <RouterLink class="link" :to="clusterPath(entry.name, 'map')">{{ entry.name }}</RouterLink>
+      </h2>
+      <UiTag v-if="entry.cluster.state === 'stale'" class="push" tone="warning">Stale</UiTag>
+      <UiTag v-else class="push">{{ entry.cluster.state === 'live' ? 'Live' : 'Syncing' }}</UiTag>
+    </div>
+    <p class="wrap">{{ entry.cluster.staleReason ?? entry.overview?.verdict ?? 'The cluster is being read.' }}</p>
+    <p v-if="entry.overview" class="row counts">
+      <UiTag v-if="entry.overview.severities.critical" tone="critical"
+        >{{ count(entry.overview.severities.critical) }} critical</UiTag
+      >
+      <UiTag v-if="entry.overview.severities.warning" tone="warning"
+        >{{ count(entry.overview.severities.warning) }} warning</UiTag
+      >
+      <span class="faint small figure push"
+        >Nodes {{ count(entry.cluster.nodes) }} · Pods {{ count(entry.cluster.pods) }}</span
+      >
+    </p>
+  </li>
+  <li v-else class="card stack">
+    <div class="row">
+      <h2 class="wrap">
+        <a
+          v-if="entry.url && entry.collector !== 'none'"
+          class="link"
+          :href="entry.url.replace(/\/+$/, '') + clusterPath(entry.name, 'map')"
+          >{{ entry.name }}</a
+        >
+        <template v-else>{{ entry.name }}</template>
+      </h2>
+      <UiTag v-if="entry.collector === 'none'" class="push" tone="warning">Not collected</UiTag>
+      <UiTag v-else class="push">Elsewhere</UiTag>
+    </div>
+    <p v-if="entry.collector === 'none'" class="soft">No Bayplan process holds this cluster now.</p>
+    <p v-else class="soft wrap">Held by {{ entry.url ?? 'another process, which has no publicUrl to link to' }}.</p>
+    <p v-if="entry.recordedThrough" class="faint small counts">
+      Recorded through {{ formatInstant(entry.recordedThrough) }}
+    </p>
+  </li>
+</template>
+
+<style scoped>
+li {
+  padding: 16px;
+}
+h2 {
+  font-size: 15px;
+}
+.counts {
+  margin-top: auto;
+}
+</style>
