@@ -16,6 +16,8 @@ export interface PodMove {
 export interface Past {
   /** The latest pod of that name, or the one with that UID, even where it has been deleted. */
   lastSeen(pod: { namespace: string; name: string; uid?: string }): Promise<PodRecord | undefined>;
+  /** Only where its creation was observed. One that has a `node` then was not placed by a scheduler. */
+  asCreated(pod: PodRecord): Promise<PodRecord | undefined>;
   bindingOf(pod: PodRecord): Promise<PodMove | undefined>;
   /** The latest `limit` bindings and removals of a workload's pods, oldest first. */
   movesOf(workload: WorkloadRef, limit: number): Promise<PodMove[]>;

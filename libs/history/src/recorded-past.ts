@@ -1,4 +1,14 @@
-import { isActive, shareParts, subjectOf, workloadKey, type ClusterView, type Past, type PodMove, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
+import {
+  isActive,
+  shareParts,
+  subjectOf,
+  workloadKey,
+  type ClusterView,
+  type Past,
+  type PodMove,
+  type PodRecord,
+  type WorkloadRef,
+} from '@bayplan/cluster';
 import { DatabaseError } from './database/errors';
 import type { Search } from './events/search-store';
 import type { Numbered } from './log/entry';
@@ -44,6 +54,11 @@ export class RecordedPast implements Past {
     return entries.map(podOf)[0];
   }
 
+  async asCreated({ namespace, name, uid }: PodRecord): Promise<PodRecord | undefined> {
+    const [entry] = await this.#newest({ pod: { namespace, name, uid }, types: ['pod-created'], limit: 1 });
+    return entry?.type === 'change' && !entry.inferred ? podOf(entry) : undefined;
+  }
+
   async bindingOf({ namespace, name, uid }: PodRecord): Promise<PodMove | undefined> {
     const pod = { namespace, name, uid };
     const entries = await this.#newest({ pod, types: ['pod-bound'], limit: 1 });
@@ -56,7 +71,7 @@ export class RecordedPast implements Past {
     const entries = await this.#newest({
       workload: workloadKey(workload),
       types,
-            limit: limit * 3,
+      limit: limit * 3,
     });
     return entries
       .flatMap((entry) => moveOf(entry) ?? [])

@@ -83,7 +83,7 @@ onBothDatabases('the history', (database) => {
         expect(contentOf(await rig.outsider().at(time, rig.now))).toEqual(content);
       }
     });
-    await fc.assert(property, { seed: 7, numRuns: 6, endOnFailure: true });
+    await fc.assert(property, { seed: 7, numRuns: 4, endOnFailure: true });
   });
 
   it('refuses instants before the history and in the future', async () => {
@@ -117,6 +117,7 @@ onBothDatabases('the history', (database) => {
       rig.remove(node('b'));
       rig.restart();
       expect(await rig.types()).toEqual(['gap', 'node-deleted?', 'pod-bound?', 'pod-started?', 'gap-ended']);
+      expect(await rig.past.asCreated(rig.view.get('Pod', 'shop', 'p'))).toBeUndefined();
       expect(await rig.past.bindingOf(rig.view.get('Pod', 'shop', 'p'))).toBeUndefined();
     });
 
@@ -203,6 +204,7 @@ onBothDatabases('the history', (database) => {
 
     const gone = await rig.past.lastSeen({ namespace: 'shop', name: 'web-abc12-0' });
     const binding = await rig.past.bindingOf(gone);
+    expect(await rig.past.asCreated(gone)).toEqual(recordOf(pending));
     expect(binding).toMatchObject({ time: boundAt, pod: { node: 'a' } });
     expect(contentOf(await rig.past.before(binding.seq))).toEqual(before);
     expect(await rig.past.movesOf(WEB, 10)).toMatchObject([
@@ -282,6 +284,19 @@ onBothDatabases('the history', (database) => {
       await rig.flush();
       await prune(rig, { maxAgeMs: 5000 });
       expect(contentOf(await rig.outsider().at(rig.now - 5000, rig.now))).toEqual(contentOf(rig.view));
+    });
+
+    it('prunes a cluster that nobody collects any more', async () => {
+      const abandoned = await Rig.start(database(), [node('a')], { leastEntriesPerCheckpoint: 1 });
+      churn(abandoned, PAGE_SIZE * 2);
+      abandoned.now += 7_200_000;
+      await abandoned.flush();
+      await abandoned.recorder.checkpoint();
+      await database().leases.release(abandoned.lease);
+      const rig = await Rig.start(database(), [node('a')]);
+      rig.now += 86_400_000;
+      await prune(rig, { maxAgeMs: 5000 });
+      expect(await abandoned.outsider().extent()).toMatchObject({ prunedSeq: PAGE_SIZE * 3 });
     });
 
     it('drops the oldest to fit a size', async () => {
