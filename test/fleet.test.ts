@@ -69,7 +69,7 @@ needs(
       await page.keyboard.press('Enter');
     };
     await signIn('wrong');
-    expect(await page.getByRole('alert').innerText()).toContain('not one of those');
+    expect(await page.getByRole('alert').innerText()).toContain('unknown');
     expect(await dashboard.accessibilityFaults()).toEqual([]);
 
     await signIn(token);

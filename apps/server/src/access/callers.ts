@@ -38,7 +38,7 @@ export class Callers {
 
   signIn(token: string, request: IncomingMessage): { caller: Caller; cookie: string } {
     const holder = this.#tokens.holderOf(token);
-    if (!holder) throw new UnauthorizedException('That token is not one of those in access.tokens.');
+    if (!holder) throw new UnauthorizedException('That token is unknown, or has been revoked.');
     const sealed = this.#tokens.seal(token, Date.now() + SIGN_IN_SECONDS * 1000);
     return {
       caller: { name: holder.name, role: holder.role, via: 'cookie' },
