@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { scratch } from '../../../test/support/scratch';
+import { environmentKeys } from '../src/config/keys';
 import { loadConfig } from '../src/config-file';
 
 const file = join(scratch(), 'bayplan.yaml');
@@ -122,6 +123,12 @@ describe('the configuration', () => {
     const message = await refusal(withReceiver(['type: webhook', line]), { BAD: 'T0KEN' });
     expect(message).toMatch(/^FILE:\d/);
     expect(message).not.toContain('T0KEN');
+  });
+
+  it('has each of its variables in docs/configuration.md', () => {
+    const documented = readFileSync('docs/configuration.md', 'utf8').match(/(?<=\| `)BAYPLAN_\w+/g);
+    const variables = environmentKeys().map(({ variable }) => variable.replace(/(?<=_RULES_SEVERITY_).*/, 'RULE'));
+    expect(new Set(documented)).toEqual(new Set(variables));
   });
 
   it('names a file that is not there', async () => {

@@ -1,6 +1,7 @@
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
 import { newId, toldTo, type AlertRecord } from './alert';
 import { AlertBook, type BookOptions } from './alert-book';
+import { pause } from './delivery/pause';
 import { Links } from './links';
 import { worstFirst, type Notification, type NotifiedAlert } from './notification';
 import { FORMATS } from './receivers';
@@ -20,6 +21,7 @@ export interface AlertingOptions extends BookOptions {
 /** Causes and fixes take replays and simulations, so of a flood only the worst get theirs. */
 const MOST_DETAILED = 20;
 const SILENCES_FRESH_MS = 5000;
+const SILENCES_WAIT_MS = 5000;
 
 type Plan = { readonly receiver: ReceiverConfig; readonly group: Group }[];
 
@@ -29,6 +31,7 @@ export class Alerting {
   readonly #book: AlertBook;
   #silences: readonly SilenceRecord[] = [];
   #silencesReadAt = -Infinity;
+  #reading: Promise<void> | undefined;
   #isSyncing = true;
 
   private constructor(
@@ -68,8 +71,7 @@ export class Alerting {
     const due = this.#plan(now).flatMap((each) => each.group.notices.filter(({ reason }) => reason !== 'resolved'));
     await this.#detail([...due.map(({ alert }) => alert), ...this.#book.takeRaised()]);
     // Any process may have added a silence, and a message cannot be taken back. Without the database, the last will do.
-    if (due.length > 0 || now - this.#silencesReadAt >= SILENCES_FRESH_MS)
-      await this.#readSilences(now).catch(() => {});
+    if (due.length > 0 || now - this.#silencesReadAt >= SILENCES_FRESH_MS) await this.#refreshSilences(now);
     const plan = this.#plan(now);
     for (const each of plan) this.#tell(each.receiver, each.group, now);
     return plan.length > 0;
@@ -107,6 +109,16 @@ export class Alerting {
   async #readSilences(now: number): Promise<void> {
     this.#silences = await this.options.store.silences(this.options.fence.clusterId, now);
     this.#silencesReadAt = now;
+  }
+
+  /** A database that hangs must not keep an alert from being written before it resolves. */
+  async #refreshSilences(now: number): Promise<void> {
+    this.#reading ??= this.#readSilences(now)
+      .catch(() => {})
+      .finally(() => (this.#reading = undefined));
+    const over = new AbortController();
+    await Promise.race([this.#reading, pause(SILENCES_WAIT_MS, over.signal)]);
+    over.abort();
   }
 
   async #detail(alerts: readonly AlertRecord[]): Promise<void> {

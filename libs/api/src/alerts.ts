@@ -135,6 +135,7 @@ export const silenceSchema = z.object({
   state: z.enum(['scheduled', 'active', 'expired']),
   match: silenceMatchSchema,
   comment: z.string(),
+  createdBy: z.string().nullable().describe('Null where Bayplan asks for no sign-in.'),
   startsAt: timeSchema,
   endsAt: timeSchema,
 });

@@ -39,6 +39,7 @@ CREATE TABLE "silences" (
     "cluster_id" INTEGER NOT NULL,
     "match" TEXT NOT NULL,
     "comment" TEXT NOT NULL,
+    "created_by" TEXT,
     "starts_at" TIMESTAMP(3) NOT NULL,
     "ends_at" TIMESTAMP(3) NOT NULL,
 

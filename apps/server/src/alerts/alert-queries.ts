@@ -99,10 +99,14 @@ export class AlertQueries {
     return mapPage(pageById(rows, limit), (silence) => describeSilence(silence, Date.now()));
   }
 
-  async addSilence(cluster: string, { match, comment, duration, ...given }: ParsedSilence): Promise<Silence> {
+  async addSilence(
+    cluster: string,
+    { match, comment, duration, ...given }: ParsedSilence,
+    createdBy: string | null,
+  ): Promise<Silence> {
     const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
     const startsAt = timeOf(given.startsAt) ?? now;
-    const silence = { id: newId(now), match, comment, startsAt, endsAt: bounded(startsAt + duration) };
+    const silence = { id: newId(now), match, comment, createdBy, startsAt, endsAt: bounded(startsAt + duration) };
     if (silence.endsAt <= now) throw new UserError('startsAt: The silence would be over already');
     await database.silences.add(clusterId, silence);
     return describeSilence(silence, now);

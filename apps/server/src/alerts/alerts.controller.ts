@@ -1,4 +1,5 @@
-import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Delete, Get, Param, Post, Query, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import {
   alertDetailSchema,
   alertMarksQuerySchema,
@@ -22,12 +23,16 @@ import {
   type Silence,
 } from '@bayplan/api/alerts';
 import { pageQuerySchema, pageSchema, type Page, type PageQuery } from '@bayplan/api/common';
+import { Callers } from '../access/callers';
 import { Answers, CLUSTER_ROUTE } from '../http/answers';
 import { AlertQueries } from './alert-queries';
 
 @Controller(CLUSTER_ROUTE)
 export class AlertsController {
-  constructor(private readonly queries: AlertQueries) {}
+  constructor(
+    private readonly queries: AlertQueries,
+    private readonly callers: Callers,
+  ) {}
 
   @Get('alerts')
   @Answers('Alerts, newest first', pageSchema(alertSchema))
@@ -67,8 +72,9 @@ export class AlertsController {
   addSilence(
     @Param('cluster') cluster: string,
     @Body({ schema: newSilenceSchema }) silence: ParsedSilence,
+    @Req() request: FastifyRequest,
   ): Promise<Silence> {
-    return this.queries.addSilence(cluster, silence);
+    return this.queries.addSilence(cluster, silence, this.callers.of(request.raw)?.name ?? null);
   }
 
   @Delete('silences/:id')

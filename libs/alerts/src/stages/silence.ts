@@ -5,6 +5,7 @@ export interface SilenceRecord {
   readonly id: string;
   readonly match: SilenceMatch;
   readonly comment: string;
+  readonly createdBy: string | null;
   readonly startsAt: number;
   readonly endsAt: number;
 }

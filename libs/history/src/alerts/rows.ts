@@ -7,10 +7,11 @@ export const stamp = (time: number | undefined): string | null =>
 
 export const alertOf = ({ record }: { record: string }): AlertRecord => JSON.parse(record) as AlertRecord;
 
-export const silenceOf = ({ id, match, comment, startsAt, endsAt }: Silence): SilenceRecord => ({
+export const silenceOf = ({ id, match, comment, createdBy, startsAt, endsAt }: Silence): SilenceRecord => ({
   id,
   match: JSON.parse(match) as SilenceRecord['match'],
   comment,
+  createdBy,
   startsAt: startsAt.getTime(),
   endsAt: endsAt.getTime(),
 });

@@ -6,9 +6,9 @@ import { silenceOf } from './rows';
 export class SilenceStore {
   constructor(private readonly prisma: PrismaClient) {}
 
-  async add(clusterId: number, { id, match, comment, startsAt, endsAt }: SilenceRecord): Promise<void> {
+  async add(clusterId: number, { match, startsAt, endsAt, ...rest }: SilenceRecord): Promise<void> {
     const times = { startsAt: new Date(startsAt), endsAt: new Date(endsAt) };
-    await this.prisma.silence.create({ data: { id, clusterId, match: JSON.stringify(match), comment, ...times } });
+    await this.prisma.silence.create({ data: { ...rest, clusterId, match: JSON.stringify(match), ...times } });
   }
 
   /** Newest first. */

@@ -1,0 +1,241 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { deployed, node } from '@bayplan/cluster/testing';
+import {
+  BayplanServer,
+  ControlPlane,
+  Daemon,
+  freePort,
+  Postgres,
+  query,
+  Receiver,
+  runBayplan,
+  scratch,
+  TcpProxy,
+  toolPath,
+  until,
+} from './support';
+import { atPath, SECRET, stackReplicas } from './support/alert-stage';
+import { needs } from './support/needs';
+
+const TOKEN = 'T0KEN-in-the-URL';
+
+async function startReceiver() {
+  const receiver = await Receiver.start();
+  onTestFinished(() => receiver.stop());
+  return receiver;
+}
+
+async function startServer(options) {
+  const server = await BayplanServer.start(options);
+  onTestFinished(() => server.kill());
+  return server;
+}
+
+const hook = (receiver, match) => ({
+  name: 'ops',
+  type: 'webhook',
+  url: `${receiver.url}/${TOKEN}`,
+  secret: SECRET,
+  match,
+});
+const configOf = (...receivers) => ({ alerts: { for: '1s', groupWait: '0s', receivers } });
+const heard = (receiver) =>
+  receiver.accepted.map(({ json }) => `${json.type} ${json.data.alerts.map(({ rule }) => rule).join()}`);
+
+function writeFile(name, content) {
+  const file = join(scratch(), name);
+  writeFileSync(file, JSON.stringify(content));
+  return file;
+}
+
+needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
+  let plane, postgres;
+  beforeAll(async () => {
+    [plane, postgres] = await Promise.all([ControlPlane.startComplete(), Postgres.start()]);
+  });
+  afterAll(() => Promise.all([plane?.stop(), postgres?.stop()]));
+
+  it('are delivered once by a standby, after a kill -9 between firing and delivery', async () => {
+    const receiver = await startReceiver();
+    receiver.refuse({ status: 503, body: `Cannot POST /${TOKEN}` });
+    const databaseUrl = await postgres.createDatabase();
+    const options = {
+      kubeconfig: plane.kubeconfig,
+      databaseUrl,
+      config: configOf(hook(receiver, { namespaces: ['killed'] })),
+    };
+    const first = await startServer(options);
+    await first.recorded();
+    const standby = await startServer(options);
+    const stage = await stackReplicas(plane, 'killed');
+
+    await expect
+      .poll(() => standby.get('receivers'))
+      .toMatchObject({
+        items: [{ name: 'ops', state: 'failing', queued: 1, error: 'HTTP 503 Service Unavailable' }],
+      });
+    const metrics = await (await first.fetch('/metrics')).text();
+    expect(metrics).toMatch(/bayplan_alert_delivery_attempts_total\{receiver="ops",result="retried"\} [1-9]/);
+    const stored = await query(databaseUrl, 'SELECT d::text FROM deliveries d UNION ALL SELECT a::text FROM alerts a');
+    await first.kill();
+    receiver.accept();
+    await receiver.waitFor('the alert');
+    expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(1);
+
+    await stage.scale('web', 0);
+    await expect
+      .poll(() => heard(receiver))
+      .toEqual(['alert.firing node-colocation', 'alert.resolved node-colocation']);
+    const [{ id }] = await standby.all('alerts', { namespace: 'killed', state: 'resolved' });
+    await expect
+      .poll(() => standby.get(`alerts/${id}`))
+      .toMatchObject({ deliveries: [{ state: 'delivered' }, { state: 'delivered' }] });
+    const exposure = await standby.get('exposure', { namespace: 'killed', period: '1h' });
+    expect(exposure.items[0].minutesByRisk.node).toBeGreaterThan(0);
+    expect(exposure.unobservedMinutes).toBeGreaterThan(50);
+
+    const shown = JSON.stringify([first.log, standby.log, metrics, stored, await standby.get(`alerts/${id}`)]);
+    expect(shown).toContain('HTTP 503');
+    for (const secret of [TOKEN, SECRET, receiver.url]) expect(shown).not.toContain(secret);
+  });
+
+  it('wait out a silence, and a database that is down', async () => {
+    const receiver = await startReceiver();
+    const config = configOf(hook(receiver, { namespaces: ['silenced', 'outage'] }));
+    const server = await startServer({
+      kubeconfig: plane.kubeconfig,
+      databaseUrl: await postgres.createDatabase(),
+      config,
+    });
+    await server.recorded();
+    const silence = await server.post('silences', {
+      match: { namespace: 'silenced' },
+      duration: '1h',
+      comment: 'Moving',
+    });
+    await stackReplicas(plane, 'silenced');
+    await expect
+      .poll(() => server.all('alerts', { namespace: 'silenced' }))
+      .toMatchObject([{ state: 'firing', silencedBy: [silence.id] }]);
+
+    await postgres.stop('immediate');
+    await stackReplicas(plane, 'outage');
+    const firing = 'bayplan_alerts{cluster="lab",state="firing",severity="critical"} 2';
+    await expect.poll(async () => (await server.fetch('/metrics')).text()).toContain(firing);
+    expect((await server.fetch('alerts')).status).toBe(503);
+    await postgres.restart();
+    const namespaces = () =>
+      receiver.accepted.flatMap(({ json }) => json.data.alerts.map(({ namespace }) => namespace));
+    await expect.poll(namespaces).toEqual(['outage']);
+
+    await expect
+      .poll(async () => (await server.fetch(`silences/${silence.id}`, { method: 'DELETE' })).status)
+      .toBe(200);
+    await expect.poll(namespaces).toEqual(['outage', 'silenced']);
+    expect(await server.all('silences')).toMatchObject([{ state: 'expired', comment: 'Moving', createdBy: null }]);
+  });
+
+  it('tell of a cluster that was never reached, once over a restart, and of its return', async () => {
+    const receiver = await startReceiver();
+    const link = await TcpProxy.start(plane.port);
+    onTestFinished(() => link.stop());
+    link.refuse();
+    const options = {
+      kubeconfig: plane.writeKubeconfig({ port: link.port }),
+      databaseUrl: await postgres.createDatabase(),
+      config: configOf(hook(receiver, { rules: ['cluster-stale'] })),
+      waitFor: 'stale',
+    };
+    const first = await startServer(options);
+    await receiver.waitFor('the alert');
+    await first.stop();
+    const second = await startServer(options);
+    await expect.poll(() => second.all('alerts')).toMatchObject([{ state: 'firing' }]);
+    link.resume();
+    await expect.poll(() => heard(receiver)).toEqual(['alert.firing cluster-stale', 'alert.resolved cluster-stale']);
+  });
+
+  needs('alertmanager')('in a real Alertmanager', () => {
+    it('fire, change severity and resolve', async () => {
+      const url = `http://127.0.0.1:${await freePort()}`;
+      const alertmanager = new Daemon('alertmanager', toolPath('alertmanager'), [
+        `--config.file=${writeFile('alertmanager.yml', { route: { receiver: 'nobody' }, receivers: [{ name: 'nobody' }] })}`,
+        `--storage.path=${scratch()}`,
+        `--web.listen-address=${new URL(url).host}`,
+        '--cluster.listen-address=',
+      ]);
+      onTestFinished(() => alertmanager.stop());
+      await until('Alertmanager', async () => (await fetch(`${url}/-/ready`)).ok);
+      const active = async () => (await fetch(`${url}/api/v2/alerts`)).json();
+
+      const stage = await stackReplicas(plane, 'managed');
+      await stage.patchNode('b', { spec: { unschedulable: true } });
+      await stage.scale('web', 4);
+      await stage.patchNode('b', { spec: { unschedulable: null } });
+      await stage.scale('web', 5);
+      // Eligible, and too small for a replica.
+      await stage.add(node('c', { cpu: '10m' }));
+      expect(await stage.placement('web')).toBe('a a a a b');
+      const config = configOf({ name: 'am', type: 'alertmanager', url, match: { namespaces: ['managed'] } });
+      await startServer({ kubeconfig: plane.kubeconfig, databaseUrl: await postgres.createDatabase(), config });
+      const labels = { alertname: 'node-colocation', cluster: 'lab', namespace: 'managed', workload: 'web' };
+      await expect.poll(active).toMatchObject([{ labels: { ...labels, severity: 'warning' } }]);
+
+      await stage.patchNode('b', { spec: { unschedulable: true } });
+      const onB = (await stage.pods('web')).find(({ spec }) => spec.nodeName === stage.nodeName('b'));
+      await plane.remove('Pod', stage.name, onB.metadata.name);
+      await expect
+        .poll(active)
+        .toMatchObject([
+          {
+            labels: { ...labels, severity: 'critical' },
+            annotations: { runbook_url: expect.stringMatching(/docs\/rules\/node-colocation$/) },
+          },
+        ]);
+      await plane.remove('Deployment', stage.name, 'web');
+      await expect.poll(active).toEqual([]);
+    });
+  });
+});
+
+describe('bayplan alerts test', () => {
+  it('sends each receiver a sample, and says which failed without its URL', async () => {
+    const [good, bad] = [await startReceiver(), await startReceiver()];
+    bad.refuse({ status: 404, body: 'no_service' });
+    const config = configOf(hook(good), { name: 'chat', type: 'slack', url: `${bad.url}/${TOKEN}` });
+    expect(await runBayplan(['alerts', 'test', '--config', writeFile('config.yaml', config)])).toMatchObject({
+      status: 1,
+      stdout:
+        'RECEIVER  TYPE     RESULT\nops       webhook  delivered\nchat      slack    failed: HTTP 404 Not Found: no_service\n',
+      stderr: '',
+    });
+    expect(atPath(good.accepted, `/${TOKEN}`)).toMatchObject([
+      { json: { type: 'alert.firing', data: { test: true } } },
+    ]);
+  });
+});
+
+describe('sources that are not real', () => {
+  it('the demo has a day of alerts, and notifies nobody', async () => {
+    const receiver = await startReceiver();
+    const server = await startServer({ args: ['--demo'], config: configOf(hook(receiver)) });
+    const hoursAgo = (hours) => new Date(Date.now() - hours * 3_600_000).toISOString();
+    const marks = async () => (await server.get('alert-marks', { from: hoursAgo(24), to: hoursAgo(1) })).items.length;
+    await expect.poll(marks).toBeGreaterThan(2);
+    expect(await server.get('receivers')).toEqual({ items: [] });
+    await server.stop();
+    expect(receiver.requests).toEqual([]);
+  });
+
+  it('a file has findings and no alerts', async () => {
+    const file = writeFile('cluster.json', [node('a'), node('b'), ...deployed('web', ['a', 'a'])]);
+    const server = await startServer({ args: ['-f', file] });
+    expect(await server.all('findings', { severity: 'critical' })).toHaveLength(1);
+    expect(await server.all('alerts')).toEqual([]);
+    await expect(server.post('silences', { match: {}, duration: '1h', comment: 'x' })).rejects.toThrow(
+      /400.*no history/,
+    );
+  });
+});
