@@ -9,6 +9,7 @@ import { Clusters } from './clusters/clusters';
 import { serveDashboard } from './dashboard/serve-dashboard';
 import { Histories } from './history/histories';
 import { basePathOf, stripBasePath } from './http/base-path';
+import { gzipAnswers } from './http/gzip';
 import { serveOpenApi } from './http/open-api';
 import { ProblemFilter, sendProblem } from './http/problems';
 import { MOST_BODY_BYTES, protect } from './http/protect';
@@ -47,6 +48,7 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   const fastify = app.getHttpAdapter().getInstance();
   const basePath = basePathOf(settings.config.publicUrl);
   await protect(fastify, app.get(RequestGuard));
+  gzipAnswers(fastify);
   app.useGlobalPipes(validation).useGlobalFilters(new ProblemFilter(settings.log));
   serveOpenApi(app, settings.version);
   await serveDashboard(fastify, basePath);

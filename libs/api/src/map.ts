@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { usageBasisSchema } from './capacity';
 import { atQuerySchema, resourcesSchema, timeSchema } from './common';
 import { severitySchema } from './findings';
 import { podsQuerySchema } from './inventory';
@@ -48,6 +49,7 @@ export const nodeMapSchema = z.object({
       matching: column(z.int().nullable(), 'Pods that pass the filters. Null where neither they nor the node do.'),
     })
     .describe('Every node, whatever the filters, by name. Each array has one entry for each node.'),
+  usageBasis: usageBasisSchema,
   nodeLabels: z.array(z.string()).describe('The keys that nodes can be grouped by'),
   namespaces: z.array(z.string()),
 });

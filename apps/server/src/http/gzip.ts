@@ -1,28 +1,22 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import { Injectable, type CallHandler, type ExecutionContext, type NestInterceptor } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
-import { mergeMap, type Observable } from 'rxjs';
+import type { FastifyInstance } from 'fastify';
 
 const compress = promisify(gzip);
 const ACCEPTS_GZIP = /(^|,)\s*gzip\s*(,|$|;\s*q=(?!0(\.0*)?\s*(,|$)))/i;
-const LEAST_WORTHWHILE_LENGTH = 1024;
+const LEAST_WORTHWHILE_LENGTH = 8192;
+/** On JSON, higher levels take several times as long and save little more. */
+const LEVEL = 3;
 
-/** Compresses a route's JSON, off the event loop, for clients that accept it. */
-@Injectable()
-export class Gzip implements NestInterceptor {
-  intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {
-    const reply = context.switchToHttp().getResponse<FastifyReply>();
-    return next.handle().pipe(
-      mergeMap(async (answer) => {
-        const json = JSON.stringify(answer);
-        reply.type('application/json; charset=utf-8').header('vary', 'accept-encoding');
-        const accepted = ACCEPTS_GZIP.test(reply.request.headers['accept-encoding'] ?? '');
-        if (!accepted || json.length < LEAST_WORTHWHILE_LENGTH) return json;
-        const body = await compress(json);
-        reply.header('content-encoding', 'gzip');
-        return body;
-      }),
-    );
-  }
+/** Compresses large answers, off the event loop, for clients that accept it. Files are compressed by the build. */
+export function gzipAnswers(fastify: FastifyInstance): void {
+  fastify.addHook('onSend', (request, reply, payload, done) => {
+    if (typeof payload !== 'string' || payload.length < LEAST_WORTHWHILE_LENGTH) return done(null, payload);
+    reply.header('vary', 'accept-encoding');
+    if (!ACCEPTS_GZIP.test(request.headers['accept-encoding'] ?? '')) return done(null, payload);
+    compress(payload, { level: LEVEL }).then((body) => {
+      reply.header('content-encoding', 'gzip');
+      done(null, body);
+    }, done);
+  });
 }

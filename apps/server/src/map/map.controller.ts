@@ -1,4 +1,4 @@
-import { Controller, Get, Param, Query, UseInterceptors } from '@nestjs/common';
+import { Controller, Get, Param, Query } from '@nestjs/common';
 import { mapNodes, overviewOf, podsOnNodes, searchNames } from '@bayplan/analysis/map';
 import {
   mapPodsQuerySchema, mapPodsSchema, mapQuerySchema, nodeMapSchema, overviewQuerySchema, overviewSchema,
@@ -9,11 +9,9 @@ import { Moments } from '../clusters/moments';
 import { FindingsService } from '../findings/findings.service';
 import { Answers, CLUSTER_ROUTE } from '../http/answers';
 import { ClientSignal } from '../http/client-signal';
-import { Gzip } from '../http/gzip';
 import { runInSlices } from '../run-in-slices';
 
 @Controller(CLUSTER_ROUTE)
-@UseInterceptors(Gzip)
 export class MapController {
   constructor(
     private readonly moments: Moments,
@@ -22,8 +20,8 @@ export class MapController {
 
   @Get('overview')
   @Answers('A verdict, with the worst findings and the pending pods', overviewSchema)
-  async overview(@Param('cluster') cluster: string, @Query({ schema: overviewQuerySchema }) query: OverviewQuery): Promise<Overview> {
-    const { view, findings } = await this.#open(cluster, query.at);
+  async overview(@Param('cluster') cluster: string, @Query({ schema: overviewQuerySchema }) query: OverviewQuery, @ClientSignal() signal: AbortSignal): Promise<Overview> {
+    const { view, findings } = await this.#open(cluster, query.at, signal);
     return overviewOf(view, findings, query.namespace);
   }
 
@@ -34,7 +32,7 @@ export class MapController {
     @Query({ schema: mapQuerySchema }) query: MapQuery,
     @ClientSignal() signal: AbortSignal,
   ): Promise<NodeMap> {
-    const { view, usage, findings } = await this.#open(cluster, query.at);
+    const { view, usage, findings } = await this.#open(cluster, query.at, signal);
     return runInSlices(mapNodes(view.fork(), usage, findings, query), signal);
   }
 
@@ -45,7 +43,7 @@ export class MapController {
     @Query({ schema: mapPodsQuerySchema }) query: MapPodsQuery,
     @ClientSignal() signal: AbortSignal,
   ): Promise<MapPods> {
-    const { view, findings } = await this.#open(cluster, query.at);
+    const { view, findings } = await this.#open(cluster, query.at, signal);
     return runInSlices(podsOnNodes(view.fork(), findings, query), signal);
   }
 
@@ -56,12 +54,12 @@ export class MapController {
     @Query({ schema: searchQuerySchema }) { at, text, limit }: SearchQuery,
     @ClientSignal() signal: AbortSignal,
   ): Promise<SearchResults> {
-    const { view } = await this.moments.open(cluster, at);
+    const { view } = await this.moments.open(cluster, at, signal);
     return runInSlices(searchNames(view.fork(), text, limit), signal);
   }
 
-  async #open(cluster: string, at: string | undefined) {
-    const moment = await this.moments.open(cluster, at);
+  async #open(cluster: string, at: string | undefined, signal: AbortSignal) {
+    const moment = await this.moments.open(cluster, at, signal);
     return { ...moment, findings: await this.findings.judged(moment) };
   }
 }

@@ -16,8 +16,11 @@ export interface CurrentCluster {
   readonly connected: boolean;
   /** The instant being viewed, in RFC 3339. Undefined is the present. */
   at: string | undefined;
+  /** An earlier instant that it is being compared with. */
+  readonly since: string | undefined;
   /** By the server's clock, to the second. */
   readonly now: number;
+  goLive(): void;
   /** Listens until the calling component goes. */
   onNews(listener: NewsListener): void;
 }
@@ -49,15 +52,19 @@ export function provideCluster(initial: Cluster): CurrentCluster {
   });
   onScopeDispose(stop);
 
+  // A file has no past.
+  const instant = (key: string) => (initial.origin === 'file' ? undefined : instantOf(route.query, key));
   const cluster = reactive({
     name: initial.name,
     status,
     connected,
     now,
     at: computed({
-      get: () => instantOf(route.query, 'at'),
-      set: (at) => patchQuery(router, at ? { at } : { at, since: undefined }),
+      get: () => instant('at'),
+      set: (at) => patchQuery(router, { at }),
     }),
+    since: computed(() => instant('since')),
+    goLive: () => patchQuery(router, { at: undefined, since: undefined }),
     onNews(listener: NewsListener) {
       listeners.add(listener);
       onScopeDispose(() => listeners.delete(listener));

@@ -1,13 +1,18 @@
+import type { AlertMarks } from '@bayplan/api/alerts';
 import type { Page } from '@bayplan/api/common';
 import type { Explanation } from '@bayplan/api/explanation';
 import type { Finding } from '@bayplan/api/findings';
+import type { Diff, Gap, Timeline } from '@bayplan/api/history';
 import type { Node, Pod, Summary, Workload } from '@bayplan/api/inventory';
 import type { MapPods, NodeMap, Overview } from '@bayplan/api/map';
 import type { SearchResults } from '@bayplan/api/search';
 
 /** What a GET of each route under /api/v1/clusters/{cluster} answers. */
 export interface ClusterRoutes {
-  overview: Overview;
+  overview: Overview & { gap?: Gap };
+  timeline: Timeline;
+  diff: Diff;
+  'alert-marks': AlertMarks;
   summary: Summary;
   map: NodeMap;
   'map/pods': MapPods;

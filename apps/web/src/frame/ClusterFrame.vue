@@ -6,6 +6,7 @@ import { useRouter } from 'vue-router';
 import { useCluster } from '../data/cluster';
 import { provideOverview } from '../data/overview';
 import { counted } from '../format';
+import TimeScrubber from '../time/TimeScrubber.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import { useLinks } from '../url/links';
 import ClusterNotices from './ClusterNotices.vue';
@@ -31,7 +32,7 @@ watch(
 useShortcuts({
   '/': () => (dialog.value = 'palette'),
   '?': () => (dialog.value = 'help'),
-  l: () => (cluster.at = undefined),
+  l: cluster.goLive,
   ...Object.fromEntries(useNavigationPages().map(({ key, path }) => [`g ${key}`, () => router.push(links.to([path]))])),
 });
 useEventListener('keydown', (event) => {
@@ -46,8 +47,8 @@ useEventListener('keydown', (event) => {
     <header>
       <button type="button" class="skip" @click="main?.focus()">Skip to the content</button>
       <TopBar :clusters="clusters" @search="dialog = 'palette'" @help="dialog = 'help'" />
-      <ClusterNotices />
-      <VerdictBar v-if="overview.data" :overview="overview.data" />
+      <ClusterNotices :gap="overview.data?.gap" />
+      <div class="verdict" :aria-busy="overview.loading"><VerdictBar v-if="overview.data" :overview="overview.data" /></div>
     </header>
     <main ref="main" tabindex="-1">
       <StateMessage v-if="unread && cluster.status.state === 'stale'" state="stale" :title="`Cannot read ${cluster.name}`">
@@ -59,6 +60,7 @@ useEventListener('keydown', (event) => {
       </StateMessage>
       <RouterView v-else />
     </main>
+    <TimeScrubber v-if="cluster.status.origin !== 'file'" />
     <CommandPalette v-if="dialog === 'palette'" :clusters="clusters" @close="dialog = undefined" />
     <ShortcutHelp v-if="dialog === 'help'" @close="dialog = undefined" />
   </div>
@@ -77,6 +79,14 @@ main {
   flex: 1;
   min-height: 0;
   outline: none;
+}
+/* It keeps its place while it is loading, so that the page below stays still. */
+.verdict {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  min-height: 44px;
+  border-bottom: var(--hairline);
+  background: var(--surface);
 }
 /* A frame around everything, so that the past is never taken for the present. */
 .past::after {

@@ -1,23 +1,29 @@
 <script setup lang="ts">
+import type { Gap } from '@bayplan/api/history';
 import { computed } from 'vue';
 import { useCluster } from '../data/cluster';
 import { counted, formatInstant } from '../format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 
+const props = defineProps<{ /** The one that the instant on show falls in. */ gap: Gap | undefined }>();
 const cluster = useCluster();
 
 const outage = computed(() => {
   const { state, staleReason, lastContact, origin } = cluster.status;
   const shown = lastContact && origin !== 'file' && !cluster.at ? `This is the cluster as of ${formatInstant(lastContact)}.` : '';
   if (!cluster.connected) return { title: 'The connection to Bayplan is lost. Reconnecting.', detail: shown };
+  if (props.gap) {
+    const detail = `This is the cluster as last seen, at ${formatInstant(props.gap.from)}. ${props.gap.reason}`;
+    return { title: 'This instant was not observed.', detail };
+  }
   if (state !== 'stale' || !lastContact) return undefined;
   return { title: 'Bayplan has lost the cluster, and keeps trying.', detail: `${shown} ${staleReason ?? ''}` };
 });
 
 const limits = computed(() => {
   const { origin, unreadKinds, warnings } = cluster.status;
-  const lack = origin === 'file' ? 'The file has no' : 'Bayplan cannot read';
-  const unread = `${lack} ${unreadKinds.join(', ')} objects, so findings that depend on them are left out.`;
+  const lack = origin === 'file' ? 'is not in the file' : 'Bayplan may not read';
+  const unread = `Some findings are left out, since they depend on what ${lack}: ${unreadKinds.join(', ')}.`;
   return unreadKinds.length > 0 ? [unread, ...warnings] : warnings;
 });
 </script>

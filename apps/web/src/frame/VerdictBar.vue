@@ -36,7 +36,7 @@ const counts = computed(() => {
 </script>
 
 <template>
-  <div class="verdict row">
+  <div class="bar row">
     <p class="row sentence" data-testid="verdict">
       <SeverityGlyph :severity="worst?.severity ?? (current ? 'good' : 'info')" :size="16" />
       <span class="wrap">
@@ -57,11 +57,8 @@ const counts = computed(() => {
 </template>
 
 <style scoped>
-.verdict {
-  min-height: 44px;
+.bar {
   padding: 6px 8px 6px 18px;
-  border-bottom: var(--hairline);
-  background: var(--surface);
 }
 .sentence {
   gap: 10px;

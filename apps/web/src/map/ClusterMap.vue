@@ -66,6 +66,7 @@ const scene = computed((): Scene => {
   return {
     colouring,
     filtered: map.data?.filtered ?? false,
+    mostPods: nodes.value.reduce((most, { pods }) => Math.max(most, pods), 0),
     nouns: {
       group: GROUPINGS[groupBy.value] ?? groupBy.value.replace('label:', ''),
       block: groupBy.value === 'pool' ? 'zone' : 'pool',
@@ -74,6 +75,12 @@ const scene = computed((): Scene => {
     selectedNodes: new Set(props.selectedNodes),
     selectedPod: props.selectedPod && podKey(props.selectedPod),
   };
+});
+
+const usageNote = computed(() => {
+  const basis = map.data?.usageBasis;
+  const showsUsage = !props.overlay?.colouring && !['cpu', 'memory', 'risk'].includes(settings.metric);
+  return showsUsage && basis?.source !== 'reading' ? basis?.note : undefined;
 });
 
 function pick(hit: Hit | undefined) {
@@ -103,7 +110,7 @@ useShortcuts({ t: () => (settings.view = settings.view === 'map' ? 'table' : 'ma
           @cards="cardPods.show"
         />
         <div class="row foot">
-          <MapLegend :colouring="scene.colouring" :nodes="nodes" :shows-cards="cardPods.showsCards.value" />
+          <MapLegend :colouring="scene.colouring" :nodes="nodes" :usage="usageNote" :shows-cards="cardPods.showsCards.value" />
           <div class="push zoom">
             <UiButton variant="ghost" icon="minus" label="Zoom out" @click="canvas?.out()" />
             <UiButton variant="ghost" icon="plus" label="Zoom in" @click="canvas?.in()" />

@@ -5,7 +5,7 @@ import UiIcon from '../ui/UiIcon.vue';
 import type { Colouring } from './colouring';
 import { isClosed, isDown, type MapNode } from './model';
 
-const props = defineProps<{ colouring: Colouring; nodes: readonly MapNode[]; showsCards: boolean }>();
+const props = defineProps<{ colouring: Colouring; nodes: readonly MapNode[]; showsCards: boolean; /** What its figures rest on. */ usage?: string }>();
 
 // Only what is on the map is explained.
 const any = (test: (node: MapNode) => boolean) => props.nodes.some(test);
@@ -42,6 +42,7 @@ const risks = computed(() =>
     <li v-if="any((node) => node.arriving.length > 0)"><span class="swatch ghost" />Pods arrive</li>
     <li v-if="showsCards"><span class="bar" />Requested</li>
     <li v-if="showsCards && any((node) => node.used !== null)"><span class="tick" />Used</li>
+    <li v-if="usage">{{ usage }}</li>
   </ul>
 </template>
 

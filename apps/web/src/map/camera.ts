@@ -5,6 +5,8 @@ import type { Group } from './seating';
 import { bestFit, refit, type Fit } from './shape';
 
 const MARGIN = 16;
+/** A notice that comes and goes above the map should not rearrange it. */
+const NOTICE_HEIGHT = 64;
 
 /** A view that means the same on any screen. */
 export interface Focus {
@@ -25,6 +27,7 @@ const clamp = (value: number, least: number, most: number) => Math.max(least, Ma
 export class Camera {
   #groups: readonly Group[] = [];
   #size: Size = { width: 0, height: 0 };
+  #fittedTo = this.#size;
   #fit: Fit = bestFit([], this.#size);
   /** Undefined while everything is fitted. */
   #zoomedPitch?: number;
@@ -68,12 +71,13 @@ export class Camera {
   }
 
   arrange(groups: readonly Group[], size: Size): void {
-    const sameSize = size.width === this.#size.width && size.height === this.#size.height;
+    const sameSize = size.width === this.#fittedTo.width && Math.abs(size.height - this.#fittedTo.height) <= NOTICE_HEIGHT;
     const sameGroups = groups.length === this.#groups.length && groups.every(({ name }, i) => name === this.#groups[i]?.name);
     const anchor = this.#zoomedPitch === undefined ? undefined : this.anchorAt(this.centre);
     const room = { width: size.width - 2 * MARGIN, height: size.height - 2 * MARGIN };
     // Nothing is rearranged under a reader who has zoomed in.
-    if (!sameGroups || !anchor) this.#fit = sameGroups && sameSize ? refit(groups, room, this.#fit) : bestFit(groups, room);
+    if (!sameGroups || (!anchor && !sameSize)) [this.#fit, this.#fittedTo] = [bestFit(groups, room), size];
+    else if (!anchor) this.#fit = refit(groups, room, this.#fit);
     [this.#groups, this.#size] = [groups, size];
     this.zoom(this.#zoomedPitch ?? 0, anchor);
   }

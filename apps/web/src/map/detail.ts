@@ -47,7 +47,7 @@ export function podsOnCard(node: MapNode, pods: readonly MapPod[]): CardPod[] {
     }
   }
   const rank = ({ pod, move }: CardPod) =>
-    move || !pod ? 0 : 1 + (pod.matches ? 0 : 4) + (troubleOf(pod) ? 0 : 2) + Number(pod.daemon);
+    move || !pod ? 0 : 1 + (pod.matches ? 0 : 8) + (pod.risk === 'critical' ? 0 : troubleOf(pod) ? 2 : 4) + Number(pod.daemon);
   return [...listed.values()].sort((a, b) => rank(a) - rank(b));
 }
 

@@ -42,7 +42,7 @@ export interface Layout extends Size {
 
 export const GROUP_GAP = 12;
 export const GROUP_PADDING = 10;
-export const GROUP_HEADING = 44;
+export const GROUP_HEADING = 46;
 export const BLOCK_HEADING = 20;
 const BLOCK_GAP = 4;
 const LEAST_GROUP_WIDTH = 112;

@@ -11,7 +11,7 @@ const LEAST_PITCH = 4;
 /** Where even the least does not fit, the map scrolls, and might as well be legible. */
 const SCROLLING_PITCH = 12;
 const MOST_FITTED_PITCH = 320;
-const ASPECTS = [1, 1.25, 1.5, 1.8, 2.2];
+const ASPECTS = [1, 1.25, 1.5, 1.8, 2.2, 2.6, 3, 3.5];
 /** Cells without a name in them are square. */
 const LEAST_WIDE_PITCH = 44;
 
@@ -71,7 +71,7 @@ export function bestFit(groups: readonly Group[], room: Size): Fit {
       for (const pitch of [abreast, wrapped].filter((candidate) => candidate >= least)) {
         const { shape, height } = at(pitch);
         const showsCards = detailOf({ width: pitch * aspect - 8, height: pitch - 8 }) === 'card';
-        const score = pitch * aspect ** 0.6 * merit * (pitch === abreast ? 1 : 0.55) * (showsCards ? 1.2 : 1);
+        const score = pitch * aspect ** 0.55 * merit * (pitch === abreast ? 1 : 0.55) * (showsCards ? 1.2 : 1);
         if (height <= room.height && score >= (best?.score ?? 0)) best = { shape, pitch, score };
       }
     }

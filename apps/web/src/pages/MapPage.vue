@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { useCluster } from '../data/cluster';
 import { useOverview } from '../data/overview';
 import { useApi } from '../data/use-api';
 import { useShortcuts } from '../frame/shortcuts';
@@ -9,14 +10,18 @@ import SubjectInspector from '../inspector/SubjectInspector.vue';
 import WorstFindings from '../inspector/WorstFindings.vue';
 import ClusterMap from '../map/ClusterMap.vue';
 import MapWithSide from '../map/MapWithSide.vue';
+import { overlayOfDiff, useComparison } from '../time/comparison';
+import ComparisonPanel from '../time/ComparisonPanel.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import { useQuery } from '../url/query';
 
-const inspection = useInspection();
+const [cluster, inspection] = [useCluster(), useInspection()];
 const namespace = useQuery('namespace');
 const whole = useOverview();
 const narrowed = useApi('overview', () => (namespace.value ? { namespace: namespace.value } : undefined));
 const overview = computed(() => (namespace.value ? narrowed : whole));
+const diff = useComparison(() => namespace.value);
+const overlay = computed(() => ({ ...(diff.data && overlayOfDiff(diff.data)), ...inspection.overlay }));
 
 useShortcuts({ Escape: () => (inspection.subject = undefined) });
 </script>
@@ -25,7 +30,7 @@ useShortcuts({ Escape: () => (inspection.subject = undefined) });
   <MapWithSide>
     <h1 class="visually-hidden">Map</h1>
     <ClusterMap
-      :overlay="inspection.overlay"
+      :overlay="overlay"
       :workload="inspection.workload"
       :selected-nodes="inspection.nodes"
       :selected-pod="inspection.podName"
@@ -33,6 +38,7 @@ useShortcuts({ Escape: () => (inspection.subject = undefined) });
     />
     <template #side>
       <SubjectInspector v-if="inspection.subject" :inspection="inspection" />
+      <ComparisonPanel v-else-if="cluster.since" :diff="diff" />
       <ResourceView v-else v-slot="{ data }" :resource="overview" what="the findings">
         <WorstFindings :overview="data" :namespace="namespace" />
       </ResourceView>

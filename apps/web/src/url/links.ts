@@ -17,9 +17,9 @@ export function useLinks() {
     to,
     page: (subject: Subject, query?: QueryPatch) => to([`${subject.type}s`, ...segmentsOf(subject)], query),
     /** The map with this selected. On the map itself, the rest of the view stays as it is. */
-    onMap(subject: Subject): RouteLocationRaw {
-      const select = formatSubject(subject);
-      return route.name === 'map' ? { query: patched(route.query, { select }) } : to(['map'], { select });
+    onMap(subject: Subject, query: QueryPatch = {}): RouteLocationRaw {
+      const patch = { select: formatSubject(subject), ...query };
+      return route.name === 'map' ? { query: patched(route.query, patch) } : to(['map'], patch);
     },
   };
 }

@@ -15,6 +15,7 @@ import {
   type Work,
 } from '@bayplan/cluster';
 import type { JudgedFinding } from '../findings';
+import { basisOfSample } from '../usage';
 import { matcherOf, type MapFilter } from './filter';
 import { risksOf } from './risk';
 
@@ -94,6 +95,7 @@ export function* mapNodes(
       podsAtRisk: nodes.map(({ name }) => atRisk.get(name)?.length ?? 0),
       matching: rows.map((row) => row.matching),
     },
+    usageBasis: basisOfSample(usage),
     nodeLabels: labelKeysOf(nodes),
     namespaces: yield* namespacesOf(view),
   };

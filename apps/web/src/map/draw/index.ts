@@ -21,7 +21,7 @@ const RADIUS = { cell: 1, tile: TILE_RADIUS, card: CARD_RADIUS };
 /** A few matches among thousands of small cells need a ring to be found. */
 const MOST_RINGED = 150;
 
-function drawMoves(pen: Pen, cell: Cell, detail: Detail): void {
+function outlineMoves(pen: Pen, cell: Cell, detail: Detail): void {
   const { arriving, leaving } = cell.node;
   if (arriving.length > 0 || cell.node.state === 'added') {
     pen.context.setLineDash(detail === 'cell' ? [] : [4, 3]);
@@ -30,15 +30,6 @@ function drawMoves(pen: Pen, cell: Cell, detail: Detail): void {
   } else if (detail === 'cell' && leaving.length > 0 && cell.node.state === 'ready') {
     pen.outline(cell, RADIUS[detail], '--text-faint');
   }
-  if (detail !== 'tile') return;
-  const text = [arriving.length > 0 && `+${arriving.length}`, leaving.length > 0 && `−${leaving.length}`].filter(Boolean).join(' ');
-  if (!text) return;
-  const style = { size: 10, weight: 650, colour: '--on-accent' };
-  const width = pen.measure(text, style) + 10;
-  const pill = { x: cell.x + cell.width - width - 3, y: cell.y + cell.height - 19, width, height: 16 };
-  pen.fill(pill, 8, arriving.length > 0 ? '--accent' : '--text-soft');
-  pen.outline(pill, 8, '--surface', 1, 0.5);
-  pen.text(text, pill.x + 5, pill.y + 8, style);
 }
 
 /** Draws the part of the layout that is in view, and returns the cells there. */
@@ -54,7 +45,7 @@ export function drawMap(pen: Pen, layout: Layout, view: Rect, scene: Scene, tran
   if (matches.length <= MOST_RINGED) for (const cell of matches) pen.outline(cell, radius, '--accent', 1.5, 1.5);
   for (const cell of cells) {
     const { name, arriving, leaving, state } = cell.node;
-    if (arriving.length + leaving.length > 0 || state === 'added') drawMoves(pen, cell, detail);
+    if (arriving.length + leaving.length > 0 || state === 'added') outlineMoves(pen, cell, detail);
     if (transients.glow > 0 && transients.changed.has(name)) {
       pen.context.globalAlpha = transients.glow * 0.8;
       pen.outline(cell, radius, '--accent', 1.5, detail === 'cell' ? 0 : 1 + 2 * (1 - transients.glow));

@@ -7,14 +7,17 @@ import { opacityOf, shortName, type Scene } from './scene';
 export const TILE_RADIUS = 5;
 const LINE = 14;
 const SIGN = 13;
+const LEAST_DOT_STEP = 3;
+
+const isOut = (node: MapNode) => isDown(node) || isClosed(node);
 
 interface DotGrid extends Rect {
   readonly step: number;
   readonly perRow: number;
 }
 
-function gridFor(area: Rect, count: number): DotGrid | undefined {
-  for (const step of [10, 8, 6, 5, 4, 3]) {
+function gridFor(area: Rect, count: number, steps = [12, 10, 8, 7, 6, 5, 4, LEAST_DOT_STEP]): DotGrid | undefined {
+  for (const step of steps) {
     const perRow = Math.floor(area.width / step);
     const roomy = step <= 6 || area.width >= 9 * step;
     if (roomy && perRow * Math.floor(area.height / step) >= count) return { ...area, step, perRow };
@@ -38,7 +41,7 @@ function strokeDots({ context }: Pen, { x, y, step, perRow }: DotGrid, from: num
 
 /** A dot for each pod. Those that are picked out, or else those at risk, come first and are stronger. */
 function drawDots(pen: Pen, node: MapNode, area: Rect, scene: Scene, ink: string): void {
-  const grid = gridFor(area, node.pods);
+  const grid = gridFor(area, scene.mostPods) ?? gridFor(area, node.pods, [LEAST_DOT_STEP]);
   if (!grid) return;
   const { context } = pen;
   const strong = scene.filtered ? (node.matching ?? 0) : node.podsAtRisk;
@@ -56,36 +59,58 @@ function drawDots(pen: Pen, node: MapNode, area: Rect, scene: Scene, ink: string
   context.lineCap = 'butt';
 }
 
+/** How many pods arrive and leave, in a pill that ends at `right`. Returns the width that it takes. */
+function drawMoves(pen: Pen, { arriving, leaving }: MapNode, right: number, middle: number): number {
+  const text = [arriving.length > 0 && `+${arriving.length}`, leaving.length > 0 && `−${leaving.length}`].filter(Boolean).join(' ');
+  if (!text) return 0;
+  const style = { size: 10, weight: 650, colour: '--on-accent' };
+  const width = pen.measure(text, style) + 10;
+  const pill = { x: right - width, y: middle - 7, width, height: 14 };
+  pen.fill(pill, 7, arriving.length > 0 ? '--accent' : '--text-soft');
+  pen.outline(pill, 7, '--surface', 1, 0.5);
+  pen.text(text, pill.x + 5, middle, style);
+  return width + 4;
+}
+
+/** The last line of a large tile: its state on the left, and its figure on the right where there is room. */
+function drawCaption(pen: Pen, node: MapNode, { x, y, width }: Omit<Rect, 'height'>, scene: Scene, colour: string): void {
+  const room = width - drawMoves(pen, node, x + width, y);
+  const indent = isOut(node) ? SIGN : 0;
+  if (isOut(node)) drawState(pen, node, { x: x - 2, y: y - SIGN / 2, width: SIGN, height: SIGN }, colour);
+  const status = node.state !== 'ready' ? STATE_LABELS[node.state] : node.class === 'virtual' ? 'Virtual' : '';
+  const fits = pen.measure(status, { size: 10 }) <= room - indent;
+  const taken = indent + (fits ? pen.text(status, x + indent, y, { colour, size: 10 }) : 0);
+  const caption = isDown(node) ? '' : (scene.colouring.captionOf?.(node) ?? '');
+  const style = { colour, align: 'right' } as const;
+  if (pen.measure(caption, style) + taken + 2 <= room) pen.text(caption, x + room, y, style);
+}
+
 function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
   const { node } = tile;
   const ink = pen.inkOn(swatchFor(node, scene));
-  const padding = tile.height < 56 ? 4 : 7;
-  const [left, width] = [tile.x + padding, tile.width - 2 * padding];
-  let [top, bottom] = [tile.y + padding, tile.y + tile.height - padding];
-  const trouble = troubleOf(node);
-  const isOut = isDown(node) || isClosed(node);
+  const padding = tile.height < 60 ? 5 : 7;
+  const [left, width, bottom] = [tile.x + padding, tile.width - 2 * padding, tile.y + tile.height - padding];
   const named = tile.width >= 60 && tile.height >= 40;
-  const captioned = named && tile.height >= 62;
-  const signs = Number(trouble !== undefined) + Number(isOut && !captioned);
+  const captioned = named && tile.height >= (tile.width >= 120 ? 52 : 68);
+  const trouble = troubleOf(node);
 
   if (named) {
-    const style = { colour: ink, weight: 560, size: tile.height < 62 ? 10 : 11, width: width - signs * (SIGN + 1) };
-    pen.text(shortName(node.name), left, top + 6, style);
+    const style = { colour: ink, weight: 560, size: tile.width < 96 ? 10 : 11, width: width - (!trouble ? 0 : tile.width >= 120 ? SIGN : 6) };
+    pen.text(shortName(node.name), left, tile.y + padding + 5, style);
   }
-  if (trouble) pen.glyph(trouble, left + width - SIGN / 2 + 1, top + 6, SIGN);
-  if (isOut && !captioned) drawState(pen, node, { x: left + width - signs * SIGN, y: top, width: SIGN, height: 12 }, ink);
-  if (named || signs > 0) top += LINE + 1;
-  if (captioned) {
-    const caption = isDown(node) ? '' : (scene.colouring.captionOf?.(node) ?? '');
-    const status = node.state !== 'ready' ? STATE_LABELS[node.state] : node.class === 'virtual' ? 'Virtual' : '';
-    const indent = isOut ? SIGN : 0;
-    if (isOut) drawState(pen, node, { x: left - 2, y: bottom - 11, width: SIGN, height: SIGN }, ink);
-    const taken = indent + pen.text(status, left + indent, bottom - 4, { colour: ink, size: 10, width: width - indent });
-    const style = { colour: ink, align: 'right' } as const;
-    if (pen.measure(caption, style) + taken + 2 <= width) pen.text(caption, left + width, bottom - 4, style);
-    bottom -= LINE - 2;
+  const top = tile.y + padding + (named ? LINE : 0);
+  if (captioned) drawCaption(pen, node, { x: left, y: bottom - 4, width }, scene, ink);
+  const dots = { x: left, y: top, width, height: bottom - top - (captioned ? LINE - 2 : 0) };
+  if (isOut(node) && !captioned) {
+    const size = Math.min(20, dots.height);
+    drawState(pen, node, { x: left + (width - size) / 2, y: top + (dots.height - size) / 2, width: size, height: size }, ink);
+  } else {
+    drawDots(pen, node, dots, scene, ink);
   }
-  drawDots(pen, node, { x: left, y: top, width, height: bottom - top }, scene, ink);
+  pen.context.globalAlpha = opacityOf(node);
+  if (!captioned) drawMoves(pen, node, tile.x + tile.width - 2, tile.y + tile.height - 9);
+  const inset = tile.width >= 120 ? 11 : 5;
+  if (trouble) pen.glyph(trouble, tile.x + tile.width - inset, tile.y + inset, SIGN);
 }
 
 export function drawTiles(pen: Pen, tiles: readonly Cell[], scene: Scene): void {

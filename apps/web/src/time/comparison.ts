@@ -1,0 +1,23 @@
+import type { Diff } from '@bayplan/api/history';
+import { useCluster } from '../data/cluster';
+import { useApi } from '../data/use-api';
+import type { MapOverlay } from '../map/overlay';
+
+const MOST_DIFFERENCES = 1000;
+
+/** What differs between `since` and the instant on show. */
+export function useComparison(namespaceOf: () => string) {
+  const cluster = useCluster();
+  return useApi(
+    'diff',
+    () => (cluster.since ? { from: cluster.since, to: cluster.at, at: undefined, namespace: namespaceOf(), limit: MOST_DIFFERENCES } : undefined),
+    { topics: ['objects'], intervalMs: 5000 },
+  );
+}
+
+export const overlayOfDiff = ({ items }: Diff): MapOverlay => ({
+  moves: items
+    .filter(({ kind, change }) => kind === 'Pod' && change !== 'changed')
+    .map(({ namespace, name, fromNode, toNode }) => ({ namespace: namespace ?? '', name, from: fromNode, to: toNode })),
+  changedNodes: items.filter(({ kind, change }) => kind === 'Node' && change === 'added').map(({ name }) => ({ name, change: 'added' })),
+});
