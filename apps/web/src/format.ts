@@ -9,10 +9,13 @@ export const counted = (count: number, noun: string, plural = `${noun}s`): strin
 export const shareOf = (part: number | null | undefined, whole: number): number | null =>
   part == null || whole <= 0 ? null : part / whole;
 
-export const formatPercent = (share: number | null): string => (share === null ? UNKNOWN : `${Math.round(share * 100)}%`);
+export const formatPercent = (share: number | null): string =>
+  share === null ? UNKNOWN : `${Math.round(share * 100)}%`;
 
 const threeFigures = (amount: number) =>
-  amount.toLocaleString('en-US', { maximumFractionDigits: Math.abs(amount) >= 100 ? 0 : Math.abs(amount) >= 10 ? 1 : 2 });
+  amount.toLocaleString('en-US', {
+    maximumFractionDigits: Math.abs(amount) >= 100 ? 0 : Math.abs(amount) >= 10 ? 1 : 2,
+  });
 
 /** "250m", "1.5 cores". */
 export function formatCpu(millis: number | null | undefined): string {
@@ -52,6 +55,7 @@ const timeFormat = (options: Intl.DateTimeFormatOptions) => {
 
 // In the reader's own time zone.
 export const formatClock = timeFormat({ hour: '2-digit', minute: '2-digit' });
+export const formatTimeOfDay = timeFormat({ hour: '2-digit', minute: '2-digit', second: '2-digit' });
 export const formatDay = timeFormat({ day: 'numeric', month: 'short' });
 export const formatInstant = timeFormat({
   day: 'numeric',

@@ -53,15 +53,20 @@ export async function request<Answer>(url: string, { method, body, signal }: Req
   throw new ApiError(response.status, problem?.detail ?? `The server answered with status ${response.status}.`);
 }
 
-/** Follows a paged route to its end. */
-export async function requestAll<Item>(url: string, signal?: AbortSignal): Promise<Item[]> {
+const MOST_PAGE_ITEMS = 1000;
+
+/** Follows a paged route until it has this many items, or ends. */
+export async function requestFirst<Item>(url: string, count: number, signal?: AbortSignal) {
   const address = new URL(url, document.baseURI);
-  address.searchParams.set('limit', '1000');
   const items: Item[] = [];
   for (;;) {
+    address.searchParams.set('limit', String(Math.min(MOST_PAGE_ITEMS, count - items.length)));
     const page = await request<Page<Item>>(address.href, { signal });
     items.push(...page.items);
-    if (page.next === null) return items;
+    if (page.next === null || items.length >= count) return { items, more: page.next !== null };
     address.searchParams.set('cursor', page.next);
   }
 }
+
+export const requestAll = async <Item>(url: string, signal?: AbortSignal): Promise<Item[]> =>
+  (await requestFirst<Item>(url, Infinity, signal)).items;

@@ -2,10 +2,11 @@ import type { AlertMarks } from '@bayplan/api/alerts';
 import type { Page } from '@bayplan/api/common';
 import type { Explanation } from '@bayplan/api/explanation';
 import type { Finding } from '@bayplan/api/findings';
-import type { Diff, Gap, Timeline } from '@bayplan/api/history';
+import type { Diff, Gap, HistoryEvent, Timeline } from '@bayplan/api/history';
 import type { Node, Pod, Summary, Workload } from '@bayplan/api/inventory';
 import type { MapPods, NodeMap, Overview } from '@bayplan/api/map';
 import type { SearchResults } from '@bayplan/api/search';
+import type { WorkloadUsageDetail } from '@bayplan/api/usage';
 
 /** What a GET of each route under /api/v1/clusters/{cluster} answers. */
 export interface ClusterRoutes {
@@ -26,4 +27,6 @@ export interface ClusterRoutes {
   'workloads/{namespace}/{kind}/{name}': Workload;
   findings: Page<Finding>;
   'findings/{id}': Finding;
+  events: Page<HistoryEvent>;
+  'workloads/{namespace}/{kind}/{name}/usage': WorkloadUsageDetail;
 }

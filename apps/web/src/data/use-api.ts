@@ -1,6 +1,7 @@
 import type { Page } from '@bayplan/api/common';
 import type { Topic } from '@bayplan/api/feed';
-import { clusterUrl, request, requestAll, type Parameters, type ParametersOf } from './api';
+import { ref } from 'vue';
+import { clusterUrl, request, requestAll, requestFirst, type Parameters, type ParametersOf } from './api';
 import { useCluster } from './cluster';
 import { useLoader, type Resource } from './resource';
 import type { ClusterRoutes } from './routes';
@@ -40,7 +41,11 @@ export function useApi<Route extends keyof ClusterRoutes>(
   parametersOf: () => ParametersOf<Route> | undefined,
   refreshing?: Refreshing,
 ): Resource<ClusterRoutes[Route]> {
-  return useLive(useUrl(route, parametersOf), (url, signal) => request<ClusterRoutes[Route]>(url, { signal }), refreshing);
+  return useLive(
+    useUrl(route, parametersOf),
+    (url, signal) => request<ClusterRoutes[Route]>(url, { signal }),
+    refreshing,
+  );
 }
 
 type ItemOf<Route extends keyof ClusterRoutes> = ClusterRoutes[Route] extends Page<infer Item> ? Item : never;
@@ -52,4 +57,21 @@ export function useAllPages<Route extends keyof ClusterRoutes>(
   refreshing?: Refreshing,
 ): Resource<ItemOf<Route>[]> {
   return useLive(useUrl(route, parametersOf), (url, signal) => requestAll<ItemOf<Route>>(url, signal), refreshing);
+}
+
+/** Like `useApi`, with the first items of a list that may have no end, and more of them on demand. */
+export function usePages<Route extends keyof ClusterRoutes>(
+  route: Route,
+  parametersOf: () => ParametersOf<Route> | undefined,
+  pageSize: number,
+  refreshing?: Refreshing,
+) {
+  const count = ref(pageSize);
+  const load = (url: string, signal: AbortSignal) => requestFirst<ItemOf<Route>>(url, count.value, signal);
+  const list = useLive(useUrl(route, parametersOf), load, refreshing);
+  function showMore() {
+    count.value += Math.max(pageSize, 50);
+    list.reload();
+  }
+  return { list, showMore };
 }

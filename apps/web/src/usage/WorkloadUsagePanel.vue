@@ -1,0 +1,69 @@
+<script setup lang="ts">
+import { useApi } from '../data/use-api';
+import { counted, formatPercent } from '../format';
+import CopyBlock from '../ui/CopyBlock.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import UiNote from '../ui/UiNote.vue';
+import UiTag from '../ui/UiTag.vue';
+import ResourceUsage from './ResourceUsage.vue';
+
+/** Each container's usage against its requests, with what is recommended and the patch that applies it. */
+const props = defineProps<{
+  workload: { namespace: string; kind: string; name: string };
+  /** Such as 7d. */ period?: string;
+}>();
+const usage = useApi(
+  'workloads/{namespace}/{kind}/{name}/usage',
+  () => {
+    const { namespace, kind, name } = props.workload;
+    return { namespace, kind, name, period: props.period };
+  },
+  { topics: ['usage', 'objects'], intervalMs: 30_000 },
+);
+</script>
+
+<template>
+  <ResourceView v-slot="{ data }" :resource="usage" what="its usage">
+    <div class="stack panel">
+      <UiNote v-for="risk in data.risks" :key="risk.code + risk.container" severity="warning">{{
+        risk.message
+      }}</UiNote>
+      <div v-for="container in data.containers" :key="container.name" class="stack">
+        <h3 class="row">
+          <span class="truncate"><span class="faint">Container</span> {{ container.name }}</span>
+          <UiTag v-if="container.oomKills > 0" tone="warning">{{ counted(container.oomKills, 'OOM kill') }}</UiTag>
+          <UiTag v-if="container.coverage">Data for {{ formatPercent(container.coverage) }} of the period</UiTag>
+        </h3>
+        <div class="resources">
+          <ResourceUsage
+            v-for="resource in ['cpuMillis', 'memoryBytes'] as const"
+            :key="resource"
+            :resource="resource"
+            :usage="container[resource]"
+            :hours="data.series.filter((hour) => hour.container === container.name)"
+          />
+        </div>
+      </div>
+      <div v-if="data.patch" class="stack">
+        <h3>Apply what is recommended</h3>
+        <CopyBlock :text="data.patch.command" label="the patch command" />
+      </div>
+      <p class="faint small wrap">{{ [data.basis.note, ...data.notes].join(' ') }}</p>
+    </div>
+  </ResourceView>
+</template>
+
+<style scoped>
+.panel {
+  gap: 16px;
+}
+h3 {
+  flex-wrap: wrap;
+  font-weight: 500;
+}
+.resources {
+  display: grid;
+  grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr));
+  gap: 16px 24px;
+}
+</style>
