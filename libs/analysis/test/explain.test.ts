@@ -35,8 +35,8 @@ async function explain(view, past?, wanted?) {
 }
 
 /** A history that holds one binding of shop/web. */
-function bind(before, nodeName, waiting = before.get('Pod', 'shop', 'web')) {
-  const bound = runningOn(waiting, nodeName);
+function bind(before, nodeName) {
+  const bound = runningOn(before.get('Pod', 'shop', 'web'), nodeName);
   const today = before.fork();
   today.put(bound);
   const past = {
@@ -115,7 +115,8 @@ describe('a recorded binding', () => {
   });
 
   test('credits no plugin for a pod that named its node', async () => {
-    const { today, past } = bind(viewOf(node('a', taint('gpu')), node('b')), 'a', recordOf(web()));
+    const today = viewOf(node('a', taint('gpu')), node('b'), web({ nodeName: 'a' }));
+    const past = { bindingOf: async () => undefined, asCreated: async (created) => created };
     expect(await explain(today, past)).toMatchObject({
       summary: 'It was created with nodeName a, so no scheduler chose that node.',
       agreement: null,

@@ -21,7 +21,7 @@ test.each(seeds)('agrees with kube-scheduler on cluster %s', (seed) => {
     const pod = pending.get(recorded.pod);
     const decision = schedule(view, pod);
     expect(asRecorded(decision), recorded.pod).toEqual(comparable(recorded));
-    if (recorded.boundTo) expect(decision.best).toContain(recorded.boundTo);
+    expect(decision.best.find((name) => name === recorded.boundTo)).toBe(recorded.boundTo ?? undefined);
 
     const fit = fitOf(view, pod);
     expect([fit.feasible(), fit.best(), fit.message()]).toEqual([recorded.feasible, decision.best, decision.message]);

@@ -86,22 +86,21 @@ function* common(scene: Scene, pod: PodRecord, status: Explanation['status'], he
   };
 }
 
+/** No scheduler chose the node, so there is no decision to reconstruct. */
+function* explainBypass(view: ClusterView, pod: PodRecord, config: SchedulerConfig): Work<Explanation> {
+  return yield* common(yield* judge(view, unbound(pod), config), pod, statusOf(view, pod), bypassed(pod));
+}
+
 /** Judges a pod against the cluster as the view has it. For a bound pod, that is where it would go if placed again. */
 export function* explainNow(view: ClusterView, pod: PodRecord, config: SchedulerConfig): Work<Explanation> {
+  if (pod.mirror) return yield* explainBypass(view, pod, config);
   const scene = yield* judge(view, pod.node ? unbound(pod) : pod, config);
   const status = statusOf(view, pod);
-  if (pod.node) {
-    const { joinedLater, evidence } = pod.mirror
-      ? { joinedLater: [], evidence: [] }
-      : yield* proofFromTimestamps(view, pod);
-    const headline = pod.mirror ? bypassed(pod) : summariseCurrent(scene, pod, status);
-    return {
-      ...(yield* common(scene, pod, status, headline)),
-      joinedLater: arrivals(joinedLater),
-      evidence: [...evidence],
-    };
-  }
   const explanation = yield* common(scene, pod, status, summariseCurrent(scene, pod, status));
+  if (pod.node) {
+    const { joinedLater, evidence } = yield* proofFromTimestamps(view, pod);
+    return { ...explanation, joinedLater: arrivals(joinedLater), evidence: [...evidence] };
+  }
   if (scene.decision.best.length > 0 || status === 'deleted' || isFinished(pod)) return explanation;
   const nearest = yield* byNearness(scene);
   const remedies = yield* remediesFor(scene, nearest);
@@ -118,11 +117,8 @@ function* explainBinding(
   const { node = '' } = pod;
   const seen = asTheSchedulerSawIt(before, pod);
   const scene = yield* judge(seen.view, seen.pod, config);
-  // A pod that the scheduler places is always seen waiting first.
-  const wasScheduled = before.get('Pod', pod.namespace, pod.name)?.uid === pod.uid;
-  const agreement = wasScheduled ? agreementOn(scene, node, time) : null;
-  const headline = agreement ? summariseRecorded(scene, node, agreement) : bypassed(pod);
-  const explanation = yield* common(scene, pod, statusOf(today, pod), headline);
+  const agreement = agreementOn(scene, node, time);
+  const explanation = yield* common(scene, pod, statusOf(today, pod), summariseRecorded(scene, node, agreement));
   if (seen.provisioned.length > 0) {
     const message = `The volume of ${listed(seen.provisioned)} was made for the chosen node, so it is left out of the decision.`;
     explanation.caveats.push({ code: 'provisioned-volume', message });
@@ -148,5 +144,7 @@ export async function explainPod(
     );
   const binding = pod.node ? await past?.bindingOf(pod) : undefined;
   const before = binding && (await past?.before(binding.seq));
-  return binding && before ? explainBinding(view, before, binding, config) : explainNow(view, pod, config);
+  if (binding && before) return explainBinding(view, before, binding, config);
+  const created = pod.node && !binding ? await past?.asCreated(pod) : undefined;
+  return created?.node ? explainBypass(view, pod, config) : explainNow(view, pod, config);
 }
