@@ -4,11 +4,13 @@ import { UserError } from '@bayplan/cluster';
 import { alertsCommand } from './commands/alerts';
 import { capacityCommand } from './commands/capacity';
 import { checkCommand } from './commands/check';
+import { doctorCommand } from './commands/doctor';
 import { explainCommand } from './commands/explain';
 import { exportCommand } from './commands/export';
 import { importCommand } from './commands/import';
 import { serveCommand } from './commands/serve';
 import { tokenCommand } from './commands/token';
+import { snapshotCommand } from './commands/snapshot';
 import { usageCommand } from './commands/usage';
 import { printError } from './output/terminal';
 import { VERSION } from './version';
@@ -26,7 +28,9 @@ const program = new Command('bayplan')
   .addCommand(alertsCommand())
   .addCommand(tokenCommand())
   .addCommand(exportCommand())
-  .addCommand(importCommand());
+  .addCommand(importCommand())
+  .addCommand(snapshotCommand())
+  .addCommand(doctorCommand());
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);

@@ -1,5 +1,6 @@
 export { connectDatabase, openDatabase, type Database } from './database/database';
 export { DatabaseError, LeaseLostError } from './database/errors';
+export { inspectDatabase } from './database/inspect';
 export type { DatabaseLocation } from './database/location';
 export type { Lease } from './leases/fence';
 export { eventsOf, subjectsOf } from './events/events';

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
+import { checkServerIdentity } from 'node:tls';
 import { isFields, UserError, type Fields } from '@bayplan/cluster';
 import { gunzip, type Bytes } from '../files/bytes';
 import { textAt } from '../json/paths';
@@ -120,6 +121,10 @@ export class ApiClient {
       path: `${server.pathname.replace(/\/$/, '')}${path}${search.size > 0 ? `?${search.toString()}` : ''}`,
       servername: parsed.tlsServerName,
       rejectUnauthorized: !parsed.skipTLSVerify,
+      // The SOCKS agent does not tell TLS the host where that is an IP address.
+      ...(this.#proxy?.protocol.startsWith('socks') && {
+        checkServerIdentity: (_host, cert) => checkServerIdentity(parsed.tlsServerName ?? hostOf(server), cert),
+      }),
       headers: {
         // Like kubectl, it sends no credentials over a network in the clear.
         ...((server.protocol === 'https:' || local) && headers),

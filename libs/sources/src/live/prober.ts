@@ -11,8 +11,8 @@ export interface Outage {
 }
 
 export interface ProbeListener {
-  /** Reflectors that wait to try again are held until this resolves. `doubted` is true where one of them has failed. */
-  answered(probe: { version: string | undefined; outage: Outage | undefined; doubted: boolean }): Promise<void>;
+  /** Reflectors that wait to try again are held until this resolves.  */
+  answered(probe: { version: string | undefined; outage: Outage | undefined }): Promise<void>;
   failed(error: unknown): void;
 }
 
@@ -20,7 +20,6 @@ export interface ProbeListener {
 export class Prober {
   readonly #results = new EventEmitter().setMaxListeners(0);
   #wait = new AbortController();
-  #doubted = false;
 
   constructor(
     private readonly client: ApiClient,
@@ -31,7 +30,6 @@ export class Prober {
   /** Probes soon, and waits for an answer however long that takes. Resolves to false where any probe failed first. */
   async confirmReachable(): Promise<boolean> {
     for (let isFirst = true; !this.signal.aborted; isFirst = false) {
-      this.#doubted = true;
       this.#wait.abort();
       const [answered, afterOutage] = (await once(this.#results, 'result')) as boolean[];
       if (answered) return isFirst && !afterOutage;
@@ -45,8 +43,6 @@ export class Prober {
     let answeredAt = Date.now();
     let failure: { serverWasDown: boolean } | undefined;
     while (!signal.aborted) {
-      const doubted = this.#doubted;
-      this.#doubted = false;
       this.#wait = new AbortController();
       try {
         const version = await readVersion(client, timing.probeTimeoutMs, signal);
@@ -54,7 +50,7 @@ export class Prober {
         const durationMs = Date.now() - answeredAt;
         const slept = durationMs > 2 * (timing.probeIntervalMs + timing.probeTimeoutMs);
         const outage = failure || slept ? { durationMs, serverWasDown: failure?.serverWasDown ?? false } : undefined;
-        await listener.answered({ version, outage, doubted });
+        await listener.answered({ version, outage });
         [answeredAt, failure] = [Date.now(), undefined];
         this.#results.emit('result', true, outage !== undefined);
         await pause(timing.firstRetryMs, signal);

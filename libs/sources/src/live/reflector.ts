@@ -20,7 +20,7 @@ export interface ReflectorHost {
   readonly timing: Timing;
   report(kind: WatchedKind, standing: Standing): void;
   /** Waits until the API server answers a probe. Resolves to false where it did not answer the first. */
-  confirmReachable(): Promise<boolean>;
+  confirmReachable(kind: WatchedKind): Promise<boolean>;
 }
 
 // A restarting API server refuses even what is allowed until it has loaded its roles, and throttles until its caches fill.
@@ -86,7 +86,7 @@ export class Reflector {
         await this.#watch(attempt);
         this.#report('connecting', 'is being renewed');
       } catch (error) {
-        if (attempt.aborted) await this.host.confirmReachable();
+        if (attempt.aborted) await this.host.confirmReachable(this.api.kind);
         else await this.#recover(error, attempt);
       }
     }
@@ -147,8 +147,8 @@ export class Reflector {
           },
           event: (type, raw) => {
             signal.throwIfAborted();
-            hadEvents = true;
             this.#deliver(type, raw);
+            hadEvents = true;
           },
         },
       );
@@ -167,20 +167,20 @@ export class Reflector {
     const isGone = status === 410 || (status === 504 && !this.#nextList);
     const isBehind = isGone || error instanceof SilenceError || !this.#wasRead;
     this.#reportReason(isBehind ? 'behind' : 'connecting', describeFailure(kind, error));
-    if (isGone) this.#listAgain();
+    if (isGone) this.#listAgain(error);
     // An outage is nobody's fault here, and its end should not have to wait for a back-off.
-    if (!(await this.host.confirmReachable())) return;
+    if (!(await this.host.confirmReachable(this.api.kind))) return;
     this.#failures++;
     // Something at this point of the watch may be what breaks it.
-    if (this.#failures % FAILURES_TO_RELIST === 0 && status !== 429) this.#listAgain();
+    if (this.#failures % FAILURES_TO_RELIST === 0 && status !== 429) this.#listAgain(error);
     if (!isEssential(kind)) await this.#degradeIfDue(error);
     await pause(backoffMs(this.#failures, firstRetryMs, isEssential(kind) ? essentialRetryMs : otherRetryMs), signal);
   }
 
-  #listAgain(): void {
+  #listAgain(error: unknown): void {
     if (this.#nextList) return;
     this.#nextList = this.#resourceVersion ? { atLeast: this.#resourceVersion } : 'latest';
-    this.#report('behind', 'fell behind');
+    this.#reportReason('behind', describeFailure(this.api.kind, error));
   }
 
   async #degradeIfDue(error: unknown): Promise<void> {
@@ -190,6 +190,6 @@ export class Reflector {
     this.host.report(this.api.kind, { is: 'unread', reason: whyUnread(error) });
     const listWasRefused = isRefusal(error) && this.#nextList !== undefined;
     if (listWasRefused && this.#wasRead && this.#failures >= REFUSALS_TO_CLEAR) await this.delivery.clear();
-    this.#listAgain();
+    this.#listAgain(error);
   }
 }

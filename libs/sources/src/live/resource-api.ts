@@ -65,11 +65,7 @@ export class ResourceApi {
 
   /** `read` turns each object into what is kept of it, so that the list is never held whole. */
   async list<T>(freshness: Freshness, patience: Patience, read: (raw: unknown) => T | undefined): Promise<Listing<T>> {
-    // The watch cache ignores a limit with version 0. The limit is for a server whose cache is off, or not yet filled.
-    let query: ApiRequest['query'] =
-      typeof freshness === 'object'
-        ? { resourceVersion: freshness.atLeast, resourceVersionMatch: 'NotOlderThan' }
-        : { resourceVersion: freshness === 'any' ? '0' : undefined, limit: PAGE_SIZE };
+    let query = await this.#firstQuery(freshness, patience);
     for (let expired = 0; ; expired++) {
       try {
         return await this.#listPages(query, patience, read);
@@ -100,6 +96,15 @@ export class ResourceApi {
       listener.event(type, raw);
     };
     await (isProtobuf ? readProtobufWatch(body, SCHEMAS[this.kind], onEvent) : readJsonWatch(body, onEvent));
+  }
+
+  /** The watch cache gives a list several times faster than pages from etcd do. Events are not in it. */
+  async #firstQuery(freshness: Freshness, patience: Patience): Promise<NonNullable<ApiRequest['query']>> {
+    if (this.kind === 'Event') return { limit: PAGE_SIZE };
+    // The cache ignores a limit with version 0. The limit is for a server whose cache is off, or not yet filled.
+    if (freshness === 'any') return { resourceVersion: '0', limit: PAGE_SIZE };
+    const resourceVersion = freshness === 'latest' ? await this.currentVersion(patience) : freshness.atLeast;
+    return resourceVersion ? { resourceVersion, resourceVersionMatch: 'NotOlderThan' } : { limit: PAGE_SIZE };
   }
 
   async #listPages<T>(first: ApiRequest['query'], patience: Patience, read: (raw: unknown) => T | undefined) {

@@ -1,7 +1,7 @@
 import { clusterInfo, sameContent, type ClusterInfoRecord } from '@bayplan/cluster';
 import type { ApiClient } from '../client/api-client';
 import { ApiError, causeOf, SilenceError } from '../client/faults';
-import { LISTED_KINDS, WATCHED_KINDS, type WatchedKind } from '../resources';
+import { isEssential, LISTED_KINDS, WATCHED_KINDS, type WatchedKind } from '../resources';
 import { skippedReporter } from '../skipped';
 import type { Sink } from '../source';
 import { degradedWarnings } from './degraded';
@@ -35,6 +35,7 @@ export class Session implements ReflectorHost, ProbeListener {
   #info: ClusterInfoRecord | undefined;
   #version: string | undefined;
   #wasReached = false;
+  #hadBreak = false;
   #restoreCheckedAt = performance.now();
   #overdue: NodeJS.Timeout | undefined;
 
@@ -69,7 +70,7 @@ export class Session implements ReflectorHost, ProbeListener {
       this.#podsTurn.open();
     };
     signal.addEventListener('abort', stop, { once: true });
-    const reached = this.confirmReachable();
+    const reached = this.#prober.confirmReachable();
     await Promise.all([
       this.#prober.run(this),
       // Events and usage are no part of the state, and must not delay it.
@@ -81,7 +82,8 @@ export class Session implements ReflectorHost, ProbeListener {
     await this.#goingLive;
   }
 
-  confirmReachable(): Promise<boolean> {
+  confirmReachable(kind: WatchedKind): Promise<boolean> {
+    this.#hadBreak ||= isEssential(kind);
     return this.#prober.confirmReachable();
   }
 
@@ -104,12 +106,12 @@ export class Session implements ReflectorHost, ProbeListener {
     if (isSilent) for (const reflector of this.#reflectors.values()) reflector.interrupt();
   }
 
-  async answered({ version, outage, doubted }: Parameters<ProbeListener['answered']>[0]): Promise<void> {
+  async answered({ version, outage }: Parameters<ProbeListener['answered']>[0]): Promise<void> {
     this.#version = version ?? this.#version;
     if (outage && this.#wasReached) this.#resumeAfter(outage);
-    if (outage || doubted || performance.now() - this.#restoreCheckedAt > this.timing.restoreCheckMs) {
-      await this.#checkForRestore();
-    }
+    if (outage || this.#hadBreak) await this.#checkForRestore(['Node', 'Pod']);
+    else if (performance.now() - this.#restoreCheckedAt > this.timing.restoreCheckMs)
+      await this.#checkForRestore(['Node']);
     if (this.signal.aborted) return;
     this.#wasReached = true;
     if (this.#info) this.#publishInfo();
@@ -132,17 +134,24 @@ export class Session implements ReflectorHost, ProbeListener {
   }
 
   /** A watch from a version that the server has not reached is accepted, and stays silent. */
-  async #checkForRestore(): Promise<void> {
-    const seen = Math.max(
-      ...(['Node', 'Pod'] as const).map((kind) => Number(this.#reflectors.get(kind)?.resourceVersion)),
-    );
-    if (!(seen > 0)) return;
+  async #hasGoneBack(kind: WatchedKind): Promise<boolean> {
+    const seen = Number(this.#reflectors.get(kind)?.resourceVersion);
+    if (!(seen > 0)) return false;
     const patience = { silenceMs: this.timing.probeTimeoutMs, signal: this.signal };
-    const current = await new ResourceApi(this.client, 'Node').currentVersion(patience).catch((error: unknown) => {
-      if (!(error instanceof ApiError)) throw error;
-    });
+    try {
+      return Number(await new ResourceApi(this.client, kind).currentVersion(patience)) < seen;
+    } catch (error) {
+      if (error instanceof ApiError) return false;
+      throw error;
+    }
+  }
+
+  /** Each kind is compared with itself, since a large cluster may keep some in an etcd of their own. */
+  async #checkForRestore(kinds: readonly WatchedKind[]): Promise<void> {
+    this.#hadBreak = false;
+    const wentBack = await Promise.all(kinds.map((kind) => this.#hasGoneBack(kind)));
     this.#restoreCheckedAt = performance.now();
-    if (!(Number(current) < seen)) return;
+    if (!wentBack.includes(true)) return;
     this.sink.warn('The API server went back to an earlier state, as after a restore of etcd. It was read afresh.');
     for (const reflector of this.#reflectors.values()) reflector.relist({ drainFirst: false });
   }

@@ -1,0 +1,59 @@
+import { Command } from 'commander';
+import { counted, UserError } from '@bayplan/cluster';
+import type { Diagnosis } from '@bayplan/sources/live';
+import { loadConfig } from '../config-file';
+import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
+import { configOption, outputOption, repeatable, setting, type OutputOptions } from '../options';
+import { printAnswer } from '../output/terminal';
+import { renderDoctor, type DoctorReport } from '../reports/doctor';
+
+interface DoctorOptions extends OutputOptions {
+  readonly kubeconfig?: string;
+  readonly context?: string[];
+  readonly config?: string;
+}
+
+export const doctorCommand = (): Command =>
+  new Command('doctor')
+    .description('check the credentials, permissions, metrics API, database and receivers that serve would use')
+    .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
+    .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one; repeatable')))
+    .addOption(dataDirOption())
+    .addOption(databaseUrlOption())
+    .addOption(configOption())
+    .addOption(outputOption())
+    .action(doctor);
+
+const failedCheck =
+  (name: string) =>
+  (error: unknown): Diagnosis[] => {
+    if (error instanceof UserError) return [{ name, status: 'failed', detail: error.message }];
+    throw error;
+  };
+
+async function checkDatabase(command: Command): Promise<Diagnosis[]> {
+  const { inspectDatabase } = await import('@bayplan/history');
+  return [{ name: 'database', status: 'ok', detail: await inspectDatabase(databaseLocation(command)) }];
+}
+
+async function checkConfiguration(file: string | undefined): Promise<Diagnosis[]> {
+  const { receivers } = (await loadConfig(file)).alerts;
+  const { checkReceiver } = await import('../doctor/receivers');
+  const detail = `${file ?? 'no file'}; ${counted(receivers.length, 'receiver')}`;
+  return [{ name: 'configuration', status: 'ok', detail }, ...(await Promise.all(receivers.map(checkReceiver)))];
+}
+
+async function doctor(options: DoctorOptions, command: Command): Promise<void> {
+  const { diagnoseCluster } = await import('@bayplan/sources/live');
+  const checkCluster = async (context: string | undefined) =>
+    (await diagnoseCluster({ kubeconfig: options.kubeconfig, context })).map((check) => ({ ...check, context }));
+  const networkChecks = await Promise.all([
+    ...(options.context ?? [undefined]).map(checkCluster),
+    checkConfiguration(options.config).catch(failedCheck('configuration')),
+  ]);
+  // Last and alone: the embedded database holds this thread, which would pass for a slow network.
+  const checks = [...networkChecks.flat(), ...(await checkDatabase(command).catch(failedCheck('database')))];
+  const report: DoctorReport = { ok: checks.every(({ status }) => status !== 'failed'), checks };
+  printAnswer(options, report, renderDoctor);
+  if (!report.ok) process.exitCode = 1;
+}

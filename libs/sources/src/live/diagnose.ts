@@ -1,0 +1,132 @@
+import { messageOf, UserError } from '@bayplan/cluster';
+import type { ApiClient } from '../client/api-client';
+import { causeOf, CredentialsError, isRefusal, statusOf } from '../client/faults';
+import type { ClusterChoice, Target } from '../client/kubeconfig';
+import { textAt } from '../json/paths';
+import { groupOf, isEssential, RESOURCES, WATCHED_KINDS, type WatchedKind } from '../resources';
+import { Connection } from './connection';
+import { readVersion } from './read-once';
+import { readJsonList, ResourceApi } from './resource-api';
+import { TIMING } from './timing';
+import { METRICS_PATH, whyNoMetrics } from './usage';
+
+export interface Diagnosis {
+  readonly name: string;
+  /** A warning is for what the cluster does not offer; a failure for what is set up wrongly. */
+  readonly status: 'ok' | 'warning' | 'failed';
+  readonly detail: string;
+}
+
+const silenceMs = TIMING.probeTimeoutMs;
+const ok = (name: string, detail: string): Diagnosis => ({ name, status: 'ok', detail });
+const failed = (name: string, detail: string): Diagnosis => ({ name, status: 'failed', detail });
+
+function describeCredentials({ user, context }: Target): string {
+  if (context === undefined) return "the ServiceAccount's token";
+  const has = (...fields: string[]) => fields.some((field) => user?.raw[field]);
+  if (has('tokenFile')) return 'a token file';
+  if (has('token')) return 'a token';
+  if (has('exec')) return `the plugin ${textAt(user?.raw, 'exec', 'command')}`;
+  if (has('client-certificate', 'client-certificate-data')) return 'a client certificate';
+  if (has('auth-provider')) return `the ${textAt(user?.raw, 'auth-provider', 'name')} provider`;
+  return has('username') ? 'a password' : 'none';
+}
+
+/** Tries each verb, since an access review can be wrong about a proxy or a webhook in between. */
+async function checkKind(client: ApiClient, kind: WatchedKind): Promise<Diagnosis> {
+  const { plural, apiVersions, neededFor } = RESOURCES[kind];
+  const name = [plural, groupOf(apiVersions[0])].filter(Boolean).join('.');
+  const api = new ResourceApi(client, kind);
+  const opened = new AbortController();
+  let verb = 'list';
+  try {
+    const resourceVersion = await api.currentVersion({ silenceMs });
+    verb = 'watch';
+    const listener = { opened: () => opened.abort(), event() {} };
+    await api.watch({ resourceVersion, timeoutSeconds: 1 }, { silenceMs, signal: opened.signal }, listener);
+  } catch (error) {
+    const needed = isEssential(kind) ? 'Bayplan cannot run without it' : `needed for ${neededFor}`;
+    if (statusOf(error) === 404) {
+      return {
+        name,
+        status: isEssential(kind) ? 'failed' : 'warning',
+        detail: `not served by this cluster; ${needed}`,
+      };
+    }
+    const problem = statusOf(error) === 403 ? `${verb} is forbidden` : `cannot ${verb}: ${causeOf(error)}`;
+    if (!opened.signal.aborted) return failed(name, `${problem}; ${needed}`);
+  }
+  return ok(name, 'list, watch');
+}
+
+async function checkIdentity(client: ApiClient): Promise<Diagnosis> {
+  const name = 'cluster identity';
+  try {
+    const namespace = await client.json({ path: '/api/v1/namespaces/kube-system', silenceMs });
+    return ok(name, `kube-system has the UID ${textAt(namespace, 'metadata', 'uid')}`);
+  } catch (error) {
+    if (!isRefusal(error)) return failed(name, causeOf(error));
+    return {
+      name,
+      status: 'warning',
+      detail: "cannot get the namespace kube-system; history is filed under the server's address",
+    };
+  }
+}
+
+async function checkMetrics(client: ApiClient, plural: string): Promise<Diagnosis> {
+  const name = `${plural}.metrics.k8s.io`;
+  try {
+    await readJsonList(
+      (await client.open({ path: `${METRICS_PATH}/${plural}`, query: { limit: 1 }, silenceMs })).body,
+      () => {},
+    );
+    return ok(name, 'list');
+  } catch (error) {
+    return {
+      name,
+      status: statusOf(error) === 404 ? 'warning' : 'failed',
+      detail: `${whyNoMetrics(error)}; usage is unknown`,
+    };
+  }
+}
+
+async function checkServer(client: ApiClient, target: Target): Promise<Diagnosis[]> {
+  let version: string | undefined;
+  try {
+    version = await readVersion(client, silenceMs);
+  } catch (error) {
+    return [
+      failed(
+        error instanceof CredentialsError || statusOf(error) === 401 ? 'credentials' : 'API server',
+        causeOf(error),
+      ),
+    ];
+  }
+  const server = `answers${version ? `, Kubernetes ${version}` : ''}`;
+  const resources = await Promise.all([
+    checkIdentity(client),
+    ...WATCHED_KINDS.map((kind) => checkKind(client, kind)),
+    ...['nodes', 'pods'].map((plural) => checkMetrics(client, plural)),
+  ]);
+  return [
+    target.cluster.parsed.skipTLSVerify
+      ? { name: 'API server', status: 'warning', detail: `${server}; its certificate is not verified` }
+      : ok('API server', server),
+    ok('credentials', describeCredentials(target)),
+    ...resources,
+  ];
+}
+
+/** Stops at the first failure that would make all later checks fail too. */
+export async function diagnoseCluster(choice: ClusterChoice): Promise<Diagnosis[]> {
+  let connection: Connection;
+  try {
+    connection = new Connection(choice, TIMING);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [failed('kubeconfig', messageOf(error))];
+  }
+  const checks = await connection.use(undefined, (client) => checkServer(client, connection.target));
+  return [ok('kubeconfig', connection.description), ...checks];
+}

@@ -1,0 +1,25 @@
+import { isFields, type Fields } from '@bayplan/cluster';
+import type { Field, Message } from '../protobuf/types';
+
+function pruneValue(value: unknown, { type, message, keys }: Field): unknown {
+  if (message) return prune(isFields(value) ? value : {}, message);
+  if (type !== 'textMap' && type !== 'quantityMap') return typeof value === 'object' ? undefined : value;
+  const entries = Object.entries(isFields(value) ? value : {}).filter(([key]) => keys?.has(key) ?? true);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** A copy with only the schema's fields. It lists what may stay, so a secret in any other field cannot get through. */
+export function prune(raw: Fields, schema: Message): Fields {
+  const kept: Record<string, unknown> = {};
+  for (const field of schema) {
+    if (field?.inline && field.message) Object.assign(kept, prune(raw, field.message));
+    const value = field && !field.inline ? raw[field.name] : undefined;
+    if (!field || value == null) continue;
+    kept[field.name] = field.repeated
+      ? [value].flat().map((item) => pruneValue(item, field))
+      : pruneValue(value, field);
+  }
+  // Any controller can write any text in a pod's conditions. Only the scheduler's is needed.
+  if ('type' in kept && kept['type'] !== 'PodScheduled') delete kept['message'];
+  return kept;
+}

@@ -1,0 +1,204 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { node } from '@bayplan/cluster/testing';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { scratch } from '../../../test/support/scratch';
+import { proxyFor } from '../src/client/proxy';
+import { hasClusterConfig, listContexts, liveSource } from '../src/live';
+import { MockApiServer, reply } from './mock-api-server';
+import { QUICK, RecordingSink } from './recording-sink';
+
+const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 10 });
+const read = async (kubeconfig, timing?) =>
+  (await liveSource({ kubeconfig }, { ...QUICK, ...timing })).read({ usage: false, warn() {} });
+
+function save(name, content, folder = scratch()) {
+  writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
+  return join(folder, name);
+}
+
+beforeEach(() => {
+  vi.stubEnv('HOME', scratch()).stubEnv('KUBECONFIG', '').stubEnv('KUBERNETES_SERVICE_HOST', '');
+});
+afterEach(() => vi.unstubAllEnvs());
+
+describe('finding the cluster', () => {
+  const config = (name, port, current?) => ({
+    clusters: [{ name: 'shared', cluster: { server: `https://127.0.0.1:${port}` } }],
+    contexts: [{ name, context: { cluster: 'shared' } }],
+    'current-context': current,
+  });
+
+  it('merges KUBECONFIG as kubectl does: the first definition wins, and a missing file is ignored', async () => {
+    const files = [
+      join(scratch(), 'missing'),
+      save('a', config('a', 1)),
+      save('b', config('b', 2, 'b')),
+      save('c', config('c', 3, 'c')),
+    ];
+    vi.stubEnv('KUBECONFIG', files.join(delimiter));
+    expect(listContexts()).toEqual(['a', 'b', 'c']);
+    expect(await liveSource()).toMatchObject({
+      name: 'b',
+      context: 'b',
+      description: 'context "b" (https://127.0.0.1:1)',
+    });
+  });
+
+  it('has none where nothing is configured, but counts a damaged kubeconfig', async () => {
+    expect(hasClusterConfig()).toBe(false);
+    await expect(liveSource()).rejects.toThrow('No cluster is configured');
+    vi.stubEnv('KUBECONFIG', save('empty', 'apiVersion: v1\nkind: Config\nclusters: null\ncurrent-context: ""\n'));
+    expect(hasClusterConfig()).toBe(false);
+    vi.stubEnv('KUBECONFIG', save('damaged', 'users:\n- user:\n    token: *hunter2\n'));
+    expect(hasClusterConfig()).toBe(true);
+    await expect(liveSource()).rejects.toThrow(/damaged, line 3: invalid YAML: unidentified alias\.$/);
+  });
+
+  it("falls back to the pod's own cluster", async () => {
+    vi.stubEnv('KUBERNETES_SERVICE_HOST', '::1').stubEnv('KUBERNETES_SERVICE_PORT', '1');
+    expect(await liveSource()).toMatchObject({
+      name: 'in-cluster',
+      context: undefined,
+      description: expect.stringContaining('https://[::1]:1'),
+    });
+  });
+
+  it.each([
+    [{ context: 'prd' }, config('prod', 1), 'There is no context "prd". The nearest is prod.'],
+    [{}, config('prod', 1), 'Choose one with --context: prod.'],
+    [{}, { ...config('prod', 1, 'prod'), clusters: [] }, 'needs a cluster "shared"'],
+    [{}, { kind: 'List', items: [] }, 'is not a kubeconfig'],
+  ])('names what is wrong (%#)', async (choice, content, message) => {
+    await expect(liveSource({ kubeconfig: save('config', content), ...choice })).rejects.toThrow(message);
+  });
+
+  it.each([
+    ['https://api.corp.example', '', true],
+    ['https://api.corp.example', 'other, corp.example', false],
+    ['https://api.corp.example', '.corp.example', false],
+    ['https://corp.example', '.corp.example', true],
+    ['https://notcorp.example', 'corp.example', true],
+    ['https://corp.example:6443', 'corp.example:443', true],
+    ['https://192.0.2.7', '192.0.2.0/24', false],
+    ['https://192.0.2.7', '198.51.100.0/24', true],
+    ['https://[2001:db8::1]', '2001:db8::/32', false],
+    ['https://api.corp.example', '*', false],
+    ['https://127.0.0.1:6443', '', false],
+  ])('for %s with NO_PROXY=%j, uses HTTPS_PROXY: %s', (server, no_proxy, used) => {
+    const proxy = proxyFor(new URL(server), undefined, { HTTPS_PROXY: 'proxy.example:3128', no_proxy });
+    expect(proxy?.href).toBe(used ? 'http://proxy.example:3128/' : undefined);
+  });
+});
+
+describe('credentials', () => {
+  const accept = (mock, token) => {
+    mock.intercept = ({ headers }, response) => headers.authorization !== `Bearer ${token}` && reply(response, 401);
+  };
+  const plugin = (script, fields?) => ({
+    exec: {
+      apiVersion: 'client.authentication.k8s.io/v1',
+      command: process.execPath,
+      args: ['-e', script],
+      interactiveMode: 'Never',
+      ...fields,
+    },
+  });
+
+  /** Prints token-1, token-2 and so on, and logs what each run was told. */
+  function countingPlugin(lifeMs) {
+    const log = save('runs', '');
+    const script = `fs.appendFileSync(process.env.LOG, process.env.KUBERNETES_EXEC_INFO + '\\n');
+      const token = 'token-' + fs.readFileSync(process.env.LOG, 'utf8').trim().split('\\n').length;
+      console.log(JSON.stringify({ status: { token, expirationTimestamp: new Date(Date.now() + ${lifeMs}) } }))`;
+    const user = plugin(script, { env: [{ name: 'LOG', value: log }], provideClusterInfo: true });
+    return {
+      user,
+      runs: () =>
+        readFileSync(log, 'utf8')
+          .trim()
+          .split('\n')
+          .map((line) => JSON.parse(line)),
+    };
+  }
+
+  async function survivesRotation(mock, kubeconfig, rotate, token) {
+    const sink = RecordingSink.watching(await liveSource({ kubeconfig }, QUICK));
+    await eventually(() => sink.status).toBe('live');
+    rotate();
+    accept(mock, token);
+    mock.breakWatches('nodes', 'end');
+    mock.put(node('after'));
+    await eventually(() => sink.names('Node')).toEqual(['after']);
+    expect(sink.losses).toEqual([]);
+  }
+
+  it('follows a token file that rotates, found beside the kubeconfig', async () => {
+    const mock = await MockApiServer.start();
+    const kubeconfig = mock.kubeconfig({ user: { tokenFile: 'token' } });
+    save('token', 'first\n', dirname(kubeconfig));
+    accept(mock, 'first');
+    await survivesRotation(mock, kubeconfig, () => save('token', 'second\n', dirname(kubeconfig)), 'second');
+  });
+
+  it('follows a kubeconfig that a new sign-in rewrites', async () => {
+    const mock = await MockApiServer.start();
+    const file = mock.kubeconfig({ user: { token: 'first' } });
+    await survivesRotation(mock, file, () => mock.kubeconfig({ user: { token: 'second' }, file }), 'second');
+  });
+
+  it('does not send a token that was written for another server', async () => {
+    const mock = await MockApiServer.start();
+    const file = mock.kubeconfig({ user: { token: 'first' } });
+    const source = await liveSource({ kubeconfig: file }, QUICK);
+    mock.kubeconfig({ user: { token: 'foreign' }, cluster: { server: 'http://127.0.0.1:1' }, file });
+    accept(mock, 'foreign');
+    await expect(source.read({ usage: false, warn() {} })).rejects.toThrow('rejected the credentials (401)');
+  });
+
+  it('runs a plugin once for all requests, and again after a 401', async () => {
+    const mock = await MockApiServer.start();
+    const { user, runs } = countingPlugin(3_600_000);
+    await survivesRotation(mock, mock.kubeconfig({ user }), () => expect(runs()).toHaveLength(1), 'token-2');
+    const spec = { interactive: false, cluster: { server: `http://127.0.0.1:${mock.port}` } };
+    expect(runs()).toEqual(Array(2).fill({ kind: 'ExecCredential', apiVersion: user.exec.apiVersion, spec }));
+  });
+
+  it("renews a plugin's token when it expires, without waiting for a 401", async () => {
+    const mock = await MockApiServer.start();
+    RecordingSink.watching(
+      await liveSource({ kubeconfig: mock.kubeconfig({ user: countingPlugin(1000).user }) }, QUICK),
+    );
+    await eventually(() => mock.requests.some(({ headers }) => headers.authorization === 'Bearer token-2')).toBe(true);
+  });
+
+  it.each([
+    [plugin('console.error("please sign in"); process.exit(3)'), {}, /failed with status 3: please sign in\.$/],
+    [plugin('console.log("hunter2")'), {}, /did not print an ExecCredential with a token or a certificate\.$/],
+    [plugin('setTimeout(() => {}, 60000)'), { pluginTimeoutMs: 200 }, /gave no answer in 0.2 s/],
+    [
+      plugin('', { command: './absent', installHint: 'Install it.' }),
+      {},
+      /"\.\/absent" is not installed\. Install it\.$/,
+    ],
+    [{ tokenFile: 'absent' }, {}, /the token file .*absent cannot be read/],
+  ])('says why there are none (%#)', async (user, timing, message) => {
+    await expect(read((await MockApiServer.start()).kubeconfig({ user }), timing)).rejects.toThrow(message);
+  });
+
+  it('leaves an auth provider to the Kubernetes client', async () => {
+    const mock = await MockApiServer.start(node('a'));
+    const token = ['{}', '{"exp":99999999999}', ''].map((part) => Buffer.from(part).toString('base64url')).join('.');
+    accept(mock, token);
+    const { state } = await read(
+      mock.kubeconfig({ user: { 'auth-provider': { name: 'oidc', config: { 'id-token': token } } } }),
+    );
+    expect(state.count('Node')).toBe(1);
+  });
+
+  it("keeps the server's path prefix", async () => {
+    const mock = await MockApiServer.start();
+    await read(mock.kubeconfig({ cluster: { server: `http://127.0.0.1:${mock.port}/k8s/clusters/c-1/` } }));
+    expect(mock.requests.map(({ path }) => path)).toContain('/k8s/clusters/c-1/api/v1/pods');
+  });
+});

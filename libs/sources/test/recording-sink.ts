@@ -1,0 +1,68 @@
+import { ClusterState, objectKey } from '@bayplan/cluster';
+import { onTestFinished } from 'vitest';
+import type { Sink, Source } from '../src';
+import { TIMING } from '../src/live/timing';
+
+/** Short where a test must wait it out, and long where a busy machine could run into it. */
+export const QUICK = {
+  ...TIMING,
+  probeIntervalMs: 100,
+  firstRetryMs: 10,
+  settleMs: 20,
+  essentialRetryMs: 100,
+  otherRetryMs: 100,
+  graceMs: 30_000,
+  probeTimeoutMs: 30_000,
+};
+
+/** Builds the state as the server does, and remembers all that it is told. */
+export class RecordingSink implements Sink {
+  readonly state = new ClusterState();
+  status = 'syncing';
+  readonly lists = [];
+  readonly changes = [];
+  readonly events = [];
+  readonly samples = [];
+  readonly losses = [];
+  readonly warnings = new Set();
+  contacts = 0;
+
+  /** Until the test ends. */
+  static watching(source: Source, usageIntervalMs = 60_000): RecordingSink {
+    const sink = new RecordingSink();
+    const stop = new AbortController();
+    const watching = source.watch(sink, { usageIntervalMs, signal: stop.signal });
+    onTestFinished(() => (stop.abort(), watching));
+    return sink;
+  }
+
+  names = (kind) =>
+    this.state
+      .list(kind)
+      .map(({ name }) => name)
+      .sort();
+  listsOf = (kind) => this.lists.filter((listed) => listed === kind).length;
+
+  async list(kind, records, skipped = new Set()) {
+    this.lists.push(kind);
+    const kept = new Set([...records.map(objectKey), ...skipped]);
+    for (const record of this.state.list(kind)) if (!kept.has(objectKey(record))) this.state.remove(record);
+    for (const record of records) this.state.put(record);
+  }
+
+  change = (change) => void this.changes.push(...this.state.apply(change));
+  event = (event) => void this.events.push(event);
+  usage = (sample) => void this.samples.push(sample);
+  contact = () => void this.contacts++;
+  warn = (message) => void this.warnings.add(message);
+  withdraw = (message) => void this.warnings.delete(message);
+
+  async live() {
+    this.status = 'live';
+  }
+
+  lost(reason) {
+    this.status = 'lost';
+    this.losses.push(reason);
+  }
+}

@@ -1,0 +1,249 @@
+import {
+  budget,
+  container,
+  controller,
+  HOST,
+  namespace,
+  node,
+  pinnedVolume,
+  pod,
+  spread,
+  term,
+  ZONE,
+} from '@bayplan/cluster/testing';
+
+export const SECRET = 'hunter2-do-not-keep';
+
+const THEN = '2026-03-04T05:06:07Z';
+const requirement = { key: 'tier', operator: 'In', values: ['a', 'b'] };
+const nodeTerm = {
+  matchExpressions: [requirement],
+  matchFields: [{ key: 'metadata.name', operator: 'NotIn', values: ['x'] }],
+};
+const podTerm = term('rich', ZONE, {
+  labelSelector: { matchLabels: { app: 'rich' }, matchExpressions: [requirement] },
+  namespaces: ['shop'],
+  namespaceSelector: {},
+  matchLabelKeys: ['release'],
+  mismatchLabelKeys: ['tenant'],
+});
+const podRules = {
+  requiredDuringSchedulingIgnoredDuringExecution: [podTerm],
+  preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 7, podAffinityTerm: term('other') }],
+};
+const storage = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+
+const podSpec = {
+  containers: [
+    container(
+      { cpu: '250m', memory: '1.1Gi' },
+      {
+        limits: { cpu: '1', memory: '2Gi', 'example.com/gpu': '1' },
+        ports: [{ containerPort: 80, hostPort: 8080, hostIP: '127.0.0.1', protocol: 'UDP' }, { containerPort: 81 }],
+        env: [{ name: 'PASSWORD', value: SECRET }],
+        command: ['run', SECRET],
+      },
+    ),
+  ],
+  initContainers: [
+    container({ cpu: '50m' }, { name: 'mesh', restartPolicy: 'Always' }),
+    container({ cpu: '1' }, { name: 'init' }),
+  ],
+  nodeSelector: { disk: 'ssd', blank: '' },
+  affinity: {
+    nodeAffinity: {
+      requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [nodeTerm] },
+      preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 3, preference: nodeTerm }],
+    },
+    podAffinity: podRules,
+    podAntiAffinity: podRules,
+  },
+  tolerations: [{ key: 'a', value: 'b', effect: 'NoExecute', tolerationSeconds: 0 }, { operator: 'Exists' }],
+  topologySpreadConstraints: [
+    spread('rich', ZONE, 'DoNotSchedule', {
+      maxSkew: 2,
+      minDomains: 3,
+      nodeAffinityPolicy: 'Ignore',
+      nodeTaintsPolicy: 'Honor',
+    }),
+    spread('rich', HOST, 'ScheduleAnyway', { matchLabelKeys: ['release'] }),
+  ],
+  schedulerName: 'other-scheduler',
+  priorityClassName: 'low',
+  runtimeClassName: 'sandbox',
+  resourceClaims: [{ name: 'device', resourceClaimName: 'device' }],
+  volumes: [
+    { name: 'data', persistentVolumeClaim: { claimName: 'data' } },
+    { name: 'scratch', emptyDir: {} },
+    { name: 'temp', ephemeral: { volumeClaimTemplate: { spec: storage } } },
+  ],
+};
+
+const disks = {
+  hostPath: { path: `/${SECRET}` },
+  awsElasticBlockStore: { volumeID: 'v' },
+  gcePersistentDisk: { pdName: 'v' },
+  azureDisk: { diskName: 'v', diskURI: 'https://disks.example/v.vhd' },
+  cinder: { volumeID: 'v' },
+  iscsi: { targetPortal: '127.0.0.1', iqn: 'iqn.2001-04.com.example:v', lun: 0 },
+  rbd: { monitors: ['m'], image: 'v' },
+};
+
+const containerStatus = (name, fields) => ({
+  name,
+  image: 'i',
+  imageID: 'i',
+  ready: false,
+  restartCount: 1,
+  ...fields,
+});
+const oomKilled = { terminated: { exitCode: 137, reason: 'OOMKilled', finishedAt: THEN, message: SECRET } };
+const jobSpec = { parallelism: 3, template: { spec: { ...podSpec, restartPolicy: 'Never' } } };
+const inShop = (apiVersion, kind, fields) => ({
+  apiVersion,
+  kind,
+  metadata: { namespace: 'shop', name: 'rich' },
+  ...fields,
+});
+
+/** What the API server needs before it admits the objects. */
+export const PREREQUISITES = [
+  { kind: 'PriorityClass', metadata: { name: 'low' }, value: -5 },
+  { kind: 'RuntimeClass', metadata: { name: 'sandbox' }, handler: 'sandbox', overhead: { podFixed: { cpu: '10m' } } },
+];
+
+/** Objects of every kind, which between them set every field that is kept, and hide a secret in many that are not. */
+export function richObjects() {
+  const richNode = node('rich', {
+    zone: 'z1',
+    unschedulable: true,
+    taints: [{ key: 'k', value: 'v', effect: 'NoExecute', timeAdded: THEN }],
+    images: [{ names: ['registry.example/app:1'], sizeBytes: 5_000_000_000 }],
+  });
+  Object.assign(richNode.status, {
+    nodeInfo: { kubeletVersion: 'v1.34.3' },
+    conditions: ['Ready', 'DiskPressure'].map((type) => ({
+      type,
+      status: 'True',
+      lastTransitionTime: THEN,
+      message: SECRET,
+    })),
+  });
+  const bareNode = node('bare');
+  delete bareNode.status.allocatable;
+  return [
+    namespace('shop', { team: 'shop' }),
+    richNode,
+    bareNode,
+    pod('rich', {
+      ...podSpec,
+      nodeName: 'rich',
+      labels: { app: 'rich' },
+      metadata: {
+        annotations: { 'bayplan.io/ignore': 'größe, 日本', note: SECRET },
+        ownerReferences: [{ apiVersion: 'apps/v1', kind: 'StatefulSet', name: 'rich', uid: 'u', controller: true }],
+      },
+      status: {
+        phase: 'Running',
+        conditions: [
+          { type: 'Ready', status: 'True', message: SECRET },
+          { type: 'PodScheduled', status: 'True', lastTransitionTime: THEN },
+          { type: 'DisruptionTarget', status: 'True', reason: 'EvictionByEvictionAPI' },
+        ],
+        containerStatuses: [
+          containerStatus('main', {
+            lastState: oomKilled,
+            resources: { requests: { cpu: '500m' } },
+            allocatedResources: { cpu: '600m' },
+          }),
+        ],
+        initContainerStatuses: [containerStatus('mesh', { state: oomKilled })],
+      },
+    }),
+    pod('refused', {
+      hostNetwork: true,
+      containers: [container(undefined, { ports: [{ containerPort: 53 }] })],
+      resources: { requests: { cpu: '1' }, limits: { cpu: '2', memory: '1Gi' } },
+      status: {
+        nominatedNodeName: 'rich',
+        conditions: [
+          {
+            type: 'PodScheduled',
+            status: 'False',
+            reason: 'Unschedulable',
+            message: 'No node fits. '.repeat(20),
+            lastTransitionTime: THEN,
+          },
+        ],
+      },
+    }),
+    pod('gated', { schedulingGates: [{ name: 'quota' }] }),
+    pod('evicted', { nodeName: 'rich', restartPolicy: 'Never', status: { phase: 'Failed', reason: 'Evicted' } }),
+    pod('static', { nodeName: 'rich', metadata: { annotations: { 'kubernetes.io/config.mirror': 'abc' } } }),
+    ...Object.entries(disks).map(([type, disk]) => pod(type.toLowerCase(), { volumes: [{ name: 'v', [type]: disk }] })),
+    controller('Deployment', 'rich', {
+      podSpec,
+      replicas: 0,
+      paused: true,
+      strategy: { rollingUpdate: { maxSurge: '30%', maxUnavailable: 0 } },
+      status: { conditions: [{ type: 'Progressing', status: 'False', reason: 'ProgressDeadlineExceeded' }] },
+    }),
+    controller('Deployment', 'recreated', { strategy: { type: 'Recreate' } }),
+    controller('ReplicaSet', 'rich', { podSpec, replicas: 300 }),
+    controller('StatefulSet', 'rich', {
+      podSpec,
+      replicas: 3,
+      podManagementPolicy: 'Parallel',
+      updateStrategy: { rollingUpdate: { partition: 2 } },
+      volumeClaimTemplates: [{ metadata: { name: 'disk' }, spec: storage }],
+      status: { replicas: 0, updateRevision: 'rich-abc' },
+    }),
+    controller('DaemonSet', 'rich', { podSpec, updateStrategy: { rollingUpdate: { maxSurge: 2, maxUnavailable: 0 } } }),
+    { ...controller('ReplicationController', 'rich', { replicas: 2, selector: { app: 'rich' } }), apiVersion: 'v1' },
+    inShop('batch/v1', 'Job', { spec: { ...jobSpec, suspend: true } }),
+    inShop('batch/v1', 'CronJob', { spec: { schedule: '0 0 * * *', suspend: true, jobTemplate: { spec: jobSpec } } }),
+    inShop('v1', 'Service', { spec: { selector: { app: 'rich' }, ports: [{ port: 80 }] } }),
+    ...pinnedVolume('data', ZONE, 'z1'),
+    {
+      apiVersion: 'v1',
+      kind: 'PersistentVolume',
+      metadata: { name: 'csi' },
+      spec: {
+        accessModes: ['ReadWriteMany'],
+        capacity: { storage: '1Gi' },
+        csi: { driver: 'disk.example', volumeHandle: SECRET },
+      },
+    },
+    inShop('v1', 'PersistentVolumeClaim', { spec: { ...storage, storageClassName: 'late' } }),
+    {
+      apiVersion: 'storage.k8s.io/v1',
+      kind: 'StorageClass',
+      metadata: { name: 'late' },
+      provisioner: 'disk.example',
+      volumeBindingMode: 'WaitForFirstConsumer',
+    },
+    {
+      ...budget('rich', { minAvailable: '50%', unhealthyPodEvictionPolicy: 'AlwaysAllow' }),
+      status: { expectedPods: 3 },
+    },
+    budget('other', { maxUnavailable: 0 }),
+    inShop('autoscaling/v2', 'HorizontalPodAutoscaler', {
+      spec: {
+        scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'rich' },
+        minReplicas: 2,
+        maxReplicas: 9,
+        metrics: [
+          { type: 'Resource', resource: { name: 'memory', target: { type: 'Utilization', averageUtilization: 50 } } },
+          {
+            type: 'ContainerResource',
+            containerResource: {
+              name: 'cpu',
+              container: 'main',
+              target: { type: 'Utilization', averageUtilization: 50 },
+            },
+          },
+        ],
+      },
+    }),
+  ];
+}

@@ -1,0 +1,261 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import http from 'node:http';
+import net from 'node:net';
+import { join } from 'node:path';
+import { byName, KINDS } from '@bayplan/cluster';
+import { node, pod, recordOf, viewOf } from '@bayplan/cluster/testing';
+import { fileSource } from '@bayplan/sources/files';
+import { diagnoseCluster, liveSource } from '@bayplan/sources/live';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { QUICK, RecordingSink } from '../libs/sources/test/recording-sink';
+import { PREREQUISITES, richObjects, SECRET } from '../libs/sources/test/rich-objects';
+import { bayplanJson, ControlPlane, listen, runBayplan, scratch, startMetricsApi, TcpProxy, until } from './support';
+import { needs } from './support/needs';
+
+const recordsOf = (state, kinds = KINDS) => kinds.flatMap((kind) => state.list(kind).sort(byName));
+const OBJECT_KINDS = KINDS.filter((kind) => kind !== 'ClusterInfo');
+const read = (source) => source.read({ usage: true, warn() {} });
+
+needs('kube-apiserver')('sources, on a real API server', () => {
+  let plane: ControlPlane;
+  const tls = scratch();
+
+  beforeAll(async () => {
+    // One self-signed certificate serves as both the client's and its authority.
+    const subject = ['-subj', '/CN=someone/O=system:masters', '-keyout', 'client.key', '-out', 'client.crt'];
+    execFileSync('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', ...subject], {
+      cwd: tls,
+      stdio: 'ignore',
+    });
+    plane = await ControlPlane.start({ apiServerFlags: { 'client-ca-file': join(tls, 'client.crt') } });
+    for (const object of [...PREREQUISITES, ...richObjects()]) await plane.create(object);
+    await plane.remove('Pod', 'shop', 'rich', 3600);
+  });
+  afterAll(() => plane?.stop());
+
+  function kubeconfigWith(cluster, user = { token: plane.token }) {
+    const file = plane.writeKubeconfig({ user });
+    const config = JSON.parse(readFileSync(file, 'utf8'));
+    Object.assign(config.clusters[0].cluster, cluster);
+    writeFileSync(file, JSON.stringify(config));
+    return file;
+  }
+  const countNodes = async (kubeconfig) => (await read(await liveSource({ kubeconfig }))).state.count('Node');
+
+  async function watchThroughProxy(timing) {
+    const proxy = await TcpProxy.start(plane.port);
+    onTestFinished(() => proxy.stop());
+    const source = await liveSource(
+      { kubeconfig: plane.writeKubeconfig({ port: proxy.port }) },
+      { ...QUICK, ...timing },
+    );
+    const sink = RecordingSink.watching(source);
+    await expect.poll(() => sink.status).toBe('live');
+    return { proxy, sink };
+  }
+
+  it('makes the same records from protobuf as from JSON', async () => {
+    const fromJson = recordsOf(viewOf((await plane.snapshot(OBJECT_KINDS)).items), OBJECT_KINDS);
+    const source = await liveSource({ kubeconfig: plane.kubeconfig });
+    const decoded = [];
+    await expect
+      .poll(async () =>
+        recordsOf(
+          (await source.read({ usage: false, warn() {}, onRecord: (_record, raw) => decoded.push(raw) })).state,
+          OBJECT_KINDS,
+        ),
+      )
+      .toEqual(fromJson);
+    // JSON would have brought every field.
+    expect(JSON.stringify(decoded)).not.toContain('PASSWORD');
+    expect(new Set(fromJson.map(({ kind }) => kind))).toEqual(new Set(OBJECT_KINDS));
+  });
+
+  it('makes the same records and Events from a watch', async () => {
+    const { sink } = await watchThroughProxy({});
+    const changed = await plane.patch('Pod', 'shop', 'refused', { metadata: { labels: { seen: 'yes' } } });
+    await expect.poll(() => sink.state.get('Pod', 'shop', 'refused')).toEqual(recordOf(changed));
+    const about = { kind: 'Pod', namespace: 'shop', name: 'refused', uid: changed.metadata.uid };
+    const event = { reason: 'FailedScheduling', message: 'No node fits.', count: 3 };
+    const lastTimestamp = '2026-03-04T05:06:07Z';
+    await plane.create({
+      kind: 'Event',
+      metadata: { namespace: 'shop', name: 'e' },
+      involvedObject: about,
+      lastTimestamp,
+      ...event,
+    });
+    await expect.poll(() => sink.events).toMatchObject([{ ...event, about, at: Date.parse(lastTimestamp) }]);
+  });
+
+  it('reads what kubectl saves as it reads the cluster', async () => {
+    const { state } = await read(await liveSource({ kubeconfig: plane.kubeconfig }));
+    const folder = scratch();
+    const saved = {
+      'all.yaml': await plane.kubectl(['get', OBJECT_KINDS.join(), '-A', '-o', 'yaml']),
+      'all.kyaml': (await plane.shell('KUBECTL_KYAML=true kubectl get nodes,pods -A -o kyaml')).stdout,
+      'dump.txt': await plane.kubectl(['cluster-info', 'dump', '-A']),
+    };
+    for (const [name, text] of Object.entries(saved)) {
+      writeFileSync(join(folder, name), text);
+      const kinds = name === 'all.yaml' ? OBJECT_KINDS : ['Node', 'Pod'];
+      expect(recordsOf((await read(fileSource([join(folder, name)]))).state, kinds), name).toEqual(
+        recordsOf(state, kinds),
+      );
+    }
+  });
+
+  it('writes a snapshot without secrets that equals the cluster it was saved from', async () => {
+    const metrics = await startMetricsApi(plane, () => ({ cpuMillis: 12.5, memoryBytes: 2 ** 20 }));
+    onTestFinished(() => metrics.remove());
+    const live = await read(await liveSource({ kubeconfig: plane.kubeconfig }));
+    const file = join(scratch(), 'snapshot.json.gz');
+    expect(await runBayplan(['snapshot', '--kubeconfig', plane.kubeconfig, file])).toMatchObject({ status: 0 });
+    const saved = await read(fileSource([file]));
+    expect(recordsOf(saved.state)).toEqual(recordsOf(live.state));
+    expect(live.usage.pods.size).toBeGreaterThan(0);
+    expect([saved.usage.nodes, saved.usage.pods]).toEqual([live.usage.nodes, live.usage.pods]);
+    expect(await runBayplan(['snapshot', '-f', file, file])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('exists already'),
+    });
+
+    const stdin = JSON.stringify(await plane.snapshot());
+    expect(stdin).toContain(SECRET);
+    for (const source of [
+      ['-f', file],
+      ['-f', '-'],
+    ]) {
+      const { stdout } = await runBayplan(['snapshot', ...source], source[1] === '-' ? { stdin } : {});
+      expect(stdout).not.toContain(SECRET);
+      expect(
+        recordsOf(viewOf(JSON.parse(stdout).items.filter(({ kind }) => KINDS.includes(kind))), OBJECT_KINDS),
+      ).toEqual(recordsOf(live.state, OBJECT_KINDS));
+    }
+  });
+
+  it('signs in with a client certificate, from files or from a plugin', async () => {
+    const [cert, key] = ['client.crt', 'client.key'].map((name) => join(tls, name));
+    expect(await countNodes(kubeconfigWith({}, { 'client-certificate': cert, 'client-key': key }))).toBe(2);
+    const status = { clientCertificateData: readFileSync(cert, 'utf8'), clientKeyData: readFileSync(key, 'utf8') };
+    const exec = {
+      command: process.execPath,
+      args: ['-p', JSON.stringify(JSON.stringify({ status }))],
+      interactiveMode: 'Never',
+    };
+    expect(await countNodes(kubeconfigWith({}, { exec }))).toBe(2);
+    await expect(countNodes(kubeconfigWith({}, { token: 'expired' }))).rejects.toThrow('rejected the credentials');
+  });
+
+  it("verifies the server's certificate, under the name that is given", async () => {
+    expect(await countNodes(kubeconfigWith({ 'tls-server-name': 'kubernetes.default' }))).toBe(2);
+    await expect(countNodes(kubeconfigWith({ 'tls-server-name': 'other.example' }))).rejects.toThrow(
+      'for another name',
+    );
+    await expect(countNodes(kubeconfigWith({ 'certificate-authority': undefined }))).rejects.toThrow(
+      'is not signed by',
+    );
+    expect(
+      await countNodes(kubeconfigWith({ 'certificate-authority': undefined, 'insecure-skip-tls-verify': true })),
+    ).toBe(2);
+  });
+
+  it.each(['http', 'socks5'])('goes through a proxy that speaks %s', async (scheme) => {
+    let tunnels = 0;
+    function tunnel(client, greeting) {
+      tunnels++;
+      const upstream = net.connect(plane.port, '127.0.0.1').on('error', () => client.destroy());
+      client.on('error', () => upstream.destroy()).write(greeting);
+      client.pipe(upstream).pipe(client);
+    }
+    const greetSocks = (client) =>
+      client.once('data', () => {
+        client.write(Buffer.from([5, 0]));
+        client.once('data', () => tunnel(client, Buffer.from([5, 0, 0, 1, 127, 0, 0, 1, 0, 0])));
+      });
+    const proxy =
+      scheme === 'http'
+        ? http.createServer().on('connect', (_request, client) => tunnel(client, 'HTTP/1.1 200 OK\r\n\r\n'))
+        : net.createServer(greetSocks);
+    onTestFinished(() => void proxy.close());
+    expect(await countNodes(kubeconfigWith({ 'proxy-url': `${scheme}://127.0.0.1:${await listen(proxy)}` }))).toBe(2);
+    expect(tunnels).toBeGreaterThan(0);
+  });
+
+  it('runs on nodes and pods alone, and the doctor names each permission that is missing', async () => {
+    const rules = [
+      { apiGroups: [''], resources: ['nodes', 'pods'], verbs: ['list', 'watch'] },
+      { apiGroups: [''], resources: ['services'], verbs: ['list'] },
+    ];
+    const metadata = { name: 'least' };
+    await plane.create({ kind: 'ClusterRole', metadata, rules });
+    await plane.create({
+      kind: 'ClusterRoleBinding',
+      metadata,
+      roleRef: { kind: 'ClusterRole', name: 'least' },
+      subjects: [{ kind: 'Group', name: 'least' }],
+    });
+    const kubeconfig = kubeconfigWith({}, { token: plane.token, as: 'someone', 'as-groups': ['other', 'least'] });
+    await until('the role to apply', () => countNodes(kubeconfig));
+    const sink = RecordingSink.watching(await liveSource({ kubeconfig }));
+    await expect.poll(() => sink.status).toBe('live');
+    expect(sink.state.info.unreadKinds).toEqual(
+      OBJECT_KINDS.filter((kind) => kind !== 'Node' && kind !== 'Pod').sort(),
+    );
+
+    const checks = Object.fromEntries(
+      (await diagnoseCluster({ kubeconfig })).map(({ name, status, detail }) => [name, `${status}: ${detail}`]),
+    );
+    expect(checks).toMatchObject({
+      credentials: 'ok: a token',
+      pods: 'ok: list, watch',
+      services: expect.stringMatching(/^failed: watch is forbidden/),
+      'deployments.apps': expect.stringMatching(/^failed: list is forbidden; needed for rollout/),
+    });
+    expect(await runBayplan(['doctor', '--kubeconfig', kubeconfig])).toMatchObject({ status: 1 });
+    expect(await bayplanJson(['doctor', '--kubeconfig', plane.kubeconfig])).toMatchObject({ ok: true });
+  });
+
+  it('is lost in a silent hang, and then catches up on new connections without a list', async () => {
+    const { proxy, sink } = await watchThroughProxy({ probeTimeoutMs: 1500 });
+    const lists = sink.listsOf('Pod');
+    proxy.freeze();
+    await plane.create(pod('brief'));
+    await plane.remove('Pod', 'shop', 'brief');
+    await expect.poll(() => sink.losses.at(-1)).toMatch(/no answer/);
+    proxy.resume('new-only');
+    await expect
+      .poll(() => [sink.status, sink.changes.some(({ before, after }) => before?.name === 'brief' && !after)])
+      .toEqual(['live', true]);
+    expect(sink.listsOf('Pod')).toBe(lists);
+  });
+
+  it('rides out a reset', async () => {
+    const { proxy, sink } = await watchThroughProxy({});
+    proxy.reset();
+    await plane.create(pod('after-reset'));
+    await expect.poll(() => sink.names('Pod')).toContain('after-reset');
+    expect([sink.losses, sink.listsOf('Pod')]).toEqual([[], 1]);
+  });
+
+  it('follows an API server that comes back restored to an earlier state', async () => {
+    const sink = RecordingSink.watching(await liveSource({ kubeconfig: plane.kubeconfig }, { ...QUICK, graceMs: 500 }));
+    await plane.kill('etcd');
+    cpSync(join(plane.dir, 'etcd'), join(plane.dir, 'backup'), { recursive: true });
+    await plane.restart('etcd');
+    for (let i = 0; i < 50; i++) await until('a node', () => plane.create(node(`undone-${i}`)));
+    await expect.poll(() => [sink.status, sink.state.count('Node')]).toEqual(['live', 52]);
+
+    await plane.kill('kube-apiserver');
+    await plane.kill('etcd');
+    await expect.poll(() => sink.losses.at(-1)).toBe('the connection was refused');
+    rmSync(join(plane.dir, 'etcd'), { recursive: true });
+    renameSync(join(plane.dir, 'backup'), join(plane.dir, 'etcd'));
+    await plane.restart('etcd');
+    await plane.restart('kube-apiserver');
+    await expect.poll(() => [sink.status, sink.names('Node')]).toEqual(['live', ['bare', 'rich']]);
+    await plane.create(node('later'));
+    await expect.poll(() => sink.names('Node')).toContain('later');
+  });
+});
