@@ -44,8 +44,12 @@ describe('bayplan doctor', () => {
     const config = join(scratch(), 'bayplan.yaml');
     writeFileSync(config, JSON.stringify({ alerts: { receivers } }));
     const { status, checks, printed } = await doctor(
-      ...['--kubeconfig', mock.kubeconfig({ user: { token: 'hunter2' } }), '--config', config],
-      ...['--database-url', `postgresql://me:hunter2@${closed}/bayplan`],
+      '--kubeconfig',
+      mock.kubeconfig({ user: { token: 'hunter2' } }),
+      '--config',
+      config,
+      '--database-url',
+      `postgresql://me:hunter2@${closed}/bayplan`,
     );
     expect(checks).toMatchObject({
       credentials: expect.stringMatching(/^failed: .*401/),

@@ -8,7 +8,7 @@ import { hasClusterConfig, listContexts, liveSource } from '../src/live';
 import { MockApiServer, reply } from './mock-api-server';
 import { QUICK, RecordingSink } from './recording-sink';
 
-const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 10 });
+const SOON = { timeout: 40_000, interval: 10 };
 const read = async (kubeconfig, timing?) =>
   (await liveSource({ kubeconfig }, { ...QUICK, ...timing })).read({ usage: false, warn() {} });
 
@@ -122,15 +122,15 @@ describe('credentials', () => {
     };
   }
 
-  async function survivesRotation(mock, kubeconfig, rotate, token) {
+  async function lossesInRotation(mock, kubeconfig, rotate, token) {
     const sink = RecordingSink.watching(await liveSource({ kubeconfig }, QUICK));
-    await eventually(() => sink.status).toBe('live');
+    await expect.poll(() => sink.status, SOON).toBe('live');
     rotate();
     accept(mock, token);
     mock.breakWatches('nodes', 'end');
     mock.put(node('after'));
-    await eventually(() => sink.names('Node')).toEqual(['after']);
-    expect(sink.losses).toEqual([]);
+    await expect.poll(() => sink.names('Node'), SOON).toEqual(['after']);
+    return sink.losses;
   }
 
   it('follows a token file that rotates, found beside the kubeconfig', async () => {
@@ -138,13 +138,17 @@ describe('credentials', () => {
     const kubeconfig = mock.kubeconfig({ user: { tokenFile: 'token' } });
     save('token', 'first\n', dirname(kubeconfig));
     accept(mock, 'first');
-    await survivesRotation(mock, kubeconfig, () => save('token', 'second\n', dirname(kubeconfig)), 'second');
+    expect(
+      await lossesInRotation(mock, kubeconfig, () => save('token', 'second\n', dirname(kubeconfig)), 'second'),
+    ).toEqual([]);
   });
 
   it('follows a kubeconfig that a new sign-in rewrites', async () => {
     const mock = await MockApiServer.start();
     const file = mock.kubeconfig({ user: { token: 'first' } });
-    await survivesRotation(mock, file, () => mock.kubeconfig({ user: { token: 'second' }, file }), 'second');
+    expect(
+      await lossesInRotation(mock, file, () => mock.kubeconfig({ user: { token: 'second' }, file }), 'second'),
+    ).toEqual([]);
   });
 
   it('does not send a token that was written for another server', async () => {
@@ -159,7 +163,9 @@ describe('credentials', () => {
   it('runs a plugin once for all requests, and again after a 401', async () => {
     const mock = await MockApiServer.start();
     const { user, runs } = countingPlugin(3_600_000);
-    await survivesRotation(mock, mock.kubeconfig({ user }), () => expect(runs()).toHaveLength(1), 'token-2');
+    expect(
+      await lossesInRotation(mock, mock.kubeconfig({ user }), () => expect(runs()).toHaveLength(1), 'token-2'),
+    ).toEqual([]);
     const spec = { interactive: false, cluster: { server: `http://127.0.0.1:${mock.port}` } };
     expect(runs()).toEqual(Array(2).fill({ kind: 'ExecCredential', apiVersion: user.exec.apiVersion, spec }));
   });
@@ -169,7 +175,9 @@ describe('credentials', () => {
     RecordingSink.watching(
       await liveSource({ kubeconfig: mock.kubeconfig({ user: countingPlugin(1000).user }) }, QUICK),
     );
-    await eventually(() => mock.requests.some(({ headers }) => headers.authorization === 'Bearer token-2')).toBe(true);
+    await expect
+      .poll(() => mock.requests.some(({ headers }) => headers.authorization === 'Bearer token-2'), SOON)
+      .toBe(true);
   });
 
   it.each([

@@ -57,7 +57,7 @@ describe('JSON and YAML', () => {
           () => undefined,
           (thrown) => thrown,
         );
-        return error === undefined || (error instanceof SyntaxFault && error.line >= 1);
+        expect(error === undefined || (error instanceof SyntaxFault && error.line >= 1)).toBe(true);
       }),
       SEEDED,
     ));

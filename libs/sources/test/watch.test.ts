@@ -6,7 +6,7 @@ import { liveSource } from '../src/live';
 import { MockApiServer, reply } from './mock-api-server';
 import { QUICK, RecordingSink } from './recording-sink';
 
-const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 10 });
+const SOON = { timeout: 40_000, interval: 10 };
 const cluster = () => MockApiServer.start(node('a'), pod('one'), budget('web', { minAvailable: 1 }));
 const requestsOf = (mock, verb, plural = 'pods') =>
   mock.requests.filter((r) => r.verb === verb && r.path === `/api/v1/${plural}`);
@@ -14,7 +14,7 @@ const sourceOf = (mock, timing) => liveSource({ kubeconfig: mock.kubeconfig() },
 
 async function watchLive(mock, timing?, usageIntervalMs?) {
   const sink = RecordingSink.watching(await sourceOf(mock, timing), usageIntervalMs);
-  await eventually(() => sink.status).toBe('live');
+  await expect.poll(() => sink.status, SOON).toBe('live');
   return sink;
 }
 
@@ -36,15 +36,15 @@ describe('a watch', () => {
     expect(sink.lists.at(-1)).toBe('Pod');
     expect(sink.state.info).toMatchObject({ version: 'v1.34.0', unreadKinds: [] });
     mock.put(pod('two'));
-    await eventually(() => sink.names('Pod')).toEqual(['one', 'two']);
-    await eventually(() => sink.contacts).toBeGreaterThan(1);
+    await expect.poll(() => sink.names('Pod'), SOON).toEqual(['one', 'two']);
+    await expect.poll(() => sink.contacts, SOON).toBeGreaterThan(1);
   });
 
   it("gives a deleted object's final state first", async () => {
     const mock = await cluster();
     const sink = await watchLive(mock);
     mock.put(pod('one', { status: { phase: 'Failed', reason: 'Evicted' } }), 'DELETED');
-    await eventually(() => sink.names('Pod')).toEqual([]);
+    await expect.poll(() => sink.names('Pod'), SOON).toEqual([]);
     expect(sink.changes.at(-1)).toMatchObject({ before: { disruption: 'Evicted' }, after: undefined });
   });
 
@@ -54,7 +54,7 @@ describe('a watch', () => {
     mock.breakWatches('pods', how);
     mock.put(pod('brief'));
     mock.put(pod('brief'), 'DELETED');
-    await eventually(() => sink.changes.filter(({ before }) => before?.name === 'brief')).toHaveLength(1);
+    await expect.poll(() => sink.changes.filter(({ before }) => before?.name === 'brief'), SOON).toHaveLength(1);
     expect([sink.listsOf('Pod'), sink.losses]).toEqual([1, []]);
   });
 
@@ -64,7 +64,7 @@ describe('a watch', () => {
     mock.version = 500;
     mock.send('pods', { type: 'BOOKMARK', object: { metadata: { resourceVersion: '500' } } });
     mock.breakWatches('pods', 'end');
-    await eventually(() => requestsOf(mock, 'watch').at(-1).query.resourceVersion).toBe('500');
+    await expect.poll(() => requestsOf(mock, 'watch').at(-1).query.resourceVersion, SOON).toBe('500');
   });
 
   it.each([
@@ -77,7 +77,7 @@ describe('a watch', () => {
     onceOn(mock, 'watch', expire);
     mock.breakWatches('pods', 'end');
     mock.put(pod('one'), 'DELETED');
-    await eventually(() => [sink.status, sink.names('Pod')]).toEqual(['live', []]);
+    await expect.poll(() => [sink.status, sink.names('Pod')], SOON).toEqual(['live', []]);
     expect(sink.losses[0]).toContain('410');
     expect(requestsOf(mock, 'list')[1].query).toEqual({ resourceVersion: seen, resourceVersionMatch: 'NotOlderThan' });
   });
@@ -93,12 +93,14 @@ describe('a watch', () => {
   it('notices that one watch hangs while probes are answered', async () => {
     const mock = await cluster();
     const sink = await watchLive(mock, { essentialWatchSeconds: 1, watchSlackMs: 500 });
-    await eventually(() => {
-      if (sink.losses.length === 0) mock.breakWatches('pods', 'hang');
-      return sink.losses.join();
-    }).toContain('cannot read pods: no answer');
+    await expect
+      .poll(() => {
+        if (sink.losses.length === 0) mock.breakWatches('pods', 'hang');
+        return sink.losses.join();
+      }, SOON)
+      .toContain('cannot read pods: no answer');
     mock.put(pod('two'));
-    await eventually(() => [sink.status, sink.names('Pod')]).toEqual(['live', ['one', 'two']]);
+    await expect.poll(() => [sink.status, sink.names('Pod')], SOON).toEqual(['live', ['one', 'two']]);
   });
 
   it('is lost where a watch cannot be reopened within the grace, and makes no contact meanwhile', async () => {
@@ -107,37 +109,37 @@ describe('a watch', () => {
     mock.intercept = ({ path }, response) =>
       path === '/api/v1/pods' && reply(response, 500, { message: 'etcd is down' });
     mock.breakWatches('pods', 'destroy');
-    await eventually(() => sink.losses.at(-1)).toBe('cannot read pods: the API server answered 500: etcd is down');
+    await expect
+      .poll(() => sink.losses.at(-1), SOON)
+      .toBe('cannot read pods: the API server answered 500: etcd is down');
     const [contacts, probes] = [sink.contacts, mock.requests.length];
-    await eventually(() => mock.requests.length).toBeGreaterThan(probes + 6);
+    await expect.poll(() => mock.requests.length, SOON).toBeGreaterThan(probes + 6);
     expect(sink.contacts).toBe(contacts);
     mock.intercept = () => false;
-    await eventually(() => sink.status).toBe('live');
+    await expect.poll(() => sink.status, SOON).toBe('live');
   });
 
   it('reads a restored server afresh, although its watches stay open and silent', async () => {
     const mock = await cluster();
     const sink = await watchLive(mock, { restoreCheckMs: 50 });
     mock.restore(node('a'), pod('earlier'));
-    await eventually(() => [sink.status, sink.names('Pod'), sink.names('PodDisruptionBudget')]).toEqual([
-      'live',
-      ['earlier'],
-      [],
-    ]);
+    await expect
+      .poll(() => [sink.status, sink.names('Pod'), sink.names('PodDisruptionBudget')], SOON)
+      .toEqual(['live', ['earlier'], []]);
     expect([...sink.warnings].join()).toContain('earlier state');
     mock.put(pod('later'));
-    await eventually(() => sink.names('Pod')).toEqual(['earlier', 'later']);
+    await expect.poll(() => sink.names('Pod'), SOON).toEqual(['earlier', 'later']);
   });
 
   it('lists again after a long outage, which may hide a restore that has caught up', async () => {
     const mock = await cluster();
     const sink = await watchLive(mock, { longOutageMs: 0, graceMs: 50 });
     mock.intercept = (_request, response) => reply(response, 503);
-    await eventually(() => sink.status).toBe('lost');
+    await expect.poll(() => sink.status, SOON).toBe('lost');
     mock.restore(node('a'), pod('earlier'));
     mock.version = 900;
     mock.intercept = () => false;
-    await eventually(() => [sink.status, sink.names('Pod')]).toEqual(['live', ['earlier']]);
+    await expect.poll(() => [sink.status, sink.names('Pod')], SOON).toEqual(['live', ['earlier']]);
   });
 
   it('skips an odd object, and keeps what it knew of one that turns odd', async () => {
@@ -148,10 +150,10 @@ describe('a watch', () => {
     expect([...sink.warnings].join()).toContain('Skipped Pod shop/strange: containers should be a list');
     mock.put(odd('one'));
     mock.send('pods', { type: 'ERROR', object: { code: 410 } });
-    await eventually(() => [sink.listsOf('Pod'), sink.status]).toEqual([2, 'live']);
+    await expect.poll(() => [sink.listsOf('Pod'), sink.status], SOON).toEqual([2, 'live']);
     expect(sink.names('Pod')).toEqual(['one']);
     mock.put(odd('one'), 'DELETED');
-    await eventually(() => sink.names('Pod')).toEqual([]);
+    await expect.poll(() => sink.names('Pod'), SOON).toEqual([]);
   });
 
   it.each([403, 404, 500])('goes live without a kind that answers %i, and takes it up later', async (status) => {
@@ -163,7 +165,9 @@ describe('a watch', () => {
       /^Cannot read poddisruptionbudgets \(.+\)\. Degraded: budget and drain checks\.$/,
     );
     mock.intercept = () => false;
-    await eventually(() => [sink.state.info.unreadKinds, sink.names('PodDisruptionBudget')]).toEqual([[], ['web']]);
+    await expect
+      .poll(() => [sink.state.info.unreadKinds, sink.names('PodDisruptionBudget')], SOON)
+      .toEqual([[], ['web']]);
     expect([[...sink.warnings].filter((text) => text.startsWith('Cannot')), sink.losses]).toEqual([[], []]);
   });
 
@@ -172,7 +176,7 @@ describe('a watch', () => {
     const sink = await watchLive(mock);
     mock.intercept = ({ plural }, response) => plural === 'poddisruptionbudgets' && reply(response, 403);
     mock.breakWatches('poddisruptionbudgets', 'end');
-    await eventually(() => sink.names('PodDisruptionBudget')).toEqual([]);
+    await expect.poll(() => sink.names('PodDisruptionBudget'), SOON).toEqual([]);
     expect([sink.status, sink.state.info.unreadKinds]).toEqual(['live', ['PodDisruptionBudget']]);
   });
 
@@ -181,7 +185,7 @@ describe('a watch', () => {
     mock.intercept = ({ plural }, response) =>
       plural === 'pods' && reply(response, 403, { message: 'pods is forbidden' });
     const sink = RecordingSink.watching(await sourceOf(mock, {}));
-    await eventually(() => requestsOf(mock, 'list').length).toBeGreaterThan(3);
+    await expect.poll(() => requestsOf(mock, 'list').length, SOON).toBeGreaterThan(3);
     expect([sink.status, sink.losses]).toEqual([
       'lost',
       ['cannot read pods: the API server answered 403: pods is forbidden'],
@@ -192,7 +196,7 @@ describe('a watch', () => {
     const kubeconfig = (await cluster()).kubeconfig({ cluster: { server: `http://127.0.0.1:${await freePort()}` } });
     const source = await liveSource({ kubeconfig }, QUICK);
     const sink = RecordingSink.watching(source);
-    await eventually(() => sink.losses).toEqual(['the connection was refused']);
+    await expect.poll(() => sink.losses, SOON).toEqual(['the connection was refused']);
     await expect(source.identify(new AbortController().signal)).rejects.toThrow(/context "mock".*refused/);
   });
 
@@ -206,28 +210,30 @@ describe('a watch', () => {
     });
     const mock = await MockApiServer.start(event('FailedScheduling', 1), event('Pulled', 1));
     const sink = await watchLive(mock);
-    await eventually(() => requestsOf(mock, 'watch', 'events').length).toBe(1);
+    await expect.poll(() => requestsOf(mock, 'watch', 'events').length, SOON).toBe(1);
     mock.send('events', { type: 'ERROR', object: { code: 410 } });
-    await eventually(() => requestsOf(mock, 'watch', 'events').length).toBe(2);
+    await expect.poll(() => requestsOf(mock, 'watch', 'events').length, SOON).toBe(2);
     mock.put(event('FailedScheduling', 2));
-    await eventually(() => sink.events.map(({ count }) => count)).toEqual([1, 2]);
+    await expect.poll(() => sink.events.map(({ count }) => count), SOON).toEqual([1, 2]);
     expect(sink.losses).toEqual([]);
   });
 
   it('polls usage that comes and goes', async () => {
     const mock = await cluster();
     const sink = await watchLive(mock, {}, 20);
-    await eventually(() => [...sink.warnings].join()).toContain('no metrics API');
+    await expect.poll(() => [...sink.warnings].join(), SOON).toContain('no metrics API');
     const usage = { cpu: '1500001n', memory: '2Ki' };
     const items = [{ metadata: { namespace: 'shop', name: 'a' }, usage, containers: [{ name: 'main', usage }] }];
     mock.intercept = ({ path }, response) => path.includes('metrics') && reply(response, 200, { items });
-    await eventually(() => sink.warnings.size).toBe(0);
+    await expect.poll(() => sink.warnings.size, SOON).toBe(0);
     expect(sink.samples.at(-1)).toMatchObject({
       nodes: new Map([['a', { cpuMillis: 2, memoryBytes: 2048 }]]),
       pods: new Map([['shop/a', [{ name: 'main', cpuMillis: 1.500001, memoryBytes: 2048 }]]]),
     });
     mock.intercept = ({ path }, response) => path.includes('metrics') && reply(response, 503);
-    await eventually(() => [...sink.warnings]).toEqual(['Usage is unknown: the metrics API is unavailable (503).']);
+    await expect
+      .poll(() => [...sink.warnings], SOON)
+      .toEqual(['Usage is unknown: the metrics API is unavailable (503).']);
   });
 });
 

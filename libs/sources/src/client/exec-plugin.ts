@@ -39,7 +39,10 @@ function parseCredential(output: string): ExecCredential | undefined {
 
 function environmentOf(exec: Fields, cluster: Fields, interactive: boolean): NodeJS.ProcessEnv {
   const env = { ...process.env };
-  for (const entry of listAt(exec, 'env')) env[textAt(entry, 'name') ?? ''] = String(fieldsAt(entry)['value'] ?? '');
+  for (const entry of listAt(exec, 'env')) {
+    const { value } = fieldsAt(entry);
+    env[textAt(entry, 'name') ?? ''] = typeof value === 'boolean' ? String(value) : (textAt(entry, 'value') ?? '');
+  }
   const spec = { interactive, cluster: exec['provideClusterInfo'] === true ? cluster : undefined };
   return {
     ...env,

@@ -36,7 +36,7 @@ export class Contents {
 
   #copiesOf(kind: string): Map<string, Copy> {
     let copies = this.#copies.get(kind);
-    if (!copies) this.#copies.set(kind, (copies = new Map()));
+    if (!copies) this.#copies.set(kind, (copies = new Map<string, Copy>()));
     return copies;
   }
 
