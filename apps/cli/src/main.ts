@@ -9,6 +9,7 @@ import { explainCommand } from './commands/explain';
 import { exportCommand } from './commands/export';
 import { importCommand } from './commands/import';
 import { serveCommand } from './commands/serve';
+import { simulateCommand } from './commands/simulate';
 import { tokenCommand } from './commands/token';
 import { snapshotCommand } from './commands/snapshot';
 import { usageCommand } from './commands/usage';
@@ -23,6 +24,7 @@ const program = new Command('bayplan')
   .addCommand(serveCommand())
   .addCommand(checkCommand())
   .addCommand(explainCommand())
+  .addCommand(simulateCommand())
   .addCommand(capacityCommand())
   .addCommand(usageCommand())
   .addCommand(alertsCommand())

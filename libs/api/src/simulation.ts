@@ -83,7 +83,10 @@ export const simulatedPodSchema = z.object({
     .enum(['placed', 'stranded', 'waiting', 'blocked', 'removed', 'unknown'])
     .describe('removed: ended and not replaced. unknown: another scheduler places it, or a gate holds it back.'),
   from: z.string().nullable().describe('Its node before; null for a new or pending pod'),
-  to: z.string().nullable().describe('Where it lands; one of several where nodes tie'),
+  to: z
+    .string()
+    .nullable()
+    .describe('Where it lands, or for a waiting pod where it would; one of several where nodes tie'),
   requested: resourcesSchema,
   reason: z.string().nullable(),
 });

@@ -2,7 +2,7 @@ import { HttpException, HttpStatus, Injectable } from '@nestjs/common';
 import { Counter, Gauge, Registry } from 'prom-client';
 
 /** They share one thread, so more at once would only make each slower, and each holds a fork of the cluster. */
-export const MOST_SIMULATIONS = 3;
+const MOST_SIMULATIONS = 3;
 
 /** Bounds how many simulations run at once. One too many is refused, not queued. */
 @Injectable()

@@ -2,12 +2,11 @@ import { counted, isActive, runningOn, type ClusterView, type PodSpec, type Work
 import { replacementFor } from '../disruption';
 import { domainNoun } from '../findings/phrases';
 import { placementRulesOf } from '../findings/placement-rules';
-import { rollOut, USUAL_ORDERING } from '../rollout';
 import { unreachable } from '../simulation';
 import { BY_NODE, BY_ZONE, placementOf, spreadOf, type Topology } from '../spread';
 import type { Case } from './case';
 import { REQUIRED, type Draft } from './draft';
-import { beginRestart } from './trial';
+import type { Success } from './trial';
 
 const hardRulesOf = (spec: PodSpec) =>
   JSON.stringify([
@@ -43,11 +42,6 @@ export function* costsOfHardRules(subject: Case, before: Draft, draft: Draft, af
     if (pending)
       costs.push(`If its fullest ${domainNoun(topology.key)} is lost, ${counted(pending, 'pod')} would stay Pending.`);
   }
-  if (subject.facts.controller?.strategy) {
-    const state = after.fork();
-    const { finished } = yield* rollOut(state, beginRestart(subject, state), subject.land, USUAL_ORDERING);
-    if (!finished) costs.push('The rollout after this one would not finish.');
-  }
   const isStricter = draft.spec.topologySpreadConstraints?.some(
     (rule) =>
       rule.whenUnsatisfiable === 'DoNotSchedule' &&
@@ -60,12 +54,15 @@ export function* costsOfHardRules(subject: Case, before: Draft, draft: Draft, af
   return costs;
 }
 
-export function costOfRollout({ facts }: Case, fewestReady: number): string[] {
+export function costsOfRollout({ facts }: Case, { fewestReady, next }: Success): string[] {
   const ready = facts.pods.filter((pod) => pod.ready && isActive(pod)).length;
-  if (fewestReady >= ready) return [];
-  return [
+  const fewest =
     fewestReady === 0
-      ? 'During a rollout no replica is Ready for a time.'
-      : `During a rollout as few as ${fewestReady} of ${ready} replicas ${fewestReady === 1 ? 'is' : 'are'} Ready.`,
-  ];
+      ? 'no replica is'
+      : `as few as ${fewestReady} of ${ready} replicas ${fewestReady === 1 ? 'is' : 'are'}`;
+  return [
+    fewestReady < ready && `During a rollout ${fewest} Ready.`,
+    next === 'hangs' && 'The rollout after this one may not finish.',
+    next === 'relapses' && 'A later rollout can bring the finding back.',
+  ].filter((cost) => cost !== false);
 }

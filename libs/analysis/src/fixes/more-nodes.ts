@@ -93,7 +93,7 @@ export function* moreNodes(pending: readonly PodRecord[], context: FixContext, n
   const pods = pending.slice(0, MOST_PODS);
   const spec = pods[0]?.spec;
   if (!spec) return [];
-  const some = pods.length < pending.length ? `the first ${pods.length} of ${pending.length}` : `all ${pods.length}`;
+  const some = pods.length < pending.length ? `the first ${pods.length} of ${pending.length}` : `the ${pods.length}`;
   const what = pods.length === 1 ? `the ${noun} finds` : `${some} ${noun}s find`;
   const unaided = experimentWith(context.view, pods, context);
   yield* unaided.settle();

@@ -1,16 +1,16 @@
-import { counted, listed, sameContent, type ClusterState, type Work } from '@bayplan/cluster';
+import { counted, listed, sameContent, type Work } from '@bayplan/cluster';
 import { capitalised } from '../findings/phrases';
 import type { Candidates } from './candidates';
 import type { Case, Proposal } from './case';
-import { costOfRollout, costsOfHardRules } from './costs';
+import { costsOfHardRules, costsOfRollout } from './costs';
 import { edited, isValid, type Candidate, type Draft } from './draft';
 import { replaceInPlace } from './edits/workload';
-import { describePlacement, describeResult, describeSideEffects, extentOf } from './judgement';
+import { describePlacement, describeResult, describeSideEffects } from './judgement';
 import { mergePatch, toYaml } from './merge-patch';
-import { beginRestart, beginRollout, isTooLarge, stuckPods, tryRollouts, type Trial } from './trial';
+import { beginRollout, flawsIn, isTooLarge, stuckPods, tryRollouts, type Success, type Trial } from './trial';
 import { ownerWarnings, rolloutWarnings, schedulerWarnings } from './warnings';
 
-type Success = Candidate & Extract<Trial, { outcome: 'works' }>;
+type Checked = Candidate & Success;
 
 /** From the controller's own template, since a pod's spec also has what admission added. */
 function currentDraft({ facts: { controller, placement }, view, workload }: Case): Draft | undefined {
@@ -20,27 +20,22 @@ function currentDraft({ facts: { controller, placement }, view, workload }: Case
   return spec && { spec, strategy: controller?.strategy, replicas: controller?.replicas };
 }
 
-const flawsIn = ({ worst }: Success) => extentOf(worst.remaining) * 100 + worst.sideEffects.length;
-
 /** The first that mends the finding and brings no other, or else the one that comes closest. */
-function* search(subject: Case, candidates: readonly Candidate[]): Work<{ best?: Success; isCutShort: boolean }> {
+function* search(subject: Case, candidates: readonly Candidate[]): Work<{ best?: Checked; isCutShort: boolean }> {
   const queue = [...candidates];
   const tried: Draft[] = [];
-  let best: Success | undefined;
+  let best: Checked | undefined;
   for (let candidate = queue.shift(); candidate; candidate = queue.shift()) {
     const { draft } = candidate;
     if (tried.some((other) => sameContent(other, draft))) continue;
     if (subject.isSpent) return { best, isCutShort: true };
     tried.push(draft);
-    const stages = [(state: ClusterState) => beginRollout(subject, state, draft)];
-    if (subject.finding.rule === 'rollout-will-block') stages.push((state) => beginRestart(subject, state));
-    const trial = yield* tryRollouts(subject, stages);
-    const success = trial.outcome === 'works' ? { ...candidate, ...trial } : undefined;
-    if (success && (!best || flawsIn(success) < flawsIn(best))) best = success;
+    const toBeat: number = best ? flawsIn(best) : Infinity;
+    const trial: Trial = yield* tryRollouts(subject, (state) => beginRollout(subject, state, draft), { toBeat });
+    if (trial.outcome === 'works') best = { ...candidate, ...trial };
     if (best && flawsIn(best) === 0) break;
     // Old pods may be what holds the room or the domain that the new ones need. Giving up the surge is a last resort.
-    const blocks =
-      trial.outcome === 'hangs' || success?.worst.sideEffects.some(({ rule }) => rule === 'rollout-will-block');
+    const blocks = trial.outcome === 'works' ? trial.next === 'hangs' : trial.outcome === 'hangs';
     if (blocks) queue.push(edited(candidate, [replaceInPlace(subject)]));
   }
   return { best, isCutShort: false };
@@ -74,9 +69,9 @@ function commandOf(subject: Case, before: Draft, after: Draft): string {
   return stuck.length > 0 ? `${patch} && ${subject.kubectl('delete', 'pod', ...stuck)}` : patch;
 }
 
-function* propose(subject: Case, before: Draft, success: Success, isCutShort: boolean): Work<Proposal> {
+function* propose(subject: Case, before: Draft, success: Checked, isCutShort: boolean): Work<Proposal> {
   const { controller } = subject.facts;
-  const { draft, edits, worst, orderings, fewestReady } = success;
+  const { draft, edits, worst, orderings } = success;
   const rolls = !sameContent(before.spec, draft.spec);
   const what = !controller
     ? 'Replacing the pods one at a time'
@@ -98,7 +93,7 @@ function* propose(subject: Case, before: Draft, success: Success, isCutShort: bo
     costs: [
       ...(rolls ? ['Every pod is replaced.'] : []),
       ...new Set(edits.flatMap(({ cost }) => cost ?? [])),
-      ...costOfRollout(subject, fewestReady),
+      ...costsOfRollout(subject, success),
       ...(yield* costsOfHardRules(subject, before, draft, worst.view)),
       ...describeSideEffects(worst),
     ],

@@ -1,7 +1,7 @@
 import { classOf, counted, isEligible, listed, tolerates, type Taint, type Work } from '@bayplan/cluster';
 import { untoleratedSoftTaints } from '@bayplan/scheduler';
 import { kubectl, type Case, type Proposal } from './case';
-import { costOfRollout } from './costs';
+import { costsOfRollout } from './costs';
 import { describePlacement, describeResult, describeSideEffects } from './judgement';
 import { beginRestart, isTooLarge, tryRollouts } from './trial';
 import { rolloutWarnings, schedulerWarnings } from './warnings';
@@ -21,7 +21,7 @@ export function* taintVirtualNodes(subject: Case): Work<Proposal[]> {
   if (nodes.length === 0) return [];
   const tainted = view.fork();
   for (const node of nodes) tainted.put({ ...node, taints: [...node.taints, LAST_RESORT] });
-  const trial = yield* tryRollouts(subject, [(state) => beginRestart(subject, state)], tainted);
+  const trial = yield* tryRollouts(subject, (state) => beginRestart(subject, state), { base: tainted });
   if (trial.outcome !== 'works') return [];
 
   const names = nodes.map(({ name }) => name);
@@ -35,7 +35,7 @@ export function* taintVirtualNodes(subject: Case): Work<Proposal[]> {
   );
   const restarts = facts.controller !== undefined && rolloutWarnings(subject).length === 0;
   const restart = subject.kubectl('rollout', 'restart', workload.kind.toLowerCase(), workload.name);
-  const { worst, orderings, fewestReady } = trial;
+  const { worst, orderings } = trial;
   return [
     {
       action: 'taint-node',
@@ -47,7 +47,7 @@ export function* taintVirtualNodes(subject: Case): Work<Proposal[]> {
       costs: [
         'Every pod is replaced.',
         'Other workloads, too, then use the virtual node only when no regular node fits.',
-        ...costOfRollout(subject, fewestReady),
+        ...costsOfRollout(subject, trial),
         ...describeSideEffects(worst),
       ],
       warnings: [

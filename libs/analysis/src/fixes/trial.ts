@@ -11,18 +11,29 @@ import { orderingAt, restartOf, rollOut, rolloutOf, type Rollout } from '../roll
 import { BY_NODE, byLabel } from '../spread';
 import type { Case } from './case';
 import type { Draft } from './draft';
-import { judgeOutcome, worseOf, type Judgement } from './judgement';
+import { extentOf, judgeOutcome, worseOf, type Judgement } from './judgement';
 
 /** A rollout's simulation grows with the square of the replicas. */
 const MOST_REPLICAS = 200;
-const MOST_ORDERINGS = 24;
+const MOST_ORDERINGS = 16;
 const FEWEST_ORDERINGS = 2;
 /** Leaves most of a case's placements to the other candidates. */
 const SHARE_OF_PLACEMENTS = 1 / 10;
 
-export type Trial =
-  | { readonly outcome: 'hangs' | 'no-better' }
-  | { readonly outcome: 'works'; readonly worst: Judgement; readonly orderings: number; readonly fewestReady: number };
+export interface Success {
+  readonly outcome: 'works';
+  readonly worst: Judgement;
+  /** What the rollout after it does at worst. */
+  readonly next: 'holds' | 'relapses' | 'hangs';
+  readonly orderings: number;
+  readonly fewestReady: number;
+}
+
+export type Trial = Success | { readonly outcome: 'hangs' | 'no-better' };
+
+/** Lower is better, and 0 is flawless. What remains of the finding outweighs all else. */
+export const flawsIn = ({ worst, next }: Success): number =>
+  extentOf(worst.remaining) * 100 + worst.sideEffects.length + { holds: 0, relapses: 5, hangs: 10 }[next];
 
 const sizeOf = ({ facts }: Case) => Math.max(1, facts.desiredReplicas ?? facts.pods.length);
 
@@ -57,30 +68,43 @@ function crowdingAt({ finding, workload }: Case, state: ClusterState, rollout: R
   };
 }
 
-/** Plays each of `stages` in turn, in many orderings, and stops at the first that goes wrong. */
+/**
+ * Plays a rollout and then a plain restart, in many orderings: a rule that works only because of where the old pods
+ * happen to be would not last. It stops at the first that goes wrong, or once it has as many flaws as `toBeat`.
+ */
 export function* tryRollouts(
   subject: Case,
-  stages: readonly ((state: ClusterState) => Rollout)[],
-  base = subject.view,
+  begin: (state: ClusterState) => Rollout,
+  { base = subject.view, toBeat = Infinity } = {},
 ): Work<Trial> {
-  const affordable = Math.floor((subject.mostPlacements * SHARE_OF_PLACEMENTS) / (sizeOf(subject) * stages.length));
+  const affordable = Math.floor((subject.mostPlacements * SHARE_OF_PLACEMENTS) / (sizeOf(subject) * 2));
   const orderings = Math.max(FEWEST_ORDERINGS, Math.min(MOST_ORDERINGS, affordable));
-  let worst: Judgement | undefined;
-  let fewestReady = Infinity;
+  // That rule is about the next rollout, so there it is part of the fix.
+  const isNextWanted = subject.finding.rule === 'rollout-will-block';
+  let success: Success | undefined;
   for (let index = 0; index < orderings; index++) {
+    const play = (state: ClusterState, rollout: Rollout) =>
+      rollOut(state, rollout, subject.land, orderingAt(index, crowdingAt(subject, state, rollout)));
     const state = base.fork();
-    for (const begin of stages) {
-      const rollout = begin(state);
-      const ordering = orderingAt(index, crowdingAt(subject, state, rollout));
-      const result = yield* rollOut(state, rollout, subject.land, ordering);
-      if (!result.finished) return { outcome: 'hangs' };
-      fewestReady = Math.min(fewestReady, result.fewestReady);
-    }
+    const first = yield* play(state, begin(state));
+    if (!first.finished) return { outcome: 'hangs' };
     const judgement = judgeOutcome(subject, state);
     if (judgement.result === 'no-better') return { outcome: 'no-better' };
-    worst = worseOf(worst, judgement);
+
+    let next = success?.next ?? 'holds';
+    let fewestReady = Math.min(success?.fewestReady ?? Infinity, first.fewestReady);
+    if (subject.facts.controller?.strategy && next !== 'hangs') {
+      const later = state.fork();
+      const second = yield* play(later, beginRestart(subject, later));
+      if (!second.finished) next = 'hangs';
+      else if (extentOf(judgeOutcome(subject, later).remaining) > extentOf(judgement.remaining)) next = 'relapses';
+      if (isNextWanted) fewestReady = Math.min(fewestReady, second.fewestReady);
+    }
+    success = { outcome: 'works', worst: worseOf(success?.worst, judgement), next, orderings, fewestReady };
+    if (next === 'hangs' && (isNextWanted || flawsIn(success) >= toBeat)) return { outcome: 'hangs' };
+    if (flawsIn(success) >= toBeat) return { outcome: 'no-better' };
   }
-  return worst ? { outcome: 'works', worst, orderings, fewestReady } : { outcome: 'no-better' };
+  return success ?? { outcome: 'no-better' };
 }
 
 /** `kubectl rollout restart`. */

@@ -39,7 +39,7 @@ export const countReplicas = (view: ClusterView, workload: WorkloadRef): number 
   sumOf(view.podsOf(workload), (pod) => Number(isReplica(view, pod)));
 
 /** The scheduler's queue: by priority. What follows only makes the answer repeatable. */
-const queueOrder = (a: PodRecord, b: PodRecord) =>
+export const queueOrder = (a: PodRecord, b: PodRecord) =>
   (b.spec.priority ?? 0) - (a.spec.priority ?? 0) ||
   compareText(a.namespace, b.namespace) ||
   compareText(a.owner?.name ?? '', b.owner?.name ?? '') ||

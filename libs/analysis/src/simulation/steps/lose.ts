@@ -14,7 +14,7 @@ import {
 } from '@bayplan/cluster';
 import { isReplaced, isStatefulPod, replacementFor } from '../../disruption';
 import { terminating } from '../../rollout';
-import type { Experiment } from '../experiment';
+import { queueOrder, type Experiment } from '../experiment';
 import { whyNotReplaced } from './not-replaced';
 
 const UNREACHABLE = 'node.kubernetes.io/unreachable';
@@ -71,7 +71,7 @@ function* tryWithoutRemains(
     if (to !== undefined) later.put(runningOn(pod, to));
     return { to, refusal: landing.outcome === 'refused' ? landing.message : undefined };
   };
-  for (const pod of held) {
+  for (const pod of held.toSorted(queueOrder)) {
     const why = isStatefulPod(pod)
       ? 'A StatefulSet does not replace a pod on an unreachable node until the node is deleted.'
       : 'It tolerates an unreachable node for ever, so it is not replaced until the node is deleted.';
@@ -81,7 +81,7 @@ function* tryWithoutRemains(
     experiment.record(pod, { outcome: 'waiting', displaced: true, to, reason });
     yield;
   }
-  for (const pod of stranded) {
+  for (const pod of stranded.sort(queueOrder)) {
     const { to } = place(pod);
     const reason = 'A pod that stays Terminating on a lost node keeps it out, until that node is deleted.';
     if (to !== undefined) experiment.record(pod, { outcome: 'waiting', to, reason });

@@ -1,0 +1,120 @@
+import type { FailureMatrix, Simulation } from '@bayplan/api/simulation';
+import { counted, groupBy, listed, objectKey } from '@bayplan/cluster';
+import { percent, table } from '../output/table';
+import { heading, styled, wrapped } from '../output/terminal';
+
+const MOST_ROWS = 25;
+const MOST_REASONS = 10;
+const COLOURS = {
+  outage: 'red',
+  blocked: 'yellow',
+  degraded: 'yellow',
+  interrupted: 'yellow',
+  unharmed: undefined,
+} as const;
+
+type Pod = Simulation['pods'][number];
+
+const more = (left: number, noun: string) =>
+  left > 0 ? `\n${styled('dim', `and ${counted(left, `more ${noun}`)}; -o json has all`)}` : '';
+
+const renderNotes = (notes: readonly string[]) =>
+  notes.map((note) => styled('dim', wrapped(note, '  ', '- '))).join('\n');
+
+function renderWorkloads({ workloads }: Simulation): string | undefined {
+  const rows = workloads.filter(({ kind, stranded }) => kind !== 'DaemonSet' || stranded > 0);
+  if (rows.length === 0) return undefined;
+  const shown = table(rows.slice(0, MOST_ROWS), [
+    { title: 'WORKLOAD', cell: objectKey },
+    { title: 'NOW', cell: (row) => row.replicasBefore, right: true },
+    { title: 'AT WORST', cell: (row) => row.replicasAtWorst, right: true },
+    { title: 'AFTER', cell: (row) => row.replicasAfter, right: true },
+    { title: 'DISPLACED', cell: (row) => row.displaced || null, right: true },
+    { title: 'STRANDED', cell: (row) => row.stranded || null, right: true },
+    { title: 'WAITING', cell: (row) => row.waiting || null, right: true },
+    { title: 'BLOCKED', cell: (row) => row.blocked || null, right: true },
+    { title: '', cell: (row) => (row.down ? 'down' : row.rolloutHangs ? 'hangs' : null) },
+  ]);
+  return shown + more(rows.length - MOST_ROWS, 'workload');
+}
+
+const ownerOf = (pod: Pod) => objectKey(pod.workload ?? pod);
+
+/** Siblings with the same fate are told together. */
+function renderTroubles({ pods }: Simulation): string | undefined {
+  const troubled = pods.filter(({ outcome, workload }) => outcome !== 'placed' && (outcome !== 'removed' || !workload));
+  const groups = [...groupBy(troubled, (pod) => `${ownerOf(pod)} ${pod.reason}`).values()];
+  const lines = groups.slice(0, MOST_REASONS).flatMap(([pod, ...others]) => {
+    if (!pod) return [];
+    const count = pod.workload ? `${counted(others.length + 1, 'pod')} ` : '';
+    return `${heading(`${ownerOf(pod)}: ${count}${pod.outcome}`)}\n${wrapped(pod.reason ?? '', '  ')}`;
+  });
+  return lines.join('\n') + more(groups.length - MOST_REASONS, 'reason');
+}
+
+function renderMoves({ pods }: Simulation): string | undefined {
+  const placed = pods.filter(({ outcome, workload }) => outcome === 'placed' && workload?.kind !== 'DaemonSet');
+  if (placed.length === 0) return undefined;
+  const shown = table(placed.slice(0, MOST_ROWS), [
+    { title: 'POD', cell: objectKey },
+    { title: 'FROM', cell: ({ from }) => from },
+    { title: 'LANDS ON', cell: ({ to }) => to },
+  ]);
+  return shown + more(placed.length - MOST_ROWS, 'pod');
+}
+
+const renderTotals = ({ before, after }: Simulation) =>
+  table(
+    [
+      { name: 'Now', ...before },
+      { name: 'After', ...after },
+    ],
+    [
+      { title: '', cell: ({ name }) => name },
+      { title: 'USABLE NODES', cell: ({ nodes }) => nodes, right: true },
+      { title: 'RUNNING', cell: ({ runningPods }) => runningPods, right: true },
+      { title: 'PENDING', cell: ({ pendingPods }) => pendingPods, right: true },
+      {
+        title: 'CPU REQUESTED',
+        cell: (row) => percent(row.requested.cpuMillis, row.allocatable.cpuMillis),
+        right: true,
+      },
+      {
+        title: 'MEMORY REQUESTED',
+        cell: (row) => percent(row.requested.memoryBytes, row.allocatable.memoryBytes),
+        right: true,
+      },
+    ],
+  );
+
+export const renderSimulation = (simulation: Simulation): (string | undefined)[] => [
+  `${styled(COLOURS[simulation.verdict], simulation.verdict.toUpperCase())}\n${wrapped(simulation.summary)}`,
+  renderWorkloads(simulation),
+  renderTroubles(simulation),
+  renderMoves(simulation),
+  renderTotals(simulation),
+  renderNotes(simulation.notes),
+];
+
+export function renderFailureMatrix({ items, notes }: FailureMatrix): (string | undefined)[] {
+  const rows = items.filter(({ type, verdict }) => type === 'zone' || verdict !== 'unharmed');
+  const tally = (['zone', 'node'] as const).flatMap((type) => {
+    const all = items.filter((item) => item.type === type);
+    return all.length > 0
+      ? `${all.filter(({ verdict }) => verdict === 'unharmed').length} of ${counted(all.length, type)}`
+      : [];
+  });
+  const shown = table(rows.slice(0, MOST_ROWS), [
+    { title: 'LOSE', cell: ({ type, name }) => `${type} ${name}` },
+    { title: 'VERDICT', cell: ({ verdict }) => verdict },
+    { title: 'DOWN', cell: ({ down }) => down, right: true },
+    { title: 'STRANDED', cell: ({ stranded }) => stranded, right: true },
+    { title: 'WAITING', cell: ({ waiting }) => waiting, right: true },
+    { title: 'WORST HIT', cell: ({ workloads: [worst] }) => worst && objectKey(worst) },
+  ]);
+  return [
+    heading(tally.length > 0 ? `${listed(tally)} can be lost without harm.` : 'No zone or node was simulated.'),
+    rows.length > 0 ? shown + more(rows.length - MOST_ROWS, 'failure') : undefined,
+    renderNotes(notes),
+  ];
+}
