@@ -146,6 +146,13 @@ describe('a cluster as people save it', () => {
     expect(warnings[0]).toMatch(/Pod shop\/odd-0: containers should be a list.*saved/);
   });
 
+  it('does not drop a misspelled kind in silence', async () => {
+    const { warnings } = await readContent(
+      json([node('a'), { ...node('b'), kind: 'node' }, { ...node('c'), kind: 'Secret' }]),
+    );
+    expect(warnings).toEqual([expect.stringContaining('"node", which should be spelled Node')]);
+  });
+
   it('is served as a cluster that never changes', async () => {
     const sink = RecordingSink.watching(fileSource([folderOf({ 'all.json': text })]));
     await expect.poll(() => sink.status, { timeout: 30_000 }).toBe('live');

@@ -3,7 +3,7 @@ import { textAt } from '../json/paths';
 import { UsageCollector } from '../metrics';
 import { LISTED_KINDS } from '../resources';
 import type { ReadOptions, Snapshot } from '../source';
-import { isBuiltIn, kindOfItems } from './infer-kind';
+import { isBuiltIn, kindMeantBy, kindOfItems } from './infer-kind';
 
 interface Copy {
   readonly record: ClusterRecord;
@@ -58,7 +58,11 @@ export class Contents {
       return undefined;
     }
     const result = normalise(kind, raw);
-    if (result.outcome !== 'record') return result.outcome === 'odd' ? result.problem : undefined;
+    if (result.outcome === 'odd') return result.problem;
+    if (result.outcome !== 'record') {
+      const meant = kindMeantBy(kind);
+      return meant && `an object of the kind ${JSON.stringify(kind)}, which should be spelled ${meant}`;
+    }
     const { record } = result;
     const copy = { record, deleted, resourceVersion: Number(textAt(raw, 'metadata', 'resourceVersion')) || 0 };
     const [copies, key] = [this.#copiesOf(kind), objectKey(record)];

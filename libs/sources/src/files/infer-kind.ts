@@ -52,3 +52,12 @@ export function isBuiltIn(kind: string, apiVersion: string | undefined): boolean
   if (group === '' || group === 'extensions') return true;
   return group === (known ? groupOf(RESOURCES[known].apiVersions[0]) : 'metrics.k8s.io');
 }
+
+/** The kind that was probably meant by one that is not known, such as "node". */
+export function kindMeantBy(kind: string): string | undefined {
+  const letters = kind
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll(/[^a-z]/g, '');
+  return WATCHED_KINDS.find((known) => known.toLowerCase() === letters);
+}
