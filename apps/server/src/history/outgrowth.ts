@@ -1,6 +1,6 @@
 import { formatBytes } from '@bayplan/cluster';
 
-// docs/history.md gives the reasons for these.
+// Advice rather than limits: PGlite runs one query at a time, so reads wait behind writes and vacuuming.
 const MOST_CHANGES_PER_SECOND = 200;
 const MOST_BYTES = 10 * 2 ** 30;
 const WINDOW_MS = 300_000;

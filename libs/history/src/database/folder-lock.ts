@@ -68,7 +68,7 @@ function lockWithSocket(folder: string): Promise<Unlock> {
 async function lockWithNamedPipe(folder: string): Promise<Unlock> {
   const digest = createHash('sha256').update(folder.toLowerCase()).digest('hex');
   const server = await listen(`\\\\.\\pipe\\bayplan-${digest}`).catch(() => Promise.reject(inUse(folder)));
-  return async () => void (await once(server.close(), 'close'));
+  return () => new Promise((resolve) => server.close(() => resolve()));
 }
 
 /** PGlite takes no lock itself, and two processes would silently corrupt its files. */
