@@ -80,12 +80,24 @@ export const overviewQuerySchema = atQuerySchema.extend({
 });
 
 export const overviewSchema = z.object({
-  verdict: z.string().describe('The state of the cluster, in a sentence'),
+  verdict: z.object({
+    message: z.string().describe('The state of the cluster, in a sentence'),
+    severity: severitySchema.nullable().describe('Null where no finding is above info'),
+    findingId: z.string().nullable().describe('Of the first finding that it speaks of'),
+  }),
   nodes: z.object({ total: z.int(), notReady: z.int(), cordoned: z.int() }),
   pods: z.object({ total: z.int(), pending: z.int() }),
   severities: z.record(severitySchema, z.int()).describe('How many findings have each'),
   findings: z
-    .array(z.object({ id: z.string(), rule: z.string(), severity: severitySchema, subject: z.string(), summary: z.string() }))
+    .array(
+      z.object({
+        id: z.string(),
+        rule: z.string(),
+        severity: severitySchema,
+        subject: z.string(),
+        summary: z.string(),
+      }),
+    )
     .describe('The worst 50'),
   pending: z
     .array(

@@ -10,7 +10,7 @@ import { findingSubject, podSubject } from '../url/subject';
 const props = defineProps<{ overview: Overview }>();
 const [cluster, links] = [useCluster(), useLinks()];
 
-const worst = computed(() => props.overview.findings.find(({ severity }) => severity !== 'info'));
+const verdict = computed(() => props.overview.verdict);
 // A cluster that is not being watched is not known to be healthy.
 const current = computed(() => cluster.at !== undefined || (cluster.connected && cluster.status.state === 'live'));
 
@@ -38,11 +38,13 @@ const counts = computed(() => {
 <template>
   <div class="bar row">
     <p class="row sentence" data-testid="verdict">
-      <SeverityGlyph :severity="worst?.severity ?? (current ? 'good' : 'info')" :size="16" />
+      <SeverityGlyph :severity="verdict.severity ?? (current ? 'good' : 'info')" :size="16" />
       <span class="wrap">
         <span v-if="!current" class="faint">When last seen: </span>
-        <RouterLink v-if="worst" :to="links.onMap(findingSubject(worst))">{{ overview.verdict }}</RouterLink>
-        <template v-else>{{ overview.verdict }}</template>
+        <RouterLink v-if="verdict.findingId" :to="links.onMap(findingSubject({ id: verdict.findingId }))">{{
+          verdict.message
+        }}</RouterLink>
+        <template v-else>{{ verdict.message }}</template>
       </span>
     </p>
     <ul class="row push" aria-label="Counts">

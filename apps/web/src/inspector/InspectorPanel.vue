@@ -51,7 +51,4 @@ footer {
   padding: 8px 16px;
   border-top: var(--hairline);
 }
-footer > :deep(*) {
-  flex: 1;
-}
 </style>

@@ -16,10 +16,12 @@ const total = computed(() => Object.values(props.overview.severities).reduce((su
     <header class="row">
       <h2 class="truncate">Findings{{ namespace && ` in ${namespace}` }}</h2>
       <span class="faint">{{ formatCount(total) }}</span>
-      <RouterLink v-if="total > 0" class="push link small" :to="links.to(['findings'], { namespace })">See all</RouterLink>
+      <RouterLink v-if="total > 0" class="push link small" :to="links.to(['findings'], { namespace })"
+        >See all</RouterLink
+      >
     </header>
     <div v-if="total > 0" class="list"><FindingList :findings="overview.findings" /></div>
-    <StateMessage v-else state="good" title="No findings">Every workload is spread as well as its nodes allow.</StateMessage>
+    <StateMessage v-else state="good" title="No findings">No rule has anything to report.</StateMessage>
   </section>
 </template>
 

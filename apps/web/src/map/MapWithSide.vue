@@ -20,15 +20,18 @@ aside {
   border-left: var(--hairline);
   background: var(--surface);
 }
+/* On a phone the words come first, and the page scrolls down to the map. */
 @media (width < 800px) {
   .split {
-    flex-direction: column;
+    display: grid;
+    grid-template: max-content 80vh / minmax(0, 1fr);
+    overflow-y: auto;
   }
   aside {
-    flex: 0 0 46%;
+    order: -1;
     width: auto;
-    min-height: 0;
-    border-top: var(--hairline);
+    max-height: 62vh;
+    border-bottom: var(--hairline);
     border-left: 0;
   }
 }

@@ -45,7 +45,7 @@ export const GROUP_PADDING = 10;
 export const GROUP_HEADING = 46;
 export const BLOCK_HEADING = 20;
 const BLOCK_GAP = 4;
-const LEAST_GROUP_WIDTH = 112;
+const LEAST_GROUP_WIDTH = 108;
 
 const gapAt = (pitch: number) => (pitch < 12 ? 1 : pitch < 36 ? 2 : pitch < 120 ? 4 : 8);
 

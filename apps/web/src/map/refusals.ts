@@ -16,7 +16,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   VolumeRestrictions: 'Volume in use',
 };
 
-const SERIES = 6;
+/** Blue comes last, since it would be read as fullness. */
+const SERIES = [6, 2, 3, 4, 5, 1];
 
 /** The filters that refused nodes, in the order in which the scheduler runs them. */
 export const refusalsOf = ({ funnel }: Explanation) =>
@@ -25,7 +26,7 @@ export const refusalsOf = ({ funnel }: Explanation) =>
     refused,
     reasons,
     cause: CAUSES[plugin] ?? plugin,
-    colour: `--series-${(index % SERIES) + 1}`,
+    colour: `--series-${SERIES[index % SERIES.length]}`,
   }));
 
 /** Colours each node by the first filter that refuses the pod, as the scheduler reports it. */
@@ -34,7 +35,10 @@ export function colouringOfRefusals(explanation: Explanation): Colouring {
   const fitting = explanation.nodes.filter(({ feasible }) => feasible).length;
   const fits: Swatch = { label: `Fits (${formatCount(fitting)})`, colour: '--good' };
   const swatches = new Map<string | null, Swatch>(
-    refusalsOf(explanation).map(({ plugin, cause, refused, colour }) => [plugin, { label: `${cause} (${formatCount(refused)})`, colour }]),
+    refusalsOf(explanation).map(({ plugin, cause, refused, colour }) => [
+      plugin,
+      { label: `${cause} (${formatCount(refused)})`, colour },
+    ]),
   );
   return {
     title: 'Why it is refused',
@@ -49,7 +53,12 @@ export function colouringOfRefusals(explanation: Explanation): Colouring {
     },
     noteOf({ name }) {
       const verdict = verdicts.get(name);
-      return verdict && (verdict.feasible ? 'The pod fits here.' : `It ${verdict.refusals.map(({ message }) => message).join(', and ')}.`);
+      return (
+        verdict &&
+        (verdict.feasible
+          ? 'The pod fits here.'
+          : `It ${verdict.refusals.map(({ message }) => message).join(', and ')}.`)
+      );
     },
   };
 }

@@ -23,8 +23,12 @@ const is = (severity: string, rule?: string) => (finding: JudgedFinding) =>
 /** The first that applies to any finding gives the verdict. */
 const CLAIMS: readonly Claim[] = [
   [is('critical', 'replicas-lost'), 'has lost every replica', 'have lost every replica'],
-  [is('critical', 'unschedulable'), 'has no replica and cannot be scheduled', 'have no replica and cannot be scheduled'],
   [is('critical', 'node-colocation'), 'is one node failure from an outage', 'are one node failure from an outage'],
+  [
+    is('critical', 'unschedulable'),
+    'has no replica and cannot be scheduled',
+    'have no replica and cannot be scheduled',
+  ],
   [is('critical'), 'has a critical finding', 'have critical findings'],
   [is('warning', 'replicas-lost'), 'has lost half its replicas or more', 'have lost half their replicas or more'],
   [is('warning', 'zone-colocation'), 'has too many replicas in one zone', 'have too many replicas in one zone'],
@@ -32,15 +36,16 @@ const CLAIMS: readonly Claim[] = [
   [is('warning'), 'needs attention', 'need attention'],
 ];
 
-function verdictOf(findings: readonly JudgedFinding[]): string {
+function verdictOf(findings: readonly JudgedFinding[]) {
   for (const [applies, ofOne, ofSeveral] of CLAIMS) {
-    const [first, ...others] = new Set(findings.filter(applies).map(subjectOf));
-    if (first === undefined) continue;
-    const [second] = others;
-    if (second === undefined) return `${first} ${ofOne}.`;
-    return `${first} and ${others.length === 1 ? second : counted(others.length, 'other')} ${ofSeveral}.`;
+    const grounds = findings.filter(applies);
+    const [first, second, ...others] = new Set(grounds.map(subjectOf));
+    if (!grounds[0]) continue;
+    const rest = others.length === 0 ? second : counted(others.length + 1, 'other');
+    const message = second === undefined ? `${first} ${ofOne}.` : `${first} and ${rest} ${ofSeveral}.`;
+    return { message, severity: grounds[0].severity, findingId: grounds[0].id };
   }
-  return 'No placement needs attention.';
+  return { message: 'No placement needs attention.', severity: null, findingId: null };
 }
 
 const longestRefusedFirst = (a: PodRecord, b: PodRecord) =>

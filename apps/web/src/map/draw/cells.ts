@@ -7,7 +7,8 @@ import { opacityOf, type Scene } from './scene';
 const DOWN: Swatch = { label: 'Down', colour: '--critical-tint' };
 
 /** What a node that is down has requested is of no interest. */
-export const swatchFor = (node: MapNode, { colouring }: Scene): Swatch => (isDown(node) ? DOWN : colouring.swatchOf(node));
+export const swatchFor = (node: MapNode, { colouring }: Scene): Swatch =>
+  isDown(node) ? DOWN : colouring.swatchOf(node);
 
 /** Fills each cell in its colour, changing the canvas's state once for each colour and not for each cell. */
 export function fillCells(pen: Pen, cells: readonly Cell[], scene: Scene, radius: number): void {
@@ -53,18 +54,22 @@ export function drawState(pen: Pen, node: MapNode, { x, y, width, height }: Rect
   context.stroke();
 }
 
+/** A few signs may be larger than their cells, so that they can be found. Many would hide the map. */
+const MOST_ENLARGED_SIGNS = 40;
+
 export function drawCells(pen: Pen, cells: readonly Cell[], scene: Scene): void {
   const size = cells[0]?.height ?? 0;
   fillCells(pen, cells, scene, size < 18 ? 0 : 3);
-  for (const cell of cells) {
-    const { node } = cell;
-    const trouble = troubleOf(node);
-    if (!trouble && !isDown(node) && !isClosed(node)) continue;
-    pen.context.globalAlpha = opacityOf(node);
-    if (trouble && !isDown(node)) {
-      pen.glyph(trouble, cell.x + cell.width / 2, cell.y + size / 2, Math.min(14, Math.max(size, 7)));
-    } else {
-      drawState(pen, node, cell, pen.inkOn(swatchFor(node, scene)));
+  for (const cell of cells.filter(({ node }) => isDown(node) || isClosed(node))) {
+    pen.context.globalAlpha = opacityOf(cell.node);
+    drawState(pen, cell.node, cell, pen.inkOn(swatchFor(cell.node, scene)));
+  }
+  const troubled = cells.filter(({ node }) => troubleOf(node) && !isDown(node));
+  const signSize = Math.min(14, Math.max(size, troubled.length <= MOST_ENLARGED_SIGNS ? 12 : 6));
+  for (const risk of ['warning', 'critical'] as const) {
+    for (const { node, x, y, width } of troubled.filter((cell) => cell.node.risk === risk)) {
+      pen.context.globalAlpha = opacityOf(node);
+      pen.glyph(risk, x + width / 2, y + size / 2, signSize);
     }
   }
   pen.context.globalAlpha = 1;

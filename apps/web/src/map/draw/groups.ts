@@ -15,9 +15,13 @@ export function totalsOf(group: Group) {
   let known = totals.get(group);
   if (!known) {
     const sum = (amountOf: (node: MapNode) => number) => group.nodes.reduce((total, node) => total + amountOf(node), 0);
-    const cpu = (measure: 'requested' | 'allocatable') => sum((node) => (node.class === 'regular' ? node[measure].cpuMillis : 0));
+    const cpu = (measure: 'requested' | 'allocatable') =>
+      sum((node) => (node.class === 'regular' ? node[measure].cpuMillis : 0));
     const cpuShare = shareOf(cpu('requested'), cpu('allocatable'));
-    totals.set(group, (known = { pods: sum((node) => node.pods), matching: sum((node) => node.matching ?? 0), cpuShare }));
+    totals.set(
+      group,
+      (known = { pods: sum((node) => node.pods), matching: sum((node) => node.matching ?? 0), cpuShare }),
+    );
   }
   return known;
 }
@@ -34,7 +38,8 @@ export function drawGroup(pen: Pen, box: GroupBox, view: Rect, scene: Scene): vo
   const { left, right } = headingSpan(box, view);
   for (const { block, y, titled } of box.blocks) {
     const title = block.name ?? `No ${scene.nouns.block}`;
-    if (titled) pen.text(title, left, y - BLOCK_HEADING / 2, { colour: '--text-faint', weight: 500, width: right - left });
+    if (titled)
+      pen.text(title, left, y - BLOCK_HEADING / 2, { colour: '--text-faint', weight: 500, width: right - left });
   }
 }
 
@@ -47,7 +52,7 @@ export function drawGroupHeading(pen: Pen, box: GroupBox, view: Rect, scene: Sce
   }
   const { left, right } = headingSpan(box, view);
   const { pods, matching, cpuShare } = totalsOf(group);
-  pen.text(groupTitle(group, scene.nouns.group), left, top + 17, { size: 13, weight: 600, width: right - left });
+  pen.text(groupTitle(group, scene.nouns.group), left, top + 15, { size: 13, weight: 600, width: right - left });
 
   let x = left;
   if (scene.filtered) {

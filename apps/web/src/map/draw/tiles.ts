@@ -9,6 +9,7 @@ const LINE = 14;
 const SIGN = 13;
 const LEAST_DOT_STEP = 3;
 
+const inkOpacityOf = (node: MapNode) => Math.max(0.6, opacityOf(node));
 const isOut = (node: MapNode) => isDown(node) || isClosed(node);
 
 interface DotGrid extends Rect {
@@ -61,7 +62,9 @@ function drawDots(pen: Pen, node: MapNode, area: Rect, scene: Scene, ink: string
 
 /** How many pods arrive and leave, in a pill that ends at `right`. Returns the width that it takes. */
 function drawMoves(pen: Pen, { arriving, leaving }: MapNode, right: number, middle: number): number {
-  const text = [arriving.length > 0 && `+${arriving.length}`, leaving.length > 0 && `−${leaving.length}`].filter(Boolean).join(' ');
+  const text = [arriving.length > 0 && `+${arriving.length}`, leaving.length > 0 && `−${leaving.length}`]
+    .filter(Boolean)
+    .join(' ');
   if (!text) return 0;
   const style = { size: 10, weight: 650, colour: '--on-accent' };
   const width = pen.measure(text, style) + 10;
@@ -73,7 +76,13 @@ function drawMoves(pen: Pen, { arriving, leaving }: MapNode, right: number, midd
 }
 
 /** The last line of a large tile: its state on the left, and its figure on the right where there is room. */
-function drawCaption(pen: Pen, node: MapNode, { x, y, width }: Omit<Rect, 'height'>, scene: Scene, colour: string): void {
+function drawCaption(
+  pen: Pen,
+  node: MapNode,
+  { x, y, width }: Omit<Rect, 'height'>,
+  scene: Scene,
+  colour: string,
+): void {
   const room = width - drawMoves(pen, node, x + width, y);
   const indent = isOut(node) ? SIGN : 0;
   if (isOut(node)) drawState(pen, node, { x: x - 2, y: y - SIGN / 2, width: SIGN, height: SIGN }, colour);
@@ -87,7 +96,8 @@ function drawCaption(pen: Pen, node: MapNode, { x, y, width }: Omit<Rect, 'heigh
 
 function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
   const { node } = tile;
-  const ink = pen.inkOn(swatchFor(node, scene));
+  // A dimmed tile has lost its colour, and its name should still be legible.
+  const ink = node.matching === null ? '--text-faint' : pen.inkOn(swatchFor(node, scene));
   const padding = tile.height < 60 ? 5 : 7;
   const [left, width, bottom] = [tile.x + padding, tile.width - 2 * padding, tile.y + tile.height - padding];
   const named = tile.width >= 60 && tile.height >= 40;
@@ -95,7 +105,12 @@ function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
   const trouble = troubleOf(node);
 
   if (named) {
-    const style = { colour: ink, weight: 560, size: tile.width < 96 ? 10 : 11, width: width - (!trouble ? 0 : tile.width >= 120 ? SIGN : 6) };
+    const style = {
+      colour: ink,
+      weight: 560,
+      size: tile.width < 96 ? 10 : 11,
+      width: width - (!trouble ? 0 : tile.width >= 120 ? SIGN : 6),
+    };
     pen.text(shortName(node.name), left, tile.y + padding + 5, style);
   }
   const top = tile.y + padding + (named ? LINE : 0);
@@ -103,11 +118,16 @@ function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
   const dots = { x: left, y: top, width, height: bottom - top - (captioned ? LINE - 2 : 0) };
   if (isOut(node) && !captioned) {
     const size = Math.min(20, dots.height);
-    drawState(pen, node, { x: left + (width - size) / 2, y: top + (dots.height - size) / 2, width: size, height: size }, ink);
+    drawState(
+      pen,
+      node,
+      { x: left + (width - size) / 2, y: top + (dots.height - size) / 2, width: size, height: size },
+      ink,
+    );
   } else {
     drawDots(pen, node, dots, scene, ink);
   }
-  pen.context.globalAlpha = opacityOf(node);
+  pen.context.globalAlpha = inkOpacityOf(node);
   if (!captioned) drawMoves(pen, node, tile.x + tile.width - 2, tile.y + tile.height - 9);
   const inset = tile.width >= 120 ? 11 : 5;
   if (trouble) pen.glyph(trouble, tile.x + tile.width - inset, tile.y + inset, SIGN);
@@ -116,7 +136,7 @@ function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
 export function drawTiles(pen: Pen, tiles: readonly Cell[], scene: Scene): void {
   fillCells(pen, tiles, scene, TILE_RADIUS);
   for (const tile of tiles) {
-    pen.context.globalAlpha = opacityOf(tile.node);
+    pen.context.globalAlpha = inkOpacityOf(tile.node);
     drawTile(pen, tile, scene);
   }
   pen.context.globalAlpha = 1;

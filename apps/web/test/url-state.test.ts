@@ -1,0 +1,44 @@
+import { expect, it } from 'vitest';
+import { createMemoryHistory, createRouter } from 'vue-router';
+import { clusterUrl } from '../src/data/api';
+import { formatFocus, parseFocus } from '../src/map/map-settings';
+import { instantOf, patchQuery } from '../src/url/query';
+import { formatSubject, parseSubject } from '../src/url/subject';
+
+it.each([
+  'node:ip-10-0-0-1.ec2.internal',
+  'pod:shop/web-0',
+  'workload:shop/Deployment/web',
+  'finding:node-colocation:shop:Deployment:web',
+])('reads and writes the selection %s', (text) => expect(formatSubject(parseSubject(text))).toBe(text));
+
+it.each(['', 'node:', 'pod:shop', 'pod:a/b/c', 'workload:shop/web', 'service:shop/web'])(
+  'selects nothing for %j',
+  (text) => {
+    expect(parseSubject(text)).toBeUndefined();
+  },
+);
+
+it('reads and writes the zoom', () => {
+  expect(parseFocus(formatFocus({ node: 'a.b', pitch: 240 }))).toEqual({ node: 'a.b', pitch: 240 });
+  expect(parseFocus('far@a')).toBeUndefined();
+});
+
+it('reads an instant whose plus sign became a space, and no instant from other text', () => {
+  expect(instantOf({ at: '2026-01-31T10:30:00 01:00' }, 'at')).toBe('2026-01-31T09:30:00.000Z');
+  expect(instantOf({ at: 'yesterday' }, 'at')).toBeUndefined();
+});
+
+it('keeps changes to the query that are made together', async () => {
+  const router = createRouter({ history: createMemoryHistory(), routes: [{ path: '/', component: {} }] });
+  await router.push('/?zoom=9@a&colour=risk');
+  patchQuery(router, { group: 'pool' });
+  patchQuery(router, { zoom: '' });
+  await expect.poll(() => router.currentRoute.value.query).toEqual({ colour: 'risk', group: 'pool' });
+});
+
+it('keeps names as text in the addresses of the API', () => {
+  expect(clusterUrl('arn:eks/prod', 'nodes/{name}', { name: 'a?b', search: 'x&y', at: undefined, namespace: '' })).toBe(
+    'api/v1/clusters/arn%3Aeks%2Fprod/nodes/a%3Fb?search=x%26y',
+  );
+});

@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
+import { BayplanServer, Dashboard, launchChromium, SCREENS, writeSyntheticCluster } from './support';
+import { needs } from './support/needs';
+
+const FIRST_NODE = 'ip-10-0-0-4.eu-west-1.compute.internal';
+
+needs('chromium')('the map of a file', () => {
+  let server, browser, dashboard, page;
+  beforeAll(async () => {
+    const file = writeSyntheticCluster({ nodes: 300, podsPerNode: 5 });
+    [server, browser] = await Promise.all([BayplanServer.start({ args: ['-f', file] }), launchChromium()]);
+  });
+  afterEach(() => dashboard.close());
+  afterAll(() => Promise.all([browser?.close(), server?.stop()]));
+
+  async function open(path, options = {}) {
+    dashboard = await Dashboard.open(browser, server.url + path, options);
+    page = dashboard.page;
+    await dashboard.settled();
+  }
+  const text = (locator) => expect.poll(() => locator.innerText());
+  const groups = () => expect.poll(() => page.getByLabel('Groups of nodes').getByRole('listitem').allInnerTexts());
+  const inspector = () => page.getByLabel('Inspector', { exact: true });
+
+  it('leads from the verdict to a fix to copy, with little JavaScript', async () => {
+    await open('/');
+    await text(page.getByTestId('mode')).toContain('File');
+    const scriptBytes = await page.evaluate(() =>
+      performance
+        .getEntriesByType('resource')
+        .reduce((sum, entry) => sum + (entry.name.endsWith('.js') ? entry.encodedBodySize : 0), 0),
+    );
+    expect(scriptBytes).toBeGreaterThan(20_000);
+    expect(scriptBytes).toBeLessThan(250_000);
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+
+    await page.getByRole('link', { name: 'shop/checkout is one node failure from an outage.' }).click();
+    await groups().toEqual(
+      [/1a: .*, 3 pods/, /1b: .*, 0 pods/, /1c: .*, 0 pods/].map((line) => expect.stringMatching(line)),
+    );
+    await page.getByRole('button', { name: 'Copy command' }).click();
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/^kubectl .*checkout/);
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+  });
+
+  it('goes by keyboard from the palette to a card, and its link shows the same on another screen', async () => {
+    await open('/');
+    await page.keyboard.press('/');
+    await page.keyboard.type('ip-10-0-0-4.');
+    await page.getByRole('option', { name: FIRST_NODE }).waitFor();
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+    await page.keyboard.press('Enter');
+    await text(inspector()).toContain('checkout-');
+
+    const podsAsked = page.waitForRequest((request) => /map\/pods.*%2C/.test(request.url()));
+    await page.keyboard.press('z');
+    await podsAsked;
+    await expect.poll(() => dashboard.query.zoom).toMatch(/^\d{3}@/);
+    await page.setViewportSize({ width: 1500, height: 900 });
+    await page.reload();
+    await text(page.getByLabel('Legend')).toContain('Requested');
+    await text(inspector()).toContain(FIRST_NODE);
+
+    await page.getByRole('application').press('ArrowRight');
+    await page.keyboard.press('Enter');
+    await expect.poll(() => dashboard.query.select).toBe('node:ip-10-0-0-7.eu-west-1.compute.internal');
+    await page.keyboard.press('Escape');
+    await page.keyboard.press('0');
+    await expect.poll(() => dashboard.query).toEqual({});
+  });
+
+  it('colours the nodes by why they refuse a pending pod', async () => {
+    await open('/');
+    await page
+      .getByLabel('Pending pods')
+      .getByRole('link', { name: /trainer/ })
+      .click();
+    await text(page.getByLabel('Legend')).toMatch(/No room \(29\d\)/);
+    await page.getByRole('application').press('ArrowDown');
+    await text(page.getByRole('tooltip')).toMatch(/cpu/i);
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+  });
+
+  it('groups and filters, and exports the same as a table', async () => {
+    await open('/');
+    await page.getByLabel('Group', { exact: true }).selectOption('label:rack');
+    await groups().toHaveLength(12);
+    await page.getByLabel('Filter by label').fill('rack in (');
+    await text(page.getByRole('alert')).toContain('is not a label selector');
+    await page.getByLabel('Filter by label').fill('rack=r3');
+    await page.getByRole('button', { name: 'Show as a table' }).click();
+    await page.getByText('25 nodes', { exact: true }).waitFor();
+    await page.getByRole('button', { name: 'CPU req.' }).click();
+    await expect
+      .poll(() => dashboard.query)
+      .toEqual({ group: 'label:rack', labels: 'rack=r3', view: 'table', sort: '-cpu' });
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+
+    const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Export CSV').click()]);
+    const [heading, ...rows] = readFileSync(await download.path(), 'utf8')
+      .trim()
+      .split('\r\n')
+      .map((line) => line.split(','));
+    const column = (name) => rows.map((row) => row[heading.indexOf(name)]);
+    const requested = column('CPU req. (%)').map(Number);
+    expect(requested).toEqual(requested.toSorted((a, b) => b - a));
+    expect(column('CPU used (%)')).toEqual(Array(25).fill(''));
+  });
+
+  it('fits a phone, and shows hostile text as text', async () => {
+    await open(`/?select=${encodeURIComponent('node:<img src=x>')}`, { viewport: SCREENS.phone });
+    await text(inspector()).toContain('<img src=x>');
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(SCREENS.phone.width);
+  });
+});

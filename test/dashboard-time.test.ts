@@ -1,0 +1,55 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { BayplanServer, Dashboard, launchChromium } from './support';
+import { needs } from './support/needs';
+
+needs('chromium')("the demo's day", () => {
+  let server, browser, dashboard, page;
+  beforeAll(async () => {
+    [server, browser] = await Promise.all([BayplanServer.start({ args: ['--demo'] }), launchChromium()]);
+    dashboard = await Dashboard.open(browser, server.url);
+    page = dashboard.page;
+  });
+  afterAll(async () => {
+    await dashboard?.close().finally(() => Promise.all([browser.close(), server.stop()]));
+  });
+
+  const text = (locator) => expect.poll(() => locator.innerText());
+  const shown = () => Date.parse(dashboard.query.at);
+
+  it('has its alerts, rollouts and node changes marked', async () => {
+    for (const kind of ['critical', 'rollout', 'node']) await page.locator(`[data-mark=${kind}]`).first().waitFor();
+    await page.locator('[data-mark=critical]').first().hover();
+    await text(page.getByRole('tooltip')).toMatch(/replicas are on/);
+  });
+
+  it('can be dragged to its start, played, and left with one key', async () => {
+    const track = await page.getByTestId('track').boundingBox();
+    await page.mouse.move(track.x + track.width - 1, track.y + 24);
+    await page.mouse.down();
+    await page.mouse.move(track.x + 2, track.y + 24, { steps: 3 });
+    await page.mouse.up();
+    await expect.poll(shown).toBeLessThan(Date.now() - 20 * 3_600_000);
+    await text(page.getByTestId('mode')).toContain('Past');
+    const then = await server.get('overview', { at: dashboard.query.at });
+    expect(then.nodes.total).toBeLessThan((await server.get('overview')).nodes.total);
+    await text(page.getByLabel('Counts')).toMatch(new RegExp(`${then.nodes.total}\\s+nodes`));
+
+    const start = shown();
+    await page.keyboard.press('p');
+    await expect.poll(shown).toBeGreaterThan(start);
+    await page.keyboard.press('l');
+    await text(page.getByTestId('mode')).toContain('Demo');
+    expect(dashboard.query).toEqual({});
+  });
+
+  it('compares an earlier instant with the present', async () => {
+    await page.getByRole('slider').press('Home');
+    await text(page.getByTestId('mode')).toContain('Past');
+    const { at } = dashboard.query;
+    await page.keyboard.press('c');
+    await text(page.getByLabel('Comparison')).toMatch(/Node \S+ .*joined/);
+    await text(page.getByLabel('Legend')).toContain('Pods arrive');
+    expect(dashboard.query).toEqual({ since: at });
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+  });
+});
