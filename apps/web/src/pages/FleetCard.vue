@@ -19,7 +19,7 @@ const count = (amount: number) => amount.toLocaleString('en-US');
       <UiTag v-else class="push">{{ entry.cluster.state === 'live' ? 'Live' : 'Syncing' }}</UiTag>
     </div>
     <p v-if="entry.cluster.staleReason" class="wrap">Its API server cannot be read: {{ entry.cluster.staleReason }}</p>
-    <p v-else class="wrap">{{ entry.overview?.verdict ?? 'The cluster is being read.' }}</p>
+    <p v-else class="wrap">{{ entry.overview?.verdict.message ?? 'The cluster is being read.' }}</p>
     <p v-if="entry.overview" class="row counts">
       <UiTag v-if="entry.overview.severities.critical" tone="critical"
         >{{ count(entry.overview.severities.critical) }} critical</UiTag

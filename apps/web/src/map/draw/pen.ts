@@ -4,7 +4,7 @@ import type { Rect } from '../layout';
 
 const MOST_CACHED_TEXTS = 5000;
 
-interface TextStyle {
+export interface TextStyle {
   readonly size?: number;
   readonly weight?: number;
   readonly colour?: string;
@@ -43,7 +43,10 @@ export class Pen {
 
   /** What can be read on a swatch. */
   inkOn({ colour = '--surface' }: Swatch): string {
-    const [red = 0, green = 0, blue = 0] = this.colour(colour).match(/[\d.]+/g)?.map(Number) ?? [];
+    const [red = 0, green = 0, blue = 0] =
+      this.colour(colour)
+        .match(/[\d.]+/g)
+        ?.map(Number) ?? [];
     return 0.299 * red + 0.587 * green + 0.114 * blue > 140 ? '#10141c' : '#fff';
   }
 

@@ -1,7 +1,7 @@
 import type { Cell, Rect } from '../layout';
 import { isClosed, isDown, STATE_LABELS, troubleOf, type MapNode } from '../model';
 import { drawState, fillCells, swatchFor } from './cells';
-import type { Pen } from './pen';
+import type { Pen, TextStyle } from './pen';
 import { opacityOf, shortName, type Scene } from './scene';
 
 export const TILE_RADIUS = 5;
@@ -10,6 +10,8 @@ const SIGN = 13;
 const LEAST_DOT_STEP = 3;
 
 const inkOpacityOf = (node: MapNode) => Math.max(0.6, opacityOf(node));
+/** One font for all of a tile's text, since changing a canvas's font is slow. */
+const fontFor = (tileWidth: number) => ({ weight: 540, size: tileWidth < 96 ? 10 : 11 });
 const isOut = (node: MapNode) => isDown(node) || isClosed(node);
 
 interface DotGrid extends Rect {
@@ -81,16 +83,16 @@ function drawCaption(
   node: MapNode,
   { x, y, width }: Omit<Rect, 'height'>,
   scene: Scene,
-  colour: string,
+  lettering: TextStyle & { colour: string },
 ): void {
   const room = width - drawMoves(pen, node, x + width, y);
   const indent = isOut(node) ? SIGN : 0;
-  if (isOut(node)) drawState(pen, node, { x: x - 2, y: y - SIGN / 2, width: SIGN, height: SIGN }, colour);
+  if (isOut(node)) drawState(pen, node, { x: x - 2, y: y - SIGN / 2, width: SIGN, height: SIGN }, lettering.colour);
   const status = node.state !== 'ready' ? STATE_LABELS[node.state] : node.class === 'virtual' ? 'Virtual' : '';
-  const fits = pen.measure(status, { size: 10 }) <= room - indent;
-  const taken = indent + (fits ? pen.text(status, x + indent, y, { colour, size: 10 }) : 0);
+  const fits = pen.measure(status, lettering) <= room - indent;
+  const taken = indent + (fits ? pen.text(status, x + indent, y, lettering) : 0);
   const caption = isDown(node) ? '' : (scene.colouring.captionOf?.(node) ?? '');
-  const style = { colour, align: 'right' } as const;
+  const style = { ...lettering, align: 'right' } as const;
   if (pen.measure(caption, style) + taken + 2 <= room) pen.text(caption, x + room, y, style);
 }
 
@@ -98,6 +100,7 @@ function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
   const { node } = tile;
   // A dimmed tile has lost its colour, and its name should still be legible.
   const ink = node.matching === null ? '--text-faint' : pen.inkOn(swatchFor(node, scene));
+  const lettering = { ...fontFor(tile.width), colour: ink };
   const padding = tile.height < 60 ? 5 : 7;
   const [left, width, bottom] = [tile.x + padding, tile.width - 2 * padding, tile.y + tile.height - padding];
   const named = tile.width >= 60 && tile.height >= 40;
@@ -105,16 +108,11 @@ function drawTile(pen: Pen, tile: Cell, scene: Scene): void {
   const trouble = troubleOf(node);
 
   if (named) {
-    const style = {
-      colour: ink,
-      weight: 560,
-      size: tile.width < 96 ? 10 : 11,
-      width: width - (!trouble ? 0 : tile.width >= 120 ? SIGN : 6),
-    };
+    const style = { ...lettering, width: width - (!trouble ? 0 : tile.width >= 120 ? SIGN : 6) };
     pen.text(shortName(node.name), left, tile.y + padding + 5, style);
   }
   const top = tile.y + padding + (named ? LINE : 0);
-  if (captioned) drawCaption(pen, node, { x: left, y: bottom - 4, width }, scene, ink);
+  if (captioned) drawCaption(pen, node, { x: left, y: bottom - 4, width }, scene, lettering);
   const dots = { x: left, y: top, width, height: bottom - top - (captioned ? LINE - 2 : 0) };
   if (isOut(node) && !captioned) {
     const size = Math.min(20, dots.height);
