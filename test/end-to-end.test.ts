@@ -4,6 +4,8 @@ import { BayplanServer, ControlPlane, Dashboard, launchChromium, Postgres, Recei
 import { atPath, SECRET, stackReplicas } from './support/alert-stage';
 import { needs } from './support/needs';
 
+const TWO_MESSAGES_EACH = ['/hook', '/hook', '/slack', '/slack'];
+
 needs('kube-apiserver', 'chromium')('two replicas that the scheduler puts on one node', () => {
   let plane, browser;
   beforeAll(async () => {
@@ -63,16 +65,18 @@ needs('kube-apiserver', 'chromium')('two replicas that the scheduler puts on one
     });
     expect((await told('/slack', 2)).json.text).toContain('Resolved');
     expect(await stage.placement('web')).toBe('a b');
-    expect(receiver.requests).toHaveLength(4);
+    return receiver.requests.map(({ path }) => path).sort();
   }
 
-  it('are shown, told once and remembered, on the embedded database', () => play('embedded'));
+  it('are shown, told once and remembered, on the embedded database', async () => {
+    expect(await play('embedded')).toEqual(TWO_MESSAGES_EACH);
+  });
 
   needs('postgres')('on a PostgreSQL server', () => {
     it('are shown, told once and remembered', async () => {
       const postgres = await Postgres.start();
       onTestFinished(() => postgres.stop());
-      await play('server', postgres.url());
+      expect(await play('server', postgres.url())).toEqual(TWO_MESSAGES_EACH);
     });
   });
 });

@@ -299,11 +299,9 @@ describe('through faults', () => {
           told++;
           expect(standing.has(id)).toBe(reason !== 'new');
           expect(order.indexOf(severity)).toBeGreaterThanOrEqual(order.indexOf(name));
+          expect(order.indexOf(severity) > order.indexOf(standing.get(id))).toBe(reason !== 'resolved');
           if (reason === 'resolved') standing.delete(id);
-          else {
-            expect(order.indexOf(severity)).toBeGreaterThan(order.indexOf(standing.get(id)));
-            standing.set(id, severity);
-          }
+          else standing.set(id, severity);
         }
         expect(standing.size).toBe(0);
       }

@@ -41,7 +41,7 @@ onBothDatabases('alerts', (database) => {
   it('commits alerts and messages together or not at all, and once though asked twice', async () => {
     const lease = await newLease(database());
     const [open, lapsed] = [alert('web', 'critical', 1), alert('api', 'warning')];
-    await expect(commit(lease, { saved: [open], messages: [message({ body: null })] })).rejects.toThrow();
+    await expect(commit(lease, { saved: [open], messages: [message({ body: null })] })).rejects.toThrow(/body/);
     expect(await database().alerts.resume(lease, OPS)).toEqual([]);
 
     await commit(lease, { saved: [lapsed] });

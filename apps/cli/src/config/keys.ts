@@ -34,11 +34,13 @@ export interface EnvironmentKey {
   readonly type: unknown;
 }
 
+const isText = (shape: unknown): boolean => isShape(shape) && (shape.anyOf?.every(isText) ?? shape.type === 'string');
+
 /** Every key that takes a scalar or a list of them. */
 export function environmentKeys(shape = shapeOf(configSchema), path: readonly string[] = []): EnvironmentKey[] {
   const { type, items } = shape;
   if (type === 'object') return childrenOf(shape).flatMap(([key, child]) => environmentKeys(child, [...path, key]));
-  if (type === 'array' && !(isShape(items) && items.type === 'string')) return [];
+  if (type === 'array' && !isText(items)) return [];
   const words = path.join('_').replaceAll(/([a-z\d])([A-Z])/g, '$1_$2');
   return [{ variable: `BAYPLAN_${words.replaceAll('-', '_').toUpperCase()}`, path, type }];
 }
