@@ -18,18 +18,32 @@ const removeOldBundle: Plugin = {
   },
 };
 
-// Bundles the command line and the server, with this repository's libraries inlined. The dashboard has its own build.
+/** These find files of their own at run time. */
+const LEFT_AS_PACKAGES = ['@electric-sql/pglite', '@prisma/client', 'pino'];
+
+/** Optional peers, which the packages load only for features that Bayplan does not use. */
+const NEVER_LOADED = [
+  /^@nestjs\/(microservices|platform-express)/,
+  /^@fastify\/(view|multipart)$/,
+  /^class-(transformer|validator)/,
+  /^(pg-native|bufferutil|utf-8-validate)$/,
+];
+
+// Bundles the command line and the server. The dashboard has its own build.
 export default defineConfig({
   cacheDir: '.cache/vite',
   plugins: [removeOldBundle],
   resolve: { tsconfigPaths: true },
+  // Finding and compiling the packages' thousands of files took most of the start-up, so they are inlined too.
+  ssr: { noExternal: true, external: LEFT_AS_PACKAGES },
   build: {
+    license: { fileName: 'THIRD-PARTY-LICENSES.md' },
     ssr: true,
     target: 'node20',
     outDir: 'dist',
     emptyOutDir: false,
-    sourcemap: true,
     rolldownOptions: {
+      external: NEVER_LOADED,
       input: {
         bayplan: 'apps/cli/src/main.ts',
         ...Object.fromEntries(workers.map((file) => [basename(file, '.ts'), file])),

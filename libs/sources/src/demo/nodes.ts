@@ -1,6 +1,6 @@
 import { HOSTNAME_LABEL, ZONE_LABEL, type Fields } from '@bayplan/cluster';
 
-export const POOL_LABEL = 'karpenter.sh/nodepool';
+export const POOL_LABEL = 'eks.amazonaws.com/nodegroup';
 export const VIRTUAL_TAINT = 'virtual-kubelet.io/provider';
 export const KUBELET_VERSION = 'v1.34.2';
 
@@ -24,7 +24,7 @@ export function poolNode(pool: Pool, zone: Zone, number = 1): Fields {
     [HOSTNAME_LABEL]: name,
     [ZONE_LABEL]: zoneName(zone),
     [POOL_LABEL]: pool,
-    'karpenter.sh/capacity-type': pool === 'spot' ? 'spot' : 'on-demand',
+    'eks.amazonaws.com/capacityType': pool === 'spot' ? 'SPOT' : 'ON_DEMAND',
     'node.kubernetes.io/instance-type': type,
   };
   return {

@@ -1,0 +1,49 @@
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { BayplanServer } from './support';
+
+let server;
+beforeAll(async () => {
+  server = await BayplanServer.start({});
+});
+afterAll(() => server?.stop());
+
+it('is what `serve` shows without a kubeconfig, and it says so', async () => {
+  expect(await server.cluster()).toMatchObject({ name: 'demo', origin: 'demo' });
+  expect(server.log).toContain('no kubeconfig context');
+});
+
+it('tells its story through the real rules and replay, and raises no other alarm', async () => {
+  const findings = (await server.all('findings')).filter(({ severity }) => severity !== 'info');
+  const causesOf = ({ causes }) =>
+    causes
+      .filter(({ certain }) => certain)
+      .map(({ code }) => code)
+      .sort();
+  expect(
+    Object.fromEntries(findings.map((finding) => [`${finding.rule} ${finding.workload.name}`, causesOf(finding)])),
+  ).toEqual({
+    'node-colocation checkout': ['nodes-joined-later', 'other-nodes-full'],
+    'node-colocation login': ['other-nodes-unavailable'],
+    'early-spill thumbnailer': ['outscored'],
+    'unschedulable search-indexer': ['other-nodes-full'],
+    'rollout-will-block search-indexer': ['other-nodes-full'],
+    'rollout-will-block gateway': ['too-few-nodes'],
+  });
+});
+
+it('opens with a day of history and usage', async () => {
+  const at = new Date(Date.now() - 24 * 3_600_000).toISOString();
+  const nodes = await server.all('nodes', { at });
+  expect(nodes.filter(({ pool }) => pool === 'payments').map(({ name }) => name)).toEqual([
+    'payments-a1',
+    'payments-b1',
+  ]);
+  const wasteful = await server.get('usage/workloads', { sort: 'waste', limit: 1 });
+  expect(wasteful.items).toMatchObject([{ namespace: 'shop', name: 'recommendations' }]);
+});
+
+it('keeps changing', async () => {
+  const uids = async () => (await server.all('pods')).map(({ uid }) => uid).join();
+  const first = await uids();
+  await expect.poll(uids, { timeout: 60_000 }).not.toBe(first);
+});
