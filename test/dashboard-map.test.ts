@@ -17,6 +17,7 @@ needs('chromium')('the map of a file', () => {
   async function open(path, options = {}) {
     dashboard = await Dashboard.open(browser, server.url + path, options);
     page = dashboard.page;
+    await page.getByRole('application').waitFor();
     await dashboard.settled();
   }
   const text = (locator) => expect.poll(() => locator.innerText());

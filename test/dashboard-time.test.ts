@@ -47,7 +47,7 @@ needs('chromium')("the demo's day", () => {
     await text(page.getByTestId('mode')).toContain('Past');
     const { at } = dashboard.query;
     await page.keyboard.press('c');
-    await text(page.getByLabel('Comparison')).toMatch(/Node \S+ .*joined/);
+    await text(page.getByLabel('Comparison')).toMatch(/Node \S+ was added/);
     await text(page.getByLabel('Legend')).toContain('Pods arrive');
     expect(dashboard.query).toEqual({ since: at });
     expect(await dashboard.accessibilityFaults()).toEqual([]);

@@ -1,4 +1,5 @@
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import { until } from './until';
 
 export const SCREENS = {
   laptop: { width: 1280, height: 800 },
@@ -53,13 +54,19 @@ export class Dashboard {
 
   /** Waits until nothing is being loaded, and what has come is drawn. */
   async settled(): Promise<void> {
-    await this.page.waitForFunction(async () => {
+    // Playwright's own waiting would take the promise of an async function for a yes.
+    const isSettled = async () => {
       for (let frame = 0; frame < 3; frame++) {
-        if (!document.querySelector('main h1, main [role=status]') || document.querySelector('[aria-busy=true], .spinner')) return false;
+        if (
+          !document.querySelector('main h1, main [role=status]') ||
+          document.querySelector('[aria-busy=true], .spinner')
+        )
+          return false;
         await new Promise(requestAnimationFrame);
       }
       return document.fonts.status === 'loaded';
-    });
+    };
+    await until('the page to settle', () => this.page.evaluate(isSettled));
   }
 
   async useTheme(theme: (typeof THEMES)[number]): Promise<void> {

@@ -4,11 +4,24 @@ import { Counter, Gauge, Registry } from 'prom-client';
 import { subscriptionSchema } from '@bayplan/api/feed';
 import { messageOf, UserError } from '@bayplan/cluster';
 import { SocketDoor } from '../access/socket-door';
+import type { ClusterObserver } from '../clusters/cluster-observer';
 import { ClusterReports } from '../clusters/cluster-reports';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { FindingsService } from '../findings/findings.service';
 import { ClusterFeed, type FeedServer, type FeedSocket } from './cluster-feed';
+
+/** Usage turns unknown by growing old, which no sample announces. */
+function onUsageExpiry(cluster: ObservedCluster, expired: () => void): ClusterObserver {
+  let wasKnown = false;
+  return {
+    contact() {
+      const isKnown = cluster.usage !== undefined;
+      if (wasKnown && !isKnown) expired();
+      wasKnown = isKnown;
+    },
+  };
+}
 
 @WebSocketGateway({
   path: '/api/v1/feed',
@@ -40,6 +53,7 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
         (reason) => syncs.inc({ cluster: cluster.name, reason }),
       );
       cluster.observe(feed);
+      cluster.observe(onUsageExpiry(cluster, () => feed.usage()));
       this.findings.subscribe(cluster, () => void feed.announce('findings'));
       this.#feeds.set(cluster, feed);
     }
