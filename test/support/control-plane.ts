@@ -142,6 +142,10 @@ export class ControlPlane extends KubeApi {
     return runProgram('sh', ['-c', line], { env: this.#kubectlEnv(), cwd: this.dir });
   }
 
+  pid(part: Part): number | undefined {
+    return this.#parts.get(part)?.daemon.pid;
+  }
+
   log(part: Part): string {
     return this.#parts.get(part)?.daemon.log ?? '';
   }
