@@ -1,3 +1,4 @@
+import { sameContent } from './collections';
 import { isController, type ClusterRecord } from './records/objects';
 
 const pool = new Map<string, WeakRef<object>>();
@@ -13,6 +14,12 @@ export function share<T extends object>(value: T): T {
   pool.set(content, new WeakRef(value));
   unused.register(value, content);
   return value;
+}
+
+/** `share` for values that come in runs, as siblings do in a list: comparing with the last is cheaper than a look-up. */
+export function sharer<T extends object>(): (value: T) => T {
+  let last: T | undefined;
+  return (value) => (last && sameContent(last, value) ? last : (last = share(value)));
 }
 
 /** Restores the sharing of a record that was read from storage, or copied from another thread. */

@@ -49,10 +49,10 @@ export function intOrPercent(parent: Fields, field: string): IntOrPercent | unde
 }
 
 export function time(parent: Fields, field: string): number | undefined {
-  const value = text(parent, field);
+  const value = parent[field] instanceof Date ? parent[field] : text(parent, field);
   if (value === undefined) return undefined;
-  const parsed = Date.parse(value);
-  return Number.isNaN(parsed) ? odd(field, 'a time', value) : parsed;
+  const parsed = typeof value === 'string' ? Date.parse(value) : value.getTime();
+  return Number.isNaN(parsed) ? odd(field, 'a time', String(value)) : parsed;
 }
 
 /** An empty list is absent. */

@@ -1,9 +1,11 @@
 import { ANNOTATIONS, type Labels, type Metadata, type OwnerRef } from '../records/common';
-import { share } from '../share';
+import { share, sharer } from '../share';
 import { labels, missing, NO_FIELDS, object, objects, optionalObject, text, time, type Fields } from './fields';
 
 const KEPT_ANNOTATIONS = Object.values(ANNOTATIONS);
 const CLUSTER_SCOPED = new Set(['Node', 'Namespace', 'PersistentVolume', 'StorageClass']);
+
+const [shareLabels, shareReference] = [sharer<Labels>(), sharer<OwnerRef>()];
 
 function readAnnotations(metadata: Fields): Labels | undefined {
   const all = optionalObject(metadata, 'annotations');
@@ -14,13 +16,13 @@ function readAnnotations(metadata: Fields): Labels | undefined {
 }
 
 export const readReference = (reference: Fields): OwnerRef =>
-  share({
+  shareReference({
     kind: text(reference, 'kind') ?? missing("a reference's kind"),
     name: text(reference, 'name') ?? missing("a reference's name"),
     apiVersion: text(reference, 'apiVersion'),
   });
 
-export const readLabels = (metadata: Fields): Labels => share(labels(metadata, 'labels') ?? NO_FIELDS);
+export const readLabels = (metadata: Fields): Labels => shareLabels(labels(metadata, 'labels') ?? NO_FIELDS);
 
 export function readMetadata(raw: Fields, kind: string): Metadata {
   const metadata = object(raw, 'metadata');

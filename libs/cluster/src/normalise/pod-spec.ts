@@ -2,7 +2,7 @@ import { sameContent } from '../collections';
 import type { ResourceList } from '../records/common';
 import type { Container, HostPort, PodSpec } from '../records/pod';
 import { maxInto } from '../requests';
-import { share } from '../share';
+import { sharer } from '../share';
 import {
   amounts,
   condition,
@@ -70,6 +70,8 @@ function readPodRequests(resources: Fields, containers: readonly Container[]): R
   return unlessBlank({ ...Object.fromEntries(defaults), ...amounts(resources, 'requests') });
 }
 
+const shareSpec = sharer<PodSpec>();
+
 const nameOf = (raw: Fields) => text(raw, 'name') ?? '';
 
 export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS): PodSpec {
@@ -78,7 +80,7 @@ export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS): PodSpec {
   const resources = optionalObject(spec, 'resources');
   const volumes = objects(spec, 'volumes');
   const schedulerName = text(spec, 'schedulerName');
-  return share({
+  return shareSpec({
     containers,
     initContainers,
     podRequests: resources && readPodRequests(resources, [...containers, ...(initContainers ?? [])]),

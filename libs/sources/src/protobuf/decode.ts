@@ -4,14 +4,10 @@ import { damaged, DELIMITED, VARINT, type Wire } from './wire';
 
 type Building = Record<string, unknown>;
 
-let lastTime = { ms: 0, text: new Date(0).toISOString() };
-
-/** Go's zero time is an empty message. */
-function readTime(wire: Wire, end: number): string | undefined {
+/** Go's zero time is an empty message. A Date spares writing the text only to parse it again. */
+function readTime(wire: Wire, end: number): Date | undefined {
   if (!wire.seek(1, end)) return undefined;
-  const ms = wire.varint() * 1000 + (wire.seek(2, end) ? Math.floor(wire.varint() / 1e6) : 0);
-  if (ms !== lastTime.ms) lastTime = { ms, text: new Date(ms).toJSON() };
-  return lastTime.text;
+  return new Date(wire.varint() * 1000 + (wire.seek(2, end) ? Math.floor(wire.varint() / 1e6) : 0));
 }
 
 function readIntOrText(wire: Wire, end: number): number | string {

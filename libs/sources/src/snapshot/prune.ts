@@ -3,6 +3,7 @@ import type { Field, Message } from '../protobuf/types';
 
 function pruneValue(value: unknown, { type, message, keys }: Field): unknown {
   if (message) return prune(isFields(value) ? value : {}, message);
+  if (value instanceof Date) return value.toJSON();
   if (type !== 'textMap' && type !== 'quantityMap') return typeof value === 'object' ? undefined : value;
   const entries = Object.entries(isFields(value) ? value : {}).filter(([key]) => keys?.has(key) ?? true);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
