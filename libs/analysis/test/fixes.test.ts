@@ -182,9 +182,7 @@ describe('a patch', () => {
         b,
         build('web', ['a', 'b', null], { podSpec: { affinity: hardAntiAffinity(term('web')) } }),
       ]);
-    expect(parse(crowded(deployed)[0].yaml).spec.strategy).toEqual({
-      rollingUpdate: { maxSurge: 0, maxUnavailable: 2 },
-    });
+    expect(crowded(deployed)).toMatchObject([{ action: 'manual', title: 'Add 1 node like a' }]);
     expect(crowded(stateful)).toMatchObject([{ action: 'manual', title: 'Add 1 node like a' }]);
   });
 

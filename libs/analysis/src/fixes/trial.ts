@@ -87,7 +87,7 @@ export function* tryRollouts(
       rollOut(state, rollout, subject.land, orderingAt(index, crowdingAt(subject, state, rollout)));
     const state = base.fork();
     const first = yield* play(state, begin(state));
-    if (!first.finished) return { outcome: 'hangs' };
+    if (!first.finished || first.mayStall) return { outcome: 'hangs' };
     const judgement = judgeOutcome(subject, state);
     if (judgement.result === 'no-better') return { outcome: 'no-better' };
 

@@ -2,6 +2,7 @@ import {
   isActive,
   isFinished,
   isTerminating,
+  matchesSelector,
   runningOn,
   type ClusterState,
   type PodRecord,
@@ -17,12 +18,19 @@ import type { Ordering, Turn } from './ordering';
 export interface RolloutResult {
   /** False where it hangs. */
   readonly finished: boolean;
+  /** A pod had to wait for old pods that repel it by a rule it does not share. kube-scheduler may not notice them leave. */
+  readonly mayStall: boolean;
   readonly fewestReady: number;
   /** Pods that fit nowhere at the end. The state has each with the scheduler's refusal. */
   readonly pending: readonly PodRecord[];
 }
 
 export const terminating = (pod: PodRecord): PodRecord => ({ ...pod, ready: false, deletionAt: pod.deletionAt ?? 0 });
+
+const repels = (pod: PodRecord, other: PodRecord) =>
+  pod.spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.some(({ labelSelector }) =>
+    matchesSelector(labelSelector, other.labels),
+  );
 
 /** Plays a rollout on the state until nothing more can happen. New pods are taken to become Ready. */
 export function* rollOut(state: ClusterState, rollout: Rollout, land: Lander, ordering: Ordering): Work<RolloutResult> {
@@ -34,6 +42,7 @@ export function* rollOut(state: ClusterState, rollout: Rollout, land: Lander, or
   /** Why pods of a spec do not fit, for as long as nothing has been bound or removed since. */
   const refusals = new Map<PodSpec, string>();
   let fewestReady = countReady();
+  let mayStall = false;
 
   const turns: Record<Turn, () => boolean> = {
     create() {
@@ -63,6 +72,7 @@ export function* rollOut(state: ClusterState, rollout: Rollout, land: Lander, or
           return true;
         }
         if (landing.outcome !== 'fits') refusals.set(pod.spec, landing.message);
+        mayStall ||= pods().some((other) => other.node !== undefined && repels(other, pod) && !repels(pod, other));
       }
       return false;
     },
@@ -87,5 +97,5 @@ export function* rollOut(state: ClusterState, rollout: Rollout, land: Lander, or
   for (const pod of pending) state.put(pod);
   const updated = pods().filter((pod) => rollout.isNew(pod) && isActive(pod)).length;
   const wanted = controller.replicas - (rollout.controller?.strategy?.partition ?? 0);
-  return { finished: pending.length === 0 && updated >= wanted, fewestReady, pending };
+  return { finished: pending.length === 0 && updated >= wanted, mayStall, fewestReady, pending };
 }

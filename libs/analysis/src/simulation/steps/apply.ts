@@ -1,4 +1,5 @@
 import {
+  byName,
   isActive,
   isController,
   isFields,
@@ -36,7 +37,7 @@ function applyDaemonSet(experiment: Experiment, set: Templated): void {
   const workload = refOf(set);
   const revision = nextRevision(state, workload, set.template);
   state.put(set);
-  for (const pod of [...state.podsOf(workload)]) experiment.remove(pod, 'The new revision replaces it.');
+  for (const pod of [...state.podsOf(workload)].sort(byName)) experiment.remove(pod, 'The new revision replaces it.');
   for (const node of state.nodes()) {
     if (wantsNode(set.template, node)) experiment.enqueue(daemonPod(workload, revision, node.name));
   }
@@ -55,9 +56,14 @@ function* roll(experiment: Experiment, changed: Templated): Work<void> {
   const workload = refOf(changed);
   const before = [...state.podsOf(workload)].filter(isActive);
   const rollout = rolloutOf(state, changed);
-  const { finished, fewestReady, pending } = yield* rollOut(state, rollout, experiment.land, USUAL_ORDERING);
+  const { finished, mayStall, fewestReady, pending } = yield* rollOut(state, rollout, experiment.land, USUAL_ORDERING);
   const impact = experiment.impactOn(workload);
   impact.rolloutHangs = !finished;
+  if (finished && mayStall) {
+    experiment.notes.add(
+      `The old pods' anti-affinity keeps new pods of ${workload.name} out, and they may stay Pending for minutes after the old ones have gone.`,
+    );
+  }
   impact.fewestReplicas = Math.min(impact.fewestReplicas, fewestReady);
   const after = new Map([...state.podsOf(workload)].filter(isActive).map((pod) => [pod.uid, pod]));
   for (const pod of before) {

@@ -1,4 +1,5 @@
 import {
+  byName,
   counted,
   groupBy,
   isActive,
@@ -99,7 +100,7 @@ export function* loseNodes(experiment: Experiment, nodes: readonly NodeRecord[])
   const remains: PodRecord[] = [];
   const held: PodRecord[] = [];
   for (const node of nodes) {
-    for (const pod of [...state.podsOn(node.name)]) {
+    for (const pod of [...state.podsOn(node.name)].sort(byName)) {
       if (isFinished(pod)) continue;
       remains.push(pod);
       if (!isReplaced(pod)) {

@@ -25,7 +25,7 @@ function* scaleStatefulSet(
   const { state } = experiment;
   const workload = { namespace: set.namespace, kind: set.kind, name: set.name };
   const missing = new Set(ordinalsOf(state, set, replicas));
-  for (const pod of [...state.podsOf(workload)]) {
+  for (const pod of [...state.podsOf(workload)].sort(byName)) {
     if (!missing.delete(ordinalOf(pod))) experiment.remove(pod, SCALED_DOWN);
   }
   if (missing.size > 0 && set.claimTemplates) {

@@ -1,0 +1,100 @@
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { simulationSchema } from '@bayplan/api/simulation';
+import {
+  budget,
+  controller,
+  HOST,
+  needs as requesting,
+  node,
+  softAntiAffinity,
+  spread,
+  term,
+} from '@bayplan/cluster/testing';
+import { bayplanJson, BayplanServer, ControlPlane, runBayplan, Stage } from './support';
+import { needs } from './support/needs';
+
+needs('kube-apiserver')('predictions and fixes, on a real control plane', () => {
+  let plane: ControlPlane;
+  beforeAll(async () => {
+    plane = await ControlPlane.startComplete();
+  });
+  afterAll(() => plane?.stop());
+
+  const patience = { timeout: 60_000, interval: 200 };
+  const web = (replicas, podSpec) => controller('Deployment', 'web', { replicas, podSpec });
+  const predict = (...steps) => bayplanJson(['simulate', '--kubeconfig', plane.kubeconfig, ...steps]);
+  const landings = (stage, { pods }) =>
+    pods.filter(({ outcome }) => outcome !== 'blocked').map(({ to }) => to?.slice(stage.nodeName('').length) ?? '-');
+
+  it('predicts a scale-up', async () => {
+    const stage = await Stage.open(plane, 'scale');
+    await stage.add(node('a'), node('b', { cpu: '7' }));
+    await stage.deploy(web(1, requesting('1500m')));
+    const before = await stage.placement('web');
+    const predicted = landings(stage, await predict('--scale', 'scale/web=8'));
+    await stage.scale('web', 8);
+    expect(await stage.placement('web')).toBe([before, ...predicted].sort().join(' '));
+    expect(predicted).toContain('-');
+  });
+
+  it('predicts a drain that a budget stops part of the way', async () => {
+    const stage = await Stage.open(plane, 'drain');
+    await stage.add(node('a'), budget('web', { maxUnavailable: 1 }));
+    await stage.deploy(web(3, requesting('1')));
+    await stage.add(node('b', { cpu: '1500m' }));
+    const prediction = await predict('--drain', 'drain-a');
+    expect(prediction.budgets).toMatchObject([{ name: 'web', blockedPods: 1 }]);
+
+    await stage.patchNode('a', { spec: { unschedulable: true } });
+    const [first, second, last] = await stage.pods('web');
+    for (const { metadata } of [first, second]) {
+      await expect.poll(() => plane.evict('drain', metadata.name), patience).toBe('evicted');
+      await stage.settled('web', 3, [metadata.uid]);
+    }
+    expect(await plane.evict('drain', last.metadata.name)).toBe('refused');
+    expect(await stage.placement('web')).toBe(['a', ...landings(stage, prediction)].sort().join(' '));
+  });
+
+  it.each([
+    ['joined', 'delete-pod', 'a b', { affinity: softAntiAffinity(term('web')) }, {}],
+    ['shunned', 'patch', 'a b', {}, { taints: [{ key: 'old', effect: 'PreferNoSchedule' }] }],
+    [
+      'pending',
+      'patch',
+      'a a',
+      { topologySpreadConstraints: [spread('web', HOST, 'DoNotSchedule', { minDomains: 2 })] },
+      undefined,
+    ],
+  ])('prints a command that mends the stage %s', async (name, action, placement, podSpec, lateNode) => {
+    const stage = await Stage.open(plane, name);
+    await stage.add(node('a'));
+    await stage.deploy(web(2, podSpec));
+    if (lateNode) await stage.add(node('b', lateNode));
+    const { findings } = await bayplanJson(['check', '--kubeconfig', plane.kubeconfig, '-n', name]);
+    const [fix] = findings[0].fixes;
+    expect(fix.action).toBe(action);
+    expect(await plane.shell(fix.command)).toMatchObject({ status: 0 });
+    await expect.poll(() => stage.placement('web'), patience).toBe(placement);
+  });
+
+  it('answers over REST, and through --server', async () => {
+    await (await Stage.open(plane, 'rest')).add(node('a', { zone: 'x' }));
+    const server = await BayplanServer.start({ kubeconfig: plane.kubeconfig });
+    onTestFinished(async () => void (await server.stop()));
+    const manifest = JSON.stringify(web(2, { nodeSelector: { 'kubernetes.io/hostname': 'rest-a' } }));
+    const steps = [
+      { type: 'apply', manifest },
+      { type: 'lose-zone', name: 'rest-x' },
+    ];
+    expect(simulationSchema.parse(await server.post('simulations', { steps })).workloads).toMatchObject([
+      { stranded: 2 },
+    ]);
+    expect((await server.get('failure-matrix')).items).toContainEqual(
+      expect.objectContaining({ name: 'rest-x', verdict: 'unharmed' }),
+    );
+    expect(await runBayplan(['simulate', '--server', server.url, '--drain', 'rest-b'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('The nearest are rest-a'),
+    });
+  });
+});
