@@ -15,6 +15,42 @@ declare module 'vue-router' {
 /** Under /clusters/:cluster, in the order of the navigation. */
 export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
   { path: 'map', name: 'map', component: () => import('./pages/MapPage.vue'), meta: { title: 'Map', navKey: 'm' } },
+  {
+    path: 'findings',
+    name: 'findings',
+    component: () => import('./pages/FindingsPage.vue'),
+    meta: { title: 'Findings', navKey: 'f' },
+  },
+  {
+    path: 'findings/:id',
+    component: () => import('./pages/FindingPage.vue'),
+    props: ({ params: { id } }) => ({ id }),
+    meta: { title: 'Finding', section: 'findings' },
+  },
+  {
+    path: 'alerts',
+    name: 'alerts',
+    component: () => import('./pages/AlertsPage.vue'),
+    meta: { title: 'Alerts', navKey: 'a' },
+  },
+  {
+    path: 'workloads',
+    name: 'workloads',
+    component: () => import('./pages/WorkloadsPage.vue'),
+    meta: { title: 'Workloads', navKey: 'w' },
+  },
+  {
+    path: 'workloads/:namespace/:kind/:name',
+    component: () => import('./pages/WorkloadPage.vue'),
+    props: ({ params: { namespace, kind, name } }) => ({ namespace, kind, name }),
+    meta: { section: 'workloads' },
+  },
+  {
+    path: 'pods/:namespace/:name',
+    component: () => import('./pages/PodPage.vue'),
+    props: ({ params: { namespace, name } }) => ({ namespace, name }),
+    meta: { section: 'workloads' },
+  },
 ];
 
 const NotFoundPage = () => import('./pages/NotFoundPage.vue');

@@ -66,6 +66,7 @@ export const alertsQuerySchema = pageQuerySchema.extend({
     .optional()
     .describe('Open is pending or firing.'),
   severity: severitySchema.optional(),
+  finding: nameSchema.optional().describe("A finding's ID."),
   rule: nameSchema.optional(),
   namespace: nameSchema.optional(),
   workload: workloadKeySchema.optional().describe('namespace/Kind/name'),

@@ -9,6 +9,7 @@ const alert = (name, severity, firedAt, resolvedAt) => ({
   id: newId(at(firedAt ?? 0)),
   severity,
   finding: {
+    id: `node-colocation:shop:Deployment:${name}`,
     rule: 'node-colocation',
     namespace: 'shop',
     summary: `"{\\}'\u0000`,
@@ -107,6 +108,7 @@ onBothDatabases('alerts', (database) => {
     const list = (search) => database().alertSearch.list(lease.clusterId, { limit: 10, ...search });
     expect(await list({ from: at(10) })).toEqual([late, worst]);
     expect(await list({ state: 'resolved', beforeId: late.id })).toEqual([early]);
+    expect(await list({ finding: worst.finding.id })).toEqual([worst]);
     expect(await list({ workload: 'shop/Deployment/b', state: 'firing' })).toEqual([worst]);
     expect(await database().alertSearch.marks(lease.clusterId, at(0), at(40), 4)).toEqual([
       { count: 2, worst },

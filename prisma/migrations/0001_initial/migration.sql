@@ -2,6 +2,7 @@
 CREATE TABLE "alerts" (
     "cluster_id" INTEGER NOT NULL,
     "id" TEXT NOT NULL,
+    "finding" TEXT NOT NULL,
     "rule" TEXT NOT NULL,
     "severity" TEXT NOT NULL,
     "namespace" TEXT,

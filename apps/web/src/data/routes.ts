@@ -1,8 +1,9 @@
-import type { AlertMarks } from '@bayplan/api/alerts';
+import type { Alert, AlertDetail, AlertMarks, Exposure, ReceiverList, Silence } from '@bayplan/api/alerts';
+import type { Headroom } from '@bayplan/api/capacity';
 import type { Page } from '@bayplan/api/common';
 import type { Explanation } from '@bayplan/api/explanation';
 import type { Finding } from '@bayplan/api/findings';
-import type { Diff, Gap, HistoryEvent, Timeline } from '@bayplan/api/history';
+import type { Diff, Gap, HistoryEvent, SpreadSeries, Timeline } from '@bayplan/api/history';
 import type { Node, Pod, Summary, Workload } from '@bayplan/api/inventory';
 import type { MapPods, NodeMap, Overview } from '@bayplan/api/map';
 import type { SearchResults } from '@bayplan/api/search';
@@ -14,6 +15,11 @@ export interface ClusterRoutes {
   timeline: Timeline;
   diff: Diff;
   'alert-marks': AlertMarks;
+  alerts: Page<Alert>;
+  'alerts/{id}': AlertDetail;
+  silences: Page<Silence>;
+  receivers: ReceiverList;
+  exposure: Exposure;
   summary: Summary;
   map: NodeMap;
   'map/pods': MapPods;
@@ -25,6 +31,8 @@ export interface ClusterRoutes {
   'pods/{namespace}/{name}/explanation': Explanation;
   workloads: Page<Workload>;
   'workloads/{namespace}/{kind}/{name}': Workload;
+  'workloads/{namespace}/{kind}/{name}/spread-series': SpreadSeries;
+  'workloads/{namespace}/{kind}/{name}/headroom': Headroom;
   findings: Page<Finding>;
   'findings/{id}': Finding;
   events: Page<HistoryEvent>;

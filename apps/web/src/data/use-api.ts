@@ -1,5 +1,6 @@
 import type { Page } from '@bayplan/api/common';
 import type { Topic } from '@bayplan/api/feed';
+import { useIntervalFn } from '@vueuse/core';
 import { ref } from 'vue';
 import { clusterUrl, request, requestAll, requestFirst, type Parameters, type ParametersOf } from './api';
 import { useCluster } from './cluster';
@@ -11,19 +12,22 @@ export interface Refreshing {
   readonly topics?: readonly Topic[];
   /** The least time between refreshes. */
   readonly intervalMs?: number;
+  /** Also refreshes this often, for what changes without news, such as a delivery. */
+  readonly pollMs?: number;
 }
 
 /** A loader that the feed refreshes, for as long as the present is being viewed. */
 export function useLive<T>(
   keyOf: () => string | undefined,
   load: (key: string, signal: AbortSignal) => Promise<T>,
-  { topics, intervalMs }: Refreshing = {},
+  { topics, intervalMs, pollMs }: Refreshing = {},
 ): Resource<T> {
   const cluster = useCluster();
   const loader = useLoader(keyOf, load, intervalMs);
   cluster.onNews((news) => {
     if (!cluster.at && news.some((topic) => topics?.includes(topic) ?? true)) loader.invalidate();
   });
+  if (pollMs) useIntervalFn(() => cluster.at || document.hidden || loader.invalidate(), pollMs);
   return loader;
 }
 

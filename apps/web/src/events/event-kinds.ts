@@ -1,5 +1,6 @@
 import type { EventType } from '@bayplan/api/history';
 import type { IconName } from '../ui/icons';
+import { useQuery } from '../url/query';
 
 const TROUBLE = new Set<EventType>(['pod-unschedulable', 'pod-oom-killed', 'node-not-ready']);
 
@@ -13,7 +14,7 @@ export function iconOf(type: EventType): IconName {
 }
 
 /** What a timeline can be narrowed to. Gaps stay in each, or a quiet stretch would pass for an uneventful one. */
-export const EVENT_KINDS = {
+const EVENT_KINDS = {
   all: { label: 'Everything', types: [] },
   placement: { label: 'Bindings and deletions', types: ['pod-bound', 'pod-unschedulable', 'pod-deleted'] },
   trouble: { label: 'Trouble', types: [...TROUBLE] },
@@ -40,6 +41,12 @@ export const EVENT_KINDS = {
 } satisfies Record<string, { label: string; types: EventType[] }>;
 
 export type EventKind = keyof typeof EVENT_KINDS;
+
+const KINDS = Object.keys(EVENT_KINDS) as EventKind[];
+
+export const KIND_OPTIONS = KINDS.map((value) => ({ value, label: EVENT_KINDS[value].label }));
+
+export const useEventKind = () => useQuery('events', 'all', KINDS);
 
 export function typesOf(kind: EventKind): string | undefined {
   const { types } = EVENT_KINDS[kind];

@@ -5,13 +5,22 @@ export type Subject =
   | { readonly type: 'workload'; readonly namespace: string; readonly kind: string; readonly name: string }
   | { readonly type: 'finding'; readonly id: string };
 
+export interface WorkloadName {
+  readonly namespace: string;
+  readonly kind: string;
+  readonly name: string;
+}
+
 export const nodeSubject = (name: string) => ({ type: 'node', name }) as const;
 
 export const podSubject = ({ namespace, name }: { namespace: string; name: string }) =>
   ({ type: 'pod', namespace, name }) as const;
 
-export const workloadSubject = ({ namespace, kind, name }: { namespace: string; kind: string; name: string }) =>
+export const workloadSubject = ({ namespace, kind, name }: WorkloadName) =>
   ({ type: 'workload', namespace, kind, name }) as const;
+
+/** As the API's filters take it. */
+export const workloadKeyOf = ({ namespace, kind, name }: WorkloadName): string => `${namespace}/${kind}/${name}`;
 
 export const findingSubject = ({ id }: { id: string }) => ({ type: 'finding', id }) as const;
 

@@ -5,11 +5,12 @@ import CopyBlock from '../ui/CopyBlock.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiTag from '../ui/UiTag.vue';
+import type { WorkloadName } from '../url/subject';
 import ResourceUsage from './ResourceUsage.vue';
 
 /** Each container's usage against its requests, with what is recommended and the patch that applies it. */
 const props = defineProps<{
-  workload: { namespace: string; kind: string; name: string };
+  workload: WorkloadName;
   /** Such as 7d. */ period?: string;
 }>();
 const usage = useApi(

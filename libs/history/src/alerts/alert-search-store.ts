@@ -5,6 +5,7 @@ import { alertOf, stamp } from './rows';
 export interface AlertSearch {
   readonly state?: 'pending' | 'firing' | 'resolved' | 'open';
   readonly severity?: string;
+  readonly finding?: string;
   readonly rule?: string;
   readonly namespace?: string;
   readonly workload?: string;
@@ -46,9 +47,9 @@ export class AlertSearchStore {
 
   /** Newest first. */
   async list(clusterId: number, search: AlertSearch): Promise<AlertRecord[]> {
-    const { state, severity, rule, namespace, workload, from, to, beforeId, limit } = search;
+    const { state, severity, finding, rule, namespace, workload, from, to, beforeId, limit } = search;
     const conditions = [
-      { clusterId, severity, rule, namespace, workload, id: { lt: beforeId } },
+      { clusterId, severity, finding, rule, namespace, workload, id: { lt: beforeId } },
       state ? STATES[state] : {},
       from === undefined ? {} : { OR: [{ resolvedAt: null }, { resolvedAt: { gt: new Date(from) } }] },
       to === undefined ? {} : { startedAt: { lte: new Date(to) } },

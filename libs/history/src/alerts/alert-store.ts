@@ -17,9 +17,11 @@ const givenUp = (error: string) => ({ state: 'failed', body: '', error });
 async function saveAlerts(tx: Transaction, clusterId: number, alerts: readonly AlertRecord[]): Promise<void> {
   const column = (of: (alert: AlertRecord) => string | null) => alerts.map(of);
   await tx.$executeRaw`
-    INSERT INTO alerts (cluster_id, id, rule, severity, namespace, workload, started_at, fired_at, resolved_at, record)
+    INSERT INTO alerts (cluster_id, id, finding, rule, severity, namespace, workload,
+                        started_at, fired_at, resolved_at, record)
     SELECT ${clusterId}::int, * FROM unnest(
       ${column(({ id }) => id)}::text[],
+      ${column(({ finding }) => finding.id)}::text[],
       ${column(({ finding }) => finding.rule)}::text[],
       ${column(({ severity }) => severity)}::text[],
       ${column(({ finding }) => finding.namespace)}::text[],

@@ -1,0 +1,62 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { useCluster } from '../data/cluster';
+import { usePages } from '../data/use-api';
+import { SEVERITY_LABELS } from '../findings/wording';
+import FilterBar from '../ui/FilterBar.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import UiButton from '../ui/UiButton.vue';
+import UiSearchField from '../ui/UiSearchField.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import UiSelect from '../ui/UiSelect.vue';
+import { useQuery } from '../url/query';
+import AlertRows from './AlertRows.vue';
+
+const STATES = [
+  { value: 'open', label: 'Open' },
+  { value: 'all', label: 'Open and past' },
+] as const;
+const SEVERITIES = Object.entries({ '': 'All', ...SEVERITY_LABELS }).map(([value, label]) => ({ value, label }));
+
+const cluster = useCluster();
+const state = useQuery('state', 'open', ['open', 'all']);
+const severity = useQuery<string>('severity', '', Object.keys(SEVERITY_LABELS));
+const namespace = useQuery('namespace');
+const filtered = computed(() => Boolean(severity.value || namespace.value));
+const alerts = usePages(
+  'alerts',
+  () => {
+    const open = cluster.at ? { from: cluster.at } : { state: 'open' };
+    return {
+      at: undefined,
+      to: cluster.at,
+      ...(state.value === 'open' && open),
+      severity: severity.value,
+      namespace: namespace.value,
+    };
+  },
+  50,
+  { topics: ['findings'], pollMs: 5000 },
+);
+</script>
+
+<template>
+  <FilterBar>
+    <UiSegmented v-model="state" label="State" :options="STATES" />
+    <UiSelect v-model="severity" label="Severity" :options="SEVERITIES" />
+    <UiSearchField v-model="namespace" label="Namespace" />
+  </FilterBar>
+  <ResourceView v-slot="{ data }" :resource="alerts.list" what="the alerts">
+    <StateMessage v-if="data.items.length === 0 && filtered" state="empty" title="No alert matches" />
+    <StateMessage
+      v-else-if="data.items.length === 0"
+      state="good"
+      :title="state === 'open' ? 'No alert is open' : 'Nothing has alerted'"
+    >
+      A finding becomes an alert once it has held for a while.
+    </StateMessage>
+    <div v-else class="card padded"><AlertRows :alerts="data.items" /></div>
+    <p v-if="data.more"><UiButton @click="alerts.showMore()">Show earlier</UiButton></p>
+  </ResourceView>
+</template>

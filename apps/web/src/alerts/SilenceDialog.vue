@@ -1,0 +1,118 @@
+<script setup lang="ts">
+import type { NewSilence, SilenceMatch } from '@bayplan/api/alerts';
+import type { Finding } from '@bayplan/api/findings';
+import { computed, ref, useTemplateRef } from 'vue';
+import { clusterUrl, request } from '../data/api';
+import { useCluster } from '../data/cluster';
+import { useAction } from '../data/use-action';
+import { DAY, formatInstant, HOUR } from '../format';
+import UiButton from '../ui/UiButton.vue';
+import UiDialog from '../ui/UiDialog.vue';
+import UiNote from '../ui/UiNote.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import { describeMatch, matchOf } from './silences';
+
+const props = defineProps<{ finding?: Finding }>();
+const emit = defineEmits<{ added: []; close: [] }>();
+
+const DURATIONS = new Map([
+  ['1h', HOUR],
+  ['4h', 4 * HOUR],
+  ['1d', DAY],
+  ['7d', 7 * DAY],
+  ['30d', 30 * DAY],
+]);
+
+const cluster = useCluster();
+const form = useTemplateRef('form');
+const [scope, namespace, duration, comment] = [ref(0), ref(''), ref('4h'), ref('')];
+const scopes = computed((): SilenceMatch[] => {
+  if (!props.finding) return [namespace.value ? { namespace: namespace.value } : {}];
+  const { finding, workload, namespace: home, rule } = matchOf(props.finding);
+  return [{ finding }, ...(workload ? [{ workload }] : []), ...(home ? [{ namespace: home }] : []), { rule }];
+});
+
+// Closed through the browser, so that the focus goes back to the button.
+const close = () => form.value?.closest('dialog')?.close();
+
+const save = useAction(async (match: SilenceMatch | undefined) => {
+  if (!match) return;
+  const body: NewSilence = { match, duration: duration.value, comment: comment.value };
+  await request(clusterUrl(cluster.name, 'silences'), { method: 'POST', body });
+  emit('added');
+  close();
+});
+</script>
+
+<template>
+  <UiDialog label="Silence alerts" @close="emit('close')">
+    <form ref="form" class="stack" @submit.prevent="save.run(scopes[scope])">
+      <div>
+        <h2>Silence alerts</h2>
+        <p class="soft">No receiver is told while it lasts. Findings stay on show.</p>
+      </div>
+      <fieldset v-if="finding" class="stack">
+        <legend class="faint small">What</legend>
+        <label v-for="(match, index) in scopes" :key="index" class="row choice">
+          <input v-model="scope" type="radio" name="scope" :value="index" />
+          <span class="wrap">{{ match.finding ? 'This finding only' : describeMatch(match) }}</span>
+        </label>
+      </fieldset>
+      <label v-else class="stack">
+        <span class="faint small">Namespace (empty for the whole cluster)</span>
+        <input v-model.trim="namespace" class="field" maxlength="63" spellcheck="false" autocomplete="off" />
+      </label>
+      <div class="stack">
+        <span class="faint small">Until {{ formatInstant(cluster.now + (DURATIONS.get(duration) ?? 0)) }}</span>
+        <p>
+          <UiSegmented
+            v-model="duration"
+            label="For how long"
+            :options="[...DURATIONS.keys()].map((value) => ({ value, label: value }))"
+          />
+        </p>
+      </div>
+      <label class="stack">
+        <span class="faint small">Why, for whoever finds this silence</span>
+        <textarea v-model.trim="comment" class="field" required maxlength="1000" />
+      </label>
+      <UiNote v-if="save.error" severity="critical" role="alert">{{ save.error }}</UiNote>
+      <div class="row">
+        <UiButton class="push" @click="close">Cancel</UiButton>
+        <UiButton type="submit" variant="primary" :disabled="save.busy">Silence for {{ duration }}</UiButton>
+      </div>
+    </form>
+  </UiDialog>
+</template>
+
+<style scoped>
+form {
+  gap: 16px;
+  padding: 20px;
+}
+form .stack {
+  gap: 4px;
+}
+h2 {
+  font-size: var(--text-lg);
+}
+fieldset,
+legend {
+  margin: 0;
+  padding: 0;
+  border: 0;
+}
+.choice {
+  min-height: 24px;
+}
+.choice input {
+  flex: none;
+  margin: 0;
+  accent-color: var(--accent);
+}
+textarea {
+  height: 72px;
+  padding: 6px 8px;
+  resize: vertical;
+}
+</style>

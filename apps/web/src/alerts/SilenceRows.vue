@@ -1,0 +1,58 @@
+<script setup lang="ts">
+import type { Silence } from '@bayplan/api/alerts';
+import { clusterUrl, request } from '../data/api';
+import { useCaller } from '../data/caller';
+import { useCluster } from '../data/cluster';
+import { useAction } from '../data/use-action';
+import { formatInstant } from '../format';
+import UiButton from '../ui/UiButton.vue';
+import UiNote from '../ui/UiNote.vue';
+import UiTag from '../ui/UiTag.vue';
+import { describeMatch } from './silences';
+
+defineProps<{ silences: readonly Silence[] }>();
+const emit = defineEmits<{ ended: [] }>();
+const [cluster, caller] = [useCluster(), useCaller()];
+
+const STATES = { scheduled: 'Scheduled', active: 'Active', expired: 'Ended' };
+
+const end = useAction(async (id: string) => {
+  await request(clusterUrl(cluster.name, 'silences/{id}', { id }), { method: 'DELETE' });
+  emit('ended');
+});
+</script>
+
+<template>
+  <UiNote v-if="end.error" severity="critical" role="alert">{{ end.error }}</UiNote>
+  <ul class="divided" aria-label="Silences">
+    <li v-for="{ id, state, match, comment, createdBy, startsAt, endsAt } in silences" :key="id" class="row">
+      <div class="wrap">
+        <p>
+          <UiTag :tone="state === 'active' ? 'accent' : undefined">{{ STATES[state] }}</UiTag>
+          {{ describeMatch(match) }}
+        </p>
+        <p class="comment soft">{{ comment }}</p>
+        <p class="faint small">
+          {{ formatInstant(startsAt) }} to {{ formatInstant(endsAt) }}{{ createdBy ? `, by ${createdBy}` : '' }}
+        </p>
+      </div>
+      <UiButton
+        v-if="state !== 'expired' && caller.data?.role === 'operator'"
+        class="push"
+        :disabled="end.busy"
+        @click="end.run(id)"
+        >End now</UiButton
+      >
+    </li>
+  </ul>
+</template>
+
+<style scoped>
+li {
+  align-items: flex-start;
+}
+.comment {
+  margin: 2px 0;
+  white-space: pre-line;
+}
+</style>

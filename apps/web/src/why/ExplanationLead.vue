@@ -1,0 +1,117 @@
+<script setup lang="ts">
+import type { Explanation } from '@bayplan/api/explanation';
+import { computed } from 'vue';
+import { useCluster } from '../data/cluster';
+import { formatInstant } from '../format';
+import UiIcon from '../ui/UiIcon.vue';
+import UiNote from '../ui/UiNote.vue';
+
+const props = defineProps<{ explanation: Explanation }>();
+const cluster = useCluster();
+
+const AGREEMENT_TONES = { agrees: 'good', inconclusive: 'info', disagrees: 'warning' } as const;
+
+const basis = computed(() => {
+  const { basis: kind, boundAt, node } = props.explanation;
+  if (kind === 'recorded') {
+    const when = boundAt ? ` at ${formatInstant(boundAt)}` : '';
+    return {
+      name: 'Recorded',
+      look: 'recorded',
+      text: `Replayed on the cluster as it was just before the binding${when}.`,
+    };
+  }
+  const state =
+    cluster.status.origin === 'file'
+      ? 'as the file has it'
+      : cluster.at
+        ? `as it was at ${formatInstant(cluster.at)}`
+        : 'as it is now';
+  return node
+    ? {
+        name: 'Not recorded',
+        look: 'supposed',
+        text: `Filters and scores show where it would go on the cluster ${state}, and not why it went to ${node}.`,
+      }
+    : { name: 'Current', look: '', text: `Judged against the cluster ${state}.` };
+});
+</script>
+
+<template>
+  <section class="card lead" :class="basis.look" aria-label="What decided it">
+    <p class="basis">
+      <strong class="row"
+        ><UiIcon :name="explanation.basis === 'recorded' ? 'clock' : 'flask'" :size="14" />{{ basis.name }}</strong
+      >
+      <span class="wrap">{{ basis.text }}</span>
+    </p>
+    <div class="stack padded">
+      <p class="summary wrap">{{ explanation.summary }}</p>
+      <UiNote v-if="explanation.agreement" class="soft" :severity="AGREEMENT_TONES[explanation.agreement.outcome]">
+        Self-check: {{ explanation.agreement.message }}
+      </UiNote>
+      <dl v-if="explanation.schedulerMessage || explanation.message || explanation.evidence.length > 0" class="facts">
+        <template v-if="explanation.evidence.length > 0">
+          <dt>Timestamps prove</dt>
+          <dd>
+            <p v-for="fact in explanation.evidence" :key="fact">{{ fact }}</p>
+          </dd>
+        </template>
+        <template v-if="explanation.schedulerMessage">
+          <dt>The scheduler said</dt>
+          <dd>
+            <code>{{ explanation.schedulerMessage }}</code>
+          </dd>
+        </template>
+        <template v-if="explanation.message">
+          <dt>The model says</dt>
+          <dd v-if="explanation.schedulerMessage?.startsWith(explanation.message)">The same.</dd>
+          <dd v-else>
+            <code>{{ explanation.message }}</code>
+          </dd>
+        </template>
+      </dl>
+    </div>
+  </section>
+</template>
+
+<style scoped>
+.lead {
+  overflow: hidden;
+}
+.basis {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 0 12px;
+  padding: 8px 16px;
+  background: var(--hover);
+  color: var(--text-soft);
+}
+.basis strong {
+  gap: 6px;
+  color: var(--text);
+  font-weight: 600;
+}
+.recorded .basis {
+  background: var(--accent-tint);
+}
+.recorded .basis strong {
+  color: var(--accent);
+}
+.supposed {
+  border: 1px dashed var(--text-faint);
+}
+.summary {
+  max-width: 110ch;
+  font-size: var(--text-lg);
+  font-weight: 560;
+}
+.facts {
+  align-items: baseline;
+}
+@media (width < 720px) {
+  .facts {
+    grid-template-columns: minmax(0, 1fr);
+  }
+}
+</style>

@@ -1,0 +1,23 @@
+<script setup lang="ts">
+import type { Explanation } from '@bayplan/api/explanation';
+import { computed } from 'vue';
+import SubjectLink from '../ui/SubjectLink.vue';
+import UiTag from '../ui/UiTag.vue';
+import { nodeSubject } from '../url/subject';
+
+/** A node of an explanation. One from a recorded binding opens as it was then, since it may be gone. */
+const props = defineProps<{ name: string; explanation: Explanation; truncate?: boolean }>();
+const then = computed(() =>
+  props.explanation.basis === 'recorded' && props.explanation.boundAt ? { at: props.explanation.boundAt } : undefined,
+);
+</script>
+
+<template>
+  <SubjectLink :class="{ truncate }" :title="name" :subject="nodeSubject(name)" :query="then" />
+  <template v-if="name === explanation.node"
+    >{{ ' ' }}<UiTag tone="good">{{ then ? 'Chosen' : 'Its node' }}</UiTag></template
+  >
+  <template v-else-if="!then && explanation.joinedLater.some((node) => node.name === name)"
+    >{{ ' ' }}<UiTag>Joined later</UiTag></template
+  >
+</template>

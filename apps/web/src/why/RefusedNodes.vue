@@ -1,0 +1,65 @@
+<script setup lang="ts">
+import type { ExplainedNode, Explanation } from '@bayplan/api/explanation';
+import { computed, ref } from 'vue';
+import { formatCount } from '../format';
+import FirstFew from '../ui/FirstFew.vue';
+import NodeName from './NodeName.vue';
+import { groupRefused } from './scores';
+
+const props = defineProps<{ explanation: Explanation; nodes: readonly ExplainedNode[] }>();
+
+const NAMES = 6;
+
+const groups = computed(() => groupRefused(props.nodes));
+const unfolded = ref<string>();
+</script>
+
+<template>
+  <FirstFew v-slot="{ shown }" :items="groups" :count="8">
+    <ul class="divided">
+      <li v-for="{ nodes: names, refusals } in shown" :key="names[0]" class="group">
+        <p class="names">
+          <span v-for="name in unfolded === names[0] ? names : names.slice(0, NAMES)" :key="name" class="wrap">
+            <NodeName :name="name" :explanation="explanation" />
+          </span>
+          <button
+            v-if="names.length > NAMES"
+            type="button"
+            class="soft"
+            :aria-expanded="unfolded === names[0]"
+            @click="unfolded = unfolded === names[0] ? undefined : names[0]"
+          >
+            {{ unfolded === names[0] ? 'fewer' : `and ${formatCount(names.length - NAMES)} more` }}
+          </button>
+        </p>
+        <ul>
+          <li v-for="({ plugin, message }, index) in refusals" :key="index" class="wrap">
+            {{ names.length > 1 ? 'Each' : 'It' }} {{ message }} <span class="faint small">{{ plugin }}</span>
+          </li>
+        </ul>
+      </li>
+    </ul>
+  </FirstFew>
+</template>
+
+<style scoped>
+.group {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr) minmax(0, 2fr);
+  gap: 2px 16px;
+}
+.names {
+  display: flex;
+  flex-wrap: wrap;
+  align-content: start;
+  gap: 4px 10px;
+}
+.group > ul > li + li {
+  margin-top: 4px;
+}
+@media (width < 720px) {
+  .group {
+    grid-template-columns: minmax(0, 1fr);
+  }
+}
+</style>

@@ -1,0 +1,109 @@
+<script setup lang="ts">
+import type { Workload } from '@bayplan/api/inventory';
+import { computed } from 'vue';
+import { useApi } from '../data/use-api';
+import { counted, formatCount } from '../format';
+import FirstFew from '../ui/FirstFew.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import SubjectLink from '../ui/SubjectLink.vue';
+import UiMeter from '../ui/UiMeter.vue';
+import { nodeSubject } from '../url/subject';
+import { zonesOf } from './zones';
+
+const props = defineProps<{ workload: Workload }>();
+
+const MOST_PIPS = 8;
+
+const map = useApi('map', () => ({}), { topics: ['objects'], intervalMs: 5000 });
+const zones = computed(() => (map.data ? zonesOf(map.data, props.workload.byNode) : []));
+const zoneShare = computed(
+  () => props.workload.zoneSpread && props.workload.zoneSpread.evenShare / props.workload.replicas,
+);
+const nodeShare = computed(() => props.workload.nodeSpread?.evenShare ?? Infinity);
+const isUneven = computed(() => Object.values(props.workload.byNode).some((count) => count > nodeShare.value));
+</script>
+
+<template>
+  <ResourceView :resource="map" what="its nodes">
+    <ul class="zones" aria-label="Replicas by zone">
+      <li v-for="zone in zones" :key="zone.name ?? ''" class="stack zone" :class="{ none: zone.replicas === 0 }">
+        <h3 class="row">
+          <span class="truncate">{{ zone.name ?? 'No zone' }}</span>
+          <span class="push soft small count">{{ counted(zone.replicas, 'replica') }}</span>
+        </h3>
+        <UiMeter
+          label="Share of the replicas"
+          :share="zone.replicas / workload.replicas"
+          :mark="zone.name === null ? null : zoneShare"
+        />
+        <FirstFew v-slot="{ shown }" :items="zone.nodes" :count="6">
+          <ul>
+            <li v-for="{ name, replicas } in shown" :key="name" class="row node">
+              <SubjectLink class="truncate" :title="name" :subject="nodeSubject(name)" />
+              <span class="push pips" aria-hidden="true">
+                <i v-for="pip in Math.min(replicas, MOST_PIPS)" :key="pip" :class="{ over: pip > nodeShare }" />
+              </span>
+              <span class="figure count">{{ formatCount(replicas) }}</span>
+            </li>
+          </ul>
+        </FirstFew>
+      </li>
+    </ul>
+    <p v-if="zoneShare || isUneven" class="row key faint small">
+      <span v-if="zoneShare" class="row"><i class="mark" />A zone's even share</span>
+      <span v-if="isUneven" class="row"><i class="over" />Beyond a node's even share</span>
+    </p>
+  </ResourceView>
+</template>
+
+<style scoped>
+.zones {
+  display: grid;
+  grid-template-columns: repeat(auto-fit, minmax(min(200px, 100%), 1fr));
+  gap: 8px;
+}
+.zone {
+  padding: 10px 12px;
+  border: var(--hairline);
+  border-radius: var(--radius);
+  background: var(--canvas);
+}
+.zone > .meter {
+  flex: none;
+}
+.none {
+  border: 1px dashed var(--border-strong);
+  background: none;
+}
+h3 {
+  font-weight: 500;
+}
+.count {
+  flex: none;
+}
+.node {
+  min-height: 24px;
+}
+.pips {
+  display: flex;
+  gap: 3px;
+}
+i {
+  width: 10px;
+  height: 10px;
+  border-radius: 3px;
+  background: var(--scale-3);
+}
+.over {
+  border: 2px solid var(--scale-3);
+  background: none;
+}
+.mark {
+  width: 2px;
+  background: var(--text);
+}
+.key {
+  flex-wrap: wrap;
+  gap: 0 16px;
+}
+</style>

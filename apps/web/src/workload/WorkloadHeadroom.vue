@@ -1,0 +1,38 @@
+<script setup lang="ts">
+import { useApi } from '../data/use-api';
+import { formatBytes, formatCount, formatCpu } from '../format';
+import ResourceView from '../ui/ResourceView.vue';
+import UiSection from '../ui/UiSection.vue';
+import type { WorkloadName } from '../url/subject';
+
+const props = defineProps<{ workload: WorkloadName }>();
+const headroom = useApi('workloads/{namespace}/{kind}/{name}/headroom', () => ({ ...props.workload }), {
+  topics: ['objects'],
+  intervalMs: 15_000,
+});
+</script>
+
+<template>
+  <UiSection title="Headroom" class="card">
+    <p v-if="headroom.error?.status === 400" class="soft wrap">{{ headroom.error.message }}</p>
+    <ResourceView v-else v-slot="{ data }" :resource="headroom" what="its headroom">
+      <div class="stack">
+        <p>
+          <strong class="headline">{{ data.atLeast ? 'At least ' : '' }}{{ formatCount(data.fits) }}</strong>
+          more {{ data.fits === 1 ? 'replica fits' : 'replicas fit' }}, at {{ formatCpu(data.requests.cpuMillis) }} and
+          {{ formatBytes(data.requests.memoryBytes) }} each
+        </p>
+        <p v-if="Object.keys(data.byZone).length > 0" class="soft small wrap">
+          {{
+            Object.entries(data.byZone)
+              .sort()
+              .map(([zone, count]) => `${formatCount(count)} in ${zone}`)
+              .join(' · ')
+          }}
+        </p>
+        <p v-if="data.stoppedBy" class="faint small wrap">For the next one, {{ data.stoppedBy }}</p>
+        <p v-for="note in data.notes" :key="note" class="faint small wrap">{{ note }}</p>
+      </div>
+    </ResourceView>
+  </UiSection>
+</template>
