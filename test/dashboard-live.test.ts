@@ -64,7 +64,7 @@ needs('kube-apiserver', 'chromium')('a live cluster', () => {
     server = await server.restart();
     await text(page.getByTestId('mode')).toContain('Live');
     await text(page.getByLabel('Groups of nodes')).toContain('3 nodes');
-    await page.locator('[data-mark=gap]').first().waitFor();
+    await expect.poll(() => page.locator('[data-mark=gap]').count()).toBeGreaterThan(0);
 
     await dashboard.goto(`/?at=${unobserved}`);
     await text(page.getByRole('alert')).toContain('This instant was not observed');

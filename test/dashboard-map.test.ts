@@ -53,6 +53,7 @@ needs('chromium')('the map of a file', () => {
     expect(await dashboard.accessibilityFaults()).toEqual([]);
     await page.keyboard.press('Enter');
     await text(inspector()).toContain('checkout-');
+    await text(inspector()).toContain('All 3 replicas are on');
 
     const podsAsked = page.waitForRequest((request) => /map\/pods.*%2C/.test(request.url()));
     await page.keyboard.press('z');

@@ -17,7 +17,9 @@ needs('chromium')("the demo's day", () => {
   const shown = () => Date.parse(dashboard.query.at);
 
   it('has its alerts, rollouts and node changes marked', async () => {
-    for (const kind of ['critical', 'rollout', 'node']) await page.locator(`[data-mark=${kind}]`).first().waitFor();
+    for (const kind of ['critical', 'rollout', 'node']) {
+      await expect.poll(() => page.locator(`[data-mark=${kind}]`).count()).toBeGreaterThan(0);
+    }
     await page.locator('[data-mark=critical]').first().hover();
     await text(page.getByRole('tooltip')).toMatch(/replicas are on/);
   });

@@ -12,7 +12,11 @@ let http, server, feed;
 beforeEach(async () => {
   http = createServer();
   server = new Server(http);
-  feed = new ClusterFeed(server, () => ({ name: 'test' }), vi.fn());
+  feed = new ClusterFeed(
+    server,
+    () => ({ name: 'test' }),
+    () => {},
+  );
   server.on('connection', (socket) => feed.subscribe(socket, socket.handshake.auth));
   await new Promise((resolve) => http.listen(0, '127.0.0.1', resolve));
 });

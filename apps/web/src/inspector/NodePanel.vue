@@ -2,6 +2,7 @@
 import { computed } from 'vue';
 import { useApi } from '../data/use-api';
 import { formatBytes, formatCpu, formatPercent, shareOf, UNKNOWN } from '../format';
+import { podKey } from '../map/detail';
 import ResourceView from '../ui/ResourceView.vue';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import TimeAgo from '../ui/TimeAgo.vue';
@@ -10,14 +11,21 @@ import UiSection from '../ui/UiSection.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { nodeSubject, podSubject } from '../url/subject';
+import FindingList from './FindingList.vue';
 import InspectorPanel from './InspectorPanel.vue';
 import ShareRow from './ShareRow.vue';
-import { podKey } from '../map/detail';
 
 const props = defineProps<{ name: string }>();
 const links = useLinks();
 const node = useApi('nodes/{name}', () => ({ name: props.name }));
 const onNode = useApi('map/pods', () => ({ nodes: props.name }));
+const concerning = useApi('findings', () => ({ node: props.name, details: false, limit: 5 }), { topics: ['findings'] });
+const findings = computed(() =>
+  (concerning.data?.items ?? []).map((finding) => ({
+    ...finding,
+    subject: finding.workload ? podKey(finding.workload) : undefined,
+  })),
+);
 const pods = computed(() =>
   (onNode.data?.items.find((item) => item.node === props.name)?.pods ?? []).toSorted(
     (a, b) => b.requested.cpuMillis - a.requested.cpuMillis,
@@ -39,6 +47,7 @@ const RESOURCES = [
         <UiTag v-if="data.spot">Spot</UiTag>
         <UiTag v-if="data.class !== 'regular'">{{ data.class === 'virtual' ? 'Virtual' : 'Fargate' }}</UiTag>
       </p>
+      <FindingList v-if="findings.length > 0" :findings="findings" />
       <div v-if="data.class !== 'virtual'" class="stack">
         <ShareRow
           v-for="{ key, label, format } in RESOURCES"

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { computed, useTemplateRef } from 'vue';
+import { computed, ref, useTemplateRef } from 'vue';
 import { clusterUrl, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import type { ClusterRoutes } from '../data/routes';
@@ -11,7 +11,7 @@ import UiButton from '../ui/UiButton.vue';
 import { nodeSubject, podSubject, type Subject } from '../url/subject';
 import { useCardPods } from './card-pods';
 import { METRICS, type Colouring } from './colouring';
-import { podKey, podsOnCard } from './detail';
+import { podKey, podsOnCard, type Detail } from './detail';
 import type { Scene } from './draw/scene';
 import type { Hit } from './hit-test';
 import { GROUPINGS, useMapSettings } from './map-settings';
@@ -42,7 +42,12 @@ const canvas = useTemplateRef('canvas');
 const filter = computed(() => {
   const { workload } = props;
   const { namespace, labelSelector, search } = settings;
-  return { namespace, labelSelector, search, workload: workload ? `${workload.namespace}/${workload.kind}/${workload.name}` : '' };
+  return {
+    namespace,
+    labelSelector,
+    search,
+    workload: workload ? `${workload.namespace}/${workload.kind}/${workload.name}` : '',
+  };
 });
 
 // An answer goes with what was asked, since the settings may have moved on by the time that it comes.
@@ -83,6 +88,12 @@ const usageNote = computed(() => {
   return showsUsage && basis?.source !== 'reading' ? basis?.note : undefined;
 });
 
+const detail = ref<Detail>('cell');
+function drawn(shown: Detail, cards: string[]) {
+  detail.value = shown;
+  cardPods.show(cards);
+}
+
 function pick(hit: Hit | undefined) {
   if (hit?.type === 'group') return hit.group.name === null || emit('pickGroup', groupBy.value, hit.group.name);
   emit('pick', hit && (hit.type === 'pod' && hit.pod.pod ? podSubject(hit.pod) : nodeSubject(hit.node.name)));
@@ -96,9 +107,18 @@ useShortcuts({ t: () => (settings.view = settings.view === 'map' ? 'table' : 'ma
     <MapToolbar :map="map.data" :coloured="overlay?.colouring !== undefined" />
     <ResourceView :resource="map" what="the map">
       <StateMessage v-if="nodes.length === 0" state="empty" title="There are no nodes">
-        {{ cluster.status.origin === 'file' ? 'The file has none. Save the nodes with the pods.' : 'They appear as they join.' }}
+        {{
+          cluster.status.origin === 'file'
+            ? 'The file has none. Save the nodes with the pods.'
+            : 'They appear as they join.'
+        }}
       </StateMessage>
-      <MapTable v-else-if="settings.view === 'table'" :nodes="nodes" :scene="scene" @pick="emit('pick', nodeSubject($event.name))" />
+      <MapTable
+        v-else-if="settings.view === 'table'"
+        :nodes="nodes"
+        :scene="scene"
+        @pick="emit('pick', nodeSubject($event.name))"
+      />
       <template v-else>
         <MapCanvas
           ref="canvas"
@@ -107,10 +127,10 @@ useShortcuts({ t: () => (settings.view = settings.view === 'map' ? 'table' : 'ma
           :focus="settings.focus"
           @pick="pick"
           @focus="settings.focus = $event"
-          @cards="cardPods.show"
+          @drawn="drawn"
         />
         <div class="row foot">
-          <MapLegend :colouring="scene.colouring" :nodes="nodes" :usage="usageNote" :shows-cards="cardPods.showsCards.value" />
+          <MapLegend :colouring="scene.colouring" :nodes="nodes" :usage="usageNote" :detail="detail" />
           <div class="push zoom">
             <UiButton variant="ghost" icon="minus" label="Zoom out" @click="canvas?.out()" />
             <UiButton variant="ghost" icon="plus" label="Zoom in" @click="canvas?.in()" />

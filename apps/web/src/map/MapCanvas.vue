@@ -5,6 +5,7 @@ import { counted } from '../format';
 import { useShortcuts } from '../frame/shortcuts';
 import { useTheme } from '../frame/theme';
 import type { Focus } from './camera';
+import type { Detail } from './detail';
 import { groupTitle, totalsOf } from './draw/groups';
 import type { Scene } from './draw/scene';
 import { useGestures } from './gestures';
@@ -18,7 +19,7 @@ const props = defineProps<{ groups: readonly Group[]; scene: Scene; focus: Focus
 const emit = defineEmits<{
   pick: [hit: Hit | undefined];
   focus: [focus: Focus | undefined];
-  cards: [nodes: string[]];
+  drawn: [detail: Detail, cards: string[]];
 }>();
 
 const ARROWS: Record<string, Point> = {
@@ -47,7 +48,10 @@ const reportFocus = useDebounceFn(() => {
 onMounted(() => {
   const context = canvas.value?.getContext('2d');
   if (!context) return;
-  view = new MapView(context, { moved: () => void reportFocus(), cardsShown: (nodes) => emit('cards', nodes) });
+  view = new MapView(context, {
+    moved: () => void reportFocus(),
+    drawn: (detail, cards) => emit('drawn', detail, cards),
+  });
   view.setGroups(props.groups);
   view.setScene(props.scene);
   void document.fonts.ready.then(() => view?.restyle());
@@ -62,9 +66,18 @@ useResizeObserver(canvas, ([entry]) => {
   if (!sized) view?.jumpTo(props.focus);
   sized = true;
 });
-watch(() => props.groups, (groups) => view?.setGroups(groups));
-watch(() => props.scene, (scene) => view?.setScene(scene));
-watch(() => props.focus, (focus) => sameFocus(focus, reported) || view?.jumpTo((reported = focus)));
+watch(
+  () => props.groups,
+  (groups) => view?.setGroups(groups),
+);
+watch(
+  () => props.scene,
+  (scene) => view?.setScene(scene),
+);
+watch(
+  () => props.focus,
+  (focus) => sameFocus(focus, reported) || view?.jumpTo((reported = focus)),
+);
 watch([useTheme().theme, useDevicePixelRatio().pixelRatio], () => view?.restyle());
 watch(pointedNode, (name) => view?.point(name));
 watch(firstSelected, (name) => name && view?.reveal(name));
@@ -94,10 +107,18 @@ function moveCursor(event: KeyboardEvent) {
   if (!cell) return;
   view.reveal(cell.node.name);
   const [{ x, y }, corner] = [centreOf(cell), view.camera.view];
-  pointed.value = { hit: { type: 'node', node: cell.node }, at: { x: x - corner.x, y: y - corner.y }, byKeyboard: true };
+  pointed.value = {
+    hit: { type: 'node', node: cell.node },
+    at: { x: x - corner.x, y: y - corner.y },
+    byKeyboard: true,
+  };
 }
 
-const zoom = { in: () => view?.glideBy(ZOOM_STEP), out: () => view?.glideBy(1 / ZOOM_STEP), fit: () => view?.glideBy(0) };
+const zoom = {
+  in: () => view?.glideBy(ZOOM_STEP),
+  out: () => view?.glideBy(1 / ZOOM_STEP),
+  fit: () => view?.glideBy(0),
+};
 function zoomToSelection() {
   const firstMatch = props.groups.flatMap(({ nodes }) => nodes).find(({ matching }) => matching);
   const name = (pointed.value?.byKeyboard && pointedNode.value) || firstSelected.value || firstMatch?.name;

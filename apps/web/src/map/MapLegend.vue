@@ -3,9 +3,17 @@ import { computed } from 'vue';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import UiIcon from '../ui/UiIcon.vue';
 import type { Colouring } from './colouring';
+import type { Detail } from './detail';
 import { isClosed, isDown, type MapNode } from './model';
 
-const props = defineProps<{ colouring: Colouring; nodes: readonly MapNode[]; showsCards: boolean; /** What its figures rest on. */ usage?: string }>();
+const props = defineProps<{
+  colouring: Colouring;
+  nodes: readonly MapNode[];
+  detail: Detail;
+  /** What its figures rest on. */ usage?: string;
+}>();
+
+const showsCards = computed(() => props.detail === 'card');
 
 // Only what is on the map is explained.
 const any = (test: (node: MapNode) => boolean) => props.nodes.some(test);
@@ -26,7 +34,12 @@ const risks = computed(() =>
     <li v-if="colouring.scale">
       0
       <span class="scale">
-        <span v-for="{ label, colour } in colouring.scale" :key="label" :title="label" :style="{ background: `var(${colour})` }" />
+        <span
+          v-for="{ label, colour } in colouring.scale"
+          :key="label"
+          :title="label"
+          :style="{ background: `var(${colour})` }"
+        />
       </span>
       100%
     </li>
@@ -34,6 +47,7 @@ const risks = computed(() =>
       <SeverityGlyph v-if="glyph" :severity="glyph" :size="12" decorative />
       <span v-else class="swatch" :style="colour && { background: `var(${colour})` }" />{{ label }}
     </li>
+    <li v-if="detail === 'tile'"><span class="dot" />Pod</li>
     <li v-for="risk in risks" :key="risk">
       <SeverityGlyph :severity="risk" :size="12" decorative />{{ risk === 'critical' ? 'Critical' : 'Warning' }}
     </li>
@@ -79,6 +93,12 @@ li,
 .ghost {
   border: 1.5px dashed var(--accent);
   background: none;
+}
+.dot {
+  width: 6px;
+  height: 6px;
+  border-radius: 50%;
+  background: var(--series-6);
 }
 .down {
   color: var(--critical-fill);

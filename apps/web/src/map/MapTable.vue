@@ -7,7 +7,7 @@ import StateMessage from '../ui/StateMessage.vue';
 import type { Column } from '../ui/table';
 import { useQuery } from '../url/query';
 import { fullnessOf, wasteOf } from './colouring';
-import type { Scene } from './draw/scene';
+import { shortName, type Scene } from './draw/scene';
 import { STATE_LABELS, type MapNode } from './model';
 
 const props = defineProps<{ nodes: readonly MapNode[]; scene: Scene }>();
@@ -16,7 +16,12 @@ const sort = useQuery('sort', 'name');
 
 const capitalised = (noun: string) => (noun.includes('/') ? noun : noun.charAt(0).toUpperCase() + noun.slice(1));
 
-const percentage = (key: string, label: string, shareFor: (node: MapNode) => number | null, width = 92): Column<MapNode> => ({
+const percentage = (
+  key: string,
+  label: string,
+  shareFor: (node: MapNode) => number | null,
+  width = 84,
+): Column<MapNode> => ({
   key,
   label,
   csvLabel: `${label} (%)`,
@@ -32,20 +37,31 @@ const percentage = (key: string, label: string, shareFor: (node: MapNode) => num
 const rows = computed(() => props.nodes.filter(({ matching }) => matching !== null));
 const columns = computed((): Column<MapNode>[] => {
   const { nouns, colouring, filtered } = props.scene;
-  const note: Column<MapNode> = { key: 'note', label: colouring.title, width: 280, value: (node) => colouring.noteOf?.(node) ?? null };
+  const note: Column<MapNode> = {
+    key: 'note',
+    label: colouring.title,
+    width: 280,
+    value: (node) => colouring.noteOf?.(node) ?? null,
+  };
   return [
-    { key: 'name', label: 'Node', width: 190, value: (node) => node.name },
+    { key: 'name', label: 'Node', width: 136, value: (node) => node.name },
     ...(colouring.noteOf ? [note] : []),
-    { key: 'group', label: capitalised(nouns.group), width: 104, value: (node) => node.group },
-    { key: 'block', label: capitalised(nouns.block), width: 96, value: (node) => node.block },
-    { key: 'state', label: 'State', width: 88, value: (node) => STATE_LABELS[node.state] },
-    { key: 'pods', label: filtered ? 'Matching' : 'Pods', numeric: true, width: filtered ? 88 : 64, value: (node) => node.matching },
+    { key: 'group', label: capitalised(nouns.group), width: 96, value: (node) => node.group },
+    { key: 'block', label: capitalised(nouns.block), width: 84, value: (node) => node.block },
+    { key: 'risk', label: 'Risk', width: 58, value: (node) => node.risk },
+    { key: 'state', label: 'State', width: 84, value: (node) => STATE_LABELS[node.state] },
+    {
+      key: 'pods',
+      label: filtered ? 'Matching' : 'Pods',
+      numeric: true,
+      width: filtered ? 88 : 64,
+      value: (node) => node.matching,
+    },
     percentage('cpu', 'CPU req.', (node) => fullnessOf(node, 'requested', 'cpuMillis')),
     percentage('cpu-used', 'CPU used', (node) => fullnessOf(node, 'used', 'cpuMillis')),
     percentage('memory', 'Mem req.', (node) => fullnessOf(node, 'requested', 'memoryBytes')),
-    percentage('memory-used', 'Mem used', (node) => fullnessOf(node, 'used', 'memoryBytes')),
-    percentage('waste', 'Waste', wasteOf, 72),
-    { key: 'risk', label: 'Risk', width: 92, value: (node) => node.risk },
+    percentage('memory-used', 'Mem used', (node) => fullnessOf(node, 'used', 'memoryBytes'), 88),
+    percentage('waste', 'Waste', wasteOf, 68),
   ];
 });
 </script>
@@ -63,11 +79,11 @@ const columns = computed((): Column<MapNode>[] => {
     :selected-key="[...scene.selectedNodes][0]"
   >
     <template #name="{ row }">
-      <button type="button" class="truncate name" :title="row.name" @click="$emit('pick', row)">{{ row.name }}</button>
+      <button type="button" class="truncate name" :title="row.name" @click="$emit('pick', row)">
+        {{ shortName(row.name) }}
+      </button>
     </template>
-    <template #risk="{ row }">
-      <template v-if="row.risk"><SeverityGlyph :severity="row.risk" :size="12" decorative />{{ row.risk }}</template>
-    </template>
+    <template #risk="{ row }"><SeverityGlyph v-if="row.risk" :severity="row.risk" /><span v-else /></template>
   </DataTable>
   <StateMessage v-else state="empty" title="No node passes the filters" />
 </template>

@@ -30,7 +30,6 @@ export function useCardPods(filterOf: () => MapFilter) {
 
   return {
     show: (nodes: readonly string[]) => (shown.value = nodes.join(',')),
-    showsCards: computed(() => shown.value !== ''),
     byNode: computed(() => new Map<string, MapPod[]>(loaded.data?.map(({ node, pods }) => [node, pods]))),
   };
 }

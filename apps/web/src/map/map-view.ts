@@ -1,5 +1,5 @@
 import { Camera, type Anchor, type Focus } from './camera';
-import { detailOf } from './detail';
+import { detailOf, type Detail } from './detail';
 import { drawMap } from './draw';
 import { Pen } from './draw/pen';
 import type { Scene } from './draw/scene';
@@ -17,7 +17,7 @@ export interface ViewListener {
   /** After a zoom or a pan. */
   moved(): void;
   /** After each frame, with the nodes whose pods could be named. */
-  cardsShown(nodes: string[]): void;
+  drawn(detail: Detail, cards: string[]): void;
 }
 
 const isCalm = () => matchMedia('(prefers-reduced-motion: reduce)').matches;
@@ -125,7 +125,13 @@ export class MapView {
   #fly(pitch: number, anchor: Anchor | undefined, destination: Point): void {
     if (!anchor) return;
     const to = Math.max(this.camera.fittedPitch, Math.min(this.camera.mostPitch, pitch));
-    this.#flight = { start: isCalm() ? -Infinity : performance.now(), from: this.camera.pitch, to, anchor, destination };
+    this.#flight = {
+      start: isCalm() ? -Infinity : performance.now(),
+      from: this.camera.pitch,
+      to,
+      anchor,
+      destination,
+    };
     this.#redraw();
   }
 
@@ -133,7 +139,10 @@ export class MapView {
     if (!this.#flight) return;
     const { start, from, to, anchor, destination } = this.#flight;
     const progress = 1 - (1 - Math.min(1, (now - start) / FLIGHT_MS)) ** 3;
-    const screen = { x: between(anchor.screen.x, destination.x, progress), y: between(anchor.screen.y, destination.y, progress) };
+    const screen = {
+      x: between(anchor.screen.x, destination.x, progress),
+      y: between(anchor.screen.y, destination.y, progress),
+    };
     this.camera.zoom(progress === 1 ? to : from * (to / from) ** progress, { ...anchor, screen });
     if (progress === 1) this.#flight = undefined;
     this.listener.moved();
@@ -161,11 +170,23 @@ export class MapView {
       Object.assign(context.canvas, { width, height });
       this.#pen.reset();
     }
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, -view.x * devicePixelRatio, -view.y * devicePixelRatio);
+    context.setTransform(
+      devicePixelRatio,
+      0,
+      0,
+      devicePixelRatio,
+      -view.x * devicePixelRatio,
+      -view.y * devicePixelRatio,
+    );
     context.clearRect(view.x, view.y, view.width + 1, view.height + 1);
     const glow = Math.max(0, 1 - (now - this.#glow.start) / GLOW_MS);
-    const cells = drawMap(this.#pen, layout, view, this.#scene, { pointed: this.#pointed, changed: this.#glow.changed, glow });
-    this.listener.cardsShown(detailOf(layout.cell) === 'card' ? cells.map(({ node }) => node.name) : []);
+    const cells = drawMap(this.#pen, layout, view, this.#scene, {
+      pointed: this.#pointed,
+      changed: this.#glow.changed,
+      glow,
+    });
+    const detail = detailOf(layout.cell);
+    this.listener.drawn(detail, detail === 'card' ? cells.map(({ node }) => node.name) : []);
     if (glow > 0 || this.#flight) this.#redraw();
   }
 }
