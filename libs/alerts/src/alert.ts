@@ -24,8 +24,8 @@ export interface Told {
 
 /** How things stood while the finding last held, to tell a cure from a loss of nodes. */
 export interface Baseline {
-  readonly eligibleDomains: number;
-  readonly crowding?: { readonly topologyKey: string; readonly fullestShare: number };
+  readonly eligibleNodes: number;
+  readonly crowding?: { readonly topologyKey: string; readonly eligibleDomains: number; readonly fullestShare: number };
 }
 
 export interface AlertEvent {

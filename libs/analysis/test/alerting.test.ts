@@ -45,6 +45,13 @@ it('keeps an alert on one zone open when the other zone is gone, and not when th
   expect(keptOpenAfter('zone-colocation', before, [nodes('a1', 'b1'), deployed('web', ['a1', 'b1'])])).toBeUndefined();
 });
 
+it('keeps an alert on one zone open when a lost node drives the replicas onto one', () => {
+  const before = [nodes('a1', 'a2', 'b1'), deployed('web', ['a1', 'a2'])];
+  expect(keptOpenAfter('zone-colocation', before, [nodes('a1', 'b1'), deployed('web', ['a1', 'a1'])])).toBe(
+    'nodes-ineligible',
+  );
+});
+
 describe('a rollout', () => {
   const rolling = (options) => [
     deployed('web', ['a', 'a']),

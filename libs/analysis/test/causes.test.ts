@@ -100,6 +100,12 @@ describe('a replay', () => {
     expect(message).not.toContain('gpu');
   });
 
+  it('does not take a node for the one whose name it was given', async () => {
+    const story = new Story(node('a'), node('b', { unschedulable: true, metadata: { uid: 'old' } }));
+    story.put(deployed('app', ['a', 'a'], { podSpec: soft }), node('b', { metadata: { uid: 'new' } }));
+    expect((await story.explain()).codes).toEqual(['nodes-joined-later']);
+  });
+
   it('finds a different cause for each surplus replica', async () => {
     const [deployment, set, ...pods] = deployed('app', ['a', 'a', 'a'], { podSpec: soft });
     const cordoned = ['b', 'c'].map((name) => node(name, { unschedulable: true }));
@@ -248,6 +254,11 @@ describe('a pod that fits nowhere', () => {
     ['minDomains', [pending(hard(HOST, { minDomains: 3 }))], ['too-few-nodes']],
     ['nodes without the key', [pending(hard(ZONE), [])], ['topology-key-missing']],
     ['hard anti-affinity', [pending({ affinity: hardAntiAffinity(term('app')) })], ['too-few-nodes']],
+    [
+      'the pods of the previous revision',
+      [deployed('app', ['a', 'b'], { hash: 'old', revision: 0, podSpec: needs('3') }), pending(needs('3'), [])],
+      ['old-revision-counted', 'other-nodes-full'],
+    ],
     ['a selector that no node matches', [pending({ nodeSelector: { pool: 'gpu' } }, [])], ['too-few-nodes']],
     ['nothing in sight', [pending({})], ['unknown?']],
   ])('for %s', async (_title, objects, codes) => {

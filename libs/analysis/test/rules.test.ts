@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { allFindings, DEFAULT_RULE_SETTINGS, findingById } from '@bayplan/analysis/findings';
+import { allFindings, DEFAULT_RULE_SETTINGS, findingById, RecentLosses } from '@bayplan/analysis/findings';
 import { finish } from '@bayplan/cluster';
 import {
   budget,
@@ -12,6 +12,7 @@ import {
   node,
   ownedBy,
   pod,
+  recordOf,
   softAntiAffinity,
   spread,
   term,
@@ -119,6 +120,12 @@ describe('spread-violated', () => {
     expect(severity('spread-violated', nodes('a b'), tainted('c'), app(places, podSpec))).toBe(expected);
   });
 
+  it("leaves out a node that lacks another constraint's key, as the scheduler does", () => {
+    const both = app('a a b b', { topologySpreadConstraints: [spread('app', ZONE), spread('app', HOST)] });
+    expect(severity('spread-violated', zoned('a b'), node('c'), both)).toBeUndefined();
+    expect(severity('spread-violated', zoned('a b a2'), both)).toBe('warning');
+  });
+
   it('names the other workload that a pod should not be beside', () => {
     const avoiding = app('a', { affinity: hardAntiAffinity(term('db')) });
     expect(found('spread-violated', nodes('a b'), avoiding, deployed('db', ['a'])).summary).toContain(
@@ -176,6 +183,8 @@ describe('rollout-will-block', () => {
   const labelSelector = { matchLabels: { app: 'app', 'pod-template-hash': 'abc12' } };
   const affinity = hardAntiAffinity(term('app', HOST, { ...perRevision, labelSelector }));
   const admit = (object) => (object.kind === 'Pod' ? { ...object, spec: { ...object.spec, affinity } } : object);
+  const pool = { pool: 'fixed' };
+  const placeholder = pod('placeholder', { nodeName: 'a', priority: -10, ...needs('3') });
   const karpenter = ['a', 'b'].map((name) =>
     node(name, { zone: name, labels: { 'karpenter.sh/nodepool': 'default' } }),
   );
@@ -191,6 +200,22 @@ describe('rollout-will-block', () => {
       'a rule for each revision',
       [nodes('a b'), app('a b', { affinity: hardAntiAffinity(term('app', HOST, perRevision)) }).map(admit)],
       undefined,
+    ],
+    [
+      "another pool's autoscaler",
+      [karpenter, node('c', { labels: pool }), app('c', { ...apart, nodeSelector: pool })],
+      'warning',
+    ],
+    ['a placeholder to preempt', [nodes('a'), placeholder, app('a', needs('1'))], 'info'],
+    [
+      'a placeholder too small to help',
+      [nodes('a'), { ...placeholder, spec: { ...placeholder.spec, ...needs('1') } }, app('a', needs('3'))],
+      'warning',
+    ],
+    [
+      'a pod that never preempts',
+      [nodes('a'), placeholder, app('a', { ...needs('1'), preemptionPolicy: 'Never' })],
+      'warning',
     ],
     ['an autoscaler', [karpenter, app('a b', apart)], 'info'],
     [
@@ -262,6 +287,24 @@ describe('replicas-lost', () => {
     const objects = [node('a'), dead, deployment, set, heir, wanted, pod('evicted', { nodeName: 'dead', metadata })];
     expect(severity('replicas-lost', objects)).toBeUndefined();
     expect(severity('replicas-lost', objects, pod('also-evicted', { nodeName: 'dead', metadata }))).toBe('warning');
+  });
+
+  it('is remembered after the pod and its node are deleted, until a replacement starts', () => {
+    const [deployment, set, kept, lost] = app('a b');
+    const context = { ...contextOf([nodes('a b'), deployment, set, kept, lost]), recentLosses: new RecentLosses() };
+    const { view, recentLosses } = context;
+    const after = (method, ...objects) => {
+      for (const object of objects)
+        for (const change of view[method](recordOf(object))) recentLosses.note(view, change);
+      return findingById('replicas-lost:shop:Deployment:app', context)?.summary;
+    };
+    const heir = (nodeName?) => pod('heir', { nodeName, metadata: ownedBy(set) });
+    expect(after('remove', lost)).toBeUndefined();
+    after('put', lost);
+    after('remove', node('b'), lost);
+    expect(after('put', heir())).toBe('b failed and took 1 replica that has not been replaced. 1 of 2 is left.');
+    expect(after('put', heir('a'))).toBeUndefined();
+    expect(after('remove', heir('a'))).toBeUndefined();
   });
 
   it('says nothing of a file without nodes', () => {

@@ -59,6 +59,10 @@ export function sumRequests(spec: PodSpec, { padding, ignorePodLevel, ignoreResi
 /** A pod's requests exactly as the scheduler counts them, in whole numbers. */
 export const podRequests = memoise((spec: PodSpec) => sumRequests(spec, {}));
 
+/** Each pod takes one of the resource `pods`. */
+export const requestedBy = (pods: readonly { readonly spec: PodSpec }[], resource: string): number =>
+  pods.reduce((sum, { spec }) => sum + (resource === 'pods' ? 1 : (podRequests(spec)[resource] ?? 0)), 0);
+
 /** What a bound pod weighs in the scheduler's NodeResourcesFit score. */
 export const paddedRequests = memoise((spec: PodSpec) => {
   if (!spec.podRequests) return sumRequests(spec, { padding: PADDING });

@@ -70,6 +70,7 @@ const podSpec = {
   ],
   schedulerName: 'other-scheduler',
   priorityClassName: 'low',
+  preemptionPolicy: 'Never',
   runtimeClassName: 'sandbox',
   resourceClaims: [{ name: 'device', resourceClaimName: 'device' }],
   volumes: [
@@ -108,7 +109,7 @@ const inShop = (apiVersion, kind, fields) => ({
 
 /** What the API server needs before it admits the objects. */
 export const PREREQUISITES = [
-  { kind: 'PriorityClass', metadata: { name: 'low' }, value: -5 },
+  { kind: 'PriorityClass', metadata: { name: 'low' }, value: -5, preemptionPolicy: 'Never' },
   { kind: 'RuntimeClass', metadata: { name: 'sandbox' }, handler: 'sandbox', overhead: { podFixed: { cpu: '10m' } } },
 ];
 

@@ -79,8 +79,10 @@ export class FindingDetails {
     if (known && Date.now() - known.time < CAUSE_LIFE_MS && sameContent(known.premises, premises))
       return known.explained;
     try {
-      const explained = await causesOf(judged, context);
-      if (premises && explained.causes.every(({ code }) => code !== 'unknown')) {
+      // What the objects alone show is cheap to have again, and the history may be back by then.
+      let isReplayed = true;
+      const explained = await causesOf(judged, { ...context, onUnrecorded: () => (isReplayed = false) });
+      if (premises && isReplayed && explained.causes.every(({ code }) => code !== 'unknown')) {
         remember(this.#replays, judged.id, { premises, time: Date.now(), explained });
       }
       return explained;

@@ -111,6 +111,7 @@ export class FindingsService implements OnModuleDestroy {
       view: view.fork(),
       usage,
       recentPeaks: at === undefined ? this.rollups.recentPeaksOf(cluster) : undefined,
+      recentLosses: at === undefined ? this.#of(cluster).live.recentLosses : undefined,
       past,
       at: at ?? lastSeen ?? Date.now(),
       kubeContext: cluster.source.context,

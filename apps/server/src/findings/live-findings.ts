@@ -1,4 +1,4 @@
-import { FindingsEngine, type FindingChanges, type RuleContext } from '@bayplan/analysis/findings';
+import { FindingsEngine, RecentLosses, type FindingChanges, type RuleContext } from '@bayplan/analysis/findings';
 import type { NumberedChange, UsageSample, Work } from '@bayplan/cluster';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import type { ObservedCluster } from '../clusters/observed-cluster';
@@ -14,6 +14,7 @@ const SWEEP_PACE = { leastRestMs: 200, mostRestMs: 3000 };
 /** Keeps one cluster's findings up with its live view. */
 export class LiveFindings implements ClusterObserver {
   readonly engine: FindingsEngine;
+  readonly recentLosses = new RecentLosses();
   readonly #listeners = new Set<FindingsListener>();
   readonly #touched = new PacedTask(() => this.#judge(this.engine.judgeTouched()), TOUCHED_PACE);
   readonly #sweep = new PacedTask(() => this.#judge(this.engine.sweep()), SWEEP_PACE);
@@ -28,7 +29,7 @@ export class LiveFindings implements ClusterObserver {
     private readonly rules: Omit<RuleContext, 'view' | 'usage'>,
   ) {
     this.engine = new FindingsEngine(
-      () => ({ ...this.rules, view: cluster.view, usage: this.#usage }),
+      () => ({ ...this.rules, view: cluster.view, usage: this.#usage, recentLosses: this.recentLosses }),
       (err, subject) => {
         // The same fault would come back with every sweep.
         cluster.log[this.#hasWarned ? 'debug' : 'error']({ err, subject }, 'A rule failed');
@@ -70,6 +71,7 @@ export class LiveFindings implements ClusterObserver {
 
   changed(change: NumberedChange): void {
     this.#time = change.time;
+    this.recentLosses.note(this.cluster.view, change);
     this.engine.touch(change);
     this.#touched.request();
     this.#sweep.request();

@@ -1,16 +1,15 @@
-import { controllerOf, isActive, isReplica, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
+import { controllerOf, isActive, isReplica, sumOf, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import type { JudgedFinding, RuleContext } from '../findings';
 import { optOutsOf } from '../findings/opt-out';
 import { WorkloadFacts } from '../findings/workload-facts';
-import { BY_NODE, byLabel, placementOf, type Spread } from '../spread';
+import { byLabel, placementOf, type Spread } from '../spread';
 
 type Alerted = Pick<JudgedFinding, 'rule' | 'workload' | 'evidence'>;
 
 /** How things stood while a finding last held. */
 interface Baseline {
-  /** Nodes, where there is no crowding. */
-  readonly eligibleDomains: number;
-  readonly crowding?: { readonly topologyKey: string; readonly fullestShare: number };
+  readonly eligibleNodes: number;
+  readonly crowding?: { readonly topologyKey: string; readonly eligibleDomains: number; readonly fullestShare: number };
 }
 
 /** Those that a rollout may bring about, or hide, in passing. */
@@ -36,20 +35,13 @@ export function baselineOf(
   view: ClusterView,
   { rule, workload, evidence: { crowding } }: Alerted,
 ): Baseline | undefined {
-  if (crowding) {
-    const counts = Object.values(crowding.counts);
-    const fullestShare =
-      (crowding.counts[crowding.domain] ?? 0) /
-      Math.max(
-        counts.reduce((a, b) => a + b, 0),
-        1,
-      );
-    return { eligibleDomains: crowding.eligibleDomains, crowding: { topologyKey: crowding.topologyKey, fullestShare } };
-  }
   // Of the rules without crowding, only this one needs somewhere better to exist.
-  return workload && rule === 'early-spill'
-    ? { eligibleDomains: placementOf(view, workload).eligible.length }
-    : undefined;
+  if (!workload || (!crowding && rule !== 'early-spill')) return undefined;
+  const eligibleNodes = placementOf(view, workload).eligible.length;
+  if (!crowding) return { eligibleNodes };
+  const { topologyKey, counts, domain, eligibleDomains } = crowding;
+  const fullestShare = (counts[domain] ?? 0) / (sumOf(Object.values(counts), (count) => count) || 1);
+  return { eligibleNodes, crowding: { topologyKey, eligibleDomains, fullestShare } };
 }
 
 const fullestShareOf = ({ worst, replicas }: Spread) => (replicas < 2 ? 0 : (worst?.replicas.length ?? 0) / replicas);
@@ -57,10 +49,15 @@ const fullestShareOf = ({ worst, replicas }: Spread) => (replicas < 2 ? 0 : (wor
 /** There are fewer places to be, and the replicas are no better off than they were. */
 function easedByLosingNodes(view: ClusterView, facts: WorkloadFacts, finding: Alerted, baseline: Baseline): boolean {
   const { crowding } = baseline;
-  const spread = facts.spread(crowding ? byLabel(crowding.topologyKey) : BY_NODE);
-  if (spread.eligibleDomains.size >= baseline.eligibleDomains) return false;
-  if (crowding) return fullestShareOf(spread) >= crowding.fullestShare;
-  return facts.pods.some((pod) => isReplica(view, pod) && finding.evidence.pods?.includes(pod.name));
+  const hasFewerNodes = facts.placement.eligible.length < baseline.eligibleNodes;
+  if (!crowding) {
+    return hasFewerNodes && facts.pods.some((pod) => isReplica(view, pod) && finding.evidence.pods?.includes(pod.name));
+  }
+  const spread = facts.spread(byLabel(crowding.topologyKey));
+  // Replicas that a lost node drives together onto one are no longer reported by zone, though no zone was lost.
+  const hasFewerPlaces =
+    spread.eligibleDomains.size < crowding.eligibleDomains || (hasFewerNodes && facts.nodeCount === 1);
+  return hasFewerPlaces && fullestShareOf(spread) >= crowding.fullestShare;
 }
 
 function isSwitchedOff({ view, settings }: RuleContext, rule: string, workload: WorkloadRef): boolean {

@@ -24,10 +24,14 @@ function sampleOf<T>(items: readonly T[], most: number): T[] {
   return items.filter((_, i) => chosen.has(i));
 }
 
-async function obstaclesTo(pod: PodRecord, question: Question, { view, past, scheduler, run }: CauseContext) {
+async function obstaclesTo(pod: PodRecord, question: Question, context: CauseContext) {
+  const { view, past, scheduler, run } = context;
   const binding = await past?.bindingOf(pod);
   const before = binding && (await past?.before(binding.seq));
-  if (!binding || !before) return run(deduceBinding(view, pod, question.alternatives, scheduler));
+  if (!binding || !before) {
+    context.onUnrecorded?.();
+    return run(deduceBinding(view, pod, question.alternatives, scheduler));
+  }
   const likely = await run(asLikelyDecided(before, binding, question.moves, scheduler));
   const obstacles = await run(replayBinding(likely ?? before, binding.pod, question, scheduler));
   return likely ? obstacles.map((obstacle) => ({ ...obstacle, inferred: true })) : obstacles;

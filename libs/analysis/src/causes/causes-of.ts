@@ -58,8 +58,9 @@ const INQUIRIES: Readonly<Record<string, Inquiry>> = {
     const surge = surgePodOf(view, facts);
     return run(noFitReasons(view, surge ? [surge] : [], scheduler));
   },
-  'replicas-lost': async (_finding, facts, { view, scheduler, run }) => {
-    const losses = lossesOf(view, facts);
+  'replicas-lost': async (_finding, facts, context) => {
+    const { view, scheduler, run } = context;
+    const losses = lossesOf(context, facts);
     const unplaced = await run(noFitReasons(view, facts.refused, scheduler));
     return [failureReason(view, losses), ...waitingReasons(view, losses), ...unplaced];
   },

@@ -76,7 +76,7 @@ export async function crowdingReasons(
   const all = nameSurplus(surplus, byDomain.get(crowding.domain)?.length ?? 0, crowded.size);
   const ofBindings = await bindingReasons(surplus, all, question, context);
   const isComplete = placement.replicas.length >= (facts.desiredReplicas ?? 0);
-  const losses = isComplete ? [] : lossesOf(view, facts);
+  const losses = isComplete ? [] : lossesOf(context, facts);
   return [
     ...ofBindings.filter(({ code }) => !ofRules.some((reason) => reason.code === code)),
     ...removalReasons(view, moves, { topology, crowded, revisions, surplus, isComplete }),

@@ -24,7 +24,7 @@ export function failureReason(view: ClusterView, losses: readonly Loss[]): Reaso
 
 /** Why a controller has made no replacement yet. */
 export function waitingReasons(view: ClusterView, losses: readonly Loss[]): Reason[] {
-  const held = losses.filter(({ node, inferred }) => !inferred && view.node(node)).map(({ pod }) => pod);
+  const held = losses.flatMap(({ pod, node }) => (view.node(node) && view.podsOn(node).has(pod) ? [pod] : []));
   const text = held.some(({ owner }) => owner?.kind === 'StatefulSet')
     ? 'A StatefulSet makes no new pod until the node returns, is deleted or is marked out of service.'
     : held.some(isActive)

@@ -1,4 +1,4 @@
-import { podRequests, sumOf, type ClusterView, type NodeRecord, type PodRecord, type Work } from '@bayplan/cluster';
+import { requestedBy, type ClusterView, type NodeRecord, type PodRecord, type Work } from '@bayplan/cluster';
 import { fitOf, type Refusal, type SchedulerConfig } from '@bayplan/scheduler';
 import type { Obstacle } from './reason';
 import { obstacleOf, predicateOf } from './refusals';
@@ -11,8 +11,7 @@ function shortageAt(view: ClusterView, node: string, refusal: Refusal, time: num
   if (refusal.kind !== 'resource') return undefined;
   const earlier = view.load(node).pods.filter(({ scheduledAt = Infinity }) => scheduledAt < time);
   const { resource, asked, allocatable } = refusal;
-  const requested =
-    resource === 'pods' ? earlier.length : sumOf(earlier, ({ spec }) => podRequests(spec)[resource] ?? 0);
+  const requested = requestedBy(earlier, resource);
   return requested + asked > allocatable ? { ...refusal, requested } : undefined;
 }
 

@@ -1,8 +1,11 @@
 import {
   counted,
   groupBy,
+  hasSpread,
   HOSTNAME_LABEL,
   isActive,
+  listed,
+  newestRevision,
   sameWorkload,
   selectsNode,
   type ClusterView,
@@ -16,6 +19,7 @@ import { eligibleNodes } from '../spread';
 import { describeIneligible, unavailabilityOf } from './eligibility';
 import { clauseOf, reasonsFrom, type Obstacle, type Reason } from './reason';
 import { obstacleOf } from './refusals';
+import { winnersWithoutOldPods } from './replay';
 
 const NODES_PER_STEP = 256;
 const MOST_SPECS = 3;
@@ -66,6 +70,15 @@ function ruleOf(refusal: Refusal): object | string {
   return refusal.kind === 'host-port' ? refusal.holder.spec : refusal.kind;
 }
 
+/** Of a real pod alone: for the next rollout's, today's pods are always the previous revision. */
+function oldPodReasons(view: ClusterView, pod: PodRecord, scheduler?: SchedulerConfig): Reason[] {
+  const workload = pod.refusal && hasSpread(pod) ? view.workloadOf(pod) : undefined;
+  if (!workload || !newestRevision(view, workload)?.pods.includes(pod)) return [];
+  const winners = winnersWithoutOldPods(view, pod, workload, scheduler).toSorted();
+  const text = `Without the previous revision's pods, it would fit on ${listed(winners)}.`;
+  return winners.length > 0 ? [{ code: 'old-revision-counted', certain: true, text }] : [];
+}
+
 function* reasonsForOne(view: ClusterView, pod: PodRecord, scheduler?: SchedulerConfig): Work<Reason[]> {
   const fit = fitOf(view, pod, scheduler);
   if (fit.first() !== undefined) return [];
@@ -98,6 +111,7 @@ function* reasonsForOne(view: ClusterView, pod: PodRecord, scheduler?: Scheduler
     ...none,
     ...[...deadEnds.values()].filter((reason) => reason !== undefined),
     ...reasonsFrom(obstacles, () => 'as things stand'),
+    ...oldPodReasons(view, pod, scheduler),
   ];
 }
 

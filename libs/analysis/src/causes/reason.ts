@@ -5,6 +5,8 @@ import { capitalised } from '../findings/phrases';
 export interface CauseContext extends RuleContext {
   /** The history up to the instant of the view, which must not change meanwhile. */
   readonly past?: Past;
+  /** Called for a binding that the history does not have, or cannot give just now. */
+  readonly onUnrecorded?: () => void;
   /** Runs long work, at once or in slices. */
   readonly run: <T>(work: Work<T>) => Promise<T>;
 }

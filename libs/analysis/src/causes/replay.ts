@@ -115,7 +115,7 @@ function outcomeOf(
 }
 
 /** The nodes that would have won without the pods of other revisions. */
-function winnersWithoutOldPods(
+export function winnersWithoutOldPods(
   before: ClusterView,
   pod: PodRecord,
   workload: WorkloadRef,
@@ -148,10 +148,11 @@ export function* replayBinding(
     .map(({ topologyKey }) => topologyKey);
   const obstacles: Obstacle[] = [];
 
-  for (const [i, { name }] of better.entries()) {
+  for (const [i, { name, uid }] of better.entries()) {
     if (i % NODES_PER_STEP === 0) yield;
     const [node, verdict] = [before.node(name), verdicts.get(name)];
-    if (!node || !verdict) {
+    // A node that was replaced may have been given the old one's name.
+    if (node?.uid !== uid || !verdict) {
       obstacles.push({ code: 'nodes-joined-later', node: name, predicate: ['did not exist', 'did not exist'] });
     } else if (!verdict.feasible || !node.ready) {
       obstacles.push(...decision.refusals(name).map((refusal) => obstacleOf(name, refusal, 'past')));

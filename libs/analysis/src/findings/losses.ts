@@ -2,6 +2,7 @@ import {
   byName,
   hasSpread,
   isEligible,
+  isReplica,
   memoise,
   toleratesTaint,
   type ClusterView,
@@ -9,6 +10,7 @@ import {
   type PodRecord,
   type Taint,
 } from '@bayplan/cluster';
+import type { RuleContext } from './rule';
 import type { WorkloadFacts } from './workload-facts';
 
 /** A replica that a failed node took. */
@@ -60,24 +62,26 @@ function notReplaced(view: ClusterView, losses: readonly Loss[], replicas: reado
   });
 }
 
-/** As far as the objects show, they have not been replaced. */
-export function lossesOf(view: ClusterView, facts: WorkloadFacts): Loss[] {
+/** Its node is gone, not Ready, or tainted as such. A pod that the kubelet had evicted ended before that. */
+export function isOnFailedNode(view: ClusterView, pod: PodRecord): pod is PodRecord & { readonly node: string } {
+  if (pod.node === undefined || (pod.phase === 'Failed' && pod.disruption === 'Evicted')) return false;
+  const node = view.node(pod.node);
+  return !node?.ready || node.taints.some(isFailureTaint);
+}
+
+/** As far as can be told, they have not been replaced. */
+export function lossesOf({ view, recentLosses }: RuleContext, facts: WorkloadFacts): Loss[] {
   // A file may simply lack some nodes, so a missing one counts only where the pod or its controller bears that out.
-  const isGone = (pod: PodRecord) =>
-    view.count('Node') > 0 && (facts.controller !== undefined || pod.disruption !== undefined);
-  const seen = [...view.podsOf(facts.workload)].flatMap((pod): Loss[] => {
-    if (pod.node === undefined || !hasSpread(pod)) return [];
-    const node = view.node(pod.node);
-    if (node ? node.ready : !isGone(pod)) return [];
-    const endedBefore = pod.phase === 'Failed' && pod.disruption === 'Evicted';
-    return endedBefore ? [] : [{ pod, node: pod.node, inferred: false }];
-  });
-  if (seen.length > 0)
-    return notReplaced(
-      view,
-      seen.sort((a, b) => byName(a.pod, b.pod)),
-      facts.placement.replicas,
-    );
+  const isBorneOut = (pod: PodRecord) =>
+    view.node(pod.node ?? '') ?? (view.count('Node') > 0 && (facts.controller ?? pod.disruption));
+  const present = [...view.podsOf(facts.workload)].filter(
+    (pod) => hasSpread(pod) && !isReplica(view, pod) && isBorneOut(pod),
+  );
+  const seen = [...present, ...(recentLosses?.of(facts.workload) ?? [])]
+    .filter((pod) => isOnFailedNode(view, pod))
+    .sort(byName)
+    .map((pod) => ({ pod, node: pod.node, inferred: false }));
+  if (seen.length > 0) return notReplaced(view, seen, facts.placement.replicas);
 
   const failed = failedAmong(view.nodes());
   const createdAt = facts.controller?.createdAt;

@@ -1,4 +1,4 @@
-import type { ClusterView, NodeRecord, PodRecord, UsageSample } from '@bayplan/cluster';
+import type { ClusterView, NodeRecord, PodRecord, UsageSample, WorkloadRef } from '@bayplan/cluster';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import type { RecentPeaks } from '../usage/recent-peaks';
 import type { Evidence, Severity } from './finding';
@@ -20,6 +20,8 @@ export interface RuleContext {
   readonly usage?: UsageSample;
   /** A server's, for the present. */
   readonly recentPeaks?: RecentPeaks;
+  /** Likewise. */
+  readonly recentLosses?: { of(workload: WorkloadRef): readonly PodRecord[] };
   readonly settings: RuleSettings;
   /** The default is kube-scheduler's own. */
   readonly scheduler?: SchedulerConfig;

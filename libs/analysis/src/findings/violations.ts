@@ -5,6 +5,7 @@ import {
   labelOf,
   selectsNode,
   type ClusterView,
+  type NodeRecord,
   type PodRecord,
   type Revision,
 } from '@bayplan/cluster';
@@ -38,11 +39,16 @@ function violationOf(
   const self = countsOwn(view, rule, workload.namespace, revision.labels);
   if (rule.type === 'affinity' || (constraint && !self)) return undefined;
 
+  // The scheduler leaves a node out of every constraint of a kind when it lacks the key of any one of them.
+  const keys = (revision.spec.topologySpreadConstraints ?? [])
+    .filter(({ whenUnsatisfiable }) => whenUnsatisfiable === constraint?.whenUnsatisfiable)
+    .map((sibling) => sibling.topologyKey);
+  const hasKeys = (node: NodeRecord) => keys.every((key) => labelOf(node.labels, key) !== undefined);
+  const isCounted = (node: NodeRecord) =>
+    !constraint || (hasKeys(node) && (constraint.nodeAffinityPolicy === 'Ignore' || selectsNode(revision.spec, node)));
   const domainOf = (pod: PodRecord) => {
     const node = pod.node !== undefined && isActive(pod) ? view.node(pod.node) : undefined;
-    if (!node || (constraint && constraint.nodeAffinityPolicy !== 'Ignore' && !selectsNode(revision.spec, node)))
-      return undefined;
-    return labelOf(node.labels, topologyKey);
+    return node && isCounted(node) ? labelOf(node.labels, topologyKey) : undefined;
   };
   const ownPods = view.podsOf(workload);
   const others = podsCountedBy(view, rule, workload.namespace).filter((pod) => !ownPods.has(pod));
@@ -53,10 +59,13 @@ function violationOf(
   if (!worst) return undefined;
 
   // Domains that the pod cannot enter are left out: sharing that cannot be avoided breaks no soft rule.
-  const { values } = coverageOf(placement.eligible, topologyKey);
+  const allHaveKeys = keys.every((key) => coverageOf(placement.eligible, key).lacking.length === 0);
+  const { values } = coverageOf(allHaveKeys ? placement.eligible : placement.eligible.filter(hasKeys), topologyKey);
   const held = [...counted.keys()].filter((domain) => values.has(domain));
   const fewest = held.length < values.size ? 0 : Math.min(...held.map(countIn));
-  const lacksDomains = rule.hard && coverageOf(view.nodes(), topologyKey).values.size < (constraint?.minDomains ?? 0);
+  const minDomains = (rule.hard && constraint?.minDomains) || 0;
+  const lacksDomains =
+    values.size < minDomains && coverageOf(view.nodes().filter(isCounted), topologyKey).values.size < minDomains;
   const floor = lacksDomains || (rule.hard && !constraint) ? 0 : fewest;
   const allowed = floor + (constraint?.maxSkew ?? Number(self));
   const [domain, pods] = worst;

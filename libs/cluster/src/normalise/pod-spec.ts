@@ -94,6 +94,7 @@ export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS): PodSpec {
     schedulingGates: each(spec, 'schedulingGates', nameOf),
     priority: integer(spec, 'priority') || undefined,
     priorityClassName: text(spec, 'priorityClassName'),
+    neverPreempts: flag(text(spec, 'preemptionPolicy') === 'Never'),
     runtimeClassName: text(spec, 'runtimeClassName'),
     runsToCompletion: flag((text(spec, 'restartPolicy') ?? 'Always') !== 'Always'),
     claims: nonEmpty(volumes.flatMap((volume) => text(object(volume, 'persistentVolumeClaim'), 'claimName') ?? [])),

@@ -88,6 +88,8 @@ export interface PodSpec {
   readonly schedulingGates?: readonly string[];
   readonly priority?: number;
   readonly priorityClassName?: string;
+  /** Its preemption policy is `Never`. */
+  readonly neverPreempts?: true;
   readonly runtimeClassName?: string;
   /** Its restart policy is not `Always`. */
   readonly runsToCompletion?: true;

@@ -104,6 +104,7 @@ const POD_SPEC = message({
   priorityClassName: [24, 'text'],
   priority: [25, 'int'],
   runtimeClassName: [29, 'text'],
+  preemptionPolicy: [31, 'text'],
   overhead: [32, 'quantityMap'],
   topologySpreadConstraints: [33, SPREAD_CONSTRAINT, LIST],
   schedulingGates: [38, NAMED, LIST],

@@ -6,11 +6,11 @@ import type { Rule } from '../rule';
 
 export const replicasLost: Rule = {
   name: 'replicas-lost',
-  workload(facts, { view }) {
+  workload(facts, context) {
     const replicas = facts.placement.replicas.length;
     const desiredReplicas = facts.desiredReplicas ?? facts.pods.filter(isActive).length;
     if (!facts.placement.hasSpread || replicas >= desiredReplicas) return undefined;
-    const losses = lossesOf(view, facts);
+    const losses = lossesOf(context, facts);
     if (losses.length === 0) return undefined;
 
     const lost = Math.min(losses.length, desiredReplicas - replicas);

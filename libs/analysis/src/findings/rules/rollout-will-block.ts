@@ -1,7 +1,7 @@
-import { counted } from '@bayplan/cluster';
-import { fitOf } from '@bayplan/scheduler';
+import { counted, type NodeRecord } from '@bayplan/cluster';
+import { fitOf, type Refusal } from '@bayplan/scheduler';
 import { rollingLimits } from '../../disruption';
-import { hasNodeAutoscaler, isCuredByNewNode } from '../node-autoscaler';
+import { hasNodeAutoscaler, isCuredByNewNode, isCuredByPreemption } from '../making-room';
 import type { Rule } from '../rule';
 import { surgePodOf } from '../surge';
 
@@ -17,11 +17,13 @@ export const rolloutWillBlock: Rule = {
     // A pod may tolerate a cordon, so nodes that are not eligible are tried too, but last.
     if (placement.eligible.some(({ name }) => fit.admits(name)) || fit.first() !== undefined) return undefined;
 
-    const newNodeWouldDo =
-      hasNodeAutoscaler(view) &&
-      placement.eligible.some((node) =>
-        fit.refusals(node.name).every((refusal) => isCuredByNewNode(view, node, refusal)),
-      );
+    const someNodeIs = (isCured: (node: NodeRecord, refusal: Refusal) => boolean) =>
+      placement.eligible.some((node) => fit.refusals(node.name).every((refusal) => isCured(node, refusal)));
+    const wayOut = someNodeIs((node, refusal) => isCuredByPreemption(view, surge, node, refusal))
+      ? 'has to preempt pods of lower priority'
+      : hasNodeAutoscaler(view, surge) && someNodeIs((node, refusal) => isCuredByNewNode(view, node, refusal))
+        ? 'has to wait for the autoscaler to add a node'
+        : undefined;
     const written = controller.strategy?.maxUnavailable;
     const limit =
       typeof written === 'string'
@@ -29,8 +31,8 @@ export const rolloutWillBlock: Rule = {
         : 'is 0';
     const lead = facts.hasOldPods ? 'The rollout' : 'The next rollout';
     return {
-      severity: newNodeWouldDo ? 'info' : 'warning',
-      summary: `${lead} ${newNodeWouldDo ? 'has to wait for the autoscaler to add a node' : 'cannot finish'}: maxUnavailable ${limit}, and the extra pod fits nowhere.`,
+      severity: wayOut ? 'info' : 'warning',
+      summary: `${lead} ${wayOut ?? 'cannot finish'}: maxUnavailable ${limit}, and the extra pod fits nowhere.`,
       evidence: { replicas: placement.replicas.length, desiredReplicas: controller.replicas },
     };
   },
