@@ -29,11 +29,11 @@ describe('capacity and usage of a file', () => {
   afterAll(() => server?.stop());
 
   it.each([
-    ['capacity', { cluster: { cpuMillis: { used: 250, measured: 4000 } }, usage: { source: 'reading' } }],
+    ['capacity', { cluster: { cpuMillis: { used: 250, measured: 4000 } }, usageBasis: { source: 'reading' } }],
     ['capacity --nodes', { items: [{ cpuMillis: { used: 250 } }, { cpuMillis: { used: null } }] }],
     ['capacity --consolidate', { emptied: [{ node: 'a', moves: [{ to: 'b' }] }] }],
     ['capacity --headroom shop/deployment/web', { fits: 6 }],
-    ['usage', { basis: { source: 'reading' }, cluster: { waste: { cpuMillis: 1500 }, recommendations: 0 } }],
+    ['usage', { usageBasis: { source: 'reading' }, cluster: { waste: { cpuMillis: 1500 }, recommendations: 0 } }],
     ['usage shop/web', { patch: null, containers: [{ coverage: null, cpuMillis: { peak: 250 } }] }],
     ['usage --node a', { pods: [{ cpuMillis: { used: 250, contended: 4000 }, eviction: { rank: 1 } }] }],
   ])('`%s` is the same from the file and from a server', async (line, expected) => {

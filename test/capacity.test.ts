@@ -153,8 +153,8 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       memoryBytes: { limit: 100 * MI, peak: 95 * MI },
     });
     const ask = (...args) => bayplanJson([...args, '--server', server.url, '--at', at, '-o', 'json']);
-    const { pools, usage } = await ask('capacity');
-    expect(usage).toMatchObject({ source: 'rollups', resolutionSeconds: 300 });
+    const { pools, usageBasis } = await ask('capacity');
+    expect(usageBasis).toMatchObject({ source: 'rollups', resolutionSeconds: 300 });
     expect(pools.find(({ name }) => name === 'use').cpuMillis.used).toBeGreaterThanOrEqual(500);
     expect((await ask('usage', '--node', 'use-a')).pods.map(({ cpuMillis }) => cpuMillis.used)).toEqual([null, null]);
 

@@ -6,8 +6,11 @@ export function setting(flags: string, description: string): Option {
   return option.env(`BAYPLAN_${option.name().toUpperCase().replaceAll('-', '_')}`);
 }
 
+/** Its variable takes a list, separated by commas. */
 export const repeatable = (option: Option): Option =>
-  option.argParser((value, earlier: string[] | undefined) => [...(earlier ?? []), value]);
+  option.argParser((value, earlier: string[] | undefined) =>
+    option.envVar && value === process.env[option.envVar] ? value.split(',') : [...(earlier ?? []), value],
+  );
 
 export const wholeNumber =
   (least: number, most: number) =>

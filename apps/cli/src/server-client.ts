@@ -1,7 +1,9 @@
 import type { z } from 'zod';
 import { clusterListSchema } from '@bayplan/api/clusters';
 import { MOST_PAGE_ITEMS, pageSchema, problemSchema } from '@bayplan/api/common';
-import { listed, messageOf, NotFoundError, UserError } from '@bayplan/cluster';
+import { gapSchema } from '@bayplan/api/history';
+import { isFields, listed, messageOf, NotFoundError, UserError } from '@bayplan/cluster';
+import { printWarning } from './output/terminal';
 
 const TIMEOUT_MS = 120_000;
 
@@ -20,6 +22,7 @@ function baseOf(server: string): URL {
 export class ServerClient {
   readonly #base: URL;
   readonly #headers: Record<string, string>;
+  #hasWarnedOfGap = false;
 
   constructor(server: string, token = process.env['BAYPLAN_TOKEN']?.trim()) {
     this.#base = baseOf(server);
@@ -30,7 +33,7 @@ export class ServerClient {
 
   /** The name may be left out where the server follows only one cluster. */
   async clusterName(given: string | undefined): Promise<string> {
-    if (given !== undefined) return given;
+    if (given) return given;
     const names = (await this.get(['clusters'], clusterListSchema)).items.map(({ name }) => name);
     if (names[0] !== undefined && names.length === 1) return names[0];
     throw new UserError(`The server follows ${listed(names, 10) || 'no cluster'}. Choose one with --cluster.`);
@@ -55,6 +58,7 @@ export class ServerClient {
     const response = await this.#fetch(url, sent);
     const body: unknown = await response.json().catch(() => undefined);
     if (!response.ok) throw this.#refusal(response, body);
+    this.#warnOfGap(body);
     const answer = schema.safeParse(body);
     if (answer.success) return answer.data;
     throw new UserError(`${this.#base.origin} did not answer as this version of Bayplan does.`);
@@ -88,6 +92,13 @@ export class ServerClient {
       const cause = error instanceof Error && error.cause ? error.cause : error;
       throw new UserError(`Cannot reach ${url.origin}: ${messageOf(cause) || messageOf(error)}`);
     }
+  }
+
+  #warnOfGap(body: unknown): void {
+    const gap = isFields(body) ? gapSchema.safeParse(body['gap']).data : undefined;
+    if (!gap || this.#hasWarnedOfGap) return;
+    this.#hasWarnedOfGap = true;
+    printWarning(`That instant was not observed, so this is the last known state, of ${gap.from}. ${gap.reason}`);
   }
 
   #refusal({ status, statusText, headers }: Response, body: unknown): UserError {

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { timeSchema } from '@bayplan/api/common';
 import { UserError } from '@bayplan/cluster';
+import { setting } from './options';
 import { ServerClient } from './server-client';
 
 export interface ServerOptions {
@@ -27,11 +28,11 @@ function instant(text: string): string {
 
 export const withServerOptions = (command: Command): Command =>
   command
-    .option('--server <url>', 'ask a running Bayplan, which has the history; sends BAYPLAN_TOKEN')
-    .option('--cluster <name>', "one of the server's clusters, where it has several")
+    .addOption(setting('--server <url>', 'ask a running Bayplan, which has the history; sends BAYPLAN_TOKEN'))
+    .addOption(setting('--cluster <name>', "one of the server's clusters, where it has several"))
     .option('--at <time>', 'ask the server about this instant, in RFC 3339', instant);
 
-/** Undefined without --server. It refuses the options that do not go with the choice. */
+/** Undefined without --server. It refuses flags that do not go with the choice, and a flag outranks a variable. */
 export async function openRemote(command: Command): Promise<Remote | undefined> {
   const { server, cluster } = command.opts<ServerOptions>();
   const given = (names: readonly string[]) =>
@@ -39,14 +40,14 @@ export async function openRemote(command: Command): Promise<Remote | undefined> 
       (option) =>
         names.includes(option.attributeName()) && command.getOptionValueSource(option.attributeName()) === 'cli',
     );
-  if (server === undefined) {
+  const local = given(LOCAL_OPTIONS);
+  if (server === undefined || (!given(['server']) && (local || !server))) {
     const historic = given(HISTORY_OPTIONS);
     if (historic) throw new UserError(`--${historic.name()} needs --server: only a running Bayplan has a history.`);
-    if (cluster !== undefined)
+    if (given(['cluster']))
       throw new UserError("--cluster needs --server. A kubeconfig's cluster is chosen with --context.");
     return undefined;
   }
-  const local = given(LOCAL_OPTIONS);
   if (local)
     throw new UserError(`--${local.name()} cannot be used with --server, which answers from its own settings.`);
   const client = new ServerClient(server);

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { UserError } from '@bayplan/cluster';
+import { counted, UserError } from '@bayplan/cluster';
 import type { Snapshot, Source } from '@bayplan/sources';
 import { repeatable, setting } from './options';
 import { withProgress } from './output/progress';
@@ -12,10 +12,13 @@ export interface SourceOptions {
   readonly demo?: boolean;
 }
 
-export const withSourceOptions = (command: Command): Command =>
+export const withClusterOptions = (command: Command): Command =>
   command
     .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
-    .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one')))
+    .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one')));
+
+export const withSourceOptions = (command: Command): Command =>
+  withClusterOptions(command)
     .addOption(repeatable(new Option('-f, --file <path>', 'a saved cluster: a file, a .gz, a folder or -; repeatable')))
     .addOption(new Option('--demo', 'a simulated cluster').conflicts('file'))
     .hook('preAction', refuseTwoSources);
@@ -37,7 +40,7 @@ export async function openSources({ kubeconfig, context, file, demo }: SourceOpt
 
 export async function openSource(options: SourceOptions): Promise<Source> {
   const [source, another] = await openSources(options);
-  if (!source || another) throw new UserError('Only `serve` takes more than one --context.');
+  if (!source || another) throw new UserError('Only `serve` and `doctor` take more than one --context.');
   return source;
 }
 
@@ -51,7 +54,7 @@ export async function readSource(
     source.read({
       usage,
       warn: printWarning,
-      progress: (objects) => show(`${objects.toLocaleString('en-US')} objects`),
+      progress: (objects) => show(counted(objects, 'object')),
     }),
   );
   return { ...snapshot, source };

@@ -4,12 +4,13 @@ import { parse } from 'yaml';
 import { MOST_ADDED_NODES, MOST_REPLICAS, type SimulationStep } from '@bayplan/api/simulation';
 import { isFields, messageOf, UserError } from '@bayplan/cluster';
 import { wholeNumber } from './options';
+import { workloadArgument } from './workload-argument';
 
 /** `NAMESPACE/[KIND/]NAME=VALUE` */
 function assignment(text: string, example: string) {
-  const [, namespace, kind, name, value] = /^([^/=]+)(?:\/([^/=]+))?\/([^/=]+)=(.+)$/s.exec(text) ?? [];
-  if (!namespace || !name || !value) throw new InvalidArgumentError(`Expected something like ${example}.`);
-  return { workload: { namespace, kind, name }, value };
+  const [, workload, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!workload || !value) throw new InvalidArgumentError(`Expected something like ${example}.`);
+  return { workload: workloadArgument(workload), value };
 }
 
 /** Windows shells write UTF-16, with a byte order mark. */

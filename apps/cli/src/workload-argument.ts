@@ -1,15 +1,25 @@
 import { InvalidArgumentError } from 'commander';
-import { CONTROLLER_KINDS, type WorkloadRef } from '@bayplan/cluster';
+import { requireTarget, type WorkloadTarget } from '@bayplan/analysis/inventory';
+import { workloadRefSchema } from '@bayplan/api/common';
+import type { WorkloadRef } from '@bayplan/cluster';
+import type { Remote } from './server-options';
 
-/** The usual kinds may be in any case, as with kubectl, and a Deployment's may be left out. */
-export function workloadArgument(text: string): WorkloadRef {
-  const [, namespace, kind = 'Deployment', name] = /^([^/]+)(?:\/([^/]+))?\/([^/]+)$/.exec(text) ?? [];
-  if (!namespace || !name) throw new InvalidArgumentError('Expected NAMESPACE/KIND/NAME, such as shop/Deployment/web.');
-  return {
-    namespace,
-    kind: CONTROLLER_KINDS.find((known) => known.toLowerCase() === kind.toLowerCase()) ?? kind,
-    name,
-  };
+/** `NAMESPACE/[KIND/]NAME`, as every command takes it. */
+export function workloadArgument(text: string): WorkloadTarget {
+  const [, namespace, kind, name] = /^([^/]+)(?:\/([^/]+))?\/([^/]+)$/.exec(text) ?? [];
+  if (namespace && name) return { namespace, kind, name };
+  throw new InvalidArgumentError('Expected NAMESPACE/[KIND/]NAME, such as shop/web or shop/Deployment/web.');
 }
 
-export const workloadPath = ({ namespace, kind, name }: WorkloadRef): string[] => ['workloads', namespace, kind, name];
+/** The start of the workload's routes. */
+export async function workloadPath(
+  { client, path }: Remote,
+  target: WorkloadTarget,
+  at: string | undefined,
+): Promise<string[]> {
+  const route = [...path, 'workloads'];
+  const known: WorkloadRef[] = [];
+  for await (const each of client.all(route, workloadRefSchema, { at, namespace: target.namespace })) known.push(each);
+  const { namespace, kind, name } = requireTarget(known, target);
+  return [...route, namespace, kind, name];
+}

@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
-import { messageOf, UserError } from '@bayplan/cluster';
+import { codeOf, messageOf, UserError } from '@bayplan/cluster';
 import { asksForSignIn } from './access/callers';
 import { appModule } from './app.module';
 import { Clusters } from './clusters/clusters';
@@ -59,7 +59,7 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
 
 function listenError(error: unknown, { host, port }: Settings): unknown {
   if (!(error instanceof Error && 'syscall' in error && error.syscall === 'listen')) return error;
-  const taken = 'code' in error && error.code === 'EADDRINUSE';
+  const taken = codeOf(error) === 'EADDRINUSE';
   return new UserError(
     `Cannot listen on ${host}:${port}: ${taken ? 'the port is in use. Choose another with --port.' : messageOf(error)}`,
   );

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { RULE_NAMES, severitySchema } from './findings';
-import { durationSchema } from './units';
+import { durationBetween, durationSchema } from './units';
 
 /** The one alert that comes from no finding. */
 export const STALE_RULE = 'cluster-stale';
@@ -9,11 +9,6 @@ export const alertRuleSchema = z.enum([...RULE_NAMES, STALE_RULE]);
 
 export const receiverTypeSchema = z.enum(['slack', 'webhook', 'alertmanager']);
 export type ReceiverType = z.infer<typeof receiverTypeSchema>;
-
-const HOUR_MS = 3_600_000;
-
-const upTo = (hours: number) =>
-  durationSchema.refine((ms) => ms <= hours * HOUR_MS, `Expected a duration of at most ${hours}h`);
 
 const isDecodable = (text: string) => {
   try {
@@ -83,9 +78,9 @@ export type ReceiverConfig = z.output<typeof receiverSchema>;
 
 /** The `alerts` part of the configuration. */
 export const alertsConfigSchema = z.strictObject({
-  for: upTo(24).prefault('2m'),
-  groupWait: upTo(1).prefault('30s'),
-  rolloutHold: upTo(24).prefault('10m'),
+  for: durationBetween('0s', '24h').prefault('2m'),
+  groupWait: durationBetween('0s', '1h').prefault('30s'),
+  rolloutHold: durationBetween('0s', '24h').prefault('10m'),
   receivers: z
     .array(receiverSchema)
     .superRefine((receivers, context) => {

@@ -1,8 +1,16 @@
 import { z } from 'zod';
 import { alertRuleSchema, receiverTypeSchema } from './alerts-config';
-import { pageQuerySchema, pageSchema, timeSchema, workloadRefSchema } from './common';
+import {
+  bucketsSchema,
+  nameSchema,
+  pageQuerySchema,
+  pageSchema,
+  timeSchema,
+  workloadKeySchema,
+  workloadRefSchema,
+} from './common';
 import { findingSchema, severitySchema } from './findings';
-import { durationSchema } from './units';
+import { durationBetween, periodUpTo } from './units';
 
 const alertStateSchema = z.enum(['pending', 'firing', 'resolved']);
 
@@ -10,15 +18,6 @@ const holdSchema = z
   .enum(['rollout', 'short-of-replicas', 'nodes-ineligible'])
   .describe('A rollout keeps an alert as it is, for a bounded time. The others keep it from resolving.');
 export type Hold = z.infer<typeof holdSchema>;
-
-/** PostgreSQL refuses a NUL, and no name has any control character. */
-const nameSchema = z
-  .string()
-  .min(1)
-  .max(1000)
-  .regex(/^\P{Cc}*$/u, 'Expected no control characters');
-
-const workloadKeySchema = nameSchema.regex(/^[^/]+\/[^/]+\/[^/]+$/, 'Expected namespace/Kind/name');
 
 export const alertSchema = z.object({
   id: z.string().describe('A finding that comes back after it resolved is a new alert.'),
@@ -65,11 +64,11 @@ export const alertsQuerySchema = pageQuerySchema.extend({
     .enum([...alertStateSchema.options, 'open'])
     .optional()
     .describe('Open is pending or firing.'),
-  severity: severitySchema.optional(),
+  severity: severitySchema.optional().describe('This severity and worse'),
   finding: nameSchema.optional().describe("A finding's ID."),
-  rule: nameSchema.optional(),
+  rule: alertRuleSchema.optional(),
   namespace: nameSchema.optional(),
-  workload: workloadKeySchema.optional().describe('namespace/Kind/name'),
+  workload: workloadKeySchema.optional(),
   from: timeSchema.optional().describe('Only those that had not resolved by then.'),
   to: timeSchema.optional().describe('Only those that had started by then.'),
 });
@@ -78,7 +77,7 @@ export type AlertsQuery = z.infer<typeof alertsQuerySchema>;
 export const alertMarksQuerySchema = z.strictObject({
   from: timeSchema,
   to: timeSchema.optional().describe('The default is now.'),
-  buckets: z.coerce.number().int().min(1).max(1000).default(200).describe('Alerts in one bucket share a mark.'),
+  buckets: bucketsSchema.describe('Alerts in one bucket share a mark.'),
 });
 export type AlertMarksQuery = z.infer<typeof alertMarksQuerySchema>;
 
@@ -104,15 +103,13 @@ export type AlertMarks = z.infer<typeof alertMarksSchema>;
 const silenceMatchSchema = z
   .strictObject({
     namespace: nameSchema,
-    workload: workloadKeySchema.describe('namespace/Kind/name'),
+    workload: workloadKeySchema,
     rule: alertRuleSchema,
     finding: nameSchema.describe("A finding's ID."),
   })
   .partial()
   .describe('All that are given must match, so an empty one silences the whole cluster.');
 export type SilenceMatch = z.infer<typeof silenceMatchSchema>;
-
-const LONGEST_SILENCE_MS = 366 * 86_400_000;
 
 export const newSilenceSchema = z.strictObject({
   match: silenceMatchSchema,
@@ -122,9 +119,7 @@ export const newSilenceSchema = z.strictObject({
     .min(1, 'Say why, for whoever finds this silence')
     .max(1000)
     .regex(/^[\P{Cc}\n\t]*$/u, 'Expected no control characters'),
-  duration: durationSchema
-    .refine((ms) => ms >= 1000 && ms <= LONGEST_SILENCE_MS, 'Expected a duration from 1s to 366d')
-    .describe('Such as 2h or 7d.'),
+  duration: durationBetween('1s', '366d').describe('Such as 2h or 7d.'),
   startsAt: timeSchema.optional().describe('The default is now.'),
 });
 /** As it is posted. */
@@ -163,12 +158,10 @@ const riskSchema = z.enum(['single-replica', 'node', 'zone', 'domain', 'quorum']
 export type Risk = z.infer<typeof riskSchema>;
 
 export const exposureQuerySchema = pageQuerySchema.extend({
-  period: durationSchema
-    .refine((ms) => ms > 0 && ms <= 3660 * 86_400_000, 'Expected a duration from 1ms to 3660d')
-    .prefault('7d'),
+  period: periodUpTo('3660d').prefault('7d'),
   at: timeSchema.optional().describe('The end of the period. The default is now.'),
   namespace: nameSchema.optional(),
-  workload: workloadKeySchema.optional().describe('namespace/Kind/name'),
+  workload: workloadKeySchema.optional(),
   singleReplicas: z.enum(['include', 'exclude']).default('include').describe('Time spent wanting only one replica.'),
 });
 export type ExposureQuery = z.infer<typeof exposureQuerySchema>;

@@ -1,39 +1,39 @@
 import { z } from 'zod';
 import {
+  amountSchema,
   atQuerySchema,
+  countSchema,
+  nameSchema,
   pageQuerySchema,
   pageSchema,
   resourcesSchema,
-  timeSchema as time,
-  workloadRefSchema as workload,
+  timeSchema,
+  workloadRefSchema,
 } from './common';
-import { durationSchema } from './units';
-
-const amount = z.number().nonnegative();
-const count = z.int().nonnegative();
+import { periodUpTo } from './units';
 
 export const usageBasisSchema = z
   .object({
     source: z
       .enum(['reading', 'rollups', 'none'])
       .describe('One reading of the metrics API, many readings rolled up, or nothing: usage is then unknown'),
-    from: time.nullable(),
-    to: time.nullable(),
-    resolutionSeconds: count.nullable().describe('The finest step of the rollups; null for a single reading'),
+    from: timeSchema.nullable(),
+    to: timeSchema.nullable(),
+    resolutionSeconds: countSchema.nullable().describe('The finest step of the rollups; null for a single reading'),
     note: z.string().describe('The same, as a sentence'),
   })
   .describe('What the usage figures of an answer rest on');
 export type UsageBasis = z.infer<typeof usageBasisSchema>;
 
 const amounts = z.object({
-  allocatable: amount,
-  requested: amount.describe('As the scheduler counts, DaemonSets included'),
-  daemonSets: amount.describe('The part of `requested` that DaemonSet pods and static pods take'),
-  limits: amount.describe('The sum of the limits that are set'),
-  free: amount.describe('Not requested, on nodes that are Ready and not cordoned'),
-  stranded: amount.describe('The part of `free` on nodes where CPU, memory or pod slots have run out'),
-  used: amount.nullable().describe('Summed over the nodes whose usage is known; null where there is none'),
-  measured: amount.describe('The allocatable of those nodes, which `used` is a share of'),
+  allocatable: amountSchema,
+  requested: amountSchema.describe('As the scheduler counts, DaemonSets included'),
+  daemonSets: amountSchema.describe('The part of `requested` that DaemonSet pods and static pods take'),
+  limits: amountSchema.describe('The sum of the limits that are set'),
+  free: amountSchema.describe('Not requested, on nodes that are Ready and not cordoned'),
+  stranded: amountSchema.describe('The part of `free` on nodes where CPU, memory or pod slots have run out'),
+  used: amountSchema.nullable().describe('Summed over the nodes whose usage is known; null where there is none'),
+  measured: amountSchema.describe('The allocatable of those nodes, which `used` is a share of'),
 });
 export type PackingAmounts = z.infer<typeof amounts>;
 
@@ -46,14 +46,14 @@ const byResource = {
 
 const room = z.object({
   node: z.string(),
-  cpuMillis: amount,
-  memoryBytes: amount,
+  cpuMillis: amountSchema,
+  memoryBytes: amountSchema,
   taints: z.array(z.string()).describe('What the pod must tolerate. Tainted nodes count only where no other has room.'),
 });
 
 export const packingSchema = z.object({
-  nodes: count,
-  schedulableNodes: count.describe('Ready and not cordoned'),
+  nodes: countSchema,
+  schedulableNodes: countSchema.describe('Ready and not cordoned'),
   ...byResource,
   largestPod: z
     .object({ byCpu: room, byMemory: room })
@@ -69,11 +69,11 @@ export const capacitySchema = z.object({
   cluster: packingSchema,
   pools: z.array(group),
   zones: z.array(group),
-  excludedNodes: z.object({ virtual: count, fargate: count }).describe('They never count as capacity'),
+  excludedNodes: z.object({ virtual: countSchema, fargate: countSchema }).describe('They never count as capacity'),
   typicalPod: resourcesSchema.describe(
     'Median requests. A resource has run out where less than this, and under a tenth of the node, is free.',
   ),
-  usage: usageBasisSchema,
+  usageBasis: usageBasisSchema,
 });
 export type Capacity = z.infer<typeof capacitySchema>;
 
@@ -91,28 +91,30 @@ export type NodePacking = z.infer<typeof nodePackingSchema>;
 export const nodePackingPageSchema = pageSchema(nodePackingSchema);
 
 export const packingSeriesSchema = z.object({
-  resolutionSeconds: count,
+  resolutionSeconds: countSchema,
   points: z
-    .array(z.object({ time: time.describe('The start of the step'), nodes: amount, ...byResource }))
+    .array(z.object({ time: timeSchema.describe('The start of the step'), nodes: amountSchema, ...byResource }))
     .describe('Means over each step, oldest first. A step that was not observed has no point.'),
 });
 export type PackingSeries = z.infer<typeof packingSeriesSchema>;
 
 export const headroomSchema = z.object({
-  workload,
-  replicas: count.describe('Its pods that are neither finished nor terminating'),
-  pending: count.describe('Those of them that wait for a node. They are the first to take the room that is counted.'),
-  requests: resourcesSchema.describe('Of one more replica'),
-  fits: count.describe('How many more replicas fit, placed one by one under all their rules'),
+  workload: workloadRefSchema,
+  replicas: countSchema.describe('Its pods that are neither finished nor terminating'),
+  pending: countSchema.describe(
+    'Those of them that wait for a node. They are the first to take the room that is counted.',
+  ),
+  requested: resourcesSchema.describe('Of one more replica'),
+  fits: countSchema.describe('How many more replicas fit, placed one by one under all their rules'),
   atLeast: z.boolean().describe('Counting stopped at its bound, with room to spare'),
-  byZone: z.record(z.string(), count),
+  byZone: z.record(z.string(), countSchema),
   stoppedBy: z.string().nullable().describe("The scheduler's sentence for the next replica"),
   notes: z.array(z.string()),
 });
 export type Headroom = z.infer<typeof headroomSchema>;
 
 const blocker = z.object({
-  pod: z.string().nullable().describe('`namespace/name`; null where the node itself is marked'),
+  pod: z.string().nullable().describe('NAMESPACE/NAME; null where the node itself is marked'),
   code: z.enum([
     'do-not-disrupt',
     'bare-pod',
@@ -131,19 +133,25 @@ const candidate = {
   node: z.string(),
   pool: z.string().nullable(),
   zone: z.string().nullable(),
-  fullness: amount.describe('The largest share of any resource that is requested, DaemonSets apart'),
+  fullness: amountSchema.describe('The largest share of any resource that is requested, DaemonSets apart'),
 };
 
 export const consolidationSchema = z.object({
-  nodes: count.describe('Regular nodes that are Ready and not cordoned'),
+  nodes: countSchema.describe('Regular nodes that are Ready and not cordoned'),
   lowerBound: z
-    .object({ nodes: count, resource: z.string().nullable() })
+    .object({ nodes: countSchema, resource: z.string().nullable() })
     .describe('No packing can do with fewer of these nodes, by the sum of the named resource alone'),
   emptied: z
     .array(
       z.object({
         ...candidate,
-        moves: z.array(z.object({ pod: z.string(), workload: workload.nullable(), to: z.string() })),
+        moves: z.array(
+          z.object({
+            pod: z.string().describe('NAMESPACE/NAME'),
+            workload: workloadRefSchema.nullable(),
+            to: z.string(),
+          }),
+        ),
       }),
     )
     .describe('Cordon them all; then evict their pods in this order, one at a time'),
@@ -156,13 +164,9 @@ export const consolidationSchema = z.object({
 });
 export type Consolidation = z.infer<typeof consolidationSchema>;
 
-const LONGEST_PERIOD_MS = 90 * 86_400_000;
+export const periodSchema = periodUpTo('90d');
 
-export const periodSchema = durationSchema
-  .refine((ms) => ms >= 60_000 && ms <= LONGEST_PERIOD_MS, 'Expected a duration from 1m to 90d')
-  .describe('How far to look back, such as 12h or 7d');
-
-const name = z.string().min(1).optional();
+const name = nameSchema.optional();
 
 export const nodePackingQuerySchema = atQuerySchema.extend({ ...pageQuerySchema.shape, pool: name, zone: name });
 export type NodePackingQuery = z.infer<typeof nodePackingQuerySchema>;

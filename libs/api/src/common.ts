@@ -7,7 +7,26 @@ export const timeSchema = z.iso.datetime({
   error: 'Expected an RFC 3339 time, such as 2026-01-31T09:30:00Z',
 });
 
+export const countSchema = z.int().nonnegative();
+
+export const amountSchema = z.number().nonnegative();
+
+/** A name that a caller gives. PostgreSQL refuses a NUL, and no name has any control character. */
+export const nameSchema = z
+  .string()
+  .min(1, 'Expected a name')
+  .max(1024)
+  .refine((name) => !/\p{Cc}/u.test(name), 'Expected no control characters');
+
+export const podKeySchema = nameSchema.regex(/^[^/]+\/[^/]+$/, 'Expected NAMESPACE/NAME').describe('NAMESPACE/NAME');
+
+export const workloadKeySchema = nameSchema
+  .regex(/^[^/]+\/[^/]+\/.+$/, 'Expected NAMESPACE/KIND/NAME')
+  .describe('NAMESPACE/KIND/NAME');
+
 export const resourcesSchema = z.object({ cpuMillis: z.int(), memoryBytes: z.int() });
+
+export const nodeResourcesSchema = resourcesSchema.extend({ pods: z.int() });
 
 export const workloadRefSchema = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
 
@@ -21,9 +40,12 @@ export const atQuerySchema = z.strictObject({
 });
 
 export const pageQuerySchema = z.strictObject({
-  limit: z.coerce.number().int().min(1).max(MOST_PAGE_ITEMS).default(100),
+  limit: z.coerce.number().int().min(1).max(MOST_PAGE_ITEMS).default(100).describe('The most items in a page'),
   cursor: z.string().max(2048).optional().describe('The `next` of the previous page'),
 });
+
+/** How finely a range is divided. */
+export const bucketsSchema = z.coerce.number().int().min(1).max(1000).default(120);
 
 export const pageSchema = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), next: z.string().nullable().describe('Null on the last page') });

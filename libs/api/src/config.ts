@@ -2,10 +2,7 @@ import { z } from 'zod';
 import { accessConfigSchema, limitsConfigSchema } from './access';
 import { alertsConfigSchema } from './alerts-config';
 import { rulesConfigSchema } from './findings';
-import { durationSchema, sizeSchema } from './units';
-
-const between = (leastMs: number, mostMs: number, range: string) =>
-  durationSchema.refine((ms) => ms >= leastMs && ms <= mostMs, `Expected a duration from ${range}`);
+import { durationBetween, durationSchema, sizeSchema } from './units';
 
 /** Once parsed, durations are milliseconds and sizes are bytes. */
 export const configSchema = z.strictObject({
@@ -17,7 +14,7 @@ export const configSchema = z.strictObject({
   limits: limitsConfigSchema.prefault({}),
   rules: rulesConfigSchema.prefault({}),
   alerts: alertsConfigSchema.prefault({}),
-  usage: z.strictObject({ interval: between(100, 3_600_000, '100ms to 1h').prefault('30s') }).prefault({}),
+  usage: z.strictObject({ interval: durationBetween('100ms', '1h').prefault('30s') }).prefault({}),
 });
 
 export type Config = z.output<typeof configSchema>;

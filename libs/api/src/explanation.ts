@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atQuerySchema, timeSchema } from './common';
+import { atQuerySchema, nameSchema, timeSchema } from './common';
 
 const plugin = z.string().describe("kube-scheduler's name for it, such as NodeResourcesFit");
 
@@ -71,7 +71,7 @@ export const explanationSchema = z.object({
 });
 
 export const explanationQuerySchema = atQuerySchema.extend({
-  uid: z.string().max(253).optional().describe('Picks among pods that have had this name. The default is the latest.'),
+  uid: nameSchema.optional().describe('Picks among pods that have had this name. The default is the latest.'),
 });
 
 export type Explanation = z.infer<typeof explanationSchema>;

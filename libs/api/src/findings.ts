@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atQuerySchema, pageQuerySchema, workloadRefSchema } from './common';
+import { atQuerySchema, nameSchema, pageQuerySchema, timeSchema, workloadKeySchema, workloadRefSchema } from './common';
 
 /** Each has a page at /docs/rules/NAME. */
 export const RULE_NAMES = [
@@ -79,7 +79,7 @@ export const fixSchema = z.object({
   outcome: z.string().describe('What the simulation showed.'),
   costs: names.describe('What is given up, such as pods left Pending when a node is lost.'),
   warnings: names.describe('What may undo it, such as Helm or an operator.'),
-  checkedAt: z.iso.datetime().describe('The instant of the cluster that it was checked against.'),
+  checkedAt: timeSchema.describe('The instant of the cluster that it was checked against.'),
 });
 export type Fix = z.infer<typeof fixSchema>;
 
@@ -90,7 +90,7 @@ export const findingSchema = z.object({
   namespace: z.string().nullable().describe('Null where the subject is a node.'),
   workload: workloadRefSchema.nullable(),
   node: z.string().nullable().describe('Set where the subject is a node.'),
-  pod: z.string().nullable().describe('"namespace/name", where the subject is a pod without a workload.'),
+  pod: z.string().nullable().describe('NAMESPACE/NAME, where the subject is a pod without a workload.'),
   summary: z.string().describe('What is at risk.'),
   message: z.string().describe('The summary, and then how it came about.'),
   evidence: evidenceSchema,
@@ -103,15 +103,11 @@ export type Finding = z.infer<typeof findingSchema>;
 export const findingsQuerySchema = z.strictObject({
   ...pageQuerySchema.shape,
   ...atQuerySchema.shape,
-  namespace: z.string().optional(),
+  namespace: nameSchema.optional(),
   rule: ruleNameSchema.optional(),
   severity: severitySchema.optional().describe('This severity and worse'),
-  workload: z
-    .string()
-    .regex(/^[^/]+\/[^/]+\/[^/]+$/, 'Expected namespace/Kind/name')
-    .optional()
-    .describe('namespace/Kind/name'),
-  node: z.string().optional().describe('Findings on this node, or whose evidence names it'),
+  workload: workloadKeySchema.optional(),
+  node: nameSchema.optional().describe('Findings on this node, or whose evidence names it'),
   details: z
     .enum(['true', 'false'])
     .default('true')

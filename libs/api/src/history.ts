@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { pageQuerySchema, pageSchema, timeSchema, workloadRefSchema } from './common';
+import {
+  bucketsSchema,
+  nameSchema,
+  pageQuerySchema,
+  pageSchema,
+  podKeySchema,
+  timeSchema,
+  workloadKeySchema,
+  workloadRefSchema,
+} from './common';
 
 export const EVENT_TYPES = [
   'pod-created',
@@ -31,10 +40,6 @@ export const EVENT_TYPES = [
 
 const eventTypeSchema = z.enum(EVENT_TYPES);
 
-const nameSchema = z.string().min(1).max(1024);
-const podKeySchema = nameSchema.regex(/^[^/]+\/[^/]+$/, 'Expected NAMESPACE/NAME');
-const workloadKeySchema = nameSchema.regex(/^[^/]+\/[^/]+\/.+$/, 'Expected NAMESPACE/KIND/NAME');
-
 export const eventSchema = z.object({
   id: z.string(),
   time: timeSchema.describe('When Bayplan learnt of it; for a gap, when the gap began'),
@@ -64,9 +69,9 @@ export const eventsQuerySchema = pageQuerySchema.extend({
     .optional()
     .describe('Types, separated by commas'),
   namespace: nameSchema.optional(),
-  pod: podKeySchema.optional().describe('NAMESPACE/NAME'),
+  pod: podKeySchema.optional(),
   node: nameSchema.optional().describe("The node's own events, and those of pods on it"),
-  workload: workloadKeySchema.optional().describe('NAMESPACE/KIND/NAME'),
+  workload: workloadKeySchema.optional(),
   order: z.enum(['oldest', 'newest']).default('oldest').describe('Which come first'),
 });
 
@@ -77,14 +82,14 @@ export const gapSchema = z.object({
 });
 
 export const timelineQuerySchema = rangeQuerySchema.extend({
-  buckets: z.coerce.number().int().min(1).max(1000).default(120),
+  buckets: bucketsSchema.describe('How many steps `changes` has'),
 });
 
 export const timelineSchema = z.object({
   keptFrom: timeSchema.describe('The earliest instant that `at` takes'),
   from: timeSchema.describe('As asked, but not before `keptFrom`'),
   to: timeSchema,
-  stepMs: z.number(),
+  resolutionSeconds: z.number().describe('The length of a step'),
   changes: z.array(z.int()).describe('How many changes were observed in each step'),
   gaps: z.array(gapSchema),
   marks: z.array(eventSchema).describe('Rollouts, and nodes that came, went, failed or were cordoned; oldest first'),

@@ -1,8 +1,16 @@
 import { z } from 'zod';
-import { atQuerySchema, pageQuerySchema, resourcesSchema, timeSchema, workloadRefSchema } from './common';
+import {
+  atQuerySchema,
+  nameSchema,
+  nodeResourcesSchema,
+  pageQuerySchema,
+  resourcesSchema,
+  timeSchema,
+  workloadKeySchema,
+  workloadRefSchema,
+} from './common';
 
 const labels = z.record(z.string(), z.string());
-const withPods = resourcesSchema.extend({ pods: z.int() });
 const used = resourcesSchema.nullable().describe('Null: not known, or three intervals old');
 const usedResolutionSeconds = z.number().nullable().describe('At a past instant, `used` is a mean over this long');
 const limits = resourcesSchema.describe('The sum of the limits that are set');
@@ -33,8 +41,8 @@ export const nodeSchema = z.object({
   taints: z.array(z.object({ key: z.string(), value: z.string().nullable(), effect: z.string() })),
   labels,
   createdAt: timeSchema.nullable(),
-  allocatable: withPods,
-  requested: withPods.describe('As the scheduler counts'),
+  allocatable: nodeResourcesSchema,
+  requested: nodeResourcesSchema.describe('As the scheduler counts'),
   limits,
   used,
   usedResolutionSeconds,
@@ -100,24 +108,20 @@ const listQuery = atQuerySchema.extend(pageQuerySchema.shape).extend({
 const labelSelector = z.string().max(1024).optional().describe('As `kubectl -l` takes it');
 
 export const nodesQuerySchema = listQuery.extend({
-  zone: z.string().optional(),
-  pool: z.string().optional(),
+  zone: nameSchema.optional(),
+  pool: nameSchema.optional(),
   labelSelector,
 });
 
 export const podsQuerySchema = listQuery.extend({
-  namespace: z.string().optional(),
-  node: z.string().optional(),
-  workload: z
-    .string()
-    .regex(/^[^/]+\/[^/]+\/.+$/, 'Expected NAMESPACE/KIND/NAME')
-    .optional()
-    .describe('NAMESPACE/KIND/NAME'),
+  namespace: nameSchema.optional(),
+  node: nameSchema.optional(),
+  workload: workloadKeySchema.optional(),
   phase: podSchema.shape.phase.optional(),
   labelSelector,
 });
 
-export const workloadsQuerySchema = listQuery.extend({ namespace: z.string().optional(), kind: z.string().optional() });
+export const workloadsQuerySchema = listQuery.extend({ namespace: nameSchema.optional(), kind: nameSchema.optional() });
 
 export type Summary = z.infer<typeof summarySchema>;
 export type Node = z.infer<typeof nodeSchema>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { usageBasisSchema } from './capacity';
-import { atQuerySchema, resourcesSchema, timeSchema } from './common';
+import { atQuerySchema, nameSchema, resourcesSchema, timeSchema } from './common';
 import { severitySchema } from './findings';
 import { podsQuerySchema } from './inventory';
 
@@ -76,7 +76,7 @@ const mapPodSchema = z.object({
 export const mapPodsSchema = z.object({ items: z.array(z.object({ node: z.string(), pods: z.array(mapPodSchema) })) });
 
 export const overviewQuerySchema = atQuerySchema.extend({
-  namespace: z.string().optional().describe('Narrows the findings and the pending pods'),
+  namespace: nameSchema.optional().describe('Narrows the findings and the pending pods'),
 });
 
 export const overviewSchema = z.object({

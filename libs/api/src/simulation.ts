@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { resourcesSchema, timeSchema, workloadRefSchema } from './common';
+import { countSchema, nodeResourcesSchema, resourcesSchema, timeSchema, workloadRefSchema } from './common';
 
 const MOST_STEPS = 200;
 export const MOST_ADDED_NODES = 1000;
 export const MOST_REPLICAS = 10_000;
 
 const name = z.string().min(1).max(253);
-const count = z.int().nonnegative();
 const target = z
   .strictObject({ namespace: name, kind: name.optional(), name })
   .describe('A workload. The kind is needed only where two in the namespace share the name.');
@@ -26,7 +25,7 @@ export const simulationStepSchema = z.discriminatedUnion('type', [
       count: z.int().min(1).max(MOST_ADDED_NODES).default(1),
     })
     .describe('Nodes join, with the DaemonSet pods that they would get.'),
-  z.strictObject({ type: z.literal('scale'), workload: target, replicas: count.max(MOST_REPLICAS) }),
+  z.strictObject({ type: z.literal('scale'), workload: target, replicas: countSchema.max(MOST_REPLICAS) }),
   z
     .strictObject({ type: z.literal('apply'), manifest: z.string().min(1).describe('YAML or JSON documents') })
     .describe('The objects are created or replaced, and changed workloads roll out.'),
@@ -55,23 +54,23 @@ const verdict = z
 
 const totals = z
   .object({
-    nodes: count,
-    runningPods: count,
-    pendingPods: count,
+    nodes: countSchema,
+    runningPods: countSchema,
+    pendingPods: countSchema,
     allocatable: resourcesSchema,
     requested: resourcesSchema,
   })
   .describe('Nodes and resources are those of regular nodes that are Ready and not cordoned.');
 
 export const simulatedWorkloadSchema = workloadRefSchema.extend({
-  replicasBefore: count,
-  replicasAtWorst: count.describe('The fewest that ran at any instant'),
-  replicasAfter: count,
+  replicasBefore: countSchema,
+  replicasAtWorst: countSchema.describe('The fewest that ran at any instant'),
+  replicasAfter: countSchema,
   down: z.boolean().describe('It had replicas, and at some instant has none'),
-  displaced: count.describe('Pods that must leave their node and that a controller replaces'),
-  stranded: count.describe('Pods that fit nowhere'),
-  waiting: count.describe('Pods that are not replaced until the lost node is deleted'),
-  blocked: count.describe('Pods that a disruption budget keeps on a drained node'),
+  displaced: countSchema.describe('Pods that must leave their node and that a controller replaces'),
+  stranded: countSchema.describe('Pods that fit nowhere'),
+  waiting: countSchema.describe('Pods that are not replaced until the lost node is deleted'),
+  blocked: countSchema.describe('Pods that a disruption budget keeps on a drained node'),
   rolloutHangs: z.boolean(),
 });
 
@@ -96,9 +95,9 @@ export const simulatedNodeSchema = z.object({
   zone: z.string().nullable(),
   pool: z.string().nullable(),
   change: z.enum(['lost', 'drained', 'added', 'pods']),
-  allocatable: resourcesSchema.extend({ pods: count }),
-  requestedBefore: resourcesSchema.extend({ pods: count }),
-  requestedAfter: resourcesSchema.extend({ pods: count }),
+  allocatable: nodeResourcesSchema,
+  requestedBefore: nodeResourcesSchema,
+  requestedAfter: nodeResourcesSchema,
 });
 
 export const simulationSchema = z.object({
@@ -110,7 +109,7 @@ export const simulationSchema = z.object({
   pods: z.array(simulatedPodSchema).describe('Those that move, appear or go, worst first'),
   nodes: z.array(simulatedNodeSchema).describe('Those that change, by name'),
   budgets: z
-    .array(z.object({ namespace: z.string(), name: z.string(), blockedPods: count, nodes: z.array(z.string()) }))
+    .array(z.object({ namespace: z.string(), name: z.string(), blockedPods: countSchema, nodes: z.array(z.string()) }))
     .describe('Disruption budgets that block a drain'),
   notes: z.array(z.string()).describe('What the simulation leaves out or assumes'),
 });
@@ -121,10 +120,10 @@ export const failureSchema = z.object({
   name: z.string(),
   verdict,
   summary: z.string(),
-  displaced: count,
-  stranded: count,
-  waiting: count,
-  down: count.describe('Workloads left without a replica, for a time or for good'),
+  displaced: countSchema,
+  stranded: countSchema,
+  waiting: countSchema,
+  down: countSchema.describe('Workloads left without a replica, for a time or for good'),
   workloads: z.array(simulatedWorkloadSchema).describe('The worst hit of those that suffer, five at most'),
 });
 export type Failure = z.infer<typeof failureSchema>;
@@ -132,7 +131,7 @@ export type Failure = z.infer<typeof failureSchema>;
 export const failureMatrixSchema = z.object({
   at: timeSchema.describe('The instant of the cluster that was simulated'),
   items: z.array(failureSchema).describe('Zones, then nodes; each worst first'),
-  unchecked: count.describe('Zones and nodes that were not simulated, to bound the work. The riskiest go first.'),
+  unchecked: countSchema.describe('Zones and nodes that were not simulated, to bound the work. The riskiest go first.'),
   notes: z.array(z.string()),
 });
 export type FailureMatrix = z.infer<typeof failureMatrixSchema>;

@@ -12,7 +12,7 @@ const BYTES_PER_UNIT: Readonly<Record<string, number>> = {
   Ti: 2 ** 40,
 };
 
-function amountSchema(shape: RegExp, units: Readonly<Record<string, number>>, error: string) {
+function sumSchema(shape: RegExp, units: Readonly<Record<string, number>>, error: string) {
   const total = (text: string) =>
     [...text.matchAll(/([\d.]+)([a-z]+)/gi)].reduce((sum, [, n, unit = '']) => sum + Number(n) * (units[unit] ?? 0), 0);
   return z
@@ -22,14 +22,24 @@ function amountSchema(shape: RegExp, units: Readonly<Record<string, number>>, er
 }
 
 /** Gives milliseconds. */
-export const durationSchema = amountSchema(
+export const durationSchema = sumSchema(
   /^(\d+(\.\d+)?(ms|s|m|h|d))+$/,
   MS_PER_UNIT,
   'Expected a duration such as 30s, 2m, 1h30m or 30d',
 );
 
+/** Gives milliseconds. The bounds are durations too. */
+export function durationBetween(least: string, most: string) {
+  const [leastMs, mostMs] = [durationSchema.parse(least), durationSchema.parse(most)];
+  return durationSchema.refine((ms) => ms >= leastMs && ms <= mostMs, `Expected a duration from ${least} to ${most}`);
+}
+
+/** The time that ends at `at`. */
+export const periodUpTo = (most: string) =>
+  durationBetween('1m', most).describe('How far to look back, such as 12h or 7d');
+
 /** Gives bytes. */
-export const sizeSchema = amountSchema(
+export const sizeSchema = sumSchema(
   /^\d+(\.\d+)?(k|Ki|[MGT]i?)$/,
   BYTES_PER_UNIT,
   'Expected a size such as 500Mi or 5Gi',

@@ -1,16 +1,24 @@
 import { z } from 'zod';
 import { periodSchema, usageBasisSchema } from './capacity';
-import { atQuerySchema, pageQuerySchema, pageSchema, resourcesSchema as resources, timeSchema } from './common';
+import {
+  amountSchema,
+  atQuerySchema,
+  countSchema,
+  nameSchema,
+  pageQuerySchema,
+  pageSchema,
+  resourcesSchema,
+  timeSchema,
+  workloadRefSchema,
+} from './common';
 
-const amount = z.number().nonnegative();
-const count = z.int().nonnegative();
 const share = z.number().min(0).max(1);
 
 const recommendation = z.discriminatedUnion('outcome', [
   z.object({
     outcome: z.literal('change'),
-    request: amount,
-    limit: amount.nullable().describe('Set where the limit has to rise too'),
+    request: amountSchema,
+    limit: amountSchema.nullable().describe('Set where the limit has to rise too'),
     reason: z.string(),
   }),
   z.object({ outcome: z.literal('keep'), reason: z.string() }),
@@ -22,42 +30,41 @@ const recommendation = z.discriminatedUnion('outcome', [
 ]);
 export type Recommendation = z.infer<typeof recommendation>;
 
-const quantiles = { p50: amount.nullable(), p95: amount.nullable(), peak: amount.nullable() };
+const quantiles = { p50: amountSchema.nullable(), p95: amountSchema.nullable(), peak: amountSchema.nullable() };
 
 const resourceUsage = z
-  .object({ request: amount.nullable(), limit: amount.nullable(), ...quantiles, recommendation })
+  .object({ request: amountSchema.nullable(), limit: amountSchema.nullable(), ...quantiles, recommendation })
   .describe('Of one replica. A null request or limit is not set; null usage is unknown.');
 export type ResourceUsage = z.infer<typeof resourceUsage>;
 
 const containerUsage = z.object({
   name: z.string(),
   coverage: share.nullable().describe('How much of the period has data; null for a single reading'),
-  oomKills: count,
+  oomKills: countSchema,
   cpuMillis: resourceUsage,
   memoryBytes: resourceUsage,
 });
 export type ContainerUsage = z.infer<typeof containerUsage>;
 
 const totals = {
-  requested: resources.describe('By the containers of all its bound pods'),
-  waste: resources
+  requested: resourcesSchema.describe('By the containers of all its bound pods'),
+  waste: resourcesSchema
     .nullable()
     .describe('Requested above the p95 of CPU and the peak of memory; null where no usage is known'),
-  wasteShare: amount.nullable().describe("The larger of the two wastes' shares of the cluster; waste is ranked by it"),
-  risk: amount.describe('The score of the worst risk, from 0 to 4; risk is ranked by it'),
+  wasteShare: amountSchema
+    .nullable()
+    .describe("The larger of the two wastes' shares of the cluster; waste is ranked by it"),
+  risk: amountSchema.describe('The score of the worst risk, from 0 to 4; risk is ranked by it'),
 };
 
-export const workloadUsageSchema = z.object({
-  namespace: z.string(),
-  kind: z.string(),
-  name: z.string(),
-  pods: count,
+export const workloadUsageSchema = workloadRefSchema.extend({
+  pods: countSchema,
   ...totals,
   risks: z.array(
     z.object({
       code: z.enum(['oom-killed', 'memory-near-limit', 'memory-above-request', 'cpu-above-request']),
       container: z.string(),
-      score: amount,
+      score: amountSchema,
       message: z.string(),
     }),
   ),
@@ -70,26 +77,31 @@ export const workloadUsageSchema = z.object({
 });
 export type WorkloadUsage = z.infer<typeof workloadUsageSchema>;
 
-export const workloadUsagePageSchema = pageSchema(workloadUsageSchema).extend({ basis: usageBasisSchema });
+export const workloadUsagePageSchema = pageSchema(workloadUsageSchema).extend({ usageBasis: usageBasisSchema });
 export type WorkloadUsagePage = z.infer<typeof workloadUsagePageSchema>;
 
-const groupUsage = z.object({ workloads: count, workloadsAtRisk: count, recommendations: count, ...totals });
+const groupUsage = z.object({
+  workloads: countSchema,
+  workloadsAtRisk: countSchema,
+  recommendations: countSchema,
+  ...totals,
+});
 
 export const usageSummarySchema = z.object({
-  basis: usageBasisSchema,
+  usageBasis: usageBasisSchema,
   cluster: groupUsage,
   namespaces: z.array(groupUsage.extend({ name: z.string() })).describe('The worst first'),
 });
 export type UsageSummary = z.infer<typeof usageSummarySchema>;
 
 export const workloadUsageDetailSchema = workloadUsageSchema.extend({
-  basis: usageBasisSchema,
+  usageBasis: usageBasisSchema,
   series: z
     .array(
       z.object({
         time: timeSchema.describe('The start of the hour'),
         container: z.string(),
-        oomKills: count,
+        oomKills: countSchema,
         cpuMillis: z.object(quantiles),
         memoryBytes: z.object(quantiles),
       }),
@@ -99,24 +111,24 @@ export const workloadUsageDetailSchema = workloadUsageSchema.extend({
 export type WorkloadUsageDetail = z.infer<typeof workloadUsageDetailSchema>;
 
 export const savingsSchema = z.object({
-  workloads: count.describe('Those with a recommended change'),
+  workloads: countSchema.describe('Those with a recommended change'),
   released: z
     .object({ cpuMillis: z.number(), memoryBytes: z.number() })
     .describe('By how much requests would fall; negative where they would rise'),
   nodesFreed: z.int().describe('How many more nodes could be emptied than today; negative where fewer could'),
-  nodesFreeToday: count.describe('How many could be emptied without any change'),
-  unplacedPods: count.describe('Pods that would fit nowhere with their raised requests'),
+  nodesFreeToday: countSchema.describe('How many could be emptied without any change'),
+  unplacedPods: countSchema.describe('Pods that would fit nowhere with their raised requests'),
   method: z.enum(['placement', 'sums']).describe('`sums` where the cluster is too large to place every pod again'),
   note: z.string(),
 });
 export type Savings = z.infer<typeof savingsSchema>;
 
-const podShare = z.object({ guaranteed: amount, limit: amount.nullable(), used: amount.nullable() });
+const podShare = z.object({ guaranteed: amountSchema, limit: amountSchema.nullable(), used: amountSchema.nullable() });
 
 export const nodeSharingSchema = z.object({
   node: z.string(),
-  allocatable: resources,
-  usage: usageBasisSchema,
+  allocatable: resourcesSchema,
+  usageBasis: usageBasisSchema,
   pods: z
     .array(
       z.object({
@@ -124,10 +136,12 @@ export const nodeSharingSchema = z.object({
         name: z.string(),
         qos: z.enum(['Guaranteed', 'Burstable', 'BestEffort']),
         priority: z.int(),
-        cpuMillis: podShare.extend({ contended: amount.describe('What it gets when every pod wants all it can') }),
+        cpuMillis: podShare.extend({
+          contended: amountSchema.describe('What it gets when every pod wants all it can'),
+        }),
         memoryBytes: podShare,
         eviction: z.object({
-          rank: count.nullable().describe('1 goes first when memory runs short; null where never, or not known'),
+          rank: countSchema.nullable().describe('1 goes first when memory runs short; null where never, or not known'),
           reason: z.string(),
         }),
       }),
@@ -146,6 +160,6 @@ export type UsageSummaryQuery = z.infer<typeof usageSummaryQuerySchema>;
 
 export const workloadUsageQuerySchema = usageSummaryQuerySchema.extend({
   ...pageQuerySchema.shape,
-  namespace: z.string().min(1).optional(),
+  namespace: nameSchema.optional(),
 });
 export type WorkloadUsageQuery = z.infer<typeof workloadUsageQuerySchema>;

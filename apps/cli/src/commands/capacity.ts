@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { consolidate, headroomOf, packCluster, requireGroups, selectPacked } from '@bayplan/analysis/capacity';
-import { requireWorkload } from '@bayplan/analysis/inventory';
+import { requireTarget, type WorkloadTarget } from '@bayplan/analysis/inventory';
 import { basisOfSample } from '@bayplan/analysis/usage';
 import {
   capacitySchema,
@@ -10,7 +10,7 @@ import {
   packingSeriesSchema,
   type NodePacking,
 } from '@bayplan/api/capacity';
-import { finish, UserError, type WorkloadRef } from '@bayplan/cluster';
+import { finish, UserError } from '@bayplan/cluster';
 import { outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
 import { renderCapacity, renderPackedNodes, renderPackingSeries } from '../reports/capacity';
@@ -23,7 +23,7 @@ import { workloadArgument, workloadPath } from '../workload-argument';
 interface CapacityOptions extends SourceOptions, ServerOptions, SchedulerOptions, OutputOptions {
   readonly nodes?: boolean;
   readonly consolidate?: boolean;
-  readonly headroom?: WorkloadRef;
+  readonly headroom?: WorkloadTarget;
   readonly period?: string;
   readonly pool?: string;
   readonly zone?: string;
@@ -39,7 +39,7 @@ export const capacityCommand = (): Command =>
     )
     .addOption(new Option('--consolidate', 'the nodes that could be emptied').conflicts(['headroom', 'period', 'zone']))
     .addOption(
-      new Option('--headroom <namespace/kind/name>', 'how many more replicas of a workload fit')
+      new Option('--headroom <workload>', 'how many more replicas fit, of NAMESPACE/[KIND/]NAME')
         .argParser(workloadArgument)
         .conflicts(['period', 'pool', 'zone']),
     )
@@ -59,20 +59,27 @@ async function fromSource(options: CapacityOptions): Promise<void> {
   const { state: view, usage } = await readSource(options, { usage: !headroom && !options.consolidate });
   requireGroups(view, options);
   if (headroom)
-    return printAnswer(options, finish(headroomOf(view, requireWorkload(view, headroom), config)), renderHeadroom);
+    return printAnswer(
+      options,
+      finish(headroomOf(view, requireTarget(view.workloads(), headroom), config)),
+      renderHeadroom,
+    );
   if (options.consolidate)
     return printAnswer(options, finish(consolidate(view, { pool, config })), renderConsolidation);
   const packing = finish(packCluster(view, usage));
   if (listsNodes(options)) return printAnswer(options, { items: selectPacked(packing, options) }, renderPackedNodes);
   const { nodes: _, ...groups } = packing;
-  printAnswer(options, { ...groups, usage: basisOfSample(usage) }, renderCapacity);
+  printAnswer(options, { ...groups, usageBasis: basisOfSample(usage) }, renderCapacity);
 }
 
-async function fromServer({ client, path }: Remote, options: CapacityOptions): Promise<void> {
+async function fromServer(remote: Remote, options: CapacityOptions): Promise<void> {
+  const { client, path } = remote;
   const { at, headroom, period, pool, zone, node } = options;
   const base = [...path, 'capacity'];
   if (headroom) {
-    const answer = await client.get([...path, ...workloadPath(headroom), 'headroom'], headroomSchema, { at });
+    const answer = await client.get([...(await workloadPath(remote, headroom, at)), 'headroom'], headroomSchema, {
+      at,
+    });
     return printAnswer(options, answer, renderHeadroom);
   }
   if (options.consolidate) {

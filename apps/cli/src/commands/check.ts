@@ -1,10 +1,10 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { allFindings, isAtLeast, SEVERITIES, type Severity } from '@bayplan/analysis/findings';
 import { describeNode, describeWorkload, requireNamespace, summarise } from '@bayplan/analysis/inventory';
 import { byName, finish } from '@bayplan/cluster';
 import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
-import { configOption, outputOption, type OutputOptions } from '../options';
+import { configOption, outputOption, setting, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
 import { renderCheck, type CheckReport } from '../reports/check';
 import { countInFull } from '../reports/findings';
@@ -21,7 +21,7 @@ export const checkCommand = (): Command =>
   withSourceOptions(new Command('check').description('report on placement once, with no database'))
     .option('-n, --namespace <name>', 'only the workloads and findings of this namespace')
     .addOption(
-      new Option('--fail-on <severity>', 'exit with 1 on a finding of at least this severity')
+      setting('--fail-on <severity>', 'exit with 1 on a finding of at least this severity')
         .choices([...SEVERITIES, 'never'])
         .default('critical'),
     )

@@ -3,9 +3,10 @@ import { counted, UserError } from '@bayplan/cluster';
 import type { Diagnosis } from '@bayplan/sources/live';
 import { loadConfig } from '../config-file';
 import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
-import { configOption, outputOption, repeatable, setting, type OutputOptions } from '../options';
+import { configOption, outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
 import { renderDoctor, type DoctorReport } from '../reports/doctor';
+import { withClusterOptions } from '../source-options';
 
 interface DoctorOptions extends OutputOptions {
   readonly kubeconfig?: string;
@@ -14,10 +15,8 @@ interface DoctorOptions extends OutputOptions {
 }
 
 export const doctorCommand = (): Command =>
-  new Command('doctor')
+  withClusterOptions(new Command('doctor'))
     .description('check the credentials, permissions, metrics API, database and receivers that serve would use')
-    .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
-    .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one; repeatable')))
     .addOption(dataDirOption())
     .addOption(databaseUrlOption())
     .addOption(configOption())

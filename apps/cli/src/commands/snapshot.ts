@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Command } from 'commander';
-import { counted, messageOf, UserError } from '@bayplan/cluster';
+import { codeOf, counted, messageOf, UserError } from '@bayplan/cluster';
 import { withProgress } from '../output/progress';
 import { printable, printWarning } from '../output/terminal';
 import { openSource, withSourceOptions, type SourceOptions } from '../source-options';
@@ -12,8 +12,6 @@ export const snapshotCommand = (): Command =>
   withSourceOptions(new Command('snapshot').description('save the cluster without secrets, for -f or a bug report'))
     .argument('[output]', 'a new file, compressed if it ends in .gz; by default standard output')
     .action(snapshot);
-
-const codeOf = (error: unknown) => (error instanceof Error && 'code' in error ? error.code : undefined);
 
 async function writeNewFile(path: string, text: Readable): Promise<void> {
   const refuse = (error: unknown): never => {

@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { requireNamespace, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
+import { requireNamespace, requireNode, requireTarget, type WorkloadTarget } from '@bayplan/analysis/inventory';
 import {
   allocatableOfCluster,
   basisOfSample,
@@ -17,7 +17,7 @@ import {
   workloadUsageSchema,
   type WorkloadUsage,
 } from '@bayplan/api/usage';
-import { compareText, finish, UserError, type WorkloadRef } from '@bayplan/cluster';
+import { compareText, finish, UserError } from '@bayplan/cluster';
 import { outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
 import { renderSharing, renderUsage, renderWorkloadUsage, type UsageReport } from '../reports/usage';
@@ -34,7 +34,7 @@ interface UsageOptions extends SourceOptions, ServerOptions, OutputOptions {
 
 export const usageCommand = (): Command =>
   withServerOptions(withSourceOptions(new Command('usage').description('compare requests with usage')))
-    .argument('[namespace/kind/name]', "one workload's containers, recommendations and patch", workloadArgument)
+    .argument('[workload]', 'NAMESPACE/[KIND/]NAME: its containers, recommendations and patch', workloadArgument)
     .option('-n, --namespace <name>', 'list only the workloads of this namespace')
     .addOption(
       new Option('--sort <by>', 'what to rank workloads and namespaces by').choices(['waste', 'risk']).default('waste'),
@@ -47,30 +47,27 @@ export const usageCommand = (): Command =>
 const printReport = (options: UsageOptions, report: UsageReport) =>
   printAnswer(options, report, () => renderUsage(report, options.namespace !== undefined));
 
-async function fromSource(workload: WorkloadRef | undefined, options: UsageOptions): Promise<void> {
+async function fromSource(workload: WorkloadTarget | undefined, options: UsageOptions): Promise<void> {
   const { namespace, node, sort } = options;
   const { state: view, usage: sample, source } = await readSource(options, { usage: true });
   if (node !== undefined) return printAnswer(options, shareNode(view, requireNode(view, node), sample), renderSharing);
   const allocatable = allocatableOfCluster(view);
   const context = { view, allocatable, period: undefined, usage: sample, kubeContext: source.context };
-  const basis = basisOfSample(sample);
+  const usageBasis = basisOfSample(sample);
   if (workload) {
-    const report = workloadUsage(context, requireWorkload(view, workload));
-    return printAnswer(options, { ...report, basis, series: [] }, renderWorkloadUsage);
+    const report = workloadUsage(context, requireTarget(view.workloads(), workload));
+    return printAnswer(options, { ...report, usageBasis, series: [] }, renderWorkloadUsage);
   }
   if (namespace !== undefined) requireNamespace(view, namespace);
   const all = finish(usageOfWorkloads(context, view.workloads()));
   const workloads = all
     .filter((report) => report.namespace === (namespace ?? report.namespace))
     .sort((a, b) => compareText(rankKey(a, sort), rankKey(b, sort)));
-  printReport(options, { basis, ...summariseUsage(all, allocatable, sort), workloads, savings: null });
+  printReport(options, { usageBasis, ...summariseUsage(all, allocatable, sort), workloads, savings: null });
 }
 
-async function fromServer(
-  { client, path }: Remote,
-  workload: WorkloadRef | undefined,
-  options: UsageOptions,
-): Promise<void> {
+async function fromServer(remote: Remote, workload: WorkloadTarget | undefined, options: UsageOptions): Promise<void> {
+  const { client, path } = remote;
   const { at, period, namespace, node, sort } = options;
   if (node !== undefined) {
     return printAnswer(
@@ -80,10 +77,8 @@ async function fromServer(
     );
   }
   if (workload) {
-    const report = await client.get([...path, ...workloadPath(workload), 'usage'], workloadUsageDetailSchema, {
-      at,
-      period,
-    });
+    const route = [...(await workloadPath(remote, workload, at)), 'usage'];
+    const report = await client.get(route, workloadUsageDetailSchema, { at, period });
     return printAnswer(options, report, renderWorkloadUsage);
   }
   const base = [...path, 'usage'];
@@ -96,7 +91,7 @@ async function fromServer(
   printReport(options, { ...summary, workloads, savings });
 }
 
-async function usage(workload: WorkloadRef | undefined, options: UsageOptions, command: Command): Promise<void> {
+async function usage(workload: WorkloadTarget | undefined, options: UsageOptions, command: Command): Promise<void> {
   if (workload && (options.node ?? options.namespace) !== undefined) {
     throw new UserError('Give only one of a workload, --node and --namespace.');
   }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import tls from 'node:tls';
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import { codeOf } from '@bayplan/cluster';
 import type { Diagnosis } from '@bayplan/sources/live';
 
 const TIMEOUT_MS = 8000;
@@ -25,11 +26,7 @@ export async function checkReceiver({ name, url, proxyUrl }: ReceiverConfig): Pr
       detail: `${subject} takes connections; "bayplan alerts test" sends a message`,
     };
   } catch (error) {
-    const cause = signal.aborted
-      ? 'no answer'
-      : error instanceof Error && 'code' in error
-        ? String(error.code)
-        : 'unknown cause';
+    const cause = signal.aborted ? 'no answer' : (codeOf(error) ?? 'unknown cause');
     return { name: `receiver ${name}`, status: 'failed', detail: `cannot connect to ${subject} (${cause})` };
   } finally {
     socket.destroy();

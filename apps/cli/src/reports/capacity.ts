@@ -75,7 +75,7 @@ function describeLargest({ largestPod }: Packing): string {
   return `The largest pod that still fits asks for ${phrases.join(', or for ')}.`;
 }
 
-export function renderCapacity({ cluster, pools, zones, excludedNodes, usage }: Capacity): (string | undefined)[] {
+export function renderCapacity({ cluster, pools, zones, excludedNodes, usageBasis }: Capacity): (string | undefined)[] {
   const closed = cluster.nodes - cluster.schedulableNodes;
   const excluded = excludedNodes.virtual + excludedNodes.fargate;
   const notes = [
@@ -83,7 +83,7 @@ export function renderCapacity({ cluster, pools, zones, excludedNodes, usage }: 
     closed > 0 &&
       `Nothing counts as free on ${counted(closed, 'node')} that ${closed === 1 ? 'is' : 'are'} cordoned or not Ready.`,
     excluded > 0 && `Left out: ${counted(excluded, 'virtual or Fargate node')}.`,
-    usage.note,
+    usageBasis.note,
   ].filter((note) => typeof note === 'string');
   return [
     `${heading(counted(cluster.nodes, 'node'))}\n${renderResources(cluster)}`,

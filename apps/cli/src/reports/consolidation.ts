@@ -44,7 +44,7 @@ export function renderHeadroom({
   workload,
   replicas,
   pending,
-  requests,
+  requested,
   fits,
   atLeast,
   byZone,
@@ -57,7 +57,7 @@ export function renderHeadroom({
   const zones = Object.entries(byZone).map(([zone, count]) => `${count} in ${zone}`);
   const lines = [
     `${workloadKey(workload)} has ${has}, and ${room}${zones.length > 0 ? `: ${zones.join(', ')}` : ''}.`,
-    `Each asks for ${cpuAndMemory(requests)}.`,
+    `Each asks for ${cpuAndMemory(requested)}.`,
     ...(stoppedBy ? [`For the next: ${stoppedBy}`] : []),
   ];
   return [lines, notes].map((part) => part.map((line) => wrapped(line)).join('\n'));

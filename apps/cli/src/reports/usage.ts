@@ -28,9 +28,9 @@ const wasteColumns: Column<Pick<WorkloadUsage, 'requested' | 'waste'>>[] = [
 const coverageOf = (share: number | null | undefined) =>
   share && share < 0.005 ? '<1%' : percent(share ?? undefined, 1);
 
-function describeSavings({ basis, cluster, savings }: UsageReport): string {
-  if (basis.source === 'reading') return 'Recommendations need the history that a server keeps: use --server.';
-  if (!savings) return basis.source === 'none' ? '' : 'There is no recommendation. Name a workload to see why.';
+function describeSavings({ usageBasis, cluster, savings }: UsageReport): string {
+  if (usageBasis.source === 'reading') return 'Recommendations need the history that a server keeps: use --server.';
+  if (!savings) return usageBasis.source === 'none' ? '' : 'There is no recommendation. Name a workload to see why.';
   const { workloads, nodesFreed, unplacedPods, note } = savings;
   const effect =
     nodesFreed < 0
@@ -41,7 +41,7 @@ function describeSavings({ basis, cluster, savings }: UsageReport): string {
 }
 
 export function renderUsage(report: UsageReport, isOneNamespace: boolean): (string | undefined)[] {
-  const { basis, cluster, namespaces, workloads } = report;
+  const { usageBasis, cluster, namespaces, workloads } = report;
   const waste = cluster.waste ? `, of which ${cpuAndMemory(cluster.waste)} go unused` : '';
   const byNamespace = table(namespaces.slice(0, MOST_ROWS), [
     { title: 'NAMESPACE', cell: ({ name }) => name },
@@ -57,7 +57,7 @@ export function renderUsage(report: UsageReport, isOneNamespace: boolean): (stri
     { title: 'RISK', cell: ({ risks }) => risks[0]?.code },
   ]);
   return [
-    `${wrapped(`The cluster's workloads request ${cpuAndMemory(cluster.requested)}${waste}.`)}\n${wrapped(basis.note)}`,
+    `${wrapped(`The cluster's workloads request ${cpuAndMemory(cluster.requested)}${waste}.`)}\n${wrapped(usageBasis.note)}`,
     isOneNamespace || namespaces.length === 0 ? undefined : byNamespace + remainder(namespaces.length, 'namespace'),
     workloads.length > 0 ? byWorkload + remainder(workloads.length, 'workload') : undefined,
     wrapped(describeSavings(report)),
@@ -92,7 +92,7 @@ export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | unde
   ]);
   const lines = (texts: readonly string[]) => texts.map((text) => wrapped(text, '  ', '')).join('\n');
   return [
-    `${heading(`${workloadKey(report)}, ${counted(report.pods, 'pod')}`)}\n${wrapped(report.basis.note)}`,
+    `${heading(`${workloadKey(report)}, ${counted(report.pods, 'pod')}`)}\n${wrapped(report.usageBasis.note)}`,
     rows.length > 0 ? body : undefined,
     lines(report.risks.map(({ message }) => message)),
     lines(
@@ -103,7 +103,7 @@ export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | unde
   ];
 }
 
-export function renderSharing({ node, allocatable, usage, pods }: NodeSharing): (string | undefined)[] {
+export function renderSharing({ node, allocatable, usageBasis, pods }: NodeSharing): (string | undefined)[] {
   const body = table(pods, [
     { title: 'POD', cell: ({ namespace, name }) => `${namespace}/${name}` },
     { title: 'CPU REQ', right: true, cell: ({ cpuMillis }) => amount('cpu', cpuMillis.guaranteed) },
@@ -124,6 +124,6 @@ export function renderSharing({ node, allocatable, usage, pods }: NodeSharing): 
   return [
     heading(`${node}: ${cpuAndMemory(allocatable)}, ${counted(pods.length, 'pod')}`),
     pods.length > 0 ? body : undefined,
-    `${wrapped(legend)}\n${wrapped(usage.note)}`,
+    `${wrapped(legend)}\n${wrapped(usageBasis.note)}`,
   ];
 }

@@ -3,10 +3,12 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { callerSchema, signInSchema, type Caller, type SignIn } from '@bayplan/api/access';
 import { Answers } from '../http/answers';
+import { NoQuery } from '../http/validation';
 import { Callers } from './callers';
 import { OpenTo } from './open-to';
 
 @Controller('api/v1')
+@NoQuery()
 export class AccessController {
   constructor(private readonly callers: Callers) {}
 

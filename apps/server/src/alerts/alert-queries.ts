@@ -1,5 +1,6 @@
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
 import { newId } from '@bayplan/alerts';
+import { isAtLeast, SEVERITIES } from '@bayplan/analysis/findings';
 import type {
   Alert,
   AlertDetail,
@@ -19,6 +20,7 @@ import { formatTime, NotFoundError, UserError, workloadKey } from '@bayplan/clus
 import type { Database } from '@bayplan/history';
 import { Clusters } from '../clusters/clusters';
 import { Histories } from '../history/histories';
+import { askedRange, bounded, timeOf } from '../history/range';
 import { decodeCursor, encodeCursor, mapPage, pageOf } from '../http/paging';
 import { AlertsService } from './alerts.service';
 import {
@@ -46,11 +48,6 @@ function pageById<T extends { id: string }>(rows: readonly T[], limit: number): 
   return { items: rows.slice(0, limit), next: last ? encodeCursor(last.id) : null };
 }
 
-/** Nothing is recorded outside these years, and the database refuses some times that are. */
-const bounded = (time: number) => Math.min(Math.max(time, 0), Date.UTC(9999, 0));
-
-const timeOf = (text: string | undefined) => (text === undefined ? undefined : bounded(Date.parse(text)));
-
 const mostExposedFirst = ({ exposedMinutes, workload }: WorkloadExposure) =>
   `${2e12 - Math.round(exposedMinutes * 100)}${workloadKey(workload)}`;
 
@@ -63,10 +60,13 @@ export class AlertQueries {
     private readonly service: AlertsService,
   ) {}
 
-  async alerts(cluster: string, { cursor, limit, from, to, ...filters }: AlertsQuery): Promise<Page<Alert>> {
+  async alerts(cluster: string, query: AlertsQuery): Promise<Page<Alert>> {
+    const { cursor, limit, severity = 'info', ...filters } = query;
+    const { from, to } = askedRange(query);
     if (!this.#isRecorded(cluster)) return NOTHING;
     const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
-    const search = { ...filters, from: timeOf(from), to: timeOf(to), beforeId: idAfter(cursor), limit: limit + 1 };
+    const severities = SEVERITIES.filter((each) => isAtLeast(each, severity));
+    const search = { ...filters, severities, from, to, beforeId: idAfter(cursor), limit: limit + 1 };
     const rows = await database.alertSearch.list(clusterId, search);
     const silences = await database.alerts.silences(clusterId, now);
     return mapPage(pageById(rows, limit), (alert) => describeAlert(alert, silences, now));
@@ -85,9 +85,8 @@ export class AlertQueries {
   }
 
   async marks(cluster: string, query: AlertMarksQuery): Promise<AlertMarks> {
-    const [from = 0, to = Date.now()] = [timeOf(query.from), timeOf(query.to)];
-    if (from >= to) throw new UserError('from: Expected a time before `to`');
-    if (!this.#isRecorded(cluster)) return { items: [] };
+    const { from = 0, to = Date.now() } = askedRange(query);
+    if (!this.#isRecorded(cluster) || from >= to) return { items: [] };
     const { database, clusterId } = this.#filing(cluster);
     return { items: (await database.alertSearch.marks(clusterId, from, to, query.buckets)).map(describeMark) };
   }

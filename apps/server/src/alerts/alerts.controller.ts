@@ -24,7 +24,8 @@ import {
 } from '@bayplan/api/alerts';
 import { pageQuerySchema, pageSchema, type Page, type PageQuery } from '@bayplan/api/common';
 import { Callers } from '../access/callers';
-import { Answers, CLUSTER_ROUTE } from '../http/answers';
+import { Answers, CLUSTER_ROUTE, ForDashboard } from '../http/answers';
+import { NoQuery } from '../http/validation';
 import { AlertQueries } from './alert-queries';
 
 @Controller(CLUSTER_ROUTE)
@@ -44,12 +45,14 @@ export class AlertsController {
   }
 
   @Get('alerts/:id')
+  @NoQuery()
   @Answers('One alert, with its history and its deliveries', alertDetailSchema)
   alert(@Param('cluster') cluster: string, @Param('id') id: string): Promise<AlertDetail> {
     return this.queries.alert(cluster, id);
   }
 
   @Get('alert-marks')
+  @ForDashboard()
   @Answers('When alerts fired, for a time axis', alertMarksSchema)
   alertMarks(
     @Param('cluster') cluster: string,
@@ -68,6 +71,7 @@ export class AlertsController {
   }
 
   @Post('silences')
+  @NoQuery()
   @Answers('Adds a silence', silenceSchema, 201)
   addSilence(
     @Param('cluster') cluster: string,
@@ -78,12 +82,14 @@ export class AlertsController {
   }
 
   @Delete('silences/:id')
+  @NoQuery()
   @Answers('Ends a silence now, and keeps its record', silenceSchema)
   expireSilence(@Param('cluster') cluster: string, @Param('id') id: string): Promise<Silence> {
     return this.queries.expireSilence(cluster, id);
   }
 
   @Get('receivers')
+  @NoQuery()
   @Answers("How this cluster's deliveries to each receiver are going", receiverListSchema)
   receivers(@Param('cluster') cluster: string): Promise<ReceiverList> {
     return this.queries.receivers(cluster);

@@ -41,7 +41,7 @@ export class CapacityController {
   ): Promise<Capacity> {
     const moment = await this.moments.open(cluster, at);
     const { nodes: _, ...groups } = await this.capacity.packing(moment);
-    return { ...groups, usage: basisOfSample(moment.usage) };
+    return { ...groups, usageBasis: basisOfSample(moment.usage) };
   }
 
   @Get('capacity/nodes')

@@ -1,10 +1,12 @@
 import { Controller, Get, Param } from '@nestjs/common';
 import { clusterListSchema, clusterSchema, type Cluster } from '@bayplan/api/clusters';
 import { Answers } from '../http/answers';
+import { NoQuery } from '../http/validation';
 import { ClusterReports } from './cluster-reports';
 import { Clusters } from './clusters';
 
 @Controller('api/v1/clusters')
+@NoQuery()
 export class ClustersController {
   constructor(
     private readonly clusters: Clusters,

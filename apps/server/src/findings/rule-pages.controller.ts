@@ -18,7 +18,8 @@ export class RulePagesController {
   @Get(':name')
   @OpenTo('anyone')
   async page(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
-    if (name === INDEX_PAGE) await reply.redirect('../rules', 301);
+    // The index's links are relative to the address without a trailing slash.
+    if (name === INDEX_PAGE || name === '') await reply.redirect('../rules', 301);
     else await this.#send(name, reply);
   }
 

@@ -1,9 +1,11 @@
 import { Controller, Get } from '@nestjs/common';
 import { fleetSchema, type Fleet } from '@bayplan/api/history';
 import { Answers } from '../http/answers';
+import { NoQuery } from '../http/validation';
 import { Histories } from './histories';
 
 @Controller('api/v1/fleet')
+@NoQuery()
 export class FleetController {
   constructor(private readonly histories: Histories) {}
 

@@ -20,7 +20,7 @@ import {
 } from '@bayplan/api/history';
 import type { HistoryReader } from '@bayplan/history';
 import { Clusters } from '../clusters/clusters';
-import { Answers, CLUSTER_ROUTE } from '../http/answers';
+import { Answers, CLUSTER_ROUTE, ForDashboard } from '../http/answers';
 import { ClientSignal } from '../http/client-signal';
 import { diffOf } from './diff';
 import { pageOfEvents } from './events';
@@ -36,7 +36,10 @@ export class HistoryController {
   ) {}
 
   @Get('events')
-  @Answers('What happened to pods, nodes and workloads. A page may be short and still not be the last.', pageSchema(eventSchema))
+  @Answers(
+    'What happened to pods, nodes and workloads. A page may be short and still not be the last.',
+    pageSchema(eventSchema),
+  )
   async events(
     @Param('cluster') cluster: string,
     @Query({ schema: eventsQuerySchema }) query: EventsQuery,
@@ -46,6 +49,7 @@ export class HistoryController {
   }
 
   @Get('timeline')
+  @ForDashboard()
   @Answers('The history at a glance: its range, gaps, activity and main events', timelineSchema)
   timeline(
     @Param('cluster') cluster: string,

@@ -2,8 +2,14 @@ import type { RangeQuery } from '@bayplan/api/history';
 import { formatTime, UserError } from '@bayplan/cluster';
 import type { Extent, HistoryReader } from '@bayplan/history';
 
+/** Nothing is recorded outside these years, and the database refuses some times that are. */
+export const bounded = (time: number): number => Math.min(Math.max(time, 0), Date.UTC(9999, 0));
+
+export const timeOf = (text: string | undefined): number | undefined =>
+  text === undefined ? undefined : bounded(Date.parse(text));
+
 export function askedRange(query: RangeQuery): { from: number | undefined; to: number | undefined } {
-  const [from, to] = [query.from, query.to].map((time) => (time === undefined ? undefined : Date.parse(time)));
+  const [from, to] = [timeOf(query.from), timeOf(query.to)];
   if (from !== undefined && to !== undefined && from > to) throw new UserError('`from` is later than `to`.');
   return { from, to };
 }

@@ -28,7 +28,7 @@ export async function timelineOf(reader: HistoryReader, query: TimelineQuery): P
     keptFrom: formatTime(extent.keptFrom),
     from: formatTime(from),
     to: formatTime(to),
-    stepMs,
+    resolutionSeconds: stepMs / 1000,
     changes,
     gaps: gaps.map(describeGap),
     marks: entries.flatMap(describeEvents).filter(({ type }) => MARKED.includes(type)),

@@ -1,4 +1,4 @@
-import { StandardSchemaValidationPipe } from '@nestjs/common';
+import { StandardSchemaValidationPipe, UseGuards, type ExecutionContext } from '@nestjs/common';
 import { UserError } from '@bayplan/cluster';
 
 const MOST_ISSUES = 5;
@@ -12,3 +12,12 @@ export const validation = new StandardSchemaValidationPipe({
     return new UserError(lines.join('; '));
   },
 });
+
+function refuseQuery(context: ExecutionContext): boolean {
+  const [key] = Object.keys(context.switchToHttp().getRequest<{ query: object }>().query);
+  if (key === undefined) return true;
+  throw new UserError(`Unrecognized key: ${JSON.stringify(key)}. This route takes no parameters.`);
+}
+
+/** Routes without a query are strict too: an `at` that was ignored would pass the present off as the past. */
+export const NoQuery = (): MethodDecorator & ClassDecorator => UseGuards({ canActivate: refuseQuery });

@@ -1,17 +1,28 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { mapNodes, overviewOf, podsOnNodes, searchNames } from '@bayplan/analysis/map';
 import {
-  mapPodsQuerySchema, mapPodsSchema, mapQuerySchema, nodeMapSchema, overviewQuerySchema, overviewSchema,
-  type MapPods, type MapPodsQuery, type MapQuery, type NodeMap, type Overview, type OverviewQuery,
+  mapPodsQuerySchema,
+  mapPodsSchema,
+  mapQuerySchema,
+  nodeMapSchema,
+  overviewQuerySchema,
+  overviewSchema,
+  type MapPods,
+  type MapPodsQuery,
+  type MapQuery,
+  type NodeMap,
+  type Overview,
+  type OverviewQuery,
 } from '@bayplan/api/map';
 import { searchQuerySchema, searchResultsSchema, type SearchQuery, type SearchResults } from '@bayplan/api/search';
 import { Moments } from '../clusters/moments';
 import { FindingsService } from '../findings/findings.service';
-import { Answers, CLUSTER_ROUTE } from '../http/answers';
+import { Answers, CLUSTER_ROUTE, ForDashboard } from '../http/answers';
 import { ClientSignal } from '../http/client-signal';
 import { runInSlices } from '../run-in-slices';
 
 @Controller(CLUSTER_ROUTE)
+@ForDashboard()
 export class MapController {
   constructor(
     private readonly moments: Moments,
@@ -20,7 +31,11 @@ export class MapController {
 
   @Get('overview')
   @Answers('A verdict, with the worst findings and the pending pods', overviewSchema)
-  async overview(@Param('cluster') cluster: string, @Query({ schema: overviewQuerySchema }) query: OverviewQuery, @ClientSignal() signal: AbortSignal): Promise<Overview> {
+  async overview(
+    @Param('cluster') cluster: string,
+    @Query({ schema: overviewQuerySchema }) query: OverviewQuery,
+    @ClientSignal() signal: AbortSignal,
+  ): Promise<Overview> {
     const { view, findings } = await this.#open(cluster, query.at, signal);
     return overviewOf(view, findings, query.namespace);
   }

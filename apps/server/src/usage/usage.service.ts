@@ -35,7 +35,7 @@ import { Settings } from '../settings';
 const WORKLOADS_PER_READ = 50;
 
 interface Report {
-  readonly basis: UsageSummary['basis'];
+  readonly usageBasis: UsageSummary['usageBasis'];
   readonly allocatable: Resources;
   readonly workloads: readonly WorkloadUsage[];
 }
@@ -51,15 +51,15 @@ export class UsageService {
   ) {}
 
   async summary(moment: Moment, { period, sort }: UsageSummaryQuery): Promise<UsageSummary> {
-    const { basis, allocatable, workloads } = await this.#report(moment, period);
-    return { basis, ...summariseUsage(workloads, allocatable, sort) };
+    const { usageBasis, allocatable, workloads } = await this.#report(moment, period);
+    return { usageBasis, ...summariseUsage(workloads, allocatable, sort) };
   }
 
   async workloads(moment: Moment, query: WorkloadUsageQuery): Promise<WorkloadUsagePage> {
     if (query.namespace !== undefined) requireNamespace(moment.view, query.namespace);
-    const { basis, workloads } = await this.#report(moment, query.period);
+    const { usageBasis, workloads } = await this.#report(moment, query.period);
     const wanted = workloads.filter(({ namespace }) => namespace === (query.namespace ?? namespace));
-    return { ...pageOf(wanted, (report) => rankKey(report, query.sort), query), basis };
+    return { ...pageOf(wanted, (report) => rankKey(report, query.sort), query), usageBasis };
   }
 
   async workload(moment: Moment, workload: WorkloadRef, periodMs: number): Promise<WorkloadUsageDetail> {
@@ -68,7 +68,7 @@ export class UsageService {
     const totals = await rollups?.workloadsOver(context.period, [key], moment.at === undefined);
     const hours = await rollups?.workloadByHour(context.period, key);
     const report = workloadUsage(context, workload, totals?.get(key));
-    return { ...report, basis: basisOf(context, [report]), series: hours ? hourlySeries(hours) : [] };
+    return { ...report, usageBasis: basisOf(context, [report]), series: hours ? hourlySeries(hours) : [] };
   }
 
   savings(moment: Moment, periodMs: number): Promise<Savings> {
@@ -87,7 +87,7 @@ export class UsageService {
         workloads.push(...(await runInSlices(usageOfWorkloads(context, some, totals))));
         await nextTurn();
       }
-      return { basis: basisOf(context, workloads), allocatable: context.allocatable, workloads };
+      return { usageBasis: basisOf(context, workloads), allocatable: context.allocatable, workloads };
     });
   }
 

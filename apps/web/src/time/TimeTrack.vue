@@ -9,7 +9,13 @@ import { fractionOf, ticksOf, type Span } from './window';
 
 type Handle = 'at' | 'since';
 
-const props = defineProps<{ span: Span; timeline: Timeline | undefined; marks: readonly Mark[]; at: number; since: number | undefined }>();
+const props = defineProps<{
+  span: Span;
+  timeline: Timeline | undefined;
+  marks: readonly Mark[];
+  at: number;
+  since: number | undefined;
+}>();
 const emit = defineEmits<{ move: [handle: Handle, time: number] }>();
 
 const MOST_TOLD = 4;
@@ -17,7 +23,9 @@ const track = useTemplateRef('track');
 const { width } = useElementSize(track);
 const xOf = (time: number) => fractionOf(time, props.span) * width.value;
 const bunches = computed(() => bunchesOf(props.marks, props.span, width.value));
-const ticks = computed(() => ticksOf(props.span, width.value / 72).filter(({ time }) => xOf(time) > 18 && xOf(time) < width.value - 18));
+const ticks = computed(() =>
+  ticksOf(props.span, width.value / 72).filter(({ time }) => xOf(time) > 18 && xOf(time) < width.value - 18),
+);
 
 const gaps = computed(() =>
   (props.timeline?.gaps ?? []).map(({ from, to, reason }) => {
@@ -29,10 +37,10 @@ const gaps = computed(() =>
 /** On a root scale, so that one burst does not flatten the rest. */
 const activity = computed(() => {
   if (!props.timeline) return '';
-  const { changes, stepMs, from } = props.timeline;
+  const { changes, resolutionSeconds, from } = props.timeline;
   const most = Math.max(1, ...changes);
   const bar = (count: number, index: number) => {
-    const [left, right] = [index, index + 1].map((edge) => xOf(Date.parse(from) + edge * stepMs));
+    const [left, right] = [index, index + 1].map((edge) => xOf(Date.parse(from) + edge * resolutionSeconds * 1000));
     return `M${left} 16v-${2 + 14 * Math.sqrt(count / most)}H${Math.max((left ?? 0) + 1, (right ?? 0) - 1)}V16z`;
   };
   return changes.map((count, index) => (count > 0 ? bar(count, index) : '')).join('');
@@ -49,7 +57,12 @@ const pointed = computed(() => {
   const bunch = x < width.value ? bunches.value.find((near) => Math.abs(near.x - x) <= MARK_WIDTH / 2) : undefined;
   const exact = from + (x / width.value) * (to - from);
   const time = bunch?.lead.time ?? (x >= width.value - 2 ? to : Math.max(from, Math.round(exact / SECOND) * SECOND));
-  return { x, time, marks: bunch?.marks ?? [], gap: gaps.value.find((gap) => x >= gap.left && x <= gap.left + gap.width) };
+  return {
+    x,
+    time,
+    marks: bunch?.marks ?? [],
+    gap: gaps.value.find((gap) => x >= gap.left && x <= gap.left + gap.width),
+  };
 });
 
 const handles = computed(() =>
@@ -81,7 +94,16 @@ function release() {
   held.value = undefined;
 }
 
-const KEY_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -12, PageUp: 12, Home: -120, End: 120 };
+const KEY_STEPS: Record<string, number> = {
+  ArrowLeft: -1,
+  ArrowDown: -1,
+  ArrowRight: 1,
+  ArrowUp: 1,
+  PageDown: -12,
+  PageUp: 12,
+  Home: -120,
+  End: 120,
+};
 
 function nudge(event: KeyboardEvent, name: Handle, time: number) {
   const steps = KEY_STEPS[event.key];
@@ -105,14 +127,29 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
     @pointerleave="pointerX = undefined"
   >
     <svg class="activity" :width="width" height="16" aria-hidden="true"><path :d="activity" /></svg>
-    <span v-for="gap in gaps" :key="gap.from" class="gap" data-mark="gap" :style="{ left: `${gap.left}px`, width: `${gap.width}px` }" />
-    <span v-for="{ time, label } in ticks" :key="time" class="tick figure" :style="{ left: `${xOf(time)}px` }">{{ label }}</span>
+    <span
+      v-for="gap in gaps"
+      :key="gap.from"
+      class="gap"
+      data-mark="gap"
+      :style="{ left: `${gap.left}px`, width: `${gap.width}px` }"
+    />
+    <span v-for="{ time, label } in ticks" :key="time" class="tick figure" :style="{ left: `${xOf(time)}px` }">{{
+      label
+    }}</span>
     <span
       v-if="since !== undefined"
       class="between"
       :style="{ left: `${handles[0]?.x}px`, right: `${width - (handles[1]?.x ?? 0)}px` }"
     />
-    <MarkGlyph v-for="{ lead, x } in bunches" :key="lead.time + lead.text" class="mark" :data-mark="lead.kind" :kind="lead.kind" :style="{ left: `${x}px` }" />
+    <MarkGlyph
+      v-for="{ lead, x } in bunches"
+      :key="lead.time + lead.text"
+      class="mark"
+      :data-mark="lead.kind"
+      :kind="lead.kind"
+      :style="{ left: `${x}px` }"
+    />
     <span
       v-for="{ name, time, x, text } in handles"
       :key="name"
@@ -128,11 +165,17 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
       :style="{ left: `${x}px` }"
       @keydown="nudge($event, name, time)"
     />
-    <div v-if="pointed" class="tip small" role="tooltip" :style="{ left: `${pointed.x}px`, translate: `${(-100 * pointed.x) / width}%` }">
+    <div
+      v-if="pointed"
+      class="tip small"
+      role="tooltip"
+      :style="{ left: `${pointed.x}px`, translate: `${(-100 * pointed.x) / width}%` }"
+    >
       <strong class="figure">{{ formatInstant(pointed.time) }}</strong>
       <p v-if="pointed.gap" class="soft wrap">Not observed: {{ pointed.gap.reason }}</p>
       <p v-for="mark in pointed.marks.slice(0, MOST_TOLD)" :key="mark.time + mark.text" class="told wrap">
-        <MarkGlyph :kind="mark.kind" /><span class="faint figure">{{ formatClock(mark.time) }}</span>{{ mark.text }}
+        <MarkGlyph :kind="mark.kind" /><span class="faint figure">{{ formatClock(mark.time) }}</span
+        >{{ mark.text }}
       </p>
       <p v-if="pointed.marks.length > MOST_TOLD" class="faint">and {{ pointed.marks.length - MOST_TOLD }} more</p>
     </div>

@@ -49,7 +49,7 @@ const usage = useApi(
         <h3>Apply what is recommended</h3>
         <CopyBlock :text="data.patch.command" label="the patch command" />
       </div>
-      <p class="faint small wrap">{{ [data.basis.note, ...data.notes].join(' ') }}</p>
+      <p class="faint small wrap">{{ [data.usageBasis.note, ...data.notes].join(' ') }}</p>
     </div>
   </ResourceView>
 </template>

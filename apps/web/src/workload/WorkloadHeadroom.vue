@@ -19,8 +19,8 @@ const headroom = useApi('workloads/{namespace}/{kind}/{name}/headroom', () => ({
       <div class="stack">
         <p>
           <strong class="headline">{{ data.atLeast ? 'At least ' : '' }}{{ formatCount(data.fits) }}</strong>
-          more {{ data.fits === 1 ? 'replica fits' : 'replicas fit' }}, at {{ formatCpu(data.requests.cpuMillis) }} and
-          {{ formatBytes(data.requests.memoryBytes) }} each
+          more {{ data.fits === 1 ? 'replica fits' : 'replicas fit' }}, at {{ formatCpu(data.requested.cpuMillis) }} and
+          {{ formatBytes(data.requested.memoryBytes) }} each
         </p>
         <p v-if="Object.keys(data.byZone).length > 0" class="soft small wrap">
           {{

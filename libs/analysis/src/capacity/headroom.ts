@@ -29,7 +29,7 @@ export interface Headroom {
   workload: WorkloadRef;
   replicas: number;
   pending: number;
-  requests: Resources;
+  requested: Resources;
   fits: number;
   atLeast: boolean;
   byZone: Record<string, number>;
@@ -138,7 +138,7 @@ export function* headroomOf(
     workload,
     replicas: pods.length,
     pending: pods.filter(({ node }) => node === undefined).length,
-    requests: toResources(podRequests(first.spec)),
+    requested: toResources(podRequests(first.spec)),
     fits: sumOf(counts.values(), (count) => count),
     atLeast,
     byZone: Object.fromEntries(byZone),

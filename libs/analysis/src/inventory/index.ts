@@ -2,3 +2,4 @@ export * from './lookup';
 export * from './nodes';
 export * from './pods';
 export * from './workloads';
+export * from './workload-target';

@@ -9,7 +9,7 @@ import {
   type Work,
 } from '@bayplan/cluster';
 import { profileNamed, type SchedulerConfig } from '@bayplan/scheduler';
-import { requireNode } from '../inventory';
+import { requireNode, requireTarget, type WorkloadTarget } from '../inventory';
 import { landerFor } from '../rollout';
 import { Experiment } from './experiment';
 import { describeExperiment } from './report';
@@ -19,7 +19,7 @@ import { drainNodes } from './steps/drain';
 import { loseNodes } from './steps/lose';
 import { patchWorkload } from './steps/patch';
 import { scaleWorkload } from './steps/scale';
-import { findWorkload, nodesOfGroup, type WorkloadTarget } from './targets';
+import { nodesOfGroup } from './targets';
 
 type NodeStep = { readonly type: 'lose-node' | 'lose-zone' | 'lose-pool' | 'drain'; readonly name: string };
 
@@ -72,9 +72,11 @@ export function* simulate(view: ClusterView, steps: readonly Step[], scheduler: 
   const together = new Set<NodeRecord>();
   for (const [index, step] of steps.entries()) {
     if (step.type === 'add-nodes') yield* addNodes(experiment, requireNode(state, step.like), step.count);
-    else if (step.type === 'scale') yield* scaleWorkload(experiment, findWorkload(state, step.workload), step.replicas);
+    else if (step.type === 'scale')
+      yield* scaleWorkload(experiment, requireTarget(state.workloads(), step.workload), step.replicas);
     else if (step.type === 'apply') yield* applyObjects(experiment, step.objects);
-    else if (step.type === 'patch') yield* patchWorkload(experiment, findWorkload(state, step.workload), step.patch);
+    else if (step.type === 'patch')
+      yield* patchWorkload(experiment, requireTarget(state.workloads(), step.workload), step.patch);
     else {
       for (const node of nodesOf(state, step)) together.add(node);
       if (effectOf(steps[index + 1]) === effectOf(step)) continue;

@@ -1,22 +1,4 @@
-import {
-  listed,
-  NotFoundError,
-  objectKey,
-  poolOf,
-  unknownName,
-  UserError,
-  workloadKey,
-  zoneOf,
-  type ClusterView,
-  type NodeRecord,
-  type WorkloadRef,
-} from '@bayplan/cluster';
-
-export interface WorkloadTarget {
-  readonly namespace: string;
-  readonly kind?: string;
-  readonly name: string;
-}
+import { NotFoundError, poolOf, unknownName, zoneOf, type ClusterView, type NodeRecord } from '@bayplan/cluster';
 
 export function nodesOfGroup(view: ClusterView, group: 'zone' | 'pool', name: string): NodeRecord[] {
   const groupOf = group === 'zone' ? zoneOf : poolOf;
@@ -25,22 +7,5 @@ export function nodesOfGroup(view: ClusterView, group: 'zone' | 'pool', name: st
   const known = new Set(view.nodes().flatMap((node) => groupOf(node) ?? []));
   throw new NotFoundError(
     `${unknownName(group, name, known)}${known.size > 0 ? '' : ` No node has a ${group} label.`}`,
-  );
-}
-
-export function findWorkload(view: ClusterView, { namespace, kind, name }: WorkloadTarget): WorkloadRef {
-  const all = view.workloads();
-  const [found, ...others] = all.filter(
-    (workload) =>
-      workload.namespace === namespace &&
-      workload.name === name &&
-      (kind === undefined || workload.kind.toLowerCase() === kind.toLowerCase()),
-  );
-  if (found && others.length === 0) return found;
-  if (found) throw new UserError(`Give the kind too: there are ${listed([found, ...others].map(workloadKey).sort())}.`);
-  throw new NotFoundError(
-    kind === undefined
-      ? unknownName('workload', objectKey({ namespace, name }), new Set(all.map(objectKey)))
-      : unknownName('workload', workloadKey({ namespace, kind, name }), all.map(workloadKey)),
   );
 }

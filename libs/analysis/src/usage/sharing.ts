@@ -41,7 +41,7 @@ interface PodShare {
 export interface NodeSharing {
   node: string;
   allocatable: Resources;
-  usage: UsageBasis;
+  usageBasis: UsageBasis;
   pods: PodShare[];
 }
 
@@ -117,5 +117,5 @@ export function shareNode(view: ClusterView, node: NodeRecord, usage: UsageSampl
       eviction: { rank: null, reason: whyUnranked(pod, reading !== undefined) },
     };
   });
-  return { node: node.name, allocatable, usage: basisOfSample(usage), pods: inEvictionOrder(shares) };
+  return { node: node.name, allocatable, usageBasis: basisOfSample(usage), pods: inEvictionOrder(shares) };
 }

@@ -4,7 +4,7 @@ import { alertOf, stamp } from './rows';
 
 export interface AlertSearch {
   readonly state?: 'pending' | 'firing' | 'resolved' | 'open';
-  readonly severity?: string;
+  readonly severities?: string[];
   readonly finding?: string;
   readonly rule?: string;
   readonly namespace?: string;
@@ -47,9 +47,9 @@ export class AlertSearchStore {
 
   /** Newest first. */
   async list(clusterId: number, search: AlertSearch): Promise<AlertRecord[]> {
-    const { state, severity, finding, rule, namespace, workload, from, to, beforeId, limit } = search;
+    const { state, severities, finding, rule, namespace, workload, from, to, beforeId, limit } = search;
     const conditions = [
-      { clusterId, severity, finding, rule, namespace, workload, id: { lt: beforeId } },
+      { clusterId, severity: { in: severities }, finding, rule, namespace, workload, id: { lt: beforeId } },
       state ? STATES[state] : {},
       from === undefined ? {} : { OR: [{ resolvedAt: null }, { resolvedAt: { gt: new Date(from) } }] },
       to === undefined ? {} : { startedAt: { lte: new Date(to) } },

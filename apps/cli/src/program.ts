@@ -1,0 +1,31 @@
+import { Command } from 'commander';
+import { alertsCommand } from './commands/alerts';
+import { capacityCommand } from './commands/capacity';
+import { checkCommand } from './commands/check';
+import { doctorCommand } from './commands/doctor';
+import { explainCommand } from './commands/explain';
+import { exportCommand } from './commands/export';
+import { importCommand } from './commands/import';
+import { serveCommand } from './commands/serve';
+import { simulateCommand } from './commands/simulate';
+import { snapshotCommand } from './commands/snapshot';
+import { tokenCommand } from './commands/token';
+import { usageCommand } from './commands/usage';
+import { VERSION } from './version';
+
+export const createProgram = (): Command =>
+  new Command('bayplan')
+    .description('Where pods are, why, and what to run when replicas share a fate.')
+    .version(VERSION)
+    .addCommand(serveCommand())
+    .addCommand(checkCommand())
+    .addCommand(explainCommand())
+    .addCommand(simulateCommand())
+    .addCommand(capacityCommand())
+    .addCommand(usageCommand())
+    .addCommand(alertsCommand())
+    .addCommand(tokenCommand())
+    .addCommand(exportCommand())
+    .addCommand(importCommand())
+    .addCommand(snapshotCommand())
+    .addCommand(doctorCommand());
