@@ -38,7 +38,8 @@ function load(resource: keyof Amounts) {
     <template v-if="hit.type === 'pod'">
       <strong class="wrap">{{ hit.pod.namespace }}/{{ hit.pod.name }}</strong>
       <p v-if="hit.pod.pod" class="soft">
-        Requests {{ formatCpu(hit.pod.pod.requested.cpuMillis) }} and {{ formatBytes(hit.pod.pod.requested.memoryBytes) }}
+        Requests {{ formatCpu(hit.pod.pod.requested.cpuMillis) }} and
+        {{ formatBytes(hit.pod.pod.requested.memoryBytes) }}
       </p>
       <p v-if="hit.pod.move" class="soft">{{ hit.pod.move === 'arriving' ? 'Arrives on' : 'Leaves' }} this node</p>
     </template>
@@ -69,14 +70,6 @@ function load(resource: keyof Amounts) {
   width: max-content;
   max-width: 320px;
   padding: 8px 10px;
-  border: 1px solid var(--border-strong);
-  border-radius: var(--radius);
-  background: var(--raised);
-  box-shadow: var(--shadow);
-  pointer-events: none;
-}
-strong {
-  font-weight: 600;
 }
 .facts {
   gap: 0 12px;

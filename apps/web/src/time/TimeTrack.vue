@@ -167,7 +167,7 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
     />
     <div
       v-if="pointed"
-      class="tip small"
+      class="tooltip tip small"
       role="tooltip"
       :style="{ left: `${pointed.x}px`, translate: `${(-100 * pointed.x) / width}%` }"
     >
@@ -245,14 +245,6 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
   width: max-content;
   max-width: min(400px, 100%);
   padding: 6px 10px;
-  border: 1px solid var(--border-strong);
-  border-radius: var(--radius);
-  background: var(--raised);
-  box-shadow: var(--shadow);
-  pointer-events: none;
-}
-strong {
-  font-weight: 600;
 }
 .told {
   display: grid;
