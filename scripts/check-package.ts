@@ -14,10 +14,12 @@ const env = {
   CHECKPOINT_DISABLE: '1',
 };
 
+const timeout = 600_000;
+
 const SOURCES: Record<string, () => Promise<string[]>> = {
   async tarball() {
     const folder = scratch();
-    const packed = await outputOf('npm', ['pack', '--json', '--pack-destination', folder], { cwd: root, env });
+    const packed = await outputOf('npm', ['pack', '--json', '--pack-destination', folder], { cwd: root, env, timeout });
     return [join(folder, (JSON.parse(packed) as [{ filename: string }])[0].filename)];
   },
   git: async () => ['--install-links', `git+${pathToFileURL(root).href}`],
@@ -25,7 +27,7 @@ const SOURCES: Record<string, () => Promise<string[]>> = {
 
 async function check(name: string, source: string[]): Promise<void> {
   const prefix = scratch();
-  await outputOf('npm', ['install', '--global', '--prefix', prefix, ...source], { cwd: prefix, env });
+  await outputOf('npm', ['install', '--global', '--prefix', prefix, ...source], { cwd: prefix, env, timeout });
   const options = {
     cwd: prefix,
     env: { PATH: `${join(prefix, 'bin')}${delimiter}${process.env['PATH']}`, HOME: prefix },
