@@ -51,6 +51,31 @@ export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
     props: ({ params: { namespace, name } }) => ({ namespace, name }),
     meta: { section: 'workloads' },
   },
+  {
+    path: 'capacity',
+    name: 'capacity',
+    component: () => import('./pages/CapacityPage.vue'),
+    meta: { title: 'Capacity', navKey: 'c' },
+  },
+  {
+    path: 'usage',
+    name: 'usage',
+    component: () => import('./pages/UsagePage.vue'),
+    meta: { title: 'Usage', navKey: 'u' },
+  },
+  {
+    path: 'what-if',
+    name: 'what-if',
+    component: () => import('./pages/WhatIfPage.vue'),
+    meta: { title: 'What-if', navKey: 'i', whatIf: true },
+  },
+  {
+    path: 'nodes/:name',
+    name: 'node',
+    component: () => import('./pages/NodePage.vue'),
+    props: ({ params: { name } }) => ({ name }),
+    meta: { section: 'map' },
+  },
 ];
 
 const NotFoundPage = () => import('./pages/NotFoundPage.vue');

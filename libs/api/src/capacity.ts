@@ -168,7 +168,12 @@ export const periodSchema = periodUpTo('90d');
 
 const name = nameSchema.optional();
 
-export const nodePackingQuerySchema = atQuerySchema.extend({ ...pageQuerySchema.shape, pool: name, zone: name });
+export const nodePackingQuerySchema = atQuerySchema.extend({
+  ...pageQuerySchema.shape,
+  pool: name,
+  zone: name,
+  node: name,
+});
 export type NodePackingQuery = z.infer<typeof nodePackingQuerySchema>;
 
 export const packingSeriesQuerySchema = atQuerySchema

@@ -1,5 +1,6 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
 import { requireGroups, selectPacked } from '@bayplan/analysis/capacity';
+import { requireNode } from '@bayplan/analysis/inventory';
 import { basisOfSample } from '@bayplan/analysis/usage';
 import {
   capacitySchema,
@@ -52,6 +53,7 @@ export class CapacityController {
   ): Promise<Page<NodePacking>> {
     const moment = await this.moments.open(cluster, query.at);
     requireGroups(moment.view, query);
+    if (query.node !== undefined) requireNode(moment.view, query.node);
     return pageOf(selectPacked(await this.capacity.packing(moment), query), ({ name }) => name, query);
   }
 

@@ -1,5 +1,5 @@
 import type { Alert, AlertDetail, AlertMarks, Exposure, ReceiverList, Silence } from '@bayplan/api/alerts';
-import type { Headroom } from '@bayplan/api/capacity';
+import type { Capacity, Consolidation, Headroom, NodePacking, PackingSeries } from '@bayplan/api/capacity';
 import type { Page } from '@bayplan/api/common';
 import type { Explanation } from '@bayplan/api/explanation';
 import type { Finding } from '@bayplan/api/findings';
@@ -7,7 +7,8 @@ import type { Diff, Gap, HistoryEvent, SpreadSeries, Timeline } from '@bayplan/a
 import type { Node, Pod, Summary, Workload } from '@bayplan/api/inventory';
 import type { MapPods, NodeMap, Overview } from '@bayplan/api/map';
 import type { SearchResults } from '@bayplan/api/search';
-import type { WorkloadUsageDetail } from '@bayplan/api/usage';
+import type { FailureMatrix } from '@bayplan/api/simulation';
+import type { NodeSharing, Savings, UsageSummary, WorkloadUsageDetail, WorkloadUsagePage } from '@bayplan/api/usage';
 
 /** What a GET of each route under /api/v1/clusters/{cluster} answers. */
 export interface ClusterRoutes {
@@ -26,6 +27,15 @@ export interface ClusterRoutes {
   search: SearchResults;
   nodes: Page<Node>;
   'nodes/{name}': Node;
+  'nodes/{name}/sharing': NodeSharing;
+  capacity: Capacity;
+  'capacity/nodes': Page<NodePacking>;
+  'capacity/series': PackingSeries;
+  'capacity/consolidation': Consolidation;
+  usage: UsageSummary;
+  'usage/workloads': WorkloadUsagePage;
+  'usage/savings': Savings;
+  'failure-matrix': FailureMatrix;
   pods: Page<Pod>;
   'pods/{namespace}/{name}': Pod;
   'pods/{namespace}/{name}/explanation': Explanation;

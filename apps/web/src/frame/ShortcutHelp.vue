@@ -4,7 +4,11 @@ import UiSection from '../ui/UiSection.vue';
 import { useNavigationPages } from './navigation';
 
 const SECTIONS = {
-  Anywhere: [['Search', '/'], ...useNavigationPages().map(({ title, key }) => [`Go to ${title}`, 'g', key]), ['This list', '?']],
+  Anywhere: [
+    ['Search', '/'],
+    ...useNavigationPages().map(({ title, key }) => [`Go to ${title}`, 'g', key]),
+    ['This list', '?'],
+  ],
   Map: [
     ['Move between nodes', '←', '↑', '↓', '→'],
     ['Inspect the node', 'Enter'],
@@ -14,6 +18,7 @@ const SECTIONS = {
     ['Map or table', 't'],
     ['Clear the selection', 'Esc'],
   ],
+  'What-if': [['Add a step', 'a']],
   Time: [
     ['Previous, next mark', '[', ']'],
     ['Play or pause', 'p'],

@@ -1,16 +1,17 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import { useApi } from '../data/use-api';
-import { formatBytes, formatCpu, formatPercent, shareOf, UNKNOWN } from '../format';
+import { formatBytes, formatCpu, formatPercent, shareOf } from '../format';
 import { podKey } from '../map/detail';
+import NodeFacts from '../node/NodeFacts.vue';
+import NodeTags from '../node/NodeTags.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
-import TimeAgo from '../ui/TimeAgo.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiSection from '../ui/UiSection.vue';
-import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { nodeSubject, podSubject } from '../url/subject';
+import { whatIfLink } from '../what-if/steps';
 import FindingList from './FindingList.vue';
 import InspectorPanel from './InspectorPanel.vue';
 import ShareRow from './ShareRow.vue';
@@ -40,13 +41,7 @@ const RESOURCES = [
 <template>
   <InspectorPanel :subject="nodeSubject(name)" kicker="Node" :title="name" action="Open node">
     <ResourceView v-slot="{ data }" :resource="node" what="the node">
-      <p class="row tags">
-        <UiTag :tone="data.ready ? 'good' : 'critical'">{{ data.ready ? 'Ready' : 'Not ready' }}</UiTag>
-        <UiTag v-if="data.cordoned" tone="accent">Cordoned</UiTag>
-        <UiTag v-for="pressure in data.pressures" :key="pressure" tone="warning">{{ pressure }}</UiTag>
-        <UiTag v-if="data.spot">Spot</UiTag>
-        <UiTag v-if="data.class !== 'regular'">{{ data.class === 'virtual' ? 'Virtual' : 'Fargate' }}</UiTag>
-      </p>
+      <NodeTags :node="data" />
       <FindingList v-if="findings.length > 0" :findings="findings" />
       <div v-if="data.class !== 'virtual'" class="stack">
         <ShareRow
@@ -63,22 +58,7 @@ const RESOURCES = [
           {{ data.used ? `${formatPercent(shareOf(data.used[key], data.allocatable[key]))} used` : 'use unknown' }}
         </ShareRow>
       </div>
-      <dl class="facts">
-        <dt>Zone</dt>
-        <dd>{{ data.zone ?? UNKNOWN }}</dd>
-        <dt>Pool</dt>
-        <dd>
-          {{ data.pool ?? UNKNOWN }}<span v-if="data.instanceType" class="faint"> · {{ data.instanceType }}</span>
-        </dd>
-        <template v-if="data.createdAt">
-          <dt>Joined</dt>
-          <dd><TimeAgo :time="data.createdAt" /></dd>
-        </template>
-        <template v-for="{ key, value, effect } in data.taints" :key="key + effect">
-          <dt>Taint</dt>
-          <dd>{{ key }}{{ value ? `=${value}` : '' }}:{{ effect }}</dd>
-        </template>
-      </dl>
+      <NodeFacts :node="data" />
       <UiSection :title="`Pods, by CPU requested (${data.requested.pods} of ${data.allocatable.pods})`">
         <ul class="pods">
           <li v-for="pod in pods" :key="podKey(pod)">
@@ -92,16 +72,12 @@ const RESOURCES = [
       </UiSection>
     </ResourceView>
     <template #actions>
-      <UiButton icon="branch" :to="links.to(['what-if'], { 'lose-node': name })">What if I lose it</UiButton>
+      <UiButton icon="branch" :to="whatIfLink(links, { type: 'lose-node', name })">What if I lose it</UiButton>
     </template>
   </InspectorPanel>
 </template>
 
 <style scoped>
-.tags {
-  flex-wrap: wrap;
-  gap: 4px;
-}
 .pods {
   margin: -4px -8px 0;
 }

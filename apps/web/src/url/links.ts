@@ -9,7 +9,7 @@ export const clusterPath = (cluster: string, ...segments: string[]): string =>
 /** Links within the current cluster. They keep the instant that is being viewed, and the scrubber's range. */
 export function useLinks() {
   const route = useRoute();
-  const to = (segments: string[], query: QueryPatch = {}): RouteLocationRaw => ({
+  const to = (segments: string[], query: QueryPatch = {}) => ({
     path: clusterPath(String(route.params['cluster']), ...segments),
     query: patched({}, { at: textOf(route.query, 'at'), range: textOf(route.query, 'range'), ...query }),
   });

@@ -22,8 +22,9 @@ export function patchQuery(router: Router, patch: QueryPatch, push = false): voi
   const earlier = unapplied.get(router);
   const change = { patch: { ...earlier?.patch, ...patch }, push: push || (earlier?.push ?? false) };
   unapplied.set(router, change);
+  const { query, hash } = router.currentRoute.value;
   void router
-    .push({ query: patched(router.currentRoute.value.query, change.patch), replace: !change.push })
+    .push({ query: patched(query, change.patch), hash, replace: !change.push })
     .finally(() => unapplied.get(router) === change && unapplied.delete(router));
 }
 

@@ -7,8 +7,11 @@ interface Groups {
   readonly zone?: string;
 }
 
-export const selectPacked = ({ nodes }: ClusterPacking, { pool, zone }: Groups): NodePacking[] =>
-  nodes.filter((node) => node.pool === (pool ?? node.pool) && node.zone === (zone ?? node.zone));
+export const selectPacked = ({ nodes }: ClusterPacking, wanted: Groups & { readonly node?: string }): NodePacking[] =>
+  nodes.filter(
+    ({ name, pool, zone }) =>
+      name === (wanted.node ?? name) && pool === (wanted.pool ?? pool) && zone === (wanted.zone ?? zone),
+  );
 
 /** A mistyped pool or zone must not pass as an empty one. Throws a NotFoundError with the nearest names. */
 export function requireGroups(view: ClusterView, wanted: Groups): void {

@@ -1,0 +1,135 @@
+<script setup lang="ts">
+import type { Consolidation } from '@bayplan/api/capacity';
+import { computed } from 'vue';
+import { useApi } from '../data/use-api';
+import { counted, formatBytes, formatCount, formatCpu } from '../format';
+import { countColumn, shareColumn, textColumn } from '../ui/columns';
+import DataTable from '../ui/DataTable.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import type { Column } from '../ui/table';
+import TableCard from '../ui/TableCard.vue';
+import UiButton from '../ui/UiButton.vue';
+import { useLinks } from '../url/links';
+import { useQuery } from '../url/query';
+import { nodeSubject } from '../url/subject';
+import { whatIfLink } from '../what-if/steps';
+
+type Candidate = Pick<Consolidation['emptied'][number], 'node' | 'fullness'>;
+type Move = Candidate & { order: number; pod: string | null; to: string | null };
+type Hold = Candidate & { pod: string | null; message: string };
+
+const props = defineProps<{ pool?: string }>();
+const links = useLinks();
+const plan = useApi('capacity/consolidation', () => ({ pool: props.pool }), {
+  topics: ['objects'],
+  intervalMs: 60_000,
+});
+const [moveSort, holdSort] = [useQuery('sort-moves'), useQuery('sort-held')];
+
+/** More would make a link longer than proxies allow. */
+const MOST_DRAINS_IN_A_LINK = 50;
+
+const moves = computed(() =>
+  (plan.data?.emptied ?? [])
+    // A node that holds only DaemonSet pods has no move, and still has its row.
+    .flatMap(({ node, fullness, moves: own }) =>
+      (own.length > 0 ? own : [{ pod: null, to: null }]).map(({ pod, to }) => ({ node, fullness, pod, to })),
+    )
+    .map((move, index): Move => ({ ...move, order: index + 1 })),
+);
+const holds = computed(() =>
+  (plan.data?.keptAlive ?? []).flatMap(({ node, fullness, blockers }) =>
+    blockers.map(({ pod, message }): Hold => ({ node, fullness, pod, message })),
+  ),
+);
+const scarcest = computed(() => {
+  const resource = plan.data?.lowerBound.resource;
+  return resource === 'pods' ? resource : `${resource === 'cpu' ? 'CPU' : (resource ?? 'all')} requests`;
+});
+const drains = computed(() => (plan.data?.emptied ?? []).map(({ node }) => ({ type: 'drain', name: node }) as const));
+
+const CANDIDATE_COLUMNS: Column<Candidate>[] = [
+  textColumn('node', 'Node', 270, ({ node }) => node),
+  shareColumn('fullness', 'Full', 64, ({ fullness }) => fullness),
+];
+const MOVE_COLUMNS: Column<Move>[] = [
+  countColumn('order', 'Step', 64, ({ order }) => order),
+  ...CANDIDATE_COLUMNS,
+  {
+    ...textColumn('pod', 'Pod to evict', 300, ({ pod }: Move) => pod),
+    text: ({ pod }) => pod ?? 'Nothing has to move',
+  },
+  textColumn('to', 'Lands on', 270, ({ to }) => to),
+];
+const HOLD_COLUMNS: Column<Hold>[] = [
+  ...CANDIDATE_COLUMNS,
+  textColumn('pod', 'Pod', 240, ({ pod }) => pod),
+  textColumn('why', 'Why it stays', 600, ({ message }) => message),
+];
+</script>
+
+<template>
+  <TableCard :title="pool ? `Consolidation of ${pool}` : 'Consolidation'" :aria-busy="plan.loading">
+    <template v-if="drains.length > 0 && drains.length <= MOST_DRAINS_IN_A_LINK" #actions>
+      <UiButton icon="branch" :to="whatIfLink(links, ...drains)"
+        >What if I drain {{ drains.length > 1 ? 'them' : 'it' }}</UiButton
+      >
+    </template>
+    <template v-if="plan.data" #summary>
+      <p>
+        <template v-if="drains.length > 0">
+          <strong>{{ formatCount(drains.length) }} of {{ counted(plan.data.nodes, 'node') }} could be emptied</strong>
+          under every hard rule and disruption budget, freeing {{ formatCpu(plan.data.freed.cpuMillis) }} and
+          {{ formatBytes(plan.data.freed.memoryBytes) }}. Cordon them all, then evict in this order.
+        </template>
+        By the sum of {{ scarcest }} alone, no packing does with fewer than
+        {{ counted(plan.data.lowerBound.nodes, 'node') }}.
+      </p>
+      <p class="faint small">{{ plan.data.notes.join(' ') }}</p>
+    </template>
+    <ResourceView :resource="plan" what="the consolidation plan">
+      <StateMessage v-if="moves.length === 0" state="empty" title="No node can be emptied">
+        {{ holds.length > 0 ? 'The nearly empty ones are held, as below.' : 'Each has pods that cannot move.' }}
+      </StateMessage>
+      <DataTable
+        v-else
+        v-model:sort="moveSort"
+        label="Consolidation moves"
+        noun="step"
+        :rows="moves"
+        :columns="MOVE_COLUMNS"
+        :row-key="({ order }) => `${order}`"
+      >
+        <template #node="{ row }">
+          <RouterLink class="link truncate" :title="row.node" :to="links.page(nodeSubject(row.node))">{{
+            row.node
+          }}</RouterLink>
+        </template>
+      </DataTable>
+    </ResourceView>
+  </TableCard>
+  <TableCard v-if="holds.length > 0" title="What keeps nearly empty nodes alive">
+    <DataTable
+      v-model:sort="holdSort"
+      label="Nodes kept alive"
+      noun="reason"
+      :rows="holds"
+      :columns="HOLD_COLUMNS"
+      :row-key="({ node, pod, message }) => `${node} ${pod} ${message}`"
+    >
+      <template #node="{ row }">
+        <RouterLink class="link truncate" :title="row.node" :to="links.page(nodeSubject(row.node))">{{
+          row.node
+        }}</RouterLink>
+      </template>
+    </DataTable>
+  </TableCard>
+</template>
+
+<style scoped>
+strong {
+  color: var(--text);
+  font-weight: 600;
+}
+</style>

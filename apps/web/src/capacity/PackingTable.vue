@@ -1,0 +1,122 @@
+<script setup lang="ts">
+import type { Capacity, NodePacking, Packing } from '@bayplan/api/capacity';
+import { computed } from 'vue';
+import { useRoute } from 'vue-router';
+import { useAllPages } from '../data/use-api';
+import { formatBytes, formatCpu, shareOf } from '../format';
+import { amountColumn, countColumn, shareColumn, textColumn } from '../ui/columns';
+import DataTable from '../ui/DataTable.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import type { Column } from '../ui/table';
+import TableCard from '../ui/TableCard.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import { useLinks } from '../url/links';
+import { patched, useQuery } from '../url/query';
+import { nodeSubject } from '../url/subject';
+import PackingBar from './PackingBar.vue';
+import { amountsOf, type Packed, type ResourceKind } from './resources';
+
+type Row = Packed &
+  Partial<Pick<Packing, 'nodes' | 'largestPod'> & Omit<NodePacking, 'name'>> & { name: string | null };
+
+/** A pool or a zone narrows the nodes, and is picked out among its fellows. */
+const props = defineProps<{ capacity: Capacity; resource: ResourceKind; pool?: string; zone?: string }>();
+
+const GROUPINGS = [
+  { value: 'pool', label: 'Pool' },
+  { value: 'zone', label: 'Zone' },
+  { value: 'node', label: 'Node' },
+] as const;
+const RUN_OUT = { cpu: 'CPU', memory: 'memory', pods: 'pod slots' };
+
+const [route, links] = [useRoute(), useLinks()];
+const [by, sort] = [useQuery('by', 'pool', ['pool', 'zone', 'node']), useQuery('sort')];
+const nodes = useAllPages(
+  'capacity/nodes',
+  () => (by.value === 'node' ? { pool: props.pool, zone: props.zone } : undefined),
+  {
+    intervalMs: 15_000,
+  },
+);
+const rows = computed((): Row[] | undefined => (by.value === 'node' ? nodes.data : props.capacity[`${by.value}s`]));
+
+function largestPodOf({ largestPod }: Row): string {
+  return largestPod
+    ? `${formatCpu(largestPod.byCpu.cpuMillis)} or ${formatBytes(largestPod.byMemory.memoryBytes)}`
+    : 'None fits';
+}
+
+function noteOn({ schedulable, exhausted = [], taints = [] }: Row): string {
+  if (!schedulable) return 'Cordoned or down';
+  return exhausted.length > 0 ? `Out of ${exhausted.map((name) => RUN_OUT[name]).join(', ')}` : taints.join(', ');
+}
+
+const of = (row: Row) => amountsOf(row, props.resource);
+const REQUESTED = shareColumn('requested', 'Requested', 190, (row: Row) =>
+  shareOf(of(row).requested, of(row).allocatable),
+);
+
+const columns = computed((): Column<Row>[] => {
+  const { resource } = props;
+  const amount = (key: 'allocatable' | 'daemonSets' | 'stranded', label: string) =>
+    amountColumn(key, label, 104, resource, (row: Row) => of(row)[key]);
+  const measured = [
+    shareColumn('used', 'Used', 68, (row: Row) => shareOf(of(row).used, of(row).measured)),
+    shareColumn('limits', 'Limits', 72, (row: Row) => shareOf(of(row).limits, of(row).allocatable)),
+  ];
+  const isNode = by.value === 'node';
+  return [
+    textColumn('name', { pool: 'Pool', zone: 'Zone', node: 'Node' }[by.value], isNode ? 300 : 160, (row) => row.name),
+    ...(isNode ? [] : [countColumn('nodes', 'Nodes', 72, (row: Row) => row.nodes ?? null)]),
+    REQUESTED,
+    ...(resource.key ? measured : []),
+    amount('allocatable', 'Allocatable'),
+    amount('daemonSets', 'DaemonSets'),
+    amountColumn('free', 'Free', 104, resource, (row) => of(row).free - of(row).stranded),
+    amount('stranded', 'Stranded'),
+    isNode
+      ? textColumn('note', 'Note', 150, noteOn)
+      : textColumn('largest', 'Largest pod that fits', 180, largestPodOf),
+  ];
+});
+
+const linkTo = (name: string) =>
+  by.value === 'node'
+    ? links.page(nodeSubject(name))
+    : { query: patched(route.query, { pool: undefined, zone: undefined, [by.value]: name, by: 'node' }) };
+</script>
+
+<template>
+  <TableCard :title="`${resource.label} by ${by}`">
+    <template #actions><UiSegmented v-model="by" label="Group by" :options="GROUPINGS" /></template>
+    <DataTable
+      v-if="rows"
+      v-model:sort="sort"
+      :label="`${resource.label} by ${by}`"
+      :noun="by"
+      :rows="rows"
+      :columns="columns"
+      :row-key="({ name }) => name ?? ''"
+      :selected-key="by === 'node' ? undefined : props[by]"
+    >
+      <template #name="{ row }">
+        <RouterLink v-if="row.name" class="link truncate" :title="row.name" :to="linkTo(row.name)">{{
+          row.name
+        }}</RouterLink>
+        <span v-else class="faint">No {{ by }}</span>
+      </template>
+      <template #requested="{ row }">
+        <PackingBar :amounts="of(row)" />
+        <span class="share">{{ REQUESTED.text?.(row) }}</span>
+      </template>
+    </DataTable>
+    <ResourceView v-else :resource="nodes" what="the nodes" />
+  </TableCard>
+</template>
+
+<style scoped>
+.share {
+  flex: 0 0 38px;
+  text-align: right;
+}
+</style>

@@ -1,0 +1,45 @@
+<script setup lang="ts">
+import type { Packing } from '@bayplan/api/capacity';
+import { computed } from 'vue';
+import { formatBytes, formatCpu } from '../format';
+import UiNote from '../ui/UiNote.vue';
+import UiSection from '../ui/UiSection.vue';
+import { useLinks } from '../url/links';
+import { nodeSubject } from '../url/subject';
+
+const props = defineProps<{ largestPod: Packing['largestPod'] }>();
+const links = useLinks();
+const rooms = computed(() => {
+  if (!props.largestPod) return [];
+  const { byCpu, byMemory } = props.largestPod;
+  return byCpu.node === byMemory.node ? [byCpu] : [byCpu, byMemory];
+});
+</script>
+
+<template>
+  <UiSection class="card" title="The largest pod that fits">
+    <UiNote v-if="rooms.length === 0" severity="warning">No node has room for another pod.</UiNote>
+    <div v-for="{ node, cpuMillis, memoryBytes, taints } in rooms" :key="node">
+      <p class="amount figure">{{ formatCpu(cpuMillis) }} and {{ formatBytes(memoryBytes) }}</p>
+      <p class="soft small wrap">
+        on <RouterLink class="link" :to="links.page(nodeSubject(node))">{{ node }}</RouterLink>
+        <template v-if="taints.length > 0">, if it tolerates {{ taints.join(', ') }}</template>
+      </p>
+    </div>
+    <p class="soft small more">
+      The page of each <RouterLink class="link" :to="links.to(['workloads'])">workload</RouterLink> says how many more of its replicas fit, and what stops the next.
+    </p>
+  </UiSection>
+</template>
+
+<style scoped>
+.amount {
+  font-size: var(--text-lg);
+  font-weight: 600;
+}
+.more {
+  margin-top: auto;
+  padding-top: 12px;
+  border-top: var(--hairline);
+}
+</style>

@@ -1,0 +1,148 @@
+<script setup lang="ts">
+import type { Pod } from '@bayplan/api/inventory';
+import type { NodeSharing } from '@bayplan/api/usage';
+import { computed } from 'vue';
+import { CPU, MEMORY } from '../capacity/resources';
+import { useAllPages, useApi } from '../data/use-api';
+import { podKey } from '../map/detail';
+import { amountColumn, countColumn, textColumn } from '../ui/columns';
+import DataTable from '../ui/DataTable.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import type { Column } from '../ui/table';
+import TableCard from '../ui/TableCard.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import { useLinks } from '../url/links';
+import { useQuery } from '../url/query';
+import { podSubject, workloadSubject } from '../url/subject';
+
+type Row = Pod & { share?: NodeSharing['pods'][number] };
+
+/** Without `shared` there is no machine to share: the node is virtual, or gone. */
+const props = defineProps<{ node: string; shared: boolean }>();
+
+const VIEWS = [
+  { value: 'pods', label: 'Pods' },
+  { value: 'cpu', label: 'CPU share' },
+  { value: 'memory', label: 'Memory and eviction' },
+] as const;
+const EXPLANATIONS = {
+  cpu: 'A request is a guarantee. When every pod wants all it can get, the CPU is divided in proportion to requests, up to each limit.',
+  memory: 'When memory runs short the kubelet evicts in this order: pods above their request first, then by priority.',
+};
+
+const links = useLinks();
+const [wanted, sort] = [useQuery('table', 'pods', ['pods', 'cpu', 'memory']), useQuery('sort')];
+const view = computed(() => (props.shared ? wanted.value : 'pods'));
+const pods = useAllPages('pods', () => ({ node: props.node }), { intervalMs: 3000 });
+const sharing = useApi('nodes/{name}/sharing', () => (view.value === 'pods' ? undefined : { name: props.node }), {
+  intervalMs: 3000,
+});
+
+const rows = computed((): Row[] | undefined => {
+  if (view.value === 'pods' || !pods.data) return pods.data;
+  const byKey = new Map(pods.data.map((pod) => [podKey(pod), pod]));
+  const shares =
+    view.value === 'cpu'
+      ? sharing.data?.pods.toSorted((a, b) => b.cpuMillis.contended - a.cpuMillis.contended)
+      : sharing.data?.pods;
+  return shares?.flatMap((share) => {
+    const pod = byKey.get(podKey(share));
+    return pod ? [{ ...pod, share }] : [];
+  });
+});
+
+const stateOf = ({ terminating, phase, ready }: Pod) =>
+  terminating ? 'Terminating' : phase === 'Running' && !ready ? 'Not ready' : phase;
+
+function shareColumns(resource: typeof CPU | typeof MEMORY): Column<Row>[] {
+  const of = (row: Row) => row.share?.[resource.key];
+  const orNone = { ...resource, format: (limit: number | null) => (limit === null ? 'None' : resource.format(limit)) };
+  return [
+    amountColumn('guaranteed', 'Guaranteed', 104, resource, (row) => of(row)?.guaranteed ?? null),
+    amountColumn('used', 'Used', 92, resource, (row) => of(row)?.used ?? null),
+    amountColumn('limit', 'Limit', 92, orNone, (row) => of(row)?.limit ?? null),
+  ];
+}
+
+const POD = textColumn<Row>('pod', 'Pod', 280, podKey);
+const QOS = textColumn('qos', 'Class', 104, (row: Row) => row.share?.qos ?? null);
+const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
+  pods: [
+    POD,
+    textColumn('workload', 'Workload', 220, ({ workload }) => workload && `${workload.kind} ${workload.name}`),
+    textColumn<Row>('state', 'State', 104, stateOf),
+    ...[CPU, MEMORY].flatMap((resource) => [
+      amountColumn(
+        `${resource.name}-requested`,
+        `${resource.label} requested`,
+        140,
+        resource,
+        (row: Row) => row.requested[resource.key],
+      ),
+      amountColumn(
+        `${resource.name}-used`,
+        `${resource.label} used`,
+        112,
+        resource,
+        (row: Row) => row.used?.[resource.key] ?? null,
+      ),
+    ]),
+  ],
+  cpu: [
+    POD,
+    QOS,
+    ...shareColumns(CPU),
+    amountColumn('contended', 'Under contention', 140, CPU, (row) => row.share?.cpuMillis.contended ?? null),
+  ],
+  memory: [
+    countColumn('rank', 'Order', 68, (row) => row.share?.eviction.rank ?? null),
+    POD,
+    QOS,
+    countColumn('priority', 'Priority', 124, (row) => row.share?.priority ?? null),
+    ...shareColumns(MEMORY),
+    textColumn('why', 'Why', 350, (row) => row.share?.eviction.reason ?? null),
+  ],
+};
+</script>
+
+<template>
+  <TableCard v-if="shared || rows?.length" :title="view === 'pods' ? 'Pods' : 'How it is shared'">
+    <template v-if="shared" #actions><UiSegmented v-model="wanted" label="Show" :options="VIEWS" /></template>
+    <template v-if="view !== 'pods'" #summary>
+      <p class="small">
+        {{ EXPLANATIONS[view] }} <span class="faint">{{ sharing.data?.usage.note }}</span>
+      </p>
+    </template>
+    <ResourceView v-if="!pods.data" :resource="pods" what="the pods" />
+    <ResourceView v-else-if="!rows" :resource="sharing" what="the shares" />
+    <StateMessage v-else-if="rows.length === 0" state="empty" title="No pod runs here" />
+    <DataTable
+      v-else
+      v-model:sort="sort"
+      :label="`Pods on ${node}`"
+      noun="pod"
+      :rows="rows"
+      :columns="COLUMNS[view]"
+      :row-key="podKey"
+    >
+      <template #pod="{ row }">
+        <RouterLink class="link truncate" :title="podKey(row)" :to="links.page(podSubject(row))">{{
+          podKey(row)
+        }}</RouterLink>
+      </template>
+      <template #workload="{ row }">
+        <RouterLink v-if="row.workload" class="truncate workload" :to="links.page(workloadSubject(row.workload))">
+          <span class="faint">{{ row.workload.kind }}</span> {{ row.workload.name }}
+        </RouterLink>
+        <span v-else class="faint">None</span>
+      </template>
+    </DataTable>
+  </TableCard>
+</template>
+
+<style scoped>
+.workload:hover {
+  text-decoration: underline;
+}
+</style>

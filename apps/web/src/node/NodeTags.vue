@@ -1,0 +1,23 @@
+<script setup lang="ts">
+import type { Node } from '@bayplan/api/inventory';
+import UiTag from '../ui/UiTag.vue';
+
+defineProps<{ node: Node }>();
+</script>
+
+<template>
+  <span class="row tags">
+    <UiTag :tone="node.ready ? 'good' : 'critical'">{{ node.ready ? 'Ready' : 'Not ready' }}</UiTag>
+    <UiTag v-if="node.cordoned" tone="accent">Cordoned</UiTag>
+    <UiTag v-for="pressure in node.pressures" :key="pressure" tone="warning">{{ pressure }}</UiTag>
+    <UiTag v-if="node.spot">Spot</UiTag>
+    <UiTag v-if="node.class !== 'regular'">{{ node.class === 'virtual' ? 'Virtual' : 'Fargate' }}</UiTag>
+  </span>
+</template>
+
+<style scoped>
+.tags {
+  flex-wrap: wrap;
+  gap: 4px;
+}
+</style>

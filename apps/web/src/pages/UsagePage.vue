@@ -1,0 +1,136 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { useRoute } from 'vue-router';
+import { CPU, MEMORY, PERIOD_NAMES, PERIODS } from '../capacity/resources';
+import { useCluster } from '../data/cluster';
+import { useAllPages, useApi } from '../data/use-api';
+import DataTable from '../ui/DataTable.vue';
+import PageLayout from '../ui/PageLayout.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import TableCard from '../ui/TableCard.vue';
+import UiSection from '../ui/UiSection.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import UiSelect from '../ui/UiSelect.vue';
+import { patched, useQuery } from '../url/query';
+import { NAMESPACE_COLUMNS } from '../usage/tables';
+import UsageDialog from '../usage/UsageDialog.vue';
+import UsagePlot from '../usage/UsagePlot.vue';
+import UsageTable from '../usage/UsageTable.vue';
+import UsageTotals from '../usage/UsageTotals.vue';
+import { formatTarget } from '../what-if/steps';
+
+const RESOURCES = [CPU, MEMORY].map(({ name, label }) => ({ value: name, label }));
+const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const;
+
+const route = useRoute();
+const isFile = useCluster().status.origin === 'file';
+const [namespace, opened, namespaceSort] = [useQuery('namespace'), useQuery('workload'), useQuery('sort-namespaces')];
+const period = useQuery('period', '7d', PERIOD_NAMES);
+const table = useQuery('table');
+const resourceName = useQuery('resource', CPU.name, [CPU.name, MEMORY.name]);
+const resource = computed(() => (resourceName.value === MEMORY.name ? MEMORY : CPU));
+
+const summary = useApi(
+  'usage',
+  () => ({ period: period.value, sort: table.value === 'risk' ? 'risk' : 'waste' }),
+  REFRESHING,
+);
+const workloads = useAllPages(
+  'usage/workloads',
+  () => ({ period: period.value, namespace: namespace.value }),
+  REFRESHING,
+);
+const savings = useApi('usage/savings', () => ({ period: period.value }), REFRESHING);
+
+const totals = computed(() =>
+  namespace.value ? summary.data?.namespaces.find(({ name }) => name === namespace.value) : summary.data?.cluster,
+);
+const namespaces = computed(() => [
+  { value: '', label: 'All' },
+  ...(summary.data?.namespaces.map(({ name }) => name).sort() ?? []).map((name) => ({ value: name, label: name })),
+]);
+const shown = computed(() => workloads.data?.find((workload) => formatTarget(workload) === opened.value));
+</script>
+
+<template>
+  <PageLayout title="Usage" :aria-busy="summary.loading || workloads.loading">
+    <template #summary>{{ summary.data?.basis.note }}</template>
+    <template #actions>
+      <UiSelect v-model="namespace" label="Namespace" :options="namespaces" />
+      <UiSelect v-if="!isFile" v-model="period" label="Period" :options="PERIODS" />
+      <UiSegmented v-model="resourceName" label="Resource" :options="RESOURCES" />
+    </template>
+    <ResourceView v-slot="{ data }" :resource="summary" what="the usage">
+      <StateMessage
+        v-if="!totals?.workloads"
+        state="empty"
+        :title="`There are no workloads${namespace && ` in ${namespace}`}`"
+      />
+      <template v-else>
+        <div class="stack">
+          <UsageTotals :totals="totals" :savings="savings" />
+          <p v-if="savings.data?.workloads" class="faint small">{{ savings.data.note }}</p>
+        </div>
+        <div class="pair">
+          <UiSection class="card" :title="`${resource.label}: request against use`">
+            <StateMessage v-if="!totals.waste" state="empty" title="Usage is unknown">
+              <template v-if="isFile">
+                This file has no pod metrics. <code>bayplan snapshot</code> saves them where the cluster has
+                metrics-server.
+              </template>
+              <template v-else>
+                Nothing was read in this period. Usage comes from metrics-server; <code>bayplan doctor</code> checks for
+                it.
+              </template>
+            </StateMessage>
+            <ResourceView v-else v-slot="{ data: all }" :resource="workloads" what="the workloads">
+              <UsagePlot :workloads="all" :resource="resource" @pick="opened = formatTarget($event)" />
+            </ResourceView>
+          </UiSection>
+          <TableCard :title="`Namespaces by ${table === 'risk' ? 'risk' : 'waste'}`" class="namespaces">
+            <DataTable
+              v-model:sort="namespaceSort"
+              label="Usage by namespace"
+              noun="namespace"
+              :rows="data.namespaces"
+              :columns="NAMESPACE_COLUMNS"
+              :row-key="({ name }) => name"
+              :selected-key="namespace"
+            >
+              <template #name="{ row: { name } }">
+                <RouterLink
+                  class="link truncate"
+                  :title="name"
+                  :to="{ query: patched(route.query, { namespace: name === namespace ? '' : name }) }"
+                >
+                  {{ name }}
+                </RouterLink>
+              </template>
+            </DataTable>
+          </TableCard>
+        </div>
+        <ResourceView v-slot="{ data: all }" :resource="workloads" what="the workloads">
+          <UsageTable :workloads="all" :resource="resource" />
+        </ResourceView>
+      </template>
+    </ResourceView>
+    <UsageDialog v-if="shown" :workload="shown" :period="period" @close="opened = ''" />
+  </PageLayout>
+</template>
+
+<style scoped>
+.pair {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 16px;
+}
+.namespaces {
+  max-height: 390px;
+}
+@media (width >= 1000px) {
+  .pair {
+    grid-template-columns: minmax(0, 3fr) minmax(460px, 2fr);
+  }
+}
+</style>

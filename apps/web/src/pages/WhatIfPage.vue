@@ -1,0 +1,129 @@
+<script setup lang="ts">
+import type { Pod } from '@bayplan/api/inventory';
+import { computed } from 'vue';
+import { useRouter } from 'vue-router';
+import { clusterUrl, request } from '../data/api';
+import { useCluster } from '../data/cluster';
+import { useApi } from '../data/use-api';
+import ClusterMap from '../map/ClusterMap.vue';
+import MapWithSide from '../map/MapWithSide.vue';
+import { overlayOfSimulation } from '../map/overlay';
+import ResourceView from '../ui/ResourceView.vue';
+import StateMessage from '../ui/StateMessage.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import { patchQuery, useQuery } from '../url/query';
+import type { Subject } from '../url/subject';
+import FailureList from '../what-if/FailureList.vue';
+import OutcomePanel from '../what-if/OutcomePanel.vue';
+import StepList from '../what-if/StepList.vue';
+import { useSimulation, useSteps } from '../what-if/use-what-if';
+import WhatIfTable from '../what-if/WhatIfTable.vue';
+
+const CLICKS = [
+  { value: 'lose-node', label: 'Loses it' },
+  { value: 'drain', label: 'Drains it' },
+] as const;
+
+const [cluster, router, steps] = [useCluster(), useRouter(), useSteps()];
+const click = useQuery('click', 'lose-node', ['lose-node', 'drain']);
+const wanted = useQuery('table', '', ['', 'pods', 'workloads', 'matrix']);
+const blank = computed(() => steps.list.length + steps.unreadable.length === 0);
+// To simulate only the readable steps would answer another question than the link's.
+const simulation = useSimulation(() => (steps.unreadable.length > 0 ? [] : steps.list));
+const matrix = useApi('failure-matrix', () => (blank.value ? {} : undefined), {
+  topics: ['objects'],
+  intervalMs: 30_000,
+});
+const overlay = computed(() => simulation.data && overlayOfSimulation(simulation.data));
+const table = computed(() => (wanted.value === 'matrix' ? matrix.data : simulation.data) && wanted.value);
+
+const show = (name?: string, outcome?: string) => patchQuery(router, { table: name, outcome, sort: undefined }, true);
+
+async function nodeOf(subject: Subject | undefined) {
+  if (subject?.type !== 'pod') return subject?.type === 'node' ? subject.name : undefined;
+  const { namespace, name } = subject;
+  const url = clusterUrl(cluster.name, 'pods/{namespace}/{name}', { namespace, name, at: cluster.at });
+  // A pod that has just gone picks nothing.
+  return (await request<Pod>(url).catch(() => undefined))?.node;
+}
+
+async function pick(subject: Subject | undefined) {
+  const name = await nodeOf(subject);
+  if (name) steps.toggle({ type: click.value, name });
+}
+
+function pickGroup(groupBy: string, name: string) {
+  if (groupBy === 'zone' || groupBy === 'pool') steps.toggle({ type: `lose-${groupBy}`, name });
+}
+</script>
+
+<template>
+  <MapWithSide class="what-if">
+    <WhatIfTable v-if="table" :table="table" :simulation="simulation.data" :matrix="matrix.data" @close="show()" />
+    <ClusterMap v-else :overlay="overlay" @pick="pick" @pick-group="pickGroup" />
+    <template #side>
+      <StepList :steps="steps">
+        <template v-if="!table">
+          <div class="row">
+            <span class="soft small">A click on a node</span>
+            <UiSegmented v-model="click" class="push" label="A click on a node" :options="CLICKS" />
+          </div>
+          <p v-if="blank" class="faint small">Click a zone's heading to lose the zone. Group by pool to lose a pool.</p>
+        </template>
+      </StepList>
+      <div
+        class="answer"
+        tabindex="0"
+        role="region"
+        aria-label="Outcome"
+        :aria-busy="simulation.loading || matrix.loading"
+      >
+        <StateMessage v-if="steps.unreadable.length > 0" state="error" title="This link has a step that cannot be read">
+          {{ steps.unreadable.join(' ') }}
+        </StateMessage>
+        <ResourceView v-else-if="blank" v-slot="{ data }" :resource="matrix" what="the single failures">
+          <FailureList :matrix="data" @all="show('matrix')" />
+        </ResourceView>
+        <StateMessage
+          v-else-if="simulation.error && [400, 404, 413, 422].includes(simulation.error.status)"
+          state="error"
+          title="This cannot be simulated"
+        >
+          {{ simulation.error.message }}
+        </StateMessage>
+        <ResourceView v-else v-slot="{ data }" :resource="simulation" what="the outcome">
+          <OutcomePanel :simulation="data" @show="show" />
+        </ResourceView>
+      </div>
+    </template>
+  </MapWithSide>
+</template>
+
+<style scoped>
+.answer {
+  position: relative;
+  flex: 1;
+  min-height: 0;
+  padding: 12px 16px 16px;
+  overflow-y: auto;
+}
+/* On a phone the answer comes first, and the whole page scrolls. */
+@media (width < 800px) {
+  .what-if {
+    overflow-y: auto;
+  }
+  .what-if > :deep(section) {
+    flex: 0 0 480px;
+  }
+  .what-if > :deep(aside) {
+    flex: none;
+  }
+  .what-if:has(.cluster-map) > :deep(aside) {
+    order: -1;
+    border-bottom: var(--hairline);
+  }
+  .answer {
+    flex: none;
+  }
+}
+</style>

@@ -1,0 +1,44 @@
+import { formatPercent } from '../format';
+import type { Column } from './table';
+
+export const textColumn = <Row>(
+  key: string,
+  label: string,
+  width: number,
+  value: (row: Row) => string | null,
+): Column<Row> => ({ key, label, width, value });
+
+export const countColumn = <Row>(
+  key: string,
+  label: string,
+  width: number,
+  value: (row: Row) => number | null,
+): Column<Row> => ({ key, label, width, value, numeric: true });
+
+/** Shown in handy units, and exported in the one that the heading names. */
+export const amountColumn = <Row>(
+  key: string,
+  label: string,
+  width: number,
+  { format, csvUnit }: { format(amount: number | null): string; readonly csvUnit?: string },
+  value: (row: Row) => number | null,
+): Column<Row> => ({
+  ...countColumn(key, label, width, value),
+  csvLabel: csvUnit && `${label} (${csvUnit})`,
+  text: (row) => format(value(row)),
+});
+
+/** `share` is from 0 to 1. */
+export const shareColumn = <Row>(
+  key: string,
+  label: string,
+  width: number,
+  share: (row: Row) => number | null,
+): Column<Row> => ({
+  ...countColumn(key, label, width, (row: Row) => {
+    const part = share(row);
+    return part === null ? null : Math.round(part * 100_000) / 1000;
+  }),
+  csvLabel: `${label} (%)`,
+  text: (row) => formatPercent(share(row)),
+});

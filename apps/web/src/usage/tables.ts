@@ -1,0 +1,104 @@
+import type { ContainerUsage, UsageSummary, WorkloadUsage } from '@bayplan/api/usage';
+import { CPU, MEMORY } from '../capacity/resources';
+import { formatBytes, formatCpu } from '../format';
+import { amountColumn, countColumn, shareColumn, textColumn } from '../ui/columns';
+import type { Column } from '../ui/table';
+import type { Sized } from './scatter';
+
+type Totals = Pick<WorkloadUsage, 'requested' | 'waste' | 'wasteShare'>;
+export type NamespaceUsage = UsageSummary['namespaces'][number];
+export type WorkloadRow = { workload: WorkloadUsage };
+export type ContainerRow = WorkloadRow & { container: ContainerUsage };
+
+const unused = <Row>(resource: Sized, width: number, of: (row: Row) => Totals) =>
+  amountColumn(
+    `${resource.name}-unused`,
+    `${resource.label} unused`,
+    width,
+    resource,
+    (row: Row) => of(row).waste?.[resource.key] ?? null,
+  );
+
+export const NAMESPACE_COLUMNS: Column<NamespaceUsage>[] = [
+  textColumn('name', 'Namespace', 130, ({ name }) => name),
+  unused(CPU, 104, (row) => row),
+  unused(MEMORY, 128, (row) => row),
+  countColumn('risk', 'At risk', 76, (row) => row.workloadsAtRisk),
+];
+
+const WORKLOAD = textColumn(
+  'workload',
+  'Workload',
+  220,
+  ({ workload }: WorkloadRow) => `${workload.namespace}/${workload.name}`,
+);
+const IDENTITY: Column<WorkloadRow>[] = [
+  WORKLOAD,
+  textColumn('kind', 'Kind', 104, ({ workload }) => workload.kind),
+  countColumn('pods', 'Pods', 64, ({ workload }) => workload.pods),
+];
+
+/** That of the container with the least. */
+function coverageOf({ containers }: WorkloadUsage): number | null {
+  const known = containers.flatMap(({ coverage }) => coverage ?? []);
+  return known.length > 0 ? Math.min(...known) : null;
+}
+
+export const WASTE_COLUMNS: Column<WorkloadRow>[] = [
+  ...IDENTITY,
+  ...[CPU, MEMORY].flatMap((resource) => [
+    amountColumn(
+      `${resource.name}-requested`,
+      `${resource.label} requested`,
+      136,
+      resource,
+      ({ workload }: WorkloadRow) => workload.requested[resource.key],
+    ),
+    unused(resource, 124, ({ workload }: WorkloadRow) => workload),
+  ]),
+  shareColumn('share', 'Of the cluster', 112, ({ workload }) => workload.wasteShare),
+  shareColumn('coverage', 'Coverage', 92, ({ workload }) => coverageOf(workload)),
+];
+
+export const RISK_COLUMNS: Column<WorkloadRow>[] = [
+  ...IDENTITY,
+  countColumn('oom', 'OOM kills', 92, ({ workload }) =>
+    workload.containers.reduce((sum, { oomKills }) => sum + oomKills, 0),
+  ),
+  textColumn('risks', 'Risk', 640, ({ workload }) => workload.risks.map(({ message }) => message).join(' ')),
+];
+
+export function recommendationColumns(resource: Sized): Column<ContainerRow>[] {
+  const of = ({ container }: ContainerRow) => container[resource.key];
+  const amount = (key: 'request' | 'limit' | 'p50' | 'p95' | 'peak', label: string) =>
+    amountColumn(key, label, 88, resource, (row: ContainerRow) => of(row)[key]);
+  return [
+    { ...WORKLOAD, width: 180 },
+    textColumn('container', 'Container', 104, ({ container }) => container.name),
+    amount('request', 'Request'),
+    amount('limit', 'Limit'),
+    amount('p50', 'p50'),
+    amount('p95', 'p95'),
+    amount('peak', 'Peak'),
+    amountColumn('recommended', 'Recommended', 120, resource, (row) => {
+      const { recommendation } = of(row);
+      return recommendation.outcome === 'change' ? recommendation.request : null;
+    }),
+    textColumn('why', 'Why', 380, (row) => of(row).recommendation.reason),
+  ];
+}
+
+const ORDER = { change: 0, refused: 1, keep: 2 };
+
+/** Changes first, then what is withheld; otherwise in the order given. */
+export const containersOf = (workloads: readonly WorkloadUsage[], { key }: Sized): ContainerRow[] =>
+  workloads
+    .flatMap((workload) => workload.containers.map((container) => ({ workload, container })))
+    .sort((a, b) => ORDER[a.container[key].recommendation.outcome] - ORDER[b.container[key].recommendation.outcome]);
+
+/** "Requests: −2 cores, +1 GiB". */
+export function describeRelease({ cpuMillis, memoryBytes }: { cpuMillis: number; memoryBytes: number }): string {
+  const change = (amount: number, format: (amount: number) => string) =>
+    `${amount < 0 ? '+' : '−'}${format(Math.abs(amount))}`;
+  return `Requests: ${change(cpuMillis, formatCpu)}, ${change(memoryBytes, formatBytes)}`;
+}

@@ -1,0 +1,95 @@
+<script setup lang="ts">
+import type { FailureMatrix } from '@bayplan/api/simulation';
+import { computed } from 'vue';
+import { counted, formatCount } from '../format';
+import StateMessage from '../ui/StateMessage.vue';
+import UiNote from '../ui/UiNote.vue';
+import UiSection from '../ui/UiSection.vue';
+import { useLinks } from '../url/links';
+import { whatIfLink } from './steps';
+import VerdictTag from './VerdictTag.vue';
+
+const props = defineProps<{ matrix: FailureMatrix }>();
+defineEmits<{ all: [] }>();
+const links = useLinks();
+
+const MOST_SHOWN = 20;
+
+const parts = computed(() =>
+  (['zone', 'node'] as const).flatMap((type) => {
+    const all = props.matrix.items.filter((failure) => failure.type === type);
+    const harmful = all.filter(({ verdict }) => verdict !== 'unharmed');
+    return all.length > 0 ? [{ type, harmful, survived: all.length - harmful.length, total: all.length }] : [];
+  }),
+);
+</script>
+
+<template>
+  <div class="stack failures">
+    <div class="row">
+      <h2>One failure away</h2>
+      <button v-if="parts.length > 0" type="button" class="push link small" @click="$emit('all')">
+        See the matrix
+      </button>
+    </div>
+    <StateMessage v-if="parts.length === 0 && matrix.unchecked === 0" state="empty" title="No node is Ready">
+      There is nothing to lose.
+    </StateMessage>
+    <UiSection
+      v-for="{ type, harmful, survived, total } in parts"
+      :key="type"
+      :title="`Losing a ${type}: ${formatCount(harmful.length)} of ${formatCount(total)} do harm`"
+    >
+      <ul v-if="harmful.length > 0">
+        <li v-for="{ name, verdict, summary } in harmful.slice(0, MOST_SHOWN)" :key="name">
+          <RouterLink :to="whatIfLink(links, { type: `lose-${type}`, name })">
+            <span class="row">
+              <strong class="truncate" :title="name">{{ name }}</strong>
+              <VerdictTag class="push" :verdict="verdict" />
+            </span>
+            <span class="summary soft small wrap">{{ summary }}</span>
+          </RouterLink>
+        </li>
+      </ul>
+      <p v-if="harmful.length > MOST_SHOWN">
+        <button type="button" class="link small" @click="$emit('all')">
+          {{ formatCount(harmful.length - MOST_SHOWN) }} more
+        </button>
+      </p>
+      <UiNote v-if="survived > 0" severity="good" class="small">
+        The cluster survives the loss of any one of
+        {{ counted(survived, harmful.length > 0 ? `other ${type}` : type) }}.
+      </UiNote>
+    </UiSection>
+    <p v-for="note in matrix.notes" :key="note" class="faint small">{{ note }}</p>
+  </div>
+</template>
+
+<style scoped>
+.failures {
+  gap: 12px;
+}
+ul {
+  margin: -4px -8px;
+}
+a {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 2px;
+  padding: 8px;
+  border-radius: var(--radius);
+}
+a:hover {
+  background: var(--hover);
+}
+strong {
+  font-weight: 560;
+}
+.summary {
+  display: -webkit-box;
+  overflow: hidden;
+  line-height: 1.4;
+  -webkit-box-orient: vertical;
+  -webkit-line-clamp: 2;
+}
+</style>

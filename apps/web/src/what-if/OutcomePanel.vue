@@ -1,0 +1,135 @@
+<script setup lang="ts">
+import type { Simulation } from '@bayplan/api/simulation';
+import { computed } from 'vue';
+import { counted, formatCount } from '../format';
+import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import UiSection from '../ui/UiSection.vue';
+import { useLinks } from '../url/links';
+import { podSubject, workloadSubject } from '../url/subject';
+import BeforeAndAfter from './BeforeAndAfter.vue';
+import { groupAlike, OUTCOMES, type SimulatedPod } from './outcomes';
+import ShortList from './ShortList.vue';
+import VerdictTag from './VerdictTag.vue';
+
+const props = defineProps<{ simulation: Simulation }>();
+defineEmits<{ show: [table: 'pods' | 'workloads', outcome?: SimulatedPod['outcome']] }>();
+const links = useLinks();
+
+const UNPLACED = [
+  ['stranded', 'Pods that fit nowhere'],
+  ['blocked', 'Pods that stay'],
+  ['waiting', 'Pods that wait'],
+  ['unknown', 'Pods whose place is not known'],
+  ['removed', 'Pods that are not replaced'],
+] as const;
+
+const having = (outcome: SimulatedPod['outcome']) => props.simulation.pods.filter((pod) => pod.outcome === outcome);
+const down = computed(() => props.simulation.workloads.filter((workload) => workload.down));
+const hung = computed(() => props.simulation.workloads.filter((workload) => workload.rolloutHangs));
+const placed = computed(() => having('placed'));
+const unplaced = computed(() =>
+  UNPLACED.map(([outcome, title]) => {
+    const pods = having(outcome);
+    return { outcome, title, tone: OUTCOMES[outcome].tone, count: pods.length, groups: groupAlike(pods) };
+  }),
+);
+const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(pod.workload) : podSubject(pod));
+</script>
+
+<template>
+  <div class="stack outcome">
+    <div class="stack" role="status">
+      <p><VerdictTag :verdict="simulation.verdict" /></p>
+      <p class="wrap">{{ simulation.summary }}</p>
+    </div>
+    <BeforeAndAfter :before="simulation.before" :after="simulation.after" />
+    <ShortList v-slot="{ item }" title="Down at once" :items="down" @all="$emit('show', 'workloads')">
+      <p class="row">
+        <SeverityGlyph :severity="item.replicasAfter === 0 ? 'critical' : 'warning'" />
+        <RouterLink class="truncate name" :to="links.page(workloadSubject(item))">
+          {{ item.namespace }}/{{ item.name }}
+        </RouterLink>
+        <span class="push soft small amount">
+          {{ item.replicasAfter === 0 ? 'stays down' : `back with ${item.replicasAfter} of ${item.replicasBefore}` }}
+        </span>
+      </p>
+    </ShortList>
+    <ShortList v-slot="{ item }" title="Rollouts that never finish" :items="hung" @all="$emit('show', 'workloads')">
+      <p class="row">
+        <SeverityGlyph severity="warning" /><span class="truncate name">{{ item.namespace }}/{{ item.name }}</span>
+      </p>
+    </ShortList>
+    <ShortList v-slot="{ item }" title="Budgets that block the drain" :items="simulation.budgets" :most="Infinity">
+      <p class="row">
+        <SeverityGlyph severity="warning" /><span class="truncate name">{{ item.namespace }}/{{ item.name }}</span>
+      </p>
+      <p class="soft small why">Keeps {{ counted(item.blockedPods, 'pod') }} on {{ item.nodes.join(', ') }}.</p>
+    </ShortList>
+    <ShortList
+      v-for="{ outcome, title, tone, count, groups } in unplaced"
+      :key="outcome"
+      v-slot="{ item }"
+      :title="title"
+      :items="groups"
+      :count="count"
+      @all="$emit('show', 'pods', outcome)"
+    >
+      <p class="row">
+        <SeverityGlyph :severity="tone ?? 'info'" />
+        <!-- A pod that the steps create may have no page to go to. -->
+        <component
+          :is="item.pod.from ? 'RouterLink' : 'span'"
+          class="truncate name"
+          :to="item.pod.from ? pageOf(item.pod) : undefined"
+        >
+          {{ item.pod.namespace }}/{{ (item.pod.workload ?? item.pod).name }}
+        </component>
+        <span class="push soft small amount">{{ counted(item.count, 'pod') }}</span>
+      </p>
+      <p v-if="item.pod.reason" class="soft small why">{{ item.pod.reason }}</p>
+    </ShortList>
+    <ShortList
+      v-slot="{ item }"
+      title="Where pods land"
+      :items="placed"
+      :most="8"
+      @all="$emit('show', 'pods', 'placed')"
+    >
+      <p class="truncate" :title="`${item.namespace}/${item.name}`">{{ item.namespace }}/{{ item.name }}</p>
+      <p class="soft small truncate" :title="item.to ?? undefined">→ {{ item.to }}</p>
+    </ShortList>
+    <p v-if="simulation.pods.length > 0" class="row small tables">
+      <button type="button" class="link" @click="$emit('show', 'pods')">
+        Table of pods ({{ formatCount(simulation.pods.length) }})
+      </button>
+      <button type="button" class="link" @click="$emit('show', 'workloads')">
+        Table of workloads ({{ formatCount(simulation.workloads.length) }})
+      </button>
+    </p>
+    <UiSection title="Left out or assumed">
+      <p v-for="note in simulation.notes" :key="note" class="soft small wrap">{{ note }}</p>
+    </UiSection>
+  </div>
+</template>
+
+<style scoped>
+.outcome {
+  gap: 16px;
+}
+.name {
+  font-weight: 560;
+}
+a.name:hover {
+  text-decoration: underline;
+}
+.amount {
+  flex: none;
+}
+.why {
+  padding-left: 22px;
+}
+.tables {
+  flex-wrap: wrap;
+  gap: 4px 16px;
+}
+</style>

@@ -1,0 +1,110 @@
+<script setup lang="ts">
+import type { FailureMatrix, Simulation } from '@bayplan/api/simulation';
+import { computed } from 'vue';
+import DataTable from '../ui/DataTable.vue';
+import UiButton from '../ui/UiButton.vue';
+import UiSelect from '../ui/UiSelect.vue';
+import UiTag from '../ui/UiTag.vue';
+import { useLinks } from '../url/links';
+import { useQuery } from '../url/query';
+import { OUTCOMES } from './outcomes';
+import { formatTarget, whatIfLink } from './steps';
+import { FAILURE_COLUMNS, POD_COLUMNS, WORKLOAD_COLUMNS } from './tables';
+import VerdictTag from './VerdictTag.vue';
+
+/** Stands in for the map. */
+const props = defineProps<{
+  table: 'pods' | 'workloads' | 'matrix';
+  simulation?: Simulation;
+  matrix?: FailureMatrix;
+}>();
+defineEmits<{ close: [] }>();
+
+const TITLES = { pods: 'Pods that move, appear or go', workloads: 'Workloads affected', matrix: 'Single failures' };
+const CHOICES = [
+  { value: '', label: 'All' },
+  ...Object.entries(OUTCOMES).map(([value, { label }]) => ({ value, label })),
+];
+
+const links = useLinks();
+const [sort, outcome] = [useQuery('sort'), useQuery('outcome', '', Object.keys(OUTCOMES))];
+const pods = computed(() => props.simulation?.pods.filter((pod) => !outcome.value || pod.outcome === outcome.value));
+</script>
+
+<template>
+  <section class="what-if-table">
+    <header class="row">
+      <UiButton icon="back" @click="$emit('close')">Map</UiButton>
+      <h2 class="truncate">{{ TITLES[table] }}</h2>
+      <UiSelect v-if="table === 'pods'" v-model="outcome" class="push" label="Outcome" :options="CHOICES" />
+    </header>
+    <DataTable
+      v-if="table === 'pods' && pods"
+      v-model:sort="sort"
+      label="What-if pods"
+      noun="pod"
+      :rows="pods"
+      :columns="POD_COLUMNS"
+      :row-key="(pod) => `${pod.namespace}/${pod.name} ${pod.from} ${pod.outcome}`"
+    >
+      <template #outcome="{ row }">
+        <UiTag :tone="OUTCOMES[row.outcome].tone">{{ OUTCOMES[row.outcome].label }}</UiTag>
+      </template>
+    </DataTable>
+    <DataTable
+      v-else-if="table === 'workloads' && simulation"
+      v-model:sort="sort"
+      label="What-if workloads"
+      noun="workload"
+      :rows="simulation.workloads"
+      :columns="WORKLOAD_COLUMNS"
+      :row-key="formatTarget"
+    >
+      <template #worst="{ row }">
+        <UiTag v-if="row.down" tone="critical">Down</UiTag>
+        <template v-else>{{ row.replicasAtWorst }}</template>
+      </template>
+    </DataTable>
+    <DataTable
+      v-else-if="matrix"
+      v-model:sort="sort"
+      label="Single failures"
+      noun="failure"
+      :rows="matrix.items"
+      :columns="FAILURE_COLUMNS"
+      :row-key="({ type, name }) => `${type}:${name}`"
+    >
+      <template #name="{ row }">
+        <RouterLink
+          class="link truncate"
+          :title="row.name"
+          :to="whatIfLink(links, { type: `lose-${row.type}`, name: row.name })"
+        >
+          {{ row.name }}
+        </RouterLink>
+      </template>
+      <template #verdict="{ row }"><VerdictTag :verdict="row.verdict" /></template>
+    </DataTable>
+  </section>
+</template>
+
+<style scoped>
+.what-if-table {
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  min-width: 0;
+  min-height: 0;
+  background: var(--surface);
+}
+header {
+  flex: none;
+  gap: 12px;
+  height: 45px;
+  padding: 0 16px;
+  border-bottom: var(--hairline);
+}
+.data-table {
+  flex: 1;
+}
+</style>

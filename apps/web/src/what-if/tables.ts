@@ -1,0 +1,37 @@
+import type { Failure, Simulation } from '@bayplan/api/simulation';
+import { countColumn, textColumn } from '../ui/columns';
+import type { Column } from '../ui/table';
+import type { SimulatedPod } from './outcomes';
+
+export const POD_COLUMNS: Column<SimulatedPod>[] = [
+  textColumn('pod', 'Pod', 220, ({ namespace, name }) => `${namespace}/${name}`),
+  textColumn('outcome', 'Outcome', 110, ({ outcome }) => outcome),
+  textColumn('from', 'From', 160, ({ from }) => from),
+  textColumn('to', 'To', 160, ({ to }) => to),
+  textColumn('reason', 'Why', 270, ({ reason }) => reason),
+];
+
+export const WORKLOAD_COLUMNS: Column<Simulation['workloads'][number]>[] = [
+  textColumn('workload', 'Workload', 200, ({ namespace, name }) => `${namespace}/${name}`),
+  textColumn('kind', 'Kind', 104, ({ kind }) => kind),
+  countColumn('before', 'Replicas', 84, (row) => row.replicasBefore),
+  countColumn('worst', 'At worst', 84, (row) => row.replicasAtWorst),
+  countColumn('after', 'After', 68, (row) => row.replicasAfter),
+  countColumn('displaced', 'Displaced', 92, (row) => row.displaced),
+  countColumn('stranded', 'Stranded', 88, (row) => row.stranded),
+  countColumn('waiting', 'Waiting', 80, (row) => row.waiting),
+  countColumn('blocked', 'Blocked', 84, (row) => row.blocked),
+];
+
+export const FAILURE_COLUMNS: Column<Failure>[] = [
+  textColumn('name', 'Lose', 190, ({ name }) => name),
+  textColumn('type', 'Type', 64, ({ type }) => type),
+  textColumn('verdict', 'Verdict', 120, ({ verdict }) => verdict),
+  countColumn('down', 'Down', 68, (row) => row.down),
+  countColumn('displaced', 'Displaced', 92, (row) => row.displaced),
+  countColumn('stranded', 'Stranded', 88, (row) => row.stranded),
+  countColumn('waiting', 'Waiting', 80, (row) => row.waiting),
+  textColumn('workloads', 'Worst hit', 210, ({ workloads }) =>
+    workloads.map(({ namespace, name }) => `${namespace}/${name}`).join(', '),
+  ),
+];
