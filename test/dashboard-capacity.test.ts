@@ -1,0 +1,207 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { BayplanServer, Dashboard, launchChromium, SCREENS, writeSyntheticCluster } from './support';
+import { needs } from './support/needs';
+
+// The comment makes it longer than a server accepts in a request line.
+const MANIFEST = `# 100% & more ${'x'.repeat(20_000)}
+apiVersion: v1
+kind: Pod
+metadata: { name: giant, namespace: shop }
+spec: { containers: [{ name: app, image: app, resources: { requests: { cpu: 500 } } }] }`;
+
+needs('chromium')('capacity in the dashboard', () => {
+  let server, browser, dashboard, page;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterEach(() => dashboard.close());
+  afterAll(() => browser?.close());
+
+  function serve(argsOf) {
+    beforeAll(async () => {
+      server = await BayplanServer.start({ args: argsOf(), timeoutMs: 300_000 });
+    }, 300_000);
+    afterAll(() => server?.stop());
+  }
+  async function open(path, options = {}) {
+    const url = `${server.url}/clusters/${encodeURIComponent((await server.cluster()).name)}/${path}`;
+    dashboard = await Dashboard.open(browser, url, options);
+    page = dashboard.page;
+    await dashboard.settled();
+  }
+  const text = (locator) => expect.poll(() => locator.innerText());
+  const main = () => page.getByRole('main');
+  const outcome = () => page.getByRole('region', { name: 'Outcome' });
+  const link = (name) => main().getByRole('link', { name, exact: true }).first();
+  const button = (name) => main().getByRole('button', { name, exact: true });
+  const table = (name) => page.getByRole('table', { name, exact: true });
+  const row = (name, index) => table(name).getByRole('row').nth(index);
+  const steps = () => expect.poll(() => new URL(page.url()).searchParams.getAll('step'));
+
+  async function exported(name) {
+    const download = page.waitForEvent('download');
+    await page
+      .locator('.data-table', { has: table(name) })
+      .getByRole('button', { name: 'Export CSV' })
+      .click();
+    const lines = readFileSync(await (await download).path(), 'utf8')
+      .trim()
+      .split('\r\n');
+    return lines.map((line) => line.split(','));
+  }
+
+  describe('on the demo', () => {
+    serve(() => ['--demo']);
+
+    it('leads from the standing matrix to what the loss of a zone does', async () => {
+      await open('what-if');
+      await text(page.getByTestId('mode')).toContain('What-if');
+      await outcome()
+        .getByRole('link', { name: /^eu-west-1a Outage/ })
+        .click();
+      await steps().toEqual(['lose-zone:eu-west-1a']);
+      await text(outcome()).toMatch(/Down at once.*data\/search-indexer\s+stays down.*payments\/checkout/s);
+      await text(outcome()).toMatch(
+        /fit nowhere \(\d+\).*nodes are available.*Pods that wait.*preemption are left out/s,
+      );
+      await text(table('Before and after')).toMatch(/Usable nodes\s+18\s+12/);
+      await text(page.getByLabel('Legend')).toContain('Pods arrive');
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
+
+      await button('See all: Where pods land').click();
+      const [, ...placed] = await exported('What-if pods');
+      expect(placed.length).toBeGreaterThan(8);
+      for (const [, result, from, to] of placed) {
+        expect([result, /-a\d$/.test(from), /-a\d$/.test(to)]).toEqual(['placed', true, false]);
+      }
+    });
+
+    it('takes steps by keyboard, from the map and a form, and keeps them in its link', async () => {
+      await open('what-if?click=drain');
+      await page.getByRole('application').press('ArrowRight');
+      await page.keyboard.press('Enter');
+      await steps().toEqual([expect.stringMatching(/^drain:edge-/)]);
+
+      await page.keyboard.press('a');
+      await page.getByLabel('Step', { exact: true }).selectOption('scale');
+      await page.getByLabel('Workload', { exact: true }).fill('shop/cartt');
+      await page.keyboard.press('Enter');
+      await text(page.getByRole('dialog').getByRole('alert')).toContain('whole number');
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
+      await page.getByLabel('Replicas').fill('5');
+      await page.keyboard.press('Enter');
+      await text(outcome()).toMatch(/cannot be simulated.*shop\/cartt.*\bcart\b/s);
+      await page.goBack();
+
+      await button('Add a step').click();
+      await page.getByLabel('Step', { exact: true }).selectOption('apply');
+      await page.getByLabel('Manifest').fill(MANIFEST);
+      await button('Simulate').click();
+      await button('Loses it').click();
+      await expect.poll(() => dashboard.query.click).toBeUndefined();
+      await page.reload();
+      await text(outcome()).toMatch(/shop\/giant.*Insufficient cpu/s);
+      await page.getByRole('button', { name: /^2 Apply/ }).click();
+      expect(await page.getByLabel('Manifest', { exact: false }).last().inputValue()).toBe(MANIFEST);
+    });
+
+    it('goes from the inspector to a node, how it is shared, and its loss', async () => {
+      await open('map?select=node:payments-a1');
+      await link('Open node').click();
+      await text(main()).toMatch(/node-colocation.*If it were lost\s+Interrupted.*Timeline/s);
+      await button('CPU share').click();
+      await text(row('Pods on payments-a1', 1)).toContain('payments/');
+      const [heading, ...pods] = await exported('Pods on payments-a1');
+      const contended = pods.reduce(
+        (sum, pod) => sum + Number(pod[heading.indexOf('Under contention (millicores)')]),
+        0,
+      );
+      expect(contended / (await server.get('nodes/payments-a1')).allocatable.cpuMillis).toBeCloseTo(1, 1);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
+
+      await link('What if I lose it').click();
+      await text(outcome()).toMatch(/payments\/checkout\s+back with 2 of 2/);
+    });
+
+    it('shows a node that has gone, and then as it was', async () => {
+      await open('nodes/spot-b1');
+      await text(main()).toMatch(/has left the cluster.*Timeline.*spot-b1/s);
+      await link('See it just before').click();
+      await text(page.getByTestId('mode')).toContain('Past');
+      await text(main()).toMatch(/eu-west-1b.*allocatable/s);
+      await link('What if I lose it').click();
+      await text(page.getByTestId('mode')).toMatch(/What-if\s+as of/);
+      await table('Before and after').waitFor();
+    });
+
+    it('narrows capacity to a pool, and tries its consolidation', async () => {
+      await open('capacity');
+      await text(main()).toMatch(/Not counted: 1 virtual node.*could be emptied/s);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
+      await link('payments').click();
+      await page.getByLabel('Resource').selectOption('memory');
+      await expect.poll(() => dashboard.query).toEqual({ pool: 'payments', by: 'node', resource: 'memory' });
+      await text(main()).toMatch(/Memory, mean over.*Consolidation of payments/s);
+      await dashboard.settled();
+      const [heading, ...nodes] = await exported('Memory by node');
+      const { items } = await server.get('capacity/nodes', { pool: 'payments' });
+      expect(nodes.map((node) => [node[0], Number(node[heading.indexOf('Allocatable (bytes)')])])).toEqual(
+        items.map(({ name, memoryBytes }) => [name, memoryBytes.allocatable]),
+      );
+
+      await main()
+        .getByRole('link', { name: /^What if I drain/ })
+        .click();
+      await steps().toContainEqual(expect.stringMatching(/^drain:payments-/));
+      await table('Before and after').waitFor();
+    });
+
+    it('ranks waste and risk, and leads from the plot to a patch and its what-if', async () => {
+      await open('usage');
+      await text(row('Workloads by waste', 1)).toContain('shop/recommendations');
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
+      await button('Risk').click();
+      await text(row('Workloads by risk', 1)).toMatch(/media\/transcoder.*limit/s);
+      await button('Recommendations').click();
+      await text(row('CPU recommendations', 1)).toContain('p95');
+      expect((await exported('CPU recommendations')).join('\n')).toMatch(/hours/);
+
+      await link('shop').click();
+      await expect.poll(() => dashboard.query.namespace).toBe('shop');
+      await dashboard.settled();
+      await page.getByRole('slider', { name: /requested against used/ }).press('End');
+      await page.keyboard.press('Enter');
+      await text(page.getByRole('dialog')).toContain('kubectl -n shop patch deployment recommendations');
+      await link('What if I patch it').click();
+      await steps().toEqual(['patch:shop/Deployment/recommendations']);
+      await text(outcome()).toMatch(/Where pods land.*shop\/recommendations/s);
+    });
+  });
+
+  describe('on a file without usage', () => {
+    serve(() => ['-f', writeSyntheticCluster({ nodes: 60, podsPerNode: 5 })]);
+
+    it('says on a phone what a file cannot show, with nothing wider than the screen', async () => {
+      const node = 'ip-10-0-0-4.eu-west-1.compute.internal';
+      await open('capacity', { viewport: SCREENS.phone });
+      const base = new URL(page.url()).pathname.replace(/capacity$/, '');
+      for (const [path, expected] of [
+        ['capacity?by=node', /Used\s+Unknown.*60 nodes.*A file has no trend/s],
+        ['usage', /Usage is unknown.*This file has no pod metrics/s],
+        [`nodes/${node}`, /A file has no trend.*A file has no timeline/s],
+        ['nodes/absent', /There is no such node/],
+        [`what-if?step=lose-node:${node}`, /shop\/checkout\s+back with 3 of 3/],
+        ['what-if?step=scale:web', /cannot be read/],
+      ]) {
+        await dashboard.goto(base + path);
+        await text(main()).toMatch(expected);
+        await dashboard.settled();
+        expect(await main().innerText(), path).not.toContain('Could not load');
+        expect(await page.locator('main > *').evaluate((top) => top.scrollWidth), path).toBeLessThanOrEqual(
+          SCREENS.phone.width,
+        );
+      }
+    });
+  });
+});
