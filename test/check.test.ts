@@ -35,7 +35,7 @@ it('keeps to a namespace in workloads and findings, but not in nodes', async () 
 it.each([
   [['-f', stacked, '-n', 'shpo'], 'There is no namespace "shpo". The nearest are shop and infra.'],
   [['-f', stacked, '--fail-on', 'sometimes'], 'Allowed choices are critical, warning, info, never'],
-  [['-f', stacked, '--demo'], "cannot be used with option '-f, --file <path>'"],
+  [['-f', stacked, '--demo'], '--demo cannot be used with -f'],
   [['-f', stacked, '--context', 'prod'], '--context cannot be used with -f or --demo'],
   [['-f', 'no-such-file.json'], 'no-such-file.json'],
 ])('refuses %j with the cause', async (flags, cause) => {

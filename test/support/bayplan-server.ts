@@ -85,6 +85,19 @@ export class BayplanServer {
     return this.#daemon.stop('SIGKILL');
   }
 
+  signal(name: NodeJS.Signals): void {
+    if (this.pid !== undefined && !this.#daemon.signal.aborted) process.kill(this.pid, name);
+  }
+
+  /** The sum of a metric's series. */
+  async metric(name: string): Promise<number> {
+    const lines = (await (await this.fetch('/metrics')).text())
+      .split('\n')
+      .filter((line) => line.split(/[{ ]/)[0] === name);
+    if (lines.length === 0) throw new Error(`There is no metric ${name}`);
+    return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  }
+
   /** Stops this server if it runs, and returns a new one with the same port and history. */
   async restart(changes?: ServeOptions): Promise<BayplanServer> {
     await this.stop();

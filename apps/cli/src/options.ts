@@ -3,7 +3,9 @@ import { InvalidArgumentError, Option } from 'commander';
 /** A flag that can also be given in the environment: `--data-dir` as `BAYPLAN_DATA_DIR`. */
 export function setting(flags: string, description: string): Option {
   const option = new Option(flags, description);
-  return option.env(`BAYPLAN_${option.name().toUpperCase().replaceAll('-', '_')}`);
+  const variable = `BAYPLAN_${option.name().toUpperCase().replaceAll('-', '_')}`;
+  // Commander would turn a switch on for any value at all.
+  return option.isBoolean() && /^(|0|false)$/i.test(process.env[variable] ?? 'unset') ? option : option.env(variable);
 }
 
 /** Its variable takes a list, separated by commas. */

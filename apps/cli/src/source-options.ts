@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { counted, UserError } from '@bayplan/cluster';
 import type { Snapshot, Source } from '@bayplan/sources';
 import { repeatable, setting } from './options';
@@ -19,15 +19,18 @@ export const withClusterOptions = (command: Command): Command =>
 
 export const withSourceOptions = (command: Command): Command =>
   withClusterOptions(command)
-    .addOption(repeatable(new Option('-f, --file <path>', 'a saved cluster: a file, a .gz, a folder or -; repeatable')))
-    .addOption(new Option('--demo', 'a simulated cluster').conflicts('file'))
+    .addOption(repeatable(setting('-f, --file <path>', 'a saved cluster: a file, a .gz, a folder or -; repeatable')))
+    .addOption(setting('--demo', 'a simulated cluster'))
     .hook('preAction', refuseTwoSources);
 
-/** Flags only: a context that stands in the environment yields to a file. */
+/** What stands in the environment yields to a flag, and there a context yields to a file. */
 function refuseTwoSources(command: Command): void {
-  const { file, demo } = command.opts<SourceOptions>();
-  const flag = ['kubeconfig', 'context'].find((name) => command.getOptionValueSource(name) === 'cli');
-  if (flag && (file ?? demo)) throw new UserError(`--${flag} cannot be used with -f or --demo.`);
+  const isFlag = (name: string) => command.getOptionValueSource(name) === 'cli';
+  const [flag, local] = [['kubeconfig', 'context'].find(isFlag), ['file', 'demo'].filter(isFlag)];
+  if (flag && local.length > 0) throw new UserError(`--${flag} cannot be used with -f or --demo.`);
+  if (local.length > 1) throw new UserError('--demo cannot be used with -f.');
+  if (!flag && local.length === 0) return;
+  for (const name of ['file', 'demo']) if (!isFlag(name)) command.setOptionValue(name, undefined);
 }
 
 /** One for each context. Each kind is loaded on demand, since the Kubernetes client alone takes long to load. */

@@ -18,6 +18,7 @@ import type {
 import type { Page, PageQuery } from '@bayplan/api/common';
 import { formatTime, NotFoundError, UserError, workloadKey } from '@bayplan/cluster';
 import type { Database } from '@bayplan/history';
+import { steadyNow } from '../clock';
 import { Clusters } from '../clusters/clusters';
 import { Histories } from '../history/histories';
 import { askedRange, bounded, timeOf } from '../history/range';
@@ -64,7 +65,7 @@ export class AlertQueries {
     const { cursor, limit, severity = 'info', ...filters } = query;
     const { from, to } = askedRange(query);
     if (!this.#isRecorded(cluster)) return NOTHING;
-    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const [{ database, clusterId }, now] = [this.#filing(cluster), steadyNow()];
     const severities = SEVERITIES.filter((each) => isAtLeast(each, severity));
     const search = { ...filters, severities, from, to, beforeId: idAfter(cursor), limit: limit + 1 };
     const rows = await database.alertSearch.list(clusterId, search);
@@ -73,7 +74,7 @@ export class AlertQueries {
   }
 
   async alert(cluster: string, id: string): Promise<AlertDetail> {
-    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const [{ database, clusterId }, now] = [this.#filing(cluster), steadyNow()];
     const found = ID.test(id) && (await database.alertSearch.get(clusterId, id));
     if (!found)
       throw new NotFoundError(`There is no alert ${JSON.stringify(id)}. One that lapses while pending is not kept.`);
@@ -85,7 +86,7 @@ export class AlertQueries {
   }
 
   async marks(cluster: string, query: AlertMarksQuery): Promise<AlertMarks> {
-    const { from = 0, to = Date.now() } = askedRange(query);
+    const { from = 0, to = steadyNow() } = askedRange(query);
     if (!this.#isRecorded(cluster) || from >= to) return { items: [] };
     const { database, clusterId } = this.#filing(cluster);
     return { items: (await database.alertSearch.marks(clusterId, from, to, query.buckets)).map(describeMark) };
@@ -95,7 +96,7 @@ export class AlertQueries {
     if (!this.#isRecorded(cluster)) return NOTHING;
     const { database, clusterId } = this.#filing(cluster);
     const rows = await database.silences.list(clusterId, limit + 1, idAfter(cursor));
-    return mapPage(pageById(rows, limit), (silence) => describeSilence(silence, Date.now()));
+    return mapPage(pageById(rows, limit), (silence) => describeSilence(silence, steadyNow()));
   }
 
   async addSilence(
@@ -103,7 +104,7 @@ export class AlertQueries {
     { match, comment, duration, ...given }: ParsedSilence,
     createdBy: string | null,
   ): Promise<Silence> {
-    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const [{ database, clusterId }, now] = [this.#filing(cluster), steadyNow()];
     const startsAt = timeOf(given.startsAt) ?? now;
     const silence = { id: newId(now), match, comment, createdBy, startsAt, endsAt: bounded(startsAt + duration) };
     if (silence.endsAt <= now) throw new UserError('startsAt: The silence would be over already');
@@ -112,7 +113,7 @@ export class AlertQueries {
   }
 
   async expireSilence(cluster: string, id: string): Promise<Silence> {
-    const [{ database, clusterId }, now] = [this.#filing(cluster), Date.now()];
+    const [{ database, clusterId }, now] = [this.#filing(cluster), steadyNow()];
     const silence = ID.test(id) && (await database.silences.expire(clusterId, id, now));
     if (!silence) throw new NotFoundError(`There is no silence ${JSON.stringify(id)}.`);
     return describeSilence(silence, now);
@@ -137,7 +138,7 @@ export class AlertQueries {
   async exposure(cluster: string, query: ExposureQuery): Promise<Exposure> {
     const { database, clusterId } = this.#filing(cluster);
     const { period, at, namespace, workload, singleReplicas } = query;
-    const to = Math.min(timeOf(at) ?? Infinity, Date.now());
+    const to = Math.min(timeOf(at) ?? Infinity, steadyNow());
     const from = bounded(to - period);
     const { observedMs, totals } = await database.exposure.totals(clusterId, { from, to, namespace, workload });
     const counted = totals.filter(({ risk }) => singleReplicas === 'include' || risk !== 'single-replica');

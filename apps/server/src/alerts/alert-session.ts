@@ -1,7 +1,8 @@
 import { Alerting, Courier, ExposureLog, type AlertRecord, type Channel, type Sequel } from '@bayplan/alerts';
 import type { Config } from '@bayplan/api/config';
 import { messageOf } from '@bayplan/cluster';
-import type { Database, Lease } from '@bayplan/history';
+import { LeaseLostError, type Database, type Lease } from '@bayplan/history';
+import { steadyNow } from '../clock';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { FindingsService } from '../findings/findings.service';
 import { Routine } from '../history/routine';
@@ -49,7 +50,7 @@ export class AlertSession {
       step: new Routine(
         'judge alerts',
         log,
-        async () => this.step(Date.now()),
+        async () => this.step(steadyNow()),
         (tookMs) => STEP_MS + tookMs * REST_PER_WORK,
       ),
       announce: new Routine(
@@ -86,7 +87,11 @@ export class AlertSession {
         standing: (now) => alerting.standing(name, now),
         onAttempt: (sequel) => this.#attempted(name, sequel),
         onRecorded: () => this.#routines.count.runSoon(),
-        onStoreFault: (error) => log.debug(`Cannot use the outbox: ${messageOf(error)}`),
+        onStoreFault: (error) => {
+          // It would go on re-sending what it last knew, which the new collector may have resolved.
+          if (error instanceof LeaseLostError) this.#stop.abort();
+          else log.debug(`Cannot use the outbox: ${messageOf(error)}`);
+        },
       });
       this.#couriers.set(name, courier);
     }
@@ -103,7 +108,7 @@ export class AlertSession {
         fence: lease,
         publicUrl,
       },
-      Date.now(),
+      steadyNow(),
     );
     const log = await ExposureLog.resume(database.exposure, lease);
     return new AlertSession(
@@ -122,7 +127,7 @@ export class AlertSession {
     return this.#couriers.get(receiver)?.resendError;
   }
 
-  /** Goes on by the wall clock. */
+  /** Goes on in real time. */
   start(): void {
     if (this.#delivering || this.#stop.signal.aborted) return;
     for (const routine of Object.values(this.#routines)) routine.runSoon();
@@ -149,7 +154,7 @@ export class AlertSession {
   }
 
   async #announce(): Promise<void> {
-    if (await this.alerting.announce(Date.now())) this.#routines.commit.runSoon();
+    if (await this.alerting.announce(steadyNow())) this.#routines.commit.runSoon();
   }
 
   async #commit(): Promise<void> {

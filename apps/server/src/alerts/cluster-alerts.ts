@@ -1,6 +1,7 @@
 import { pause } from '@bayplan/alerts';
 import { messageOf, type NumberedChange } from '@bayplan/cluster';
 import type { Lease } from '@bayplan/history';
+import { steadyNow } from '../clock';
 import type { ClusterHealth, ClusterObserver } from '../clusters/cluster-observer';
 import type { ClusterHistory } from '../history/cluster-history';
 import { AlertSession, type SessionOptions } from './alert-session';
@@ -53,7 +54,7 @@ export class ClusterAlerts implements ClusterObserver {
     if (!this.#isBackDated) return;
     this.#session?.step(time);
     // Nothing changes between beats, so what is pending now fires before the next.
-    this.#session?.step(Math.min(time + Math.min(this.options.config.alerts.for, LONGEST_LOOK_AHEAD_MS), Date.now()));
+    this.#session?.step(Math.min(time + Math.min(this.options.config.alerts.for, LONGEST_LOOK_AHEAD_MS), steadyNow()));
   }
 
   stateChanged(state: ClusterHealth): void {

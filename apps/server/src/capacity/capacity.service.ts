@@ -3,6 +3,7 @@ import { consolidate, headroomOf, packCluster, requireGroups, type ClusterPackin
 import { requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import type { Consolidation, Headroom, PackingSeries, PackingSeriesQuery } from '@bayplan/api/capacity';
 import { UserError, type WorkloadRef } from '@bayplan/cluster';
+import { steadyNow } from '../clock';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { Moment } from '../clusters/moments';
 import { CLUSTER_SUBJECT, packingSubject } from '../rollups/cluster-rollups';
@@ -44,7 +45,7 @@ export class CapacityService {
   async series({ cluster, view, at }: Moment, query: PackingSeriesQuery): Promise<PackingSeries> {
     const rollups = await this.rollups.of(cluster);
     if (!rollups) throw new UserError(`The cluster "${cluster.name}" has no history.`);
-    const to = at ?? Date.now();
+    const to = at ?? steadyNow();
     const series = await rollups.packingOver({ from: to - query.period, to }, subjectOf(query));
     // A node or a pool that has gone still has its past.
     if (series.points.length > 0) return series;

@@ -1,6 +1,7 @@
 import { Injectable, ServiceUnavailableException } from '@nestjs/common';
 import { type ClusterView, type Past, type UsageSample } from '@bayplan/cluster';
 import { RecordedPast } from '@bayplan/history';
+import { steadyNow } from '../clock';
 import { Histories } from '../history/histories';
 import { Rollups } from '../rollups/rollups';
 import { Clusters } from './clusters';
@@ -39,7 +40,7 @@ export class Moments {
 
   async #openPast(cluster: ObservedCluster, at: number, signal: AbortSignal | undefined): Promise<Moment> {
     const reader = this.histories.require(cluster).reader();
-    const view = await reader.at(at, Date.now(), signal);
+    const view = await reader.at(at, steadyNow(), signal);
     const usage = await this.rollups.usageAt(cluster, view, at);
     return { cluster, at, view, usage, past: new RecordedPast(reader, view, at) };
   }

@@ -12,6 +12,7 @@ import {
 } from '@bayplan/cluster';
 import type { Sink, Source } from '@bayplan/sources';
 import type { Logger } from 'pino';
+import { clockLeadMs, steadyNow } from '../clock';
 import { runInSlices } from '../run-in-slices';
 import type { ClusterHealth, ClusterObserver } from './cluster-observer';
 
@@ -79,7 +80,7 @@ export class ObservedCluster {
 
   /** Undefined once it is three intervals old. A file's does not age. */
   get usage(): UsageSample | undefined {
-    const age = Date.now() - (this.#usage?.time ?? 0);
+    const age = steadyNow() - (this.#usage?.time ?? 0);
     return this.source.origin === 'file' || age < USAGE_INTERVALS_KEPT * this.usageIntervalMs ? this.#usage : undefined;
   }
 
@@ -93,7 +94,8 @@ export class ObservedCluster {
       list: (kind, records, skipped) => runInSlices(this.#reconcile(kind, records, skipped)),
       change: (change, time) => this.#apply(change, time),
       event: (event, time) => this.#event(event, time),
-      usage: (sample) => {
+      usage: (read) => {
+        const sample = { ...read, time: read.time + clockLeadMs() };
         this.#usage = sample;
         if (this.hasSynced) this.#tell((observer) => observer.usage?.(sample));
       },
@@ -106,7 +108,7 @@ export class ObservedCluster {
     return this.source.watch(sink, { usageIntervalMs: this.usageIntervalMs, signal });
   }
 
-  #now(time = Date.now()): number {
+  #now(time = steadyNow()): number {
     return (this.#time = Math.max(this.#time, time));
   }
 

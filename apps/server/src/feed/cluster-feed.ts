@@ -3,6 +3,7 @@ import type { Server, Socket } from 'socket.io';
 import type { Cluster } from '@bayplan/api/clusters';
 import type { Batch, FeedChange, FeedEvents, Subscription, Sync, Topic } from '@bayplan/api/feed';
 import { formatTime, type NumberedChange } from '@bayplan/cluster';
+import { steadyNow } from '../clock';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import { BatchLog, weightOf } from './batch-log';
 import { describeChange } from './describe-change';
@@ -71,7 +72,12 @@ export class ClusterFeed implements ClusterObserver {
   /** Returns the batch that will carry the news, unless nobody is listening. */
   announce(topic?: Topic) {
     if (this.#clients.size === 0 && performance.now() - this.#lastDeparture > RESUMABLE_MS) return this.#log.skip();
-    this.#next ??= { topics: new Set(), changes: [], withStatus: false, timer: setTimeout(() => this.#flush(), BATCH_DELAY_MS) };
+    this.#next ??= {
+      topics: new Set(),
+      changes: [],
+      withStatus: false,
+      timer: setTimeout(() => this.#flush(), BATCH_DELAY_MS),
+    };
     if (topic) this.#next.topics.add(topic);
     return this.#next;
   }
@@ -114,7 +120,7 @@ export class ClusterFeed implements ClusterObserver {
   #sync(client: Client, reason: Sync['reason']): void {
     client.overtaken = false;
     const position = { epoch: this.#epoch, seq: this.#log.seq };
-    client.socket.emit('sync', { reason, ...position, time: formatTime(Date.now()), cluster: this.status() });
+    client.socket.emit('sync', { reason, ...position, time: formatTime(steadyNow()), cluster: this.status() });
     void client.socket.join(this.#roomFor(client.wantsChanges));
     this.onSync(reason);
   }
@@ -125,7 +131,7 @@ export class ClusterFeed implements ClusterObserver {
     this.#next = undefined;
     clearTimeout(timer);
     const cluster = withStatus ? this.status() : undefined;
-    const batch = this.#log.append({ time: formatTime(Date.now()), topics: [...topics], changes, cluster });
+    const batch = this.#log.append({ time: formatTime(steadyNow()), topics: [...topics], changes, cluster });
     this.#broadcast(batch, true);
     this.#broadcast(withoutChanges(batch), false);
   }

@@ -48,7 +48,7 @@ export class FindingDetails {
   recent(id: string, context: DetailContext): Promise<Finding | undefined> {
     const known = this.#checks.get(id);
     const life = known?.revision === context.view.revision ? FIX_LIFE_MS.unchanged : FIX_LIFE_MS.changed;
-    return known && Date.now() - known.finishedAt < life ? known.finding : this.fresh(id, context);
+    return known && performance.now() - known.finishedAt < life ? known.finding : this.fresh(id, context);
   }
 
   async fresh(id: string, context: DetailContext): Promise<Finding | undefined> {
@@ -60,7 +60,7 @@ export class FindingDetails {
     remember(this.#checks, id, check);
     try {
       await finding;
-      check.finishedAt = Date.now();
+      check.finishedAt = performance.now();
       return finding;
     } catch (error) {
       this.forget(id);
@@ -76,14 +76,14 @@ export class FindingDetails {
   async #explain(judged: JudgedFinding, context: DetailContext): Promise<Explained> {
     const premises = premisesOf(context.view, judged);
     const known = this.#replays.get(judged.id);
-    if (known && Date.now() - known.time < CAUSE_LIFE_MS && sameContent(known.premises, premises))
+    if (known && performance.now() - known.time < CAUSE_LIFE_MS && sameContent(known.premises, premises))
       return known.explained;
     try {
       // What the objects alone show is cheap to have again, and the history may be back by then.
       let isReplayed = true;
       const explained = await causesOf(judged, { ...context, onUnrecorded: () => (isReplayed = false) });
       if (premises && isReplayed && explained.causes.every(({ code }) => code !== 'unknown')) {
-        remember(this.#replays, judged.id, { premises, time: Date.now(), explained });
+        remember(this.#replays, judged.id, { premises, time: performance.now(), explained });
       }
       return explained;
     } catch (err) {

@@ -3,6 +3,7 @@ import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { affordableDetails, type DetailContext } from '@bayplan/analysis/details';
 import { allFindings, withoutDetails, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
 import type { ClusterView } from '@bayplan/cluster';
+import { steadyNow } from '../clock';
 import { Clusters } from '../clusters/clusters';
 import { Moments, type Moment } from '../clusters/moments';
 import type { ObservedCluster } from '../clusters/observed-cluster';
@@ -113,7 +114,7 @@ export class FindingsService implements OnModuleDestroy {
       recentPeaks: at === undefined ? this.rollups.recentPeaksOf(cluster) : undefined,
       recentLosses: at === undefined ? this.#of(cluster).live.recentLosses : undefined,
       past,
-      at: at ?? lastSeen ?? Date.now(),
+      at: at ?? lastSeen ?? steadyNow(),
       kubeContext: cluster.source.context,
       // Short works in a row would otherwise hold the event loop between them.
       run: (work) => nextTurn().then(() => runInSlices(work)),

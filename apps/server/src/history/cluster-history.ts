@@ -9,6 +9,7 @@ import {
   type Lease,
   type Retention,
 } from '@bayplan/history';
+import { steadyNow } from '../clock';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { Outgrowth } from './outgrowth';
@@ -21,8 +22,6 @@ const LEAST_PRUNE_PAUSE_MS = 10_000;
 const MOST_PRUNE_PAUSE_MS = 300_000;
 /** Pruning pauses this many times as long as it took. */
 const PRUNE_PAUSE_FACTOR = 50;
-/** A server that takes longer than this to renew a lease is taken to hang. */
-const HANG_MS = 10_000;
 
 type LeaseListener = (lease: Lease | undefined) => void;
 type Pruner = (lease: Lease, before: number) => Promise<unknown>;
@@ -44,6 +43,7 @@ export class ClusterHistory {
   /** Set while the demo makes up its past. */
   #madeUpTime: number | undefined;
   #sizeBytes: number | undefined;
+  #overflowsLogged = 0;
 
   constructor(
     readonly cluster: ObservedCluster,
@@ -52,14 +52,24 @@ export class ClusterHistory {
     publicUrl: string | undefined,
   ) {
     const { log, view } = cluster;
-    this.recorder = new Recorder({ database, view, now: () => this.#madeUpTime ?? Date.now() });
+    this.recorder = new Recorder({ database, view, now: () => this.#madeUpTime ?? steadyNow() });
     this.hasRole = new Promise((resolve) => (this.#resolveRole = resolve));
     this.#tenure = new Tenure(cluster, database, publicUrl, () => this.#tenureChanged());
     const prunePause = (tookMs: number) =>
       Math.min(MOST_PRUNE_PAUSE_MS, Math.max(LEAST_PRUNE_PAUSE_MS, tookMs * PRUNE_PAUSE_FACTOR));
     this.#routines = {
-      flush: new Routine('record changes', log, () => this.#flush(), (tookMs) => Math.max(0, FLUSH_MS - tookMs)),
-      checkpoint: new Routine('write a checkpoint', log, () => this.recorder.checkpoint(), () => CHECKPOINT_CHECK_MS),
+      flush: new Routine(
+        'record changes',
+        log,
+        () => this.#flush(),
+        (tookMs) => Math.max(0, FLUSH_MS - tookMs),
+      ),
+      checkpoint: new Routine(
+        'write a checkpoint',
+        log,
+        () => this.recorder.checkpoint(),
+        () => CHECKPOINT_CHECK_MS,
+      ),
       prune: new Routine('prune the history', log, () => this.#prune(), prunePause),
     };
     cluster.observe(this.#observer());
@@ -99,9 +109,7 @@ export class ClusterHistory {
 
   /** Why the history cannot be read just now. */
   get obstacle(): string | undefined {
-    const { routine } = this.#tenure;
-    if (!this.database.embedded && routine.busyForMs > HANG_MS) return `${this.database.description} does not answer`;
-    return routine.fault ?? (this.#reader ? undefined : 'Bayplan is still starting');
+    return this.#tenure.routine.fault ?? (this.#reader ? undefined : 'Bayplan is still starting');
   }
 
   /** What led up to the live view; undefined while the database is down. */
@@ -192,6 +200,10 @@ export class ClusterHistory {
   }
 
   async #flush(): Promise<void> {
+    if (this.#overflowsLogged < this.recorder.overflows) {
+      this.#overflowsLogged = this.recorder.overflows;
+      this.cluster.log.warn('Too many changes waited for the database, and were dropped. The history will have a gap.');
+    }
     await this.recorder.flush();
     if (!this.database.embedded || this.cluster.source.origin !== 'cluster') return;
     const warning = this.#outgrowth.check(performance.now(), this.#sizeBytes ?? 0, this.recorder.overflows);
@@ -202,7 +214,7 @@ export class ClusterHistory {
     const { database, recorder, lease } = this;
     if (!lease || this.#madeUpTime !== undefined) return;
     const pruning = { database, recorder, lease, signal: this.#stop.signal };
-    const { sizeBytes, othersBefore } = await applyRetention(pruning, this.retention, Date.now());
+    const { sizeBytes, othersBefore } = await applyRetention(pruning, this.retention, steadyNow());
     this.#sizeBytes = sizeBytes;
     for (const prune of this.#pruners) await prune(lease, othersBefore);
   }

@@ -2,6 +2,7 @@ import { differencesBetween, type Difference } from '@bayplan/analysis/diff';
 import type { Diff, DiffQuery } from '@bayplan/api/history';
 import { formatTime } from '@bayplan/cluster';
 import type { HistoryReader } from '@bayplan/history';
+import { steadyNow } from '../clock';
 import { pageOf } from '../http/paging';
 import { runInSlices } from '../run-in-slices';
 import { describeGap } from './describe';
@@ -12,7 +13,7 @@ const keyOf = ({ kind, namespace, name, change }: Difference) =>
   `${kind === 'Node' ? 0 : kind === 'Pod' ? 2 : 1} ${namespace ?? ''} ${name} ${kind} ${change}`;
 
 export async function diffOf(reader: HistoryReader, query: DiffQuery, signal: AbortSignal): Promise<Diff> {
-  const now = Date.now();
+  const now = steadyNow();
   const { from = now, to = now } = askedRange(query);
   const [before, after] = [await reader.at(from, now, signal), await reader.at(to, now, signal)];
   const differences = await runInSlices(differencesBetween(before, after, query.namespace), signal);

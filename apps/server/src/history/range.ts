@@ -1,6 +1,7 @@
 import type { RangeQuery } from '@bayplan/api/history';
 import { formatTime, UserError } from '@bayplan/cluster';
 import type { Extent, HistoryReader } from '@bayplan/history';
+import { steadyNow } from '../clock';
 
 /** Nothing is recorded outside these years, and the database refuses some times that are. */
 export const bounded = (time: number): number => Math.min(Math.max(time, 0), Date.UTC(9999, 0));
@@ -23,7 +24,7 @@ export async function keptRange(
   const extent = await reader.extent();
   if (!extent) throw new UserError('Nothing has been recorded of this cluster yet.');
   const { keptFrom } = extent;
-  const now = Math.max(Date.now(), extent.lastTime, keptFrom);
+  const now = Math.max(steadyNow(), extent.lastTime, keptFrom);
   const [from, to] = [Math.max(asked.from ?? keptFrom, keptFrom), Math.min(asked.to ?? now, now)];
   if (from <= to) return { extent, from, to };
   throw new UserError(`That range is outside the history, which runs from ${formatTime(keptFrom)} until now.`);

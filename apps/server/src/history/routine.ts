@@ -5,7 +5,6 @@ import { messageOf } from '@bayplan/cluster';
 export class Routine {
   #timer: NodeJS.Timeout | undefined;
   #running: Promise<void> | undefined;
-  #startedAt = 0;
   #again = false;
   #stopped = false;
   #fault: string | undefined;
@@ -28,10 +27,6 @@ export class Routine {
     return this.#faults;
   }
 
-  get busyForMs(): number {
-    return this.#running ? performance.now() - this.#startedAt : 0;
-  }
-
   /** Starts it, or cuts the pause short. */
   runSoon(): void {
     if (this.#stopped) return;
@@ -48,7 +43,7 @@ export class Routine {
   }
 
   async #run(): Promise<void> {
-    this.#startedAt = performance.now();
+    const startedAt = performance.now();
     try {
       await this.task();
       if (this.#fault) this.log.info(`Can ${this.action} again`);
@@ -59,7 +54,7 @@ export class Routine {
       this.#fault = fault;
       this.#faults++;
     }
-    const pauseMs = this.#again ? 0 : this.pauseMs(this.busyForMs);
+    const pauseMs = this.#again ? 0 : this.pauseMs(performance.now() - startedAt);
     this.#running = undefined;
     if (!this.#stopped) this.#timer = setTimeout(() => this.runSoon(), pauseMs).unref();
   }

@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import { clusterSchema } from '@bayplan/api/clusters';
+import { clockLeadMs } from '../clock';
 import type { Clusters } from '../clusters/clusters';
 
 // promtool refuses these, since they are gauges with a counter's suffix.
@@ -23,6 +24,16 @@ export function createRegistry({ all }: Clusters): Registry {
             this.set({ cluster: cluster.name, state }, Number(cluster.state === state));
           }
         }
+      },
+    }),
+  );
+  registry.registerMetric(
+    new Gauge({
+      name: 'bayplan_clock_lead_seconds',
+      help: "How far Bayplan's times are ahead of the system's clock, after that has stepped back",
+      registers: [],
+      collect() {
+        this.set(clockLeadMs() / 1000);
       },
     }),
   );

@@ -3,6 +3,7 @@ import { Injectable, ServiceUnavailableException, type BeforeApplicationShutdown
 import { PACKING_STEP_MS, startOf } from '@bayplan/analysis/rollups';
 import type { RecentPeaks } from '@bayplan/analysis/usage';
 import { messageOf, type ClusterView, type UsageSample } from '@bayplan/cluster';
+import { steadyNow } from '../clock';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { ClusterHistory } from '../history/cluster-history';
@@ -51,7 +52,7 @@ export class Rollups implements BeforeApplicationShutdown {
         if (!lease || !cluster.hasSynced) return;
         // What waits may overlap the last holder's readings, and would then take the coming ones down with it.
         void flush(kept);
-        kept.collector.synced(Date.now());
+        kept.collector.synced(steadyNow());
       });
     }
     this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();

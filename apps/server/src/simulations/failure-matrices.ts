@@ -2,6 +2,7 @@ import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { failureMatrix } from '@bayplan/analysis/simulation';
 import type { FailureMatrix } from '@bayplan/api/simulation';
 import { formatTime } from '@bayplan/cluster';
+import { steadyNow } from '../clock';
 import { Moments, type Moment } from '../clusters/moments';
 import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
@@ -54,7 +55,7 @@ export class FailureMatrices implements BeforeApplicationShutdown {
     this.#shutdown.abort();
   }
 
-  async #compute({ view, at = Date.now() }: Moment, signal: AbortSignal): Promise<FailureMatrix> {
+  async #compute({ view, at = steadyNow() }: Moment, signal: AbortSignal): Promise<FailureMatrix> {
     return { at: formatTime(at), ...(await runInSlices(failureMatrix(view.fork(), this.settings.scheduler), signal)) };
   }
 }

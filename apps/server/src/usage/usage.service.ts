@@ -22,6 +22,7 @@ import type {
   WorkloadUsageQuery,
 } from '@bayplan/api/usage';
 import { workloadKey, type ClusterView, type Resources, type WorkloadRef } from '@bayplan/cluster';
+import { steadyNow } from '../clock';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { Moment } from '../clusters/moments';
 import { pageOf } from '../http/paging';
@@ -95,7 +96,7 @@ export class UsageService {
     const rollups = await this.rollups.of(cluster);
     const base = { view, usage, allocatable: allocatableOfCluster(view), kubeContext: cluster.source.context };
     return rollups
-      ? { rollups, context: { ...base, period: periodOf(periodMs, at, Date.now()) } satisfies UsageContext }
+      ? { rollups, context: { ...base, period: periodOf(periodMs, at, steadyNow()) } satisfies UsageContext }
       : { rollups, context: { ...base, period: undefined } satisfies UsageContext };
   }
 }

@@ -26,14 +26,14 @@ export class Channel {
 
   async #sendInTurn(message: { id: string; body: string }, signal: AbortSignal): Promise<Outcome | undefined> {
     if (this.#gone) return this.#gone;
-    if (this.#freeAt > Date.now()) await pause(this.#freeAt - Date.now(), signal);
+    if (this.#freeAt > performance.now()) await pause(this.#freeAt - performance.now(), signal);
     if (signal.aborted) return undefined;
     const cutOff = new AbortController();
     const cutOffSoon = () => void setTimeout(() => cutOff.abort(), STOP_GRACE_MS).unref();
     signal.addEventListener('abort', cutOffSoon);
     const outcome = await this.postTo(this.receiver, message, cutOff.signal);
     signal.removeEventListener('abort', cutOffSoon);
-    this.#freeAt = Date.now() + FORMATS[this.receiver.type].spacingMs;
+    this.#freeAt = performance.now() + FORMATS[this.receiver.type].spacingMs;
     if (outcome.result === 'gone') {
       this.#gone = { ...outcome, error: `${outcome.error}; nothing more is sent to it until Bayplan restarts` };
     }

@@ -52,7 +52,7 @@ export class Courier {
       }
       // Only with nothing queued, or it could overtake a message. A database that is down must not resolve anything.
       await this.#resend(signal);
-      await pause(Math.min(restMs, this.#resendAt - Date.now()), this.#woken.signal);
+      await pause(Math.min(restMs, this.#resendAt - performance.now()), this.#woken.signal);
     }
   }
 
@@ -65,12 +65,12 @@ export class Courier {
     }
     const outcome = await channel.send(message, signal);
     if (!outcome) return;
-    const time = Date.now();
+    const [time, answeredAt] = [Date.now(), performance.now()];
     const sequel = sequelOf(message, outcome, time);
     onAttempt(sequel);
     const error = sequel.state === 'delivered' ? undefined : sequel.error;
     await this.#record({ messageId, state: sequel.state, attempts: attempts + 1, time, error }, signal);
-    if (sequel.state === 'queued') await pause(time + sequel.delayMs - Date.now(), signal);
+    if (sequel.state === 'queued') await pause(answeredAt + sequel.delayMs - performance.now(), signal);
   }
 
   /** It persists, since a delivery that is not recorded would be repeated. */
@@ -90,10 +90,10 @@ export class Courier {
   async #resend(signal: AbortSignal): Promise<void> {
     const { channel, standing, onAttempt } = this.options;
     const format = FORMATS[channel.receiver.type];
-    const now = Date.now();
-    if (now < this.#resendAt) return;
-    this.#resendAt = now + (format.resendMs ?? Infinity);
+    if (performance.now() < this.#resendAt) return;
+    this.#resendAt = performance.now() + (format.resendMs ?? Infinity);
     if (!format.resendMs) return;
+    const now = Date.now();
     let error: string | undefined;
     for (const { body } of format.render(standing(now))) {
       const outcome = await channel.send({ id: 'resend', body }, signal);
@@ -104,6 +104,6 @@ export class Courier {
     }
     this.resendError = error;
     this.#resendFailures = error ? this.#resendFailures + 1 : 0;
-    if (error) this.#resendAt = Date.now() + backoffMs(this.#resendFailures);
+    if (error) this.#resendAt = performance.now() + backoffMs(this.#resendFailures);
   }
 }

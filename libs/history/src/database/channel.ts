@@ -14,11 +14,11 @@ function workerChannel(): Channel {
   let lastId = 0;
   let ended: Reply | undefined;
   const endWith = (error: unknown) => {
-    ended ??= { failure: toFailure(error) };
+    ended ??= { failure: toFailure(error), isFatal: true };
     for (const resolve of waiting.values()) resolve(ended);
     waiting.clear();
   };
-  worker.on('error', endWith).on('exit', () => endWith(new Error('The database is closed.')));
+  worker.on('error', endWith).on('exit', () => endWith(new Error('its thread has ended')));
   worker.on('message', ({ id, reply }: { id: number; reply: Reply }) => {
     waiting.get(id)?.(reply);
     waiting.delete(id);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stores } from '../stores';
-import { openChannel } from './channel';
+import { Connection } from './connection';
 import { fromFailure } from './errors';
-import type { Request } from './host';
+import type { Reply } from './host';
 import { describeLocation, type DatabaseLocation } from './location';
 
 export interface Database extends Stores {
@@ -27,28 +27,34 @@ const withMembers = <T extends object>(known: T, make: (name: string) => unknown
       typeof name !== 'string' || name in target || isProbe(name) ? Reflect.get(target, name) : make(name),
   });
 
+function valueOf(reply: Reply): unknown {
+  if ('failure' in reply) throw fromFailure(reply.failure);
+  return reply.value;
+}
+
 /** Begins to connect and migrate. Calls wait for that. */
 export function connectDatabase(location: DatabaseLocation): Database {
   const description = describeLocation(location);
   const embedded = location === 'memory' || 'dataDir' in location;
-  const channel = openChannel();
-  const ask = async (request: Request) => {
-    const reply = await (await channel).send(request);
-    if ('failure' in reply) throw fromFailure(reply.failure);
-    return reply.value;
-  };
-  const opened = ask({ type: 'open', location }).then(() => {});
-  const settled = opened.catch(() => {});
+  const connection = new Connection(location);
+  const opened = connection.opened.then((reply) => void valueOf(reply));
+  // Not every caller looks at it.
+  opened.catch(() => {});
 
   const shutDown = async () => {
-    const closed = settled.then(() => ask({ type: 'close' })).catch(() => {});
+    const closed = connection.close();
     await (embedded ? closed : Promise.race([closed, sleep(SERVER_CLOSE_MS, undefined, { ref: false })]));
-    await (await channel).end();
+    await connection.end();
   };
   let closing: Promise<void> | undefined;
   const own = { embedded, description, opened, close: () => (closing ??= shutDown()) };
   return withMembers(own, (store) =>
-    withMembers({}, (method) => (...args: unknown[]) => opened.then(() => ask({ type: 'call', store, method, args }))),
+    withMembers(
+      {},
+      (method) =>
+        (...args: unknown[]) =>
+          opened.then(() => connection.send({ type: 'call', store, method, args })).then(valueOf),
+    ),
   ) as Database;
 }
 

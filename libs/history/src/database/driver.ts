@@ -9,6 +9,10 @@ export interface Session {
 /** What differs between the embedded database and a server. */
 export interface Driver {
   readonly adapter: NonNullable<Prisma.PrismaClientOptions['adapter']>;
+  /** Set while calls would only wait in vain. */
+  readonly outage?: Error | undefined;
+  /** The database has stopped, and must be opened anew. */
+  readonly hasCrashed?: boolean;
   withSession<T>(use: (session: Session) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }

@@ -1,20 +1,24 @@
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
 import { PrismaPGlite } from 'pglite-prisma-adapter';
 import type { Driver } from './driver';
 import { lockFolder } from './folder-lock';
+import { GuardedPGlite } from './guarded-pglite';
 import { filesIn } from './location';
 
 const SETTINGS = ['shared_buffers=32MB', 'timezone=UTC', 'min_wal_size=32MB', 'max_wal_size=128MB'];
 const CHECKPOINT_EVERY_MS = 60_000;
 const CHECKPOINTS_PER_VACUUM = 5;
 
-const start = (dataDir?: string) =>
-  PGlite.create({ dataDir, startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((line) => ['-c', line])] });
+async function start(dataDir?: string): Promise<GuardedPGlite> {
+  const startParams = [...GuardedPGlite.defaultStartParams, ...SETTINGS.flatMap((line) => ['-c', line])];
+  const database = new GuardedPGlite({ dataDir, startParams });
+  await database.waitReady;
+  return database;
+}
 
-async function startIn(folder: string): Promise<PGlite> {
+async function startIn(folder: string): Promise<GuardedPGlite> {
   const files = filesIn(folder);
   // A first start that was cut short leaves files that PostgreSQL cannot open, and that hold nothing yet.
   const unfinished = join(folder, 'initialising');
@@ -26,7 +30,7 @@ async function startIn(folder: string): Promise<PGlite> {
 }
 
 /** PGlite has no autovacuum and no checkpointer. */
-function keepTidy(database: PGlite): NodeJS.Timeout {
+function keepTidy(database: GuardedPGlite): NodeJS.Timeout {
   let rounds = 0;
   const tidy = async () => {
     if (++rounds % CHECKPOINTS_PER_VACUUM === 0) await database.exec('VACUUM (ANALYZE)');
@@ -36,10 +40,13 @@ function keepTidy(database: PGlite): NodeJS.Timeout {
   return setInterval(() => void tidy().catch(() => {}), CHECKPOINT_EVERY_MS).unref();
 }
 
-function driverFor(database: PGlite, unlock?: () => Promise<void>): Driver {
+function driverFor(database: GuardedPGlite, unlock?: () => Promise<void>): Driver {
   const timer = keepTidy(database);
   return {
     adapter: new PrismaPGlite(database),
+    get hasCrashed() {
+      return database.hasCrashed;
+    },
     withSession: (use) =>
       use({
         run: (script) => database.exec(script),
@@ -47,7 +54,7 @@ function driverFor(database: PGlite, unlock?: () => Promise<void>): Driver {
       }),
     async close() {
       clearInterval(timer);
-      await database.close().finally(unlock);
+      await (database.hasCrashed ? unlock?.() : database.close().finally(unlock));
     },
   };
 }

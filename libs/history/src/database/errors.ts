@@ -35,5 +35,7 @@ export const toFailure = (error: unknown): Failure => ({
   message: causeOf(error),
 });
 
+export const asDatabaseFailure = ({ message }: Failure): Failure => ({ classIndex: -1, message });
+
 export const fromFailure = ({ classIndex, message }: Failure): Error =>
   new (CLASSES[classIndex] ?? DatabaseError)(classIndex < 0 ? `The database failed: ${message}` : message);

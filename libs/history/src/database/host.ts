@@ -11,7 +11,8 @@ export type Request =
   | { readonly type: 'call'; readonly store: string; readonly method: string; readonly args: unknown[] }
   | { readonly type: 'close' };
 
-export type Reply = { readonly value: unknown } | { readonly failure: Failure };
+/** After a fatal failure, no call to that host can succeed. */
+export type Reply = { readonly value: unknown } | { readonly failure: Failure; readonly isFatal?: boolean };
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
@@ -24,13 +25,14 @@ export class Host {
     try {
       return { value: await this.#carryOut(request) };
     } catch (error) {
-      return { failure: toFailure(error) };
+      return { failure: toFailure(error), isFatal: this.#driver?.hasCrashed };
     }
   }
 
   #carryOut(request: Request): unknown {
     if (request.type === 'open') return this.#open(request.location);
     if (request.type === 'close') return this.#driver?.close();
+    if (this.#driver?.outage) throw this.#driver.outage;
     const store = this.#stores.get(request.store) as Methods | undefined;
     const method = store?.[request.method];
     if (!method) throw new Error(`There is no store method ${request.store}.${request.method}.`);

@@ -1,6 +1,7 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import pg from 'pg';
 import type { Driver } from './driver';
+import { Watchdog } from './watchdog';
 
 const ignore = () => {};
 
@@ -12,12 +13,23 @@ export function serverDriver(url: string): Driver {
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   };
+  const watchdog = new Watchdog();
   // Idle sessions stay open: they are what tells a standby that a lease's holder is alive.
-  const pool = new pg.Pool({ ...connection, max: 8, idleTimeoutMillis: 0, query_timeout: 60_000 });
+  const pool = new pg.Pool({
+    ...connection,
+    max: 8,
+    idleTimeoutMillis: 0,
+    query_timeout: 60_000,
+    stream: watchdog.createSocket,
+  });
+  watchdog.watch(pool);
   // A connection that breaks fails its next query; without listeners it would end the process.
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   return {
     adapter: new PrismaPg(pool),
+    get outage() {
+      return watchdog.fault;
+    },
     // Outside the pool and its timeout: a migration or an import may take long.
     async withSession(use) {
       const client = new pg.Client(connection).on('error', ignore);
@@ -32,6 +44,9 @@ export function serverDriver(url: string): Driver {
         await client.end();
       }
     },
-    close: () => pool.end(),
+    close() {
+      watchdog.stop();
+      return pool.end();
+    },
   };
 }

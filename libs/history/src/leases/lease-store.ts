@@ -90,7 +90,7 @@ export class LeaseStore {
   /** False where it has passed to another process. One that ran out and was not taken is still good. */
   async renew({ clusterId, epoch }: Lease, termMs = DEFAULT_TERM_MS): Promise<boolean> {
     const renewed = await this.#prisma.$executeRaw`
-      UPDATE leases SET expires_at = ${inMs(termMs)}
+      UPDATE leases SET expires_at = ${inMs(termMs)}, holder_key = ${this.#holderKey}
       WHERE cluster_id = ${clusterId} AND epoch = ${epoch} AND ${this.#showAlive}`;
     return renewed > 0;
   }
