@@ -16,6 +16,25 @@ const SCENES: { source(): string[]; shots: Shot[] }[] = [
     source: () => ['--demo'],
     shots: [
       { name: 'map' },
+      {
+        name: 'workload',
+        async prepare(page) {
+          await page.getByRole('link', { name: 'Workloads' }).click();
+          await page.getByRole('link', { name: 'thumbnailer', exact: true }).click();
+          await page.getByRole('slider', { name: 'Replicas by zone' }).waitFor();
+        },
+      },
+      {
+        name: 'why-here',
+        dark: true,
+        async prepare(page) {
+          await page.getByRole('link', { name: 'Workloads' }).click();
+          await page.getByLabel('Filter by name').fill('mailer');
+          await page.getByRole('link', { name: 'mailer', exact: true }).click();
+          await page.getByRole('table', { name: 'Pods' }).getByRole('link').first().click();
+          await page.getByLabel('Filter funnel').waitFor();
+        },
+      },
       { name: 'map-finding', dark: true, prepare: (page) => page.getByTestId('verdict').getByRole('link').click() },
       { name: 'map-pending', prepare: (page) => page.getByLabel('Pending pods').getByRole('link').first().click() },
     ],

@@ -2,7 +2,7 @@
 import { computed } from 'vue';
 import { useCluster } from '../data/cluster';
 import { usePages } from '../data/use-api';
-import { SEVERITY_LABELS } from '../findings/wording';
+
 import FilterBar from '../ui/FilterBar.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -17,11 +17,15 @@ const STATES = [
   { value: 'open', label: 'Open' },
   { value: 'all', label: 'Open and past' },
 ] as const;
-const SEVERITIES = Object.entries({ '': 'All', ...SEVERITY_LABELS }).map(([value, label]) => ({ value, label }));
+const SEVERITIES = [
+  { value: '', label: 'All' },
+  { value: 'warning', label: 'Warning and worse' },
+  { value: 'critical', label: 'Critical' },
+] as const;
 
 const cluster = useCluster();
 const state = useQuery('state', 'open', ['open', 'all']);
-const severity = useQuery<string>('severity', '', Object.keys(SEVERITY_LABELS));
+const severity = useQuery('severity', '', ['', 'warning', 'critical']);
 const namespace = useQuery('namespace');
 const filtered = computed(() => Boolean(severity.value || namespace.value));
 const alerts = usePages(

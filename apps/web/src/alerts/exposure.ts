@@ -14,13 +14,13 @@ export const usePeriod = () =>
 
 export const formatMinutes = (minutes: number): string => formatDuration(minutes * MINUTE);
 
-/** "One node 3h, single replica 20m". */
+/** "one node for 3h, single replica for 20m". */
 export const describeRisks = ({ minutesByRisk }: WorkloadExposure): string =>
   (Object.entries(minutesByRisk) as [Risk, number][])
     .filter(([, minutes]) => minutes > 0)
     .sort(([, a], [, b]) => b - a)
-    .map(([risk, minutes]) => `${RISK_LABELS[risk]} ${formatMinutes(minutes)}`)
-    .join(' · ');
+    .map(([risk, minutes]) => `${RISK_LABELS[risk].toLowerCase()} for ${formatMinutes(minutes)}`)
+    .join(', ');
 
 export const describeCoverage = ({ observedMinutes, unobservedMinutes }: Exposure): string =>
   `${formatMinutes(observedMinutes)} of the period was observed${unobservedMinutes < 1 ? '' : '; the rest counts as neither safe nor exposed'}.`;

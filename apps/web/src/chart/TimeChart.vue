@@ -81,7 +81,7 @@ watch(
   <figure class="stack">
     <figcaption class="row small">
       <span class="title">{{ label }}</span>
-      <span v-if="pointed !== undefined" class="push faint figure truncate">{{ reading.when }}</span>
+      <span class="push faint figure truncate">{{ reading.when }}</span>
     </figcaption>
     <p v-if="steps.length < 2" class="none faint small" :style="{ height: `${height}px` }">
       Nothing was recorded in this period.

@@ -90,7 +90,6 @@ export function draw(host: HTMLElement, drawing: Drawing): () => void {
           dash: dashed ? [5, 4] : undefined,
           width: 1.5,
           points: { show: false },
-          paths: UPlot.paths.stepped?.({ align: 1 }),
         })),
       ],
       bands: stacked ? drawing.lines.slice(1).map((_, index) => ({ series: [index + 2, index + 1] })) : [],
@@ -102,7 +101,11 @@ export function draw(host: HTMLElement, drawing: Drawing): () => void {
         ],
       },
     },
-    [[...times], ...drawing.lines.map(({ heights }) => heights)],
+    // Each step is given by both its ends, so that one before a gap keeps its full width.
+    [
+      times.slice(1).flatMap((end, index) => [times[index] ?? end, end - 0.5]),
+      ...drawing.lines.map(({ heights }) => heights.slice(0, -1).flatMap((level) => [level, level])),
+    ],
     host,
   );
   return () => plot.destroy();

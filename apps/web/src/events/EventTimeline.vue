@@ -76,18 +76,17 @@ function onMap({ time, type, pod, node, workload }: HistoryEvent) {
             <p class="wrap">
               {{ event.message }}
               <UiTag v-if="event.type === 'gap'">Gap</UiTag>
-              <UiTag v-if="event.kubernetes">
-                {{ event.kubernetes.reason }}{{ event.kubernetes.count > 1 ? ` × ${event.kubernetes.count}` : '' }}
-              </UiTag>
+              <UiTag v-if="event.kubernetes && event.kubernetes.count > 1">{{ event.kubernetes.count }} times</UiTag>
               <UiTag v-if="event.inferred">Inferred: it happened before this</UiTag>
+              {{ ' '
+              }}<RouterLink
+                v-if="event.type === 'pod-bound' && event.pod && !pod"
+                class="link small"
+                :to="links.page(podSubject(event.pod), { uid: event.pod.uid ?? undefined })"
+              >
+                Why here?
+              </RouterLink>
             </p>
-            <RouterLink
-              v-if="event.type === 'pod-bound' && event.pod && !pod"
-              class="link small"
-              :to="links.page(podSubject(event.pod), { uid: event.pod.uid ?? undefined })"
-            >
-              Why here?
-            </RouterLink>
           </li>
         </ol>
       </div>
@@ -103,7 +102,7 @@ h3 {
 }
 li {
   display: grid;
-  grid-template-columns: auto auto minmax(0, 1fr) auto;
+  grid-template-columns: auto auto minmax(0, 1fr);
   align-items: baseline;
   gap: 10px;
   padding: 6px 0;
@@ -111,6 +110,9 @@ li {
 }
 li > svg {
   translate: 0 2px;
+}
+p > a {
+  white-space: nowrap;
 }
 .gap {
   background: repeating-linear-gradient(135deg, var(--track) 0 1px, transparent 1px 6px);

@@ -36,9 +36,9 @@ const pods = computed(() =>
         </ShareRow>
       </FirstFew>
       <p class="faint small wrap">
-        The mark is {{ formatCount(evidence.crowding.share) }}, the most that one
-        {{ domainNounOf(evidence.crowding.topologyKey) }} should hold, with
-        {{ formatCount(evidence.crowding.eligibleDomains) }} eligible.
+        With {{ formatCount(evidence.crowding.eligibleDomains) }} eligible, one
+        {{ domainNounOf(evidence.crowding.topologyKey) }} should hold at most
+        {{ formatCount(evidence.crowding.share) }}.
       </p>
     </div>
     <p v-for="(fault, index) in evidence.faults" :key="index" class="wrap">

@@ -62,11 +62,7 @@ function arrivalOf(createdAt: string | null) {
 </script>
 
 <template>
-  <PageLayout
-    :key="`${namespace}/${name}`"
-    :title="name"
-    :kicker="`${explanation.data?.node === null ? 'Why has it no node?' : 'Why here?'} Pod in ${namespace}`"
-  >
+  <PageLayout :key="`${namespace}/${name}`" :title="name" :kicker="`Pod in ${namespace}`">
     <template v-if="explanation.data" #summary>
       <UiTag v-if="standing" :tone="standing.tone">{{ standing.label }}</UiTag>
       <template v-if="explanation.data.node">

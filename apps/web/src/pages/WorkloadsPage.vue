@@ -59,10 +59,9 @@ const spreadColumns = (noun: 'node' | 'zone', counts: 'byNode' | 'byZone'): Colu
   },
   {
     key: `${noun}-skew`,
-    label: 'Skew',
-    csvLabel: `Skew by ${noun}`,
+    label: noun === 'node' ? 'Node skew' : 'Zone skew',
     numeric: true,
-    width: 68,
+    width: 96,
     value: (row) => row[`${noun}Spread`]?.skew ?? null,
   },
   {
@@ -106,8 +105,8 @@ const columns: Column<Workload>[] = [
 <template>
   <PageLayout title="Workloads" fill>
     <template #summary
-      >Skew is the fullest node's or zone's replicas less the emptiest's. The share in one is what a single failure
-      would take.</template
+      >Skew is the fullest node's or zone's replicas less the emptiest's. “In one” is the share of replicas that a
+      single failure would take.</template
     >
     <ResourceView v-slot="{ data }" :resource="workloads" what="the workloads">
       <FilterBar>

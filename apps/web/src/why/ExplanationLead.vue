@@ -46,9 +46,18 @@ const basis = computed(() => {
       <span class="wrap">{{ basis.text }}</span>
     </p>
     <div class="stack padded">
+      <h2 class="faint small question">
+        {{
+          explanation.node
+            ? 'Why here?'
+            : explanation.status === 'deleted'
+              ? 'Why did it get no node?'
+              : 'Why is it pending?'
+        }}
+      </h2>
       <p class="summary wrap">{{ explanation.summary }}</p>
       <UiNote v-if="explanation.agreement" class="soft" :severity="AGREEMENT_TONES[explanation.agreement.outcome]">
-        Self-check: {{ explanation.agreement.message }}
+        <strong>Self-check.</strong> {{ explanation.agreement.message }}
       </UiNote>
       <dl v-if="explanation.schedulerMessage || explanation.message || explanation.evidence.length > 0" class="facts">
         <template v-if="explanation.evidence.length > 0">
@@ -98,8 +107,15 @@ const basis = computed(() => {
 .recorded .basis strong {
   color: var(--accent);
 }
+strong {
+  font-weight: 560;
+}
 .supposed {
   border: 1px dashed var(--text-faint);
+}
+.question {
+  margin-bottom: -6px;
+  font-weight: 500;
 }
 .summary {
   max-width: 110ch;

@@ -21,6 +21,8 @@ const steps = computed(() => {
     decided: !byScore && step.plugin === props.explanation.decidingPlugin,
   }));
 });
+// Where at most one node is left, the filters decided together.
+const credit = computed(() => ((steps.value.at(-1)?.remaining ?? 0) > 1 ? 'Decided it' : 'Refused the most'));
 const widthOf = (nodes: number) => ({ width: `${(nodes / total.value) * 100}%` });
 </script>
 
@@ -36,7 +38,7 @@ const widthOf = (nodes: number) => ({ width: `${(nodes / total.value) * 100}%` }
         <div class="wrap">
           <p>
             {{ cause }} <span class="faint small">{{ plugin }}</span>
-            <UiTag v-if="decided" tone="accent">Decided it</UiTag>
+            <UiTag v-if="decided" tone="accent">{{ credit }}</UiTag>
           </p>
           <p v-for="{ reason, nodes } in reasons.slice(0, MOST_REASONS)" :key="reason" class="faint small">
             {{ formatCount(nodes) }} {{ reason }}

@@ -33,8 +33,9 @@ const unfolded = ref<string>();
           </button>
         </p>
         <ul>
-          <li v-for="({ plugin, message }, index) in refusals" :key="index" class="wrap">
-            {{ names.length > 1 ? 'Each' : 'It' }} {{ message }} <span class="faint small">{{ plugin }}</span>
+          <li v-for="({ plugin, message }, index) in refusals" :key="index" class="refusal">
+            <span class="wrap">{{ names.length > 1 ? 'Each' : 'It' }} {{ message }}.</span
+            ><span class="faint small">{{ plugin }}</span>
           </li>
         </ul>
       </li>
@@ -45,7 +46,7 @@ const unfolded = ref<string>();
 <style scoped>
 .group {
   display: grid;
-  grid-template-columns: minmax(0, 1fr) minmax(0, 2fr);
+  grid-template-columns: minmax(0, 1fr) minmax(0, 3fr);
   gap: 2px 16px;
 }
 .names {
@@ -54,7 +55,16 @@ const unfolded = ref<string>();
   align-content: start;
   gap: 4px 10px;
 }
-.group > ul > li + li {
+.refusal {
+  display: flex;
+  flex-wrap: wrap;
+  align-items: baseline;
+  gap: 0 16px;
+}
+.refusal > .wrap {
+  flex: 1 1 280px;
+}
+.refusal + .refusal {
   margin-top: 4px;
 }
 @media (width < 720px) {

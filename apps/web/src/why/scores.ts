@@ -20,20 +20,20 @@ export interface ScorePlugin {
 }
 
 /** The one that decided comes first, where its bars share a baseline, and those that made no difference last. */
-export function pluginsOf({ nodes, decidingPlugin }: Explanation): ScorePlugin[] {
+export function pluginsOf({ nodes, node: home, decidingPlugin }: Explanation): ScorePlugin[] {
+  // Some plugins both filter and score. Where the pod's own node is refused, it was the filter that decided.
+  const byFilter = nodes.some(({ name, feasible }) => name === home && !feasible);
   const scored = nodes.filter(({ feasible }) => feasible);
   const rankOf = ({ decided, even }: ScorePlugin) => (decided ? 0 : even ? 2 : 1);
-  return (
-    [...new Set(scored.flatMap(({ scores }) => Object.keys(scores)))]
-      .map((name) => ({
-        name,
-        ...(PLUGINS.get(name) ?? { meaning: name, colour: '--series-6' }),
-        even: new Set(scored.map(({ scores }) => scores[name])).size === 1,
-      }))
-      // A plugin that also filters may have decided as a filter, which its scores then say nothing about.
-      .map((plugin) => ({ ...plugin, decided: plugin.name === decidingPlugin && !plugin.even }))
-      .sort((a, b) => rankOf(a) - rankOf(b))
-  );
+  return [...new Set(scored.flatMap(({ scores }) => Object.keys(scores)))]
+    .map((name) => ({
+      name,
+      ...(PLUGINS.get(name) ?? { meaning: name, colour: '--series-6' }),
+      even: new Set(scored.map(({ scores }) => scores[name])).size === 1,
+    }))
+
+    .map((plugin) => ({ ...plugin, decided: plugin.name === decidingPlugin && !byFilter }))
+    .sort((a, b) => rankOf(a) - rankOf(b));
 }
 
 export interface RankedNode extends ExplainedNode {

@@ -49,7 +49,7 @@ const judged = computed(() =>
             :key="finding.id + fault"
             :to="links.page(findingSubject(finding))"
           >
-            <UiTag tone="warning">{{ FAULT_LABELS[fault] }}</UiTag>
+            <UiTag :tone="finding.severity === 'info' ? 'accent' : finding.severity">{{ FAULT_LABELS[fault] }}</UiTag>
           </RouterLink>
           <UiTag v-if="faults.length === 0" tone="good">No fault found</UiTag>
         </p>

@@ -95,8 +95,8 @@ i {
   background: var(--scale-3);
 }
 .over {
-  border: 2px solid var(--scale-3);
-  background: none;
+  border-radius: 50%;
+  background: var(--series-4);
 }
 .mark {
   width: 2px;
