@@ -13,6 +13,7 @@ export async function embedded(bench: Bench): Promise<void> {
       while (!(await Promise.race([over, sleep(500, false)]))) backlogsMs.push(await rig.backlogMs());
       await rig.caughtUp();
     });
+    await rig.requireNothingLost();
     bench.report({
       name: `Embedded database, ${whole(nodes)} nodes, ${whole(rate)} changes a second for ${duration(wallMs)}: backlog at worst`,
       ...atMost(Math.max(...backlogsMs), 5000, duration),

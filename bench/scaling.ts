@@ -6,10 +6,13 @@ async function measure(bench: Bench, rig: Rig) {
   const { rate } = bench.options;
   const { peakBytes } = await rig.probe('read');
   const play = (changes: number) => rig.api.order({ do: 'churn', rate, changes }).then(() => rig.caughtUp());
+  // Reading usage costs by the interval, and not by the change.
+  await rig.api.order({ do: 'usage', served: false });
   // The compiler has not seen this code run yet.
   await play(2 * rate);
   const changes = (rate * bench.briefMs) / 1000;
   const { cpuMs } = await rig.stretch('cost', () => play(changes));
+  await rig.api.order({ do: 'usage', served: true });
   return { startUpMs: rig.startUpMs, peakBytes, changeMicros: (1000 * cpuMs) / changes };
 }
 

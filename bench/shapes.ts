@@ -12,8 +12,8 @@ interface Case {
   shape: Shape;
   size: number;
   rate: number;
-  /** The findings that show it to have been judged, and how many more of them there must be. */
-  sign?: { rule: string; more: number; workload: string };
+  /** The last finding that it brings about. */
+  sign?: { rule: string; workload: string };
 }
 
 function casesOf(bench: Bench): Case[] {
@@ -26,21 +26,21 @@ function casesOf(bench: Bench): Case[] {
       shape: 'antiAffinity',
       size: nodes,
       rate,
-      sign: { rule: 'unschedulable', more: 1, workload: 'data/Deployment/edge' },
+      sign: { rule: 'unschedulable', workload: 'data/Deployment/edge' },
     },
     {
       name: `${whole(pending)} Pending pods`,
       shape: 'pending',
       size: pending,
       rate: BURST_RATE,
-      sign: { rule: 'unschedulable', more: pending / 10, workload: 'data/Deployment/hungry-0' },
+      sign: { rule: 'unschedulable', workload: `data/Deployment/hungry-${Math.ceil(pending / 10) - 1}` },
     },
     {
       name: 'A zone lost at once',
       shape: 'zoneLoss',
       size: 1,
       rate: BURST_RATE,
-      sign: { rule: 'replicas-lost', more: 1, workload: 'shop/Deployment/cart' },
+      sign: { rule: 'replicas-lost', workload: 'shop/Deployment/cart' },
     },
   ];
 }
@@ -49,15 +49,17 @@ export async function shapes(bench: Bench): Promise<void> {
   const rig = await bench.large();
   const { server, api } = rig;
   for (const { name, sign, ...order } of casesOf(bench)) {
-    const findings = () => rig.metric('bayplan_findings', `rule="${sign?.rule}"`);
-    const [known, earlier] = [await findings(), await rig.caughtUp()];
+    const findings = async (query: object) =>
+      (await server.get<{ items: unknown[] }>('findings', { ...sign, ...query })).items;
+    const earlier = await rig.caughtUp();
     let settlingMs, changes;
     const { delayP99Ms, delayMaxMs, cpuMs } = await rig.stretch(order.shape, async () => {
       await api.order({ do: 'shape', ...order });
       [settlingMs] = await timed(async () => {
         changes = (await rig.caughtUp()) - earlier;
-        const isJudged = async () => (await findings()) >= known + (sign?.more ?? 0);
-        await server.until('the findings', isJudged, { timeoutMs: 120_000, everyMs: 250 });
+        // The route answers once every workload that was touched has been judged again.
+        const judged = await findings({ details: false });
+        if (sign && judged.length === 0) throw new Error(`${sign.workload} has no ${sign.rule} finding`);
         await server.recorded();
       });
     });
@@ -67,17 +69,12 @@ export async function shapes(bench: Bench): Promise<void> {
       baseline: `${whole((1000 * cpuMs) / changes)} µs a change; delay ${duration(delayP99Ms)} at p99, ${duration(delayMaxMs)} at most`,
     });
     if (!sign) continue;
-    const asked = await rig.stretch(`${order.shape}-finding`, async () => {
-      const { items } = await server.get<{ items: unknown[] }>('findings', {
-        workload: sign.workload,
-        rule: sign.rule,
-      });
-      if (items.length === 0) throw new Error(`${sign.workload} has no ${sign.rule} finding`);
-    });
+    const asked = await rig.stretch(`${order.shape}-finding`, () => findings({}));
     bench.report({
       name: `${name}: its finding, with causes and fixes`,
       ...atMost(asked.wallMs, QUARTER_OF_START_UP_MS, duration),
       baseline: `longest delay ${duration(asked.delayMaxMs)}`,
     });
   }
+  await rig.requireNothingLost();
 }

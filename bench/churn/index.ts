@@ -78,11 +78,9 @@ export async function churn(bench: Bench): Promise<void> {
   await askAboutPast(bench, rig, { old, recent });
 
   await churning;
-  const changes = (await rig.caughtUp()) - before.changes;
-  await rig.server.recorded();
-  const dropped = await rig.metric('bayplan_history_overflows_total');
-  if (dropped > 0) throw new Error(`The history dropped its backlog ${dropped} times`);
+  await rig.requireNothingLost();
   const sent = await rig.api.order({ do: 'count' });
+  const changes = sent.changes - before.changes;
   bench.report({
     name: `On disk for a pod change, with indexes, checkpoints, alerts and usage, over ${whole(changes)}`,
     ...atMost(((await databaseBytes(rig)) - before.bytes) / changes, 500, (bytes) => `${whole(bytes)} B`),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { BayplanServer, freePort, Postgres } from '../../test/support';
@@ -68,25 +69,34 @@ export class Rig {
     return { ...after, wallMs, cpuMs: after.cpuMs - before.cpuMs };
   }
 
-  /** The sum of a metric's series that have this text among their labels. */
-  async metric(name: string, label = ''): Promise<number> {
-    const lines = (await (await this.server.fetch('/metrics')).text()).split('\n');
-    const series = lines.filter((line) => line.startsWith(`${name}{`) && line.includes(label));
-    return series.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
-  }
-
   /** How far the history's commits are behind the present. */
   async backlogMs(): Promise<number> {
     const { recordedThrough } = await this.server.cluster();
     return Date.now() - Date.parse(recordedThrough ?? '');
   }
 
-  /** Waits until the server has seen all that the cluster has done. Returns the number of its changes so far. */
+  /** Waits until the server has seen all that pods have done. Returns the number of the cluster's changes so far. */
   async caughtUp(): Promise<number> {
-    const { changes } = await this.api.order({ do: 'count' });
-    const hasSeenAll = async () => (await this.metric('bayplan_changes_total')) >= changes;
-    await this.server.until(`${changes} changes to be seen`, hasSeenAll, { timeoutMs: 120_000, everyMs: 250 });
+    const name = `mark-${randomUUID()}`;
+    const { changes } = await this.api.order({ do: 'mark', name });
+    await this.server.until('the server to catch up', () => this.server.get(`pods/shop/${name}`), PATIENCE);
     return changes;
+  }
+
+  /** A figure is worth nothing if it was reached by dropping changes. */
+  async requireNothingLost(): Promise<void> {
+    const sent = await this.caughtUp();
+    await this.server.recorded(PATIENCE);
+    const lines = (await (await this.server.fetch('/metrics')).text()).split('\n');
+    for (const name of ['bayplan_changes_total', 'bayplan_history_entries_total']) {
+      const count = Number(
+        lines
+          .find((line) => line.startsWith(`${name}{`))
+          ?.split(' ')
+          .at(-1),
+      );
+      if (count !== sent) throw new Error(`${sent} changes were sent, and ${name} is ${count}`);
+    }
   }
 
   async stop(): Promise<void> {

@@ -2,6 +2,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pod } from '@bayplan/cluster/testing';
 import { RESOURCES } from '../../libs/sources/src/resources';
 import { syntheticCluster } from '../../test/support/synthetic-cluster';
 import { asStored } from './objects';
@@ -13,6 +14,9 @@ import { sendList, sendWatch } from './wire';
 
 export type Order =
   | { do: 'count' }
+  /** Adds a finished pod. Whoever has seen it has seen every earlier change to a pod. */
+  | { do: 'mark'; name: string }
+  | { do: 'usage'; served: boolean }
   | { do: 'churn'; rate: number; changes: number }
   | { do: 'shape'; shape: Shape; rate: number; size: number };
 
@@ -32,6 +36,12 @@ const store = new Store();
 for (const object of syntheticCluster({ nodes })) store.load(asStored(object));
 const progress: Progress = { changes: 0, bytes: 0, lastBound: '' };
 const churn = replacements(store, (pod) => (progress.lastBound = pod));
+let servesUsage = true;
+
+function apply(event: WatchEvent): void {
+  progress.bytes += store.apply(event).length;
+  progress.changes++;
+}
 
 /** By the clock, however slowly the watches are read. */
 async function play(events: Iterator<WatchEvent>, rate: number, most = Infinity): Promise<void> {
@@ -40,8 +50,7 @@ async function play(events: Iterator<WatchEvent>, rate: number, most = Infinity)
     for (const due = Math.min(most, ((performance.now() - start) * rate) / 1000); played < due; played++) {
       const next = events.next();
       if (next.done) return;
-      progress.bytes += store.apply(next.value).length;
-      progress.changes++;
+      apply(next.value);
     }
   }
 }
@@ -55,6 +64,8 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
     const order = (await json(request)) as Order;
     // A client gives up on an answer that stays silent.
     const keepAlive = setInterval(() => response.write(' '), 10_000);
+    if (order.do === 'usage') servesUsage = order.served;
+    if (order.do === 'mark') apply(['ADDED', asStored(pod(order.name, { status: { phase: 'Succeeded' } }))]);
     if (order.do === 'churn') await play(churn, order.rate, order.changes);
     if (order.do === 'shape') await play(SHAPES[order.shape](store, order.size), order.rate);
     clearInterval(keepAlive);
@@ -62,7 +73,8 @@ async function answer(request: IncomingMessage, response: ServerResponse): Promi
   }
   const [kind] = Object.entries(RESOURCES).find(([, { plural }]) => plural === last) ?? [];
   if (!kind) return response.writeHead(404).end('{}');
-  if (pathname.includes('metrics.k8s.io')) return sendList(response, store.version, usageOf(store, kind));
+  if (pathname.includes('metrics.k8s.io'))
+    return sendList(response, store.version, servesUsage ? usageOf(store, kind) : []);
   if (searchParams.has('watch')) return sendWatch(response, store, kind, searchParams);
   return sendList(response, store.version, searchParams.get('limit') === '1' ? [] : [...store.all(kind).values()]);
 }

@@ -1,6 +1,6 @@
 const PROBE = { httpGet: { path: '/healthz', port: 8080 }, periodSeconds: 10 };
 const BULK = {
-  env: Array.from({ length: 10 }, (_, index) => ({
+  env: Array.from({ length: 13 }, (_, index) => ({
     name: `SETTING_NUMBER_${index}`,
     value: `value-of-setting-${index}`,
   })),

@@ -56,10 +56,11 @@ const everything = (view) => ({
   counts: KINDS.map((kind) => view.count(kind)),
   nodes: view.nodes(),
   loads: NODES.map((name) => ({ ...view.load(name), pods: ids(view.load(name).pods), all: ids(view.podsOn(name)) })),
+  loadsByRow: view.loads().map((load) => ids(load.pods)),
   pending: ids(view.pendingPods()),
   inShop: ids(view.list('Pod', 'shop')),
   matching: SELECTORS.map((selector) => ids(view.podsMatching('shop', selector))),
-  withAffinity: ids(view.podsWithAffinityToward('shop')),
+  withAffinity: ids(view.podsWithAffinityToward('shop').flat()),
   workloads: Object.fromEntries(
     view.workloads().map((ref) => [workloadKey(ref), ids([...view.podsOf(ref), ...view.controllersOf(ref)])]),
   ),

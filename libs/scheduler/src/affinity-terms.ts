@@ -51,25 +51,16 @@ interface OpinionatedPods {
   readonly repelling: readonly Siblings[];
 }
 
-const known = memoise((view: ClusterView) => ({
-  revision: view.revision,
-  byNamespace: new Map<string, OpinionatedPods>(),
-}));
-
-/** Bound pods whose own terms may be about pods of this namespace. Kept until the view changes. */
-export function opinionatedPods(view: ClusterView, namespace: string): OpinionatedPods {
-  const cache = known(view);
-  if (cache.revision !== view.revision) cache.byNamespace.clear();
-  cache.revision = view.revision;
-  let found = cache.byNamespace.get(namespace);
-  if (found) return found;
-  const all = [...groupBy(view.podsWithAffinityToward(namespace), (pod) => pod.namespace).values()]
+const siblingsAmong = memoise((opinionated: readonly PodRecord[]): OpinionatedPods => {
+  const all = [...groupBy(opinionated, (pod) => pod.namespace).values()]
     .flatMap((neighbours) => [...groupBy(neighbours, ({ spec }) => spec).values()])
     .flatMap((pods) => (pods[0] ? [{ sample: pods[0], pods }] : []));
-  found = {
+  return {
     all,
     repelling: all.filter(({ sample }) => requiredTerms(sample.spec.affinity?.podAntiAffinity).length > 0),
   };
-  cache.byNamespace.set(namespace, found);
-  return found;
-}
+});
+
+/** Bound pods whose own terms may be about pods of this namespace. */
+export const opinionatedPods = (view: ClusterView, namespace: string, which: keyof OpinionatedPods): Siblings[] =>
+  view.podsWithAffinityToward(namespace).flatMap((pods) => siblingsAmong(pods)[which]);

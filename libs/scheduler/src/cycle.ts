@@ -19,7 +19,7 @@ export class Cycle {
   readonly release: Release;
   /** The view's own record of the pod, which must not stand in its way. */
   readonly #self: PodRecord | undefined;
-  readonly #loads: (NodeLoad | undefined)[];
+  readonly #loads: readonly NodeLoad[];
   readonly #loadsWithNominated = new Map<number, NodeLoad>();
 
   constructor(
@@ -32,10 +32,12 @@ export class Cycle {
     this.profile = profileNamed(config, pod.spec.schedulerName) ?? profileNamed(config) ?? DEFAULT_PROFILE;
     this.release = releaseOf(view);
     this.#self = view.get('Pod', pod.namespace, pod.name);
-    this.#loads = new Array<NodeLoad | undefined>(this.table.nodes.length);
+    this.#loads = view.loads();
 
     const ownRow = this.table.rowOf(this.#self?.node);
-    if (ownRow !== undefined) this.#loads[ownRow] = loadOf(this.load(ownRow).pods.filter((it) => it !== this.#self));
+    if (ownRow !== undefined) {
+      this.#loads = this.#loads.with(ownRow, loadOf(this.load(ownRow).pods.filter((it) => it !== this.#self)));
+    }
 
     const ahead = [...view.nominatedPods()].filter(
       (other) => other !== this.#self && (other.spec.priority ?? 0) >= (pod.spec.priority ?? 0),
@@ -46,7 +48,9 @@ export class Cycle {
   }
 
   load(row: number): NodeLoad {
-    return (this.#loads[row] ??= this.view.load(this.table.node(row).name));
+    const load = this.#loads[row];
+    if (!load) throw new RangeError(`No node in row ${row}`);
+    return load;
   }
 
   /** Filters also leave room for the pods of equal or higher priority that are nominated to the node. */

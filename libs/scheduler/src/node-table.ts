@@ -1,4 +1,5 @@
 import { groupBy, labelOf, memoise, ZONE_LABEL, type NodeRecord } from '@bayplan/cluster';
+import { amountOf } from './resources';
 
 export const NO_DOMAIN = -1;
 const MOST_COLUMNS = 1024;
@@ -38,6 +39,7 @@ export class NodeTable {
   readonly #rows: ReadonlyMap<string, number>;
   readonly #topologies = new Map<string, Topology>();
   readonly #columns = new Map<string, Column>();
+  readonly #allocatable = new Map<string, Float64Array>();
   #visitingOrder: readonly number[] | undefined;
 
   constructor(readonly nodes: readonly NodeRecord[]) {
@@ -58,6 +60,16 @@ export class NodeTable {
     let topology = this.#topologies.get(key);
     if (!topology) this.#topologies.set(key, (topology = new Topology(this.nodes, key)));
     return topology;
+  }
+
+  /** By row. */
+  allocatable(resource: string): Float64Array {
+    let amounts = this.#allocatable.get(resource);
+    if (!amounts) {
+      amounts = new Float64Array(this.nodes.map(({ allocatable }) => amountOf(allocatable, resource)));
+      this.#allocatable.set(resource, amounts);
+    }
+    return amounts;
   }
 
   /** Filled in as it is read. `key` must hold all that `compute` depends on: pods with equal rules share a column. */

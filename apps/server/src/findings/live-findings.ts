@@ -10,6 +10,8 @@ export type FindingsListener = (changes: FindingChanges, time: number) => void;
 
 const TOUCHED_PACE = { leastRestMs: 10, mostRestMs: 1000 };
 const SWEEP_PACE = { leastRestMs: 200, mostRestMs: 3000 };
+/** Recent peaks of usage expire unannounced, also where no readings come any more. */
+const USAGE_RECHECK_MS = 300_000;
 
 /** Keeps one cluster's findings up with its live view. */
 export class LiveFindings implements ClusterObserver {
@@ -22,6 +24,7 @@ export class LiveFindings implements ClusterObserver {
   #isComplete = false;
   #hasWarned = false;
   #usage?: UsageSample;
+  #usageJudgedAt = 0;
   #time = 0;
 
   constructor(
@@ -60,7 +63,7 @@ export class LiveFindings implements ClusterObserver {
   }
 
   synced(time: number): Promise<void> {
-    this.#time = time;
+    this.#time = this.#usageJudgedAt = time;
     this.#usage = this.cluster.usage;
     this.#sweep.request();
     return (this.#first = this.#sweep.flush().then(() => {
@@ -78,7 +81,8 @@ export class LiveFindings implements ClusterObserver {
   }
 
   usage(): void {
-    if (this.#usage === this.cluster.usage) return;
+    if (this.#usage === this.cluster.usage && this.#time - this.#usageJudgedAt < USAGE_RECHECK_MS) return;
+    this.#usageJudgedAt = this.#time;
     this.#usage = this.cluster.usage;
     this.engine.touchUsage();
     this.#sweep.request();

@@ -129,10 +129,13 @@ export function* headroomOf(
     const [zone, count] = [zoneOf(node), counts.get(node.name)];
     if (zone !== undefined && count) byZone.set(zone, (byZone.get(zone) ?? 0) + count);
   }
+  yield;
   const last = fitOf(state, next(), config);
   const atLeast = last.first(among) !== undefined;
+  yield;
   const pods = [...view.podsOf(workload)].filter(isActive);
   const notes = schedule(view, first, config).unmodelled.map(({ message }) => message);
+  yield;
   if (hasOwnClaims) notes.push("Each new replica's volume is taken to be provisioned wherever it lands.");
   return {
     workload,

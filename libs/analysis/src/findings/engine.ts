@@ -20,6 +20,7 @@ export interface FindingChanges {
 }
 
 const RULES_READING_OTHERS = RULES.filter((rule) => rule.readsOthers);
+const RULES_READING_USAGE = RULES.filter((rule) => rule.readsUsage);
 
 /**
  * Keeps the findings of a view that changes. Each subject is judged in one step, against the view as it then is,
@@ -33,7 +34,8 @@ export class FindingsEngine {
   readonly #touched = new Map<string, Subject>();
   /** By id, each finding as it was when changes were last taken. */
   readonly #previous = new Map<string, JudgedFinding | undefined>();
-  #rulesToSweep: readonly Rule[] | undefined = RULES;
+  /** The sets of rules that the next sweep needs. */
+  readonly #due = new Set<readonly Rule[]>([RULES]);
   #sorted: JudgedFinding[] | undefined;
 
   /** A subject that cannot be judged is reported to `onFault`, and keeps the findings it had. */
@@ -62,12 +64,12 @@ export class FindingsEngine {
       if (!record) continue;
       for (const subject of subjectsTouchedBy(record, view)) this.#touched.set(subjectKey(subject), subject);
       const reachesAll = record.kind === 'Node' || record.kind === 'Namespace' || record.kind === 'ClusterInfo';
-      this.#rulesToSweep = reachesAll ? RULES : (this.#rulesToSweep ?? RULES_READING_OTHERS);
+      this.#due.add(reachesAll ? RULES : RULES_READING_OTHERS);
     }
   }
 
   touchUsage(): void {
-    this.#rulesToSweep ??= RULES_READING_OTHERS;
+    this.#due.add(RULES_READING_USAGE);
   }
 
   *judgeTouched(): Work<void> {
@@ -81,9 +83,9 @@ export class FindingsEngine {
 
   /** Judges whatever the changes so far may have reached indirectly. Those that come meanwhile call for another. */
   *sweep(): Work<void> {
-    const rules = this.#rulesToSweep;
-    if (!rules) return;
-    this.#rulesToSweep = undefined;
+    const rules = RULES.filter((rule) => [...this.#due].some((due) => due.includes(rule)));
+    if (rules.length === 0) return;
+    this.#due.clear();
     for (const subject of subjectsOf(this.#context().view)) {
       this.#judge(subject, rules);
       yield;

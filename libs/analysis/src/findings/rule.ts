@@ -43,9 +43,11 @@ export interface Rule {
   readonly name: string;
   /**
    * Set where a verdict can change though no node did, nor any of the subject's own pods and controllers:
-   * through the room that others leave, their labels, budgets or usage. Such rules are swept after every change.
+   * through the room that others leave, their labels or budgets. Such rules are swept after every change.
    */
   readonly readsOthers?: true;
+  /** Such rules are swept after every reading of usage. */
+  readonly readsUsage?: true;
   /** Asked of every workload, DaemonSets and Jobs included. `facts.placement.hasSpread` is false for those. */
   workload?(facts: WorkloadFacts, context: RuleContext): Verdicts;
   node?(node: NodeRecord, context: RuleContext): Verdicts;

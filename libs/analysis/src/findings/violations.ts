@@ -75,6 +75,7 @@ function violationOf(
 
 /** Hard rules first. */
 export function violationsOf(view: ClusterView, facts: WorkloadFacts): Violation[] {
+  if (!facts.mayHaveRules) return [];
   const { revision, hasSpread } = facts.placement;
   if (!revision || !hasSpread) return [];
   return placementRulesOf(revision)

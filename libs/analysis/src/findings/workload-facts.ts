@@ -7,30 +7,46 @@ import {
   type ClusterView,
   type ControllerRecord,
   type PodRecord,
+  type PodSpec,
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { placementOf, spreadOf, type Placement, type Spread, type Topology } from '../spread';
 
-/** What several rules want to know of one workload, worked out once. */
+/** What several rules want to know of one workload, worked out once, when first asked. The view must not change. */
 export class WorkloadFacts {
-  readonly placement: Placement;
   /** Its own record, which a custom resource does not have. */
   readonly controller: ControllerRecord | undefined;
   readonly desiredReplicas: number | undefined;
-  /** Those that have not finished, in no particular order. */
-  readonly pods: readonly PodRecord[];
   readonly #view: ClusterView;
   readonly #spreads = new Map<string, Spread>();
+  #placement: Placement | undefined;
+  #pods: readonly PodRecord[] | undefined;
 
   constructor(
     view: ClusterView,
     readonly workload: WorkloadRef,
   ) {
     this.#view = view;
-    this.placement = placementOf(view, workload);
     this.controller = controllerOf(view, workload);
     this.desiredReplicas = desiredReplicas(view, workload);
-    this.pods = [...view.podsOf(workload)].filter((pod) => !isFinished(pod));
+  }
+
+  get placement(): Placement {
+    return (this.#placement ??= placementOf(this.#view, this.workload));
+  }
+
+  /** Those that have not finished, in no particular order. */
+  get pods(): readonly PodRecord[] {
+    return (this.#pods ??= [...this.#view.podsOf(this.workload)].filter((pod) => !isFinished(pod)));
+  }
+
+  /** False where no pod or template has a spread constraint or an affinity. It is much cheaper than `placement`. */
+  get mayHaveRules(): boolean {
+    const hasRules = (spec?: PodSpec) => Boolean(spec?.affinity ?? spec?.topologySpreadConstraints);
+    for (const { spec } of this.#view.podsOf(this.workload)) if (hasRules(spec)) return true;
+    return [this.controller, ...this.#view.controllersOf(this.workload)].some((owner) =>
+      hasRules(owner?.template?.spec),
+    );
   }
 
   spread(topology: Topology): Spread {

@@ -18,6 +18,7 @@ import { parseWorkloadKey, resolveWorkload, workloadKey, type WorkloadRef } from
 import { ForkableMap } from './forkable-map';
 import { MultiIndex } from './multi-index';
 import type { NodeLoad } from './node-load';
+import { NodeLoads } from './node-loads';
 import { PodIndexes } from './pod-indexes';
 import type { ClusterView } from './view';
 
@@ -31,6 +32,7 @@ export class ClusterState implements ClusterView {
   readonly #podsByWorkload: MultiIndex<PodRecord>;
   readonly #controllersByWorkload: MultiIndex<ControllerRecord>;
   #sortedNodes: readonly NodeRecord[] | undefined;
+  #loads: NodeLoads | undefined;
   #revision: number;
 
   constructor(origin?: ClusterState) {
@@ -41,6 +43,7 @@ export class ClusterState implements ClusterView {
     this.#podsByWorkload = new MultiIndex(origin && origin.#podsByWorkload);
     this.#controllersByWorkload = new MultiIndex(origin && origin.#controllersByWorkload);
     this.#sortedNodes = origin?.nodes();
+    this.#loads = origin && new NodeLoads(origin.nodes(), origin.loads());
     this.#revision = origin?.revision ?? 0;
   }
 
@@ -87,7 +90,7 @@ export class ClusterState implements ClusterView {
     this.#tables[subject.kind].set(key, after);
     if (after) this.#index(after, true);
     for (const pod of regrouped) this.#indexByWorkload(pod, true);
-    if (subject.kind === 'Node') this.#sortedNodes = undefined;
+    if (subject.kind === 'Node') this.#sortedNodes = this.#loads = undefined;
     this.#revision++;
   }
 
@@ -105,6 +108,7 @@ export class ClusterState implements ClusterView {
     if (record.namespace) this.#byNamespace.update(`${record.kind}/${record.namespace}`, record, present);
     if (record.kind === 'Pod') {
       this.#pods.update(record, present);
+      if (record.node) this.#loads?.outdate(record.node);
       this.#indexByWorkload(record, present);
     } else if (isController(record)) {
       const workload = this.workloadOf(record);
@@ -151,6 +155,11 @@ export class ClusterState implements ClusterView {
     return this.#pods.load(nodeName);
   }
 
+  loads(): readonly NodeLoad[] {
+    const loadOf = ({ name }: NodeRecord) => this.load(name);
+    return (this.#loads ??= new NodeLoads(this.nodes(), this.nodes().map(loadOf))).current(loadOf);
+  }
+
   podsOn(nodeName: string): ReadonlySet<PodRecord> {
     return this.#pods.on(nodeName);
   }
@@ -169,7 +178,7 @@ export class ClusterState implements ClusterView {
     return candidates.filter((pod) => matchesSelector(selector, pod.labels));
   }
 
-  podsWithAffinityToward(namespace: string): PodRecord[] {
+  podsWithAffinityToward(namespace: string): (readonly PodRecord[])[] {
     return this.#pods.withAffinityToward(namespace);
   }
 

@@ -1,4 +1,4 @@
-import { memoise } from '../collections';
+import { memoise, sumOf } from '../collections';
 import { affinityTermsOf, isFinished } from '../pods';
 import type { LabelSelector } from '../records/common';
 import type { PodRecord, PodSpec } from '../records/pod';
@@ -24,7 +24,7 @@ const affinityReach = memoise((spec: PodSpec): readonly string[] => {
 export class PodIndexes {
   readonly #byNode: MultiIndex<PodRecord, NodeLoad>;
   readonly #byLabel: MultiIndex<PodRecord>;
-  readonly #byAffinityReach: MultiIndex<PodRecord>;
+  readonly #byAffinityReach: MultiIndex<PodRecord, readonly PodRecord[]>;
 
   constructor(origin?: PodIndexes) {
     this.#byNode = new MultiIndex(origin && origin.#byNode);
@@ -60,8 +60,9 @@ export class PodIndexes {
     return this.#byNode.summary(nodeName, loadOf) ?? EMPTY_LOAD;
   }
 
-  withAffinityToward(namespace: string): PodRecord[] {
-    return [...this.#byAffinityReach.get(namespace), ...this.#byAffinityReach.get(ANY_NAMESPACE)];
+  withAffinityToward(namespace: string): (readonly PodRecord[])[] {
+    const lists = [namespace, ANY_NAMESPACE].map((reach) => this.#byAffinityReach.summary(reach, (pods) => [...pods]));
+    return lists.filter((pods) => pods !== undefined);
   }
 
   /** The fewest pods that hold all of a selector's matches; undefined where it names no label value. */
@@ -69,8 +70,12 @@ export class PodIndexes {
     const choices = [
       ...Object.entries(matchLabels).map(([key, value]) => ({ key, values: [value] })),
       ...matchExpressions.filter(({ operator }) => operator === 'In'),
-    ].map(({ key, values }) => [...new Set(values)].map((value) => this.#byLabel.get(labelKey(namespace, key, value))));
-    const size = (sets: ReadonlySet<PodRecord>[]) => sets.reduce((sum, set) => sum + set.size, 0);
-    return choices.sort((a, b) => size(a) - size(b))[0]?.flatMap((set) => [...set]);
+    ].map(({ key, values }) => [...new Set(values)].map((value) => labelKey(namespace, key, value)));
+    const size = (keys: string[]) => sumOf(keys, (key) => this.#byLabel.count(key));
+    const [fewest] = choices.sort((a, b) => size(a) - size(b));
+    if (!fewest) return undefined;
+    const pods: PodRecord[] = [];
+    for (const key of fewest) for (const pod of this.#byLabel.get(key)) pods.push(pod);
+    return pods;
   }
 }

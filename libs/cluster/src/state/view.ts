@@ -23,6 +23,8 @@ export interface ClusterView {
   /** By name. It is the same array until a node changes, so it can key a cache. */
   nodes(): readonly NodeRecord[];
   load(nodeName: string): NodeLoad;
+  /** In the order of `nodes()`. */
+  loads(): readonly NodeLoad[];
 
   podsOn(nodeName: string): ReadonlySet<PodRecord>;
   /** Neither bound nor finished. */
@@ -30,8 +32,11 @@ export interface ClusterView {
   /** Pending pods for which preemption is making room on a node. */
   nominatedPods(): ReadonlySet<PodRecord>;
   podsMatching(namespace: string, selector: LabelSelector | undefined): PodRecord[];
-  /** Bound, unfinished pods with an affinity or anti-affinity term that may cover pods of this namespace. */
-  podsWithAffinityToward(namespace: string): PodRecord[];
+  /**
+   * Bound, unfinished pods with an affinity or anti-affinity term that may cover pods of this namespace. They come in
+   * several lists, each the same array until one of its pods changes.
+   */
+  podsWithAffinityToward(namespace: string): (readonly PodRecord[])[];
 
   /** Undefined for bare and static pods. */
   workloadOf(record: PodRecord | ControllerRecord): WorkloadRef | undefined;

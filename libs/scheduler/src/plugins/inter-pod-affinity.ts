@@ -71,7 +71,7 @@ function weightedInfluences(cycle: Cycle): (Influence & { weight: number })[] {
   const { view, pod, spec, profile } = cycle;
   const own = weightedTerms(spec).map((rule) => ({ ...rule, pods: podsMatchingTerm(view, rule.term, pod) }));
   if (own.length === 0 && profile.ignorePreferredTermsOfExistingPods) return [];
-  const theirs = opinionatedPods(view, pod.namespace).all.flatMap(({ sample, pods }) => {
+  const theirs = opinionatedPods(view, pod.namespace, 'all').flatMap(({ sample, pods }) => {
     const weight = profile.hardPodAffinityWeight;
     const hard = weight > 0 ? requiredTerms(sample.spec.affinity?.podAffinity).map((term) => ({ term, weight })) : [];
     return [...hard, ...weightedTerms(sample.spec)]
@@ -89,7 +89,7 @@ export const InterPodAffinity: FilterPlugin & ScorePlugin = {
       ...requiredTerms(spec.affinity?.podAntiAffinity).map((term) =>
         repulsion(cycle, 'pod-anti-affinity', { term, pods: podsMatchingTerm(view, term, pod) }),
       ),
-      ...opinionatedPods(view, pod.namespace).repelling.flatMap(({ sample, pods }) =>
+      ...opinionatedPods(view, pod.namespace, 'repelling').flatMap(({ sample, pods }) =>
         requiredTerms(sample.spec.affinity?.podAntiAffinity)
           .filter((term) => termMatches(view, term, sample, pod))
           .map((term) => repulsion(cycle, 'existing-anti-affinity', { term, pods })),

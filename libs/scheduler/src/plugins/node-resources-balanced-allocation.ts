@@ -17,17 +17,16 @@ export const NodeResourcesBalancedAllocation: ScorePlugin = {
   prepareScore(cycle) {
     const { table, spec, profile, release } = cycle;
     const resources = profile.balancedResources
-      .map((name) => ({ name, asked: amountOf(podRequests(spec), name) }))
+      .map((name) => ({ name, asked: amountOf(podRequests(spec), name), byRow: table.allocatable(name) }))
       .filter(isScored);
     if (release.balanceSkipsBestEffort && resources.every(({ asked }) => asked === 0)) return undefined;
     const fractions = new Float64Array(resources.length);
 
     function balance(row: number, withPod: boolean): number {
-      const node = table.node(row);
       const { requested } = cycle.load(row);
       let count = 0;
-      for (const { name, asked } of resources) {
-        const allocatable = amountOf(node.allocatable, name);
+      for (const { name, asked, byRow } of resources) {
+        const allocatable = byRow[row] ?? 0;
         const used = amountOf(requested, name) + (withPod ? asked : 0);
         if (allocatable > 0) fractions[count++] = Math.min(1, used / allocatable);
       }

@@ -45,15 +45,17 @@ function resourceScore({ type, shape }: ScoringStrategy, used: number, allocatab
 export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
   prepareFilter(cycle) {
     const { table, profile, spec } = cycle;
-    const asks = positiveRequests(spec).filter(({ resource }) => !isIgnored(profile, resource));
+    const asks = positiveRequests(spec)
+      .filter(({ resource }) => !isIgnored(profile, resource))
+      .map(({ resource, asked }) => ({ resource, asked, byRow: table.allocatable(resource) }));
+    const slots = table.allocatable('pods');
     return {
       admits(row) {
-        const { allocatable } = table.node(row);
         const { pods, requested } = cycle.loadWithNominated(row);
-        for (const { resource, asked } of asks) {
-          if (asked > amountOf(allocatable, resource) - amountOf(requested, resource)) return false;
+        for (const { resource, asked, byRow } of asks) {
+          if (asked > (byRow[row] ?? 0) - amountOf(requested, resource)) return false;
         }
-        return pods.length < (allocatable['pods'] ?? 0);
+        return pods.length < (slots[row] ?? 0);
       },
       refusals(row) {
         const load = cycle.loadWithNominated(row);
@@ -73,15 +75,15 @@ export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
     const byShape = strategy.type === 'RequestedToCapacityRatio';
     const resources = strategy.resources
       .map(({ name, weight }) => ({ name, weight, asked: amountOf(scoredRequests(cycle.spec), name) }))
-      .filter(isScored);
+      .filter(isScored)
+      .map(({ name, weight, asked }) => ({ name, weight, asked, byRow: cycle.table.allocatable(name) }));
     return {
       score(row) {
-        const node = cycle.table.node(row);
         const { paddedCpuMillis, paddedMemoryBytes, requested } = cycle.load(row);
         let sum = 0;
         let weights = 0;
-        for (const { name, weight, asked } of resources) {
-          const allocatable = amountOf(node.allocatable, name);
+        for (const { name, weight, asked, byRow } of resources) {
+          const allocatable = byRow[row] ?? 0;
           if (allocatable === 0) continue;
           const taken =
             name === 'cpu' ? paddedCpuMillis : name === 'memory' ? paddedMemoryBytes : amountOf(requested, name);

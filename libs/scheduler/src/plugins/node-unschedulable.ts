@@ -6,8 +6,9 @@ const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSche
 export const NodeUnschedulable: FilterPlugin = {
   prepareFilter({ spec, table }) {
     if (tolerates(spec, CORDON)) return undefined;
+    const cordoned = table.column('cordoned', (node) => Number(node.cordoned));
     return {
-      admits: (row) => !table.node(row).cordoned,
+      admits: (row) => cordoned(row) === 0,
       refusals: () => [{ kind: 'cordoned', reason: 'node(s) were unschedulable' }],
     };
   },

@@ -11,6 +11,7 @@ import type { Credential } from './credentials';
 import { ApiError, causeOf } from './faults';
 import type { ClusterChoice, Target } from './kubeconfig';
 import { createAgent, hostOf, isLoopback, proxyFor } from './proxy';
+import { paced } from './paced';
 import { SilenceTimer } from './silence-timer';
 
 export interface ApiRequest {
@@ -166,7 +167,7 @@ export class ApiClient {
     const { statusCode = 0, headers } = response;
     const result = {
       isProtobuf: headers['content-type']?.startsWith(PROTOBUF) ?? false,
-      body: headers['content-encoding'] === 'gzip' ? gunzip(response) : response,
+      body: paced(headers['content-encoding'] === 'gzip' ? gunzip(response) : response),
     };
     if (statusCode !== 401) this.#credentials.accepted();
     if (statusCode === 200) return result;

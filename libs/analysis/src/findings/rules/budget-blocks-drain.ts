@@ -6,8 +6,8 @@ export const budgetBlocksDrain: Rule = {
   name: 'budget-blocks-drain',
   readsOthers: true,
   workload(facts, { view }) {
-    const { hasSpread, replicas } = facts.placement;
-    if (!hasSpread || view.count('PodDisruptionBudget') === 0) return undefined;
+    if (view.count('PodDisruptionBudget') === 0 || !facts.placement.hasSpread) return undefined;
+    const { replicas } = facts.placement;
     const sample = replicas.find((replica) => isHealthy(view, replica)) ?? replicas[0];
     const eviction = sample && evictionOf(view, sample);
     if (!eviction || eviction.outcome === 'allowed') return undefined;

@@ -12,9 +12,10 @@ const virtualAmong = memoise(
 export const earlySpill: Rule = {
   name: 'early-spill',
   readsOthers: true,
-  workload({ placement: { replicas, hasSpread } }, { view, scheduler }) {
+  workload(facts, { view, scheduler }) {
     const virtual = virtualAmong(view.nodes());
-    if (!hasSpread || virtual.size === 0) return undefined;
+    if (virtual.size === 0 || !facts.placement.hasSpread) return undefined;
+    const { replicas } = facts.placement;
     const spilled = replicas.filter(({ node }) => virtual.has(node));
     const alike = [...groupBy(spilled, ({ spec }) => spec).values()].flatMap((pods) => {
       const fit = pods[0] && fitOf(view, unbound(pods[0]), scheduler);

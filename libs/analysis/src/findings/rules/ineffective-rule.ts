@@ -6,7 +6,7 @@ export const ineffectiveRule: Rule = {
   name: 'ineffective-rule',
   readsOthers: true,
   workload(facts, { view }) {
-    const flaws = facts.desiredReplicas === 0 ? [] : flawsOf(view, facts);
+    const flaws = facts.desiredReplicas === 0 || !facts.mayHaveRules ? [] : flawsOf(view, facts);
     if (flaws.length === 0) return undefined;
     return {
       severity: 'info',

@@ -4,7 +4,7 @@ import type { Rule } from '../rule';
 
 export const memoryAboveRequest: Rule = {
   name: 'memory-above-request',
-  readsOthers: true,
+  readsUsage: true,
   workload(facts, context) {
     if (facts.placement.revision?.spec.podRequests?.['memory']) return undefined;
     // A container with no request at all is reported as missing one.

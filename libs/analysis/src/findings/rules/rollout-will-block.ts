@@ -9,10 +9,11 @@ export const rolloutWillBlock: Rule = {
   name: 'rollout-will-block',
   readsOthers: true,
   workload(facts, { view, scheduler }) {
-    const { controller, placement } = facts;
+    const { controller } = facts;
     if (controller?.kind !== 'Deployment' || !controller.replicas || view.count('Node') === 0) return undefined;
     const surge = rollingLimits(controller)?.maxUnavailable === 0 ? surgePodOf(view, facts) : undefined;
     if (!surge) return undefined;
+    const { placement } = facts;
     const fit = fitOf(view, surge, scheduler);
     // A pod may tolerate a cordon, so nodes that are not eligible are tried too, but last.
     if (placement.eligible.some(({ name }) => fit.admits(name)) || fit.first() !== undefined) return undefined;

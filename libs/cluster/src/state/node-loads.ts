@@ -1,0 +1,32 @@
+import { memoise } from '../collections';
+import type { NodeRecord } from '../records/objects';
+import type { NodeLoad } from './node-load';
+
+const rowsOf = memoise((nodes: readonly NodeRecord[]) => new Map(nodes.map(({ name }, row) => [name, row])));
+
+/** Every node's load in an array, mended as pods change. Placing a pod reads thousands, and lookups would dominate. */
+export class NodeLoads {
+  readonly #outdatedRows = new Set<number>();
+
+  constructor(
+    private readonly nodes: readonly NodeRecord[],
+    private loads: readonly NodeLoad[],
+  ) {}
+
+  outdate(nodeName: string): void {
+    const row = rowsOf(this.nodes).get(nodeName);
+    if (row !== undefined) this.#outdatedRows.add(row);
+  }
+
+  /** An array that was given out is never changed. */
+  current(loadOf: (node: NodeRecord) => NodeLoad): readonly NodeLoad[] {
+    if (this.#outdatedRows.size === 0) return this.loads;
+    const loads = this.loads.slice();
+    for (const row of this.#outdatedRows) {
+      const node = this.nodes[row];
+      if (node) loads[row] = loadOf(node);
+    }
+    this.#outdatedRows.clear();
+    return (this.loads = loads);
+  }
+}
