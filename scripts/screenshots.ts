@@ -37,6 +37,22 @@ const SCENES: { source(): string[]; shots: Shot[] }[] = [
       },
       { name: 'map-finding', dark: true, prepare: (page) => page.getByTestId('verdict').getByRole('link').click() },
       { name: 'map-pending', prepare: (page) => page.getByLabel('Pending pods').getByRole('link').first().click() },
+      {
+        name: 'what-if',
+        async prepare(page) {
+          await page.getByRole('link', { name: 'What-if' }).click();
+          await page.getByRole('link', { name: /^eu-west-1a/ }).click();
+          await page.getByLabel('Before and after').waitFor();
+        },
+      },
+      {
+        name: 'usage',
+        dark: true,
+        async prepare(page) {
+          await page.getByRole('link', { name: 'Usage', exact: true }).click();
+          await page.getByLabel('Workloads by waste').waitFor();
+        },
+      },
     ],
   },
   {

@@ -111,7 +111,7 @@ const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
     <template v-if="shared" #actions><UiSegmented v-model="wanted" label="Show" :options="VIEWS" /></template>
     <template v-if="view !== 'pods'" #summary>
       <p class="small">
-        {{ EXPLANATIONS[view] }} <span class="faint">{{ sharing.data?.usage.note }}</span>
+        {{ EXPLANATIONS[view] }} <span class="faint">{{ sharing.data?.usageBasis.note }}</span>
       </p>
     </template>
     <ResourceView v-if="!pods.data" :resource="pods" what="the pods" />

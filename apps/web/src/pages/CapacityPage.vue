@@ -95,7 +95,7 @@ const summary = computed(() => {
             Stranded is free on a node where CPU, memory or pod slots have run out, so that a typical pod ({{
               formatCpu(data.typicalPod.cpuMillis)
             }}, {{ formatBytes(data.typicalPod.memoryBytes) }}) cannot use it.
-            {{ data.usage.note }}
+            {{ data.usageBasis.note }}
           </p>
         </div>
         <PackingTable :capacity="data" :resource="resource" v-bind="within" />

@@ -55,7 +55,7 @@ const shown = computed(() => workloads.data?.find((workload) => formatTarget(wor
 
 <template>
   <PageLayout title="Usage" :aria-busy="summary.loading || workloads.loading">
-    <template #summary>{{ summary.data?.basis.note }}</template>
+    <template #summary>{{ summary.data?.usageBasis.note }}</template>
     <template #actions>
       <UiSelect v-model="namespace" label="Namespace" :options="namespaces" />
       <UiSelect v-if="!isFile" v-model="period" label="Period" :options="PERIODS" />
