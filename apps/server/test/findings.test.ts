@@ -61,7 +61,12 @@ describe('on a fake clock', () => {
     beforeEach(() => {
       view = viewOf(node('a'), node('b'), deployed('app', ['a', 'a']));
       details = new FindingDetails(pino({ enabled: false }));
-      past = { movesOf: vi.fn(async () => []), bindingOf: async () => undefined };
+      const then = viewOf(node('a'), deployed('app', ['a']));
+      past = {
+        movesOf: vi.fn<() => Promise<[]>>(async () => []),
+        bindingOf: async (bound) => ({ seq: 1, pod: bound }),
+        before: async () => then,
+      };
     });
 
     it('are kept while nothing changes, and only briefly after anything does', async () => {
@@ -71,6 +76,21 @@ describe('on a fake clock', () => {
       view.put(recordOf(pod('bystander', { nodeName: 'b' })));
       expect(await details.recent(ID, context())).not.toBe(first);
       expect(past.movesOf).toHaveBeenCalledTimes(1);
+    });
+
+    it('outlast changes that are not near the workload', async () => {
+      const first = await details.recent(ID, context());
+      view.put(recordOf(pod('unplaced', { namespace: 'other' })));
+      vi.advanceTimersByTime(5000);
+      expect(await details.recent(ID, context())).toBe(first);
+      vi.advanceTimersByTime(30_000);
+      expect(await details.recent(ID, context())).not.toBe(first);
+    });
+
+    it('are replayed as soon as the history has the binding', async () => {
+      vi.spyOn(past, 'before').mockResolvedValueOnce(undefined);
+      expect((await details.fresh(ID, context())).message).not.toContain('b did not exist');
+      expect((await details.fresh(ID, context())).message).toContain('b did not exist');
     });
 
     it('are worked out once for all who ask meanwhile, however long that takes', async () => {

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { allFindings, DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
 import { fixesFor } from '@bayplan/analysis/fixes';
-import { byName, clusterInfo, finish } from '@bayplan/cluster';
+import { byName, finish } from '@bayplan/cluster';
 import {
   budget,
   controller,
@@ -21,9 +21,9 @@ import {
   viewOf,
   ZONE,
 } from '@bayplan/cluster/testing';
+import { checkedAt, fixes } from './fixing';
 import { stateful } from './stateful';
 
-const checkedAt = '2026-01-31T09:30:00.000Z';
 const [a, b, c] = ['a', 'b', 'c'].map((name) => node(name));
 const shunned = node('b', { taints: [{ key: 'old', effect: 'PreferNoSchedule' }] });
 /** The scheduler's scores favour a by more than its default spreading makes up for. */
@@ -33,23 +33,6 @@ const lopsided = [
   pod('filler', { ...needs('3500m', '2Gi'), nodeName: 'b' }),
 ];
 const soft = { podSpec: { affinity: softAntiAffinity(term('web')) } };
-const REFUSED = {
-  phase: 'Pending',
-  conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: '0/2' }],
-};
-
-function fixes(rule, objects, { version, ...more } = {}) {
-  const view = viewOf(
-    objects
-      .flat(Infinity)
-      .map((each) => (each.kind === 'Pod' && !each.spec.nodeName ? { ...each, status: REFUSED } : each)),
-  );
-  if (version) view.put(clusterInfo(version, []));
-  const context = { view, settings: DEFAULT_RULE_SETTINGS, checkedAt, ...more };
-  const finding = finish(allFindings(context)).find((found) => found.rule === rule);
-  expect(finding, `${rule} holds`).toBeDefined();
-  return finish(fixesFor(finding, context));
-}
 
 const actions = (found) => found.map(({ action }) => action);
 const podSpecOf = (fix) => parse(fix.yaml).spec.template.spec;
@@ -182,8 +165,16 @@ describe('a patch', () => {
         b,
         build('web', ['a', 'b', null], { podSpec: { affinity: hardAntiAffinity(term('web')) } }),
       ]);
-    expect(crowded(deployed)).toMatchObject([{ action: 'manual', title: 'Add 1 node like a' }]);
+    expect(crowded(deployed)).toMatchObject([
+      { action: 'patch', command: expect.stringContaining('{"spec":{"replicas":2}}') },
+      { action: 'manual', title: 'Add 1 node like a' },
+    ]);
     expect(crowded(stateful)).toMatchObject([{ action: 'manual', title: 'Add 1 node like a' }]);
+  });
+
+  it('does not give up a replica whose node is only cordoned', () => {
+    const apart = deployed('web', ['a', 'b', null], { podSpec: { affinity: hardAntiAffinity(term('web')) } });
+    expect(fixes('unschedulable', [a, b, node('c', { unschedulable: true }), apart])[0].title).toBe('Uncordon c');
   });
 
   it.each([

@@ -96,6 +96,11 @@ describe('losing nodes', () => {
     expect(run(objects, { type: 'lose-node', name: 'a1' }).pods).toMatchObject([{ outcome: 'waiting', to: 'a2' }]);
   });
 
+  it('lists a workload that goes down before one that is left short', () => {
+    const { workloads } = run([zones, deployed('web', ['a', 'b', 'c'], apart), deployed('login', ['a'])], loseA);
+    expect(workloads.map(({ name }) => name)).toEqual(['login', 'web']);
+  });
+
   it('gives the last room to the higher priority', () => {
     const sized = (priority) => ({ podSpec: { ...needs('3'), priority } });
     const objects = [

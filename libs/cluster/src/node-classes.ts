@@ -1,4 +1,5 @@
 import type { NodeRecord } from './records/objects';
+import type { PodSpec } from './records/pod';
 import { labelOf } from './selectors';
 
 export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
@@ -42,6 +43,9 @@ export const poolOf = (node: NodeRecord): string | undefined => firstLabel(node,
 export const instanceTypeOf = (node: NodeRecord): string | undefined => firstLabel(node, INSTANCE_TYPE_LABELS);
 
 export const isSpot = (node: NodeRecord): boolean => SPOT_LABELS.some(([key, value]) => node.labels[key] === value);
+
+/** Such a pod gets a node of its own, made for it. */
+export const isForFargate = ({ schedulerName }: PodSpec): boolean => schedulerName === 'fargate-scheduler';
 
 export type NodeClass = 'regular' | 'virtual' | 'fargate';
 

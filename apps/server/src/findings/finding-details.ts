@@ -1,18 +1,20 @@
 import { causesOf, type Explained } from '@bayplan/analysis/causes';
-import { withDetails, type DetailContext } from '@bayplan/analysis/details';
+import { surroundingsOf, withDetails, type DetailContext } from '@bayplan/analysis/details';
 import { findingById, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
 import { placementOf } from '@bayplan/analysis/spread';
-import { desiredReplicas, sameContent, type ClusterView } from '@bayplan/cluster';
+import { desiredReplicas, sameContent, type ClusterRecord, type ClusterView } from '@bayplan/cluster';
 import type { Logger } from 'pino';
 
-/** How long a check is repeated once anything at all has changed, and where nothing has. */
-const FIX_LIFE_MS = { changed: 2000, unchanged: 60_000 };
+/** How long a check is repeated, by how near to its workload the cluster has changed since. */
+const FIX_LIFE_MS = { near: 2000, elsewhere: 30_000, nowhere: 60_000 };
 const CAUSE_LIFE_MS = 60_000;
 const MOST_ENTRIES = 2000;
 
 interface Check {
   readonly revision: number;
+  readonly workload: JudgedFinding['workload'];
   readonly finding: Promise<Finding>;
+  surroundings?: ReadonlySet<ClusterRecord>;
   /** Infinity while it runs, so that those who ask meanwhile wait for it. */
   finishedAt: number;
 }
@@ -21,6 +23,14 @@ interface Replay {
   readonly premises: unknown;
   readonly time: number;
   readonly explained: Explained;
+}
+
+function whereChanged({ revision, workload, surroundings }: Check, view: ClusterView): keyof typeof FIX_LIFE_MS {
+  if (revision === view.revision) return 'nowhere';
+  const now = workload && surroundings && surroundingsOf(view, workload);
+  return now && now.size === surroundings.size && [...now].every((record) => surroundings.has(record))
+    ? 'elsewhere'
+    : 'near';
 }
 
 function remember<V>(cache: Map<string, V>, id: string, value: V): void {
@@ -47,19 +57,23 @@ export class FindingDetails {
   /** From the last check, unless that is out of date. Undefined where the finding does not hold. */
   recent(id: string, context: DetailContext): Promise<Finding | undefined> {
     const known = this.#checks.get(id);
-    const life = known?.revision === context.view.revision ? FIX_LIFE_MS.unchanged : FIX_LIFE_MS.changed;
-    return known && performance.now() - known.finishedAt < life ? known.finding : this.fresh(id, context);
+    const isRecent = known && performance.now() - known.finishedAt < FIX_LIFE_MS[whereChanged(known, context.view)];
+    return isRecent ? known.finding : this.fresh(id, context);
   }
 
   async fresh(id: string, context: DetailContext): Promise<Finding | undefined> {
     const judged = findingById(id, context);
     this.#checks.delete(id);
     if (!judged) return undefined;
-    const finding = this.#explain(judged, context).then((explained) => withDetails(judged, context, explained));
-    const check = { revision: context.view.revision, finding, finishedAt: Infinity };
+    const { view } = context;
+    const { workload } = judged;
+    const explaining = this.#explain(judged, context);
+    const finding = explaining.then(({ explained }) => withDetails(judged, context, explained));
+    const check: Check = { revision: view.revision, workload, finding, finishedAt: Infinity };
     remember(this.#checks, id, check);
     try {
       await finding;
+      if (workload && (await explaining).isFinal) check.surroundings = surroundingsOf(view, workload);
       check.finishedAt = performance.now();
       return finding;
     } catch (error) {
@@ -73,23 +87,22 @@ export class FindingDetails {
     this.#replays.delete(id);
   }
 
-  async #explain(judged: JudgedFinding, context: DetailContext): Promise<Explained> {
+  /** What the objects alone show is not final: the history may be back in a moment. */
+  async #explain(judged: JudgedFinding, context: DetailContext): Promise<{ explained: Explained; isFinal: boolean }> {
     const premises = premisesOf(context.view, judged);
     const known = this.#replays.get(judged.id);
     if (known && performance.now() - known.time < CAUSE_LIFE_MS && sameContent(known.premises, premises))
-      return known.explained;
+      return { explained: known.explained, isFinal: true };
     try {
-      // What the objects alone show is cheap to have again, and the history may be back by then.
-      let isReplayed = true;
-      const explained = await causesOf(judged, { ...context, onUnrecorded: () => (isReplayed = false) });
-      if (premises && isReplayed && explained.causes.every(({ code }) => code !== 'unknown')) {
-        remember(this.#replays, judged.id, { premises, time: performance.now(), explained });
-      }
-      return explained;
+      let isRecorded = true;
+      const explained = await causesOf(judged, { ...context, onUnrecorded: () => (isRecorded = false) });
+      const isFinal = isRecorded && explained.causes.every(({ code }) => code !== 'unknown');
+      if (premises && isFinal) remember(this.#replays, judged.id, { premises, time: performance.now(), explained });
+      return { explained, isFinal };
     } catch (err) {
       if (!context.past) throw err;
       this.log.warn({ err, finding: judged.id }, 'The history cannot be read, so causes come from the objects alone');
-      return causesOf(judged, { ...context, past: undefined });
+      return { explained: await causesOf(judged, { ...context, past: undefined }), isFinal: false };
     }
   }
 }

@@ -3,6 +3,8 @@ import { causesOf, type CauseContext, type Explained } from '../causes';
 import type { Finding, JudgedFinding } from '../findings';
 import { fixesFor } from '../fixes';
 
+export { surroundingsOf } from './surroundings';
+
 export interface DetailContext extends CauseContext {
   /** The instant of the view. */
   readonly at: number;

@@ -1,5 +1,5 @@
 // What to tell a person where no command was seen to help. None of it is simulated, and each says so.
-import { counted, listed, unbound, type PodRecord } from '@bayplan/cluster';
+import { counted, listed, selectsNode, unbound, type PodRecord } from '@bayplan/cluster';
 import { fitOf } from '@bayplan/scheduler';
 import type { JudgedFinding } from '../findings';
 import { domainNoun } from '../findings/phrases';
@@ -77,6 +77,7 @@ export function adviseOnPending(pod: PodRecord | undefined, { view, scheduler }:
   }
   const refusals = view
     .nodes()
+    .filter((node) => selectsNode(pod.spec, node))
     .slice(0, MOST_NODES_ASKED)
     .map(({ name }) => fit.refusals(name));
   const claim = refusals.flat().find((refusal) => refusal.kind === 'claim-unusable' || refusal.kind === 'claim-in-use');

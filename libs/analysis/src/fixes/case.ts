@@ -45,6 +45,14 @@ export class Case {
     return this.#placements >= this.mostPlacements;
   }
 
+  /** An autoscaler would undo a change to the replicas. */
+  get isAutoscaled(): boolean {
+    const { namespace, kind, name } = this.workload;
+    return this.view
+      .list('HorizontalPodAutoscaler', namespace)
+      .some(({ target }) => target.kind === kind && target.name === name);
+  }
+
   /** A call in the workload's namespace. */
   kubectl(...words: string[]): string {
     return kubectl(this.context, '-n', this.workload.namespace, ...words);

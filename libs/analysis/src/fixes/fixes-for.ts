@@ -13,6 +13,7 @@ import {
 } from './candidates';
 import { Case, type FixContext, type Proposal } from './case';
 import { deletePod } from './delete-pod';
+import { fewerReplicas } from './fewer-replicas';
 import { deleteLostNodes } from './lost-nodes';
 import { moreNodes } from './more-nodes';
 import { patch } from './patch';
@@ -31,16 +32,14 @@ function* uncrowd(subject: Case): Work<Proposal[]> {
 
 function* unblock(subject: Case): Work<Proposal[]> {
   const { facts, context } = subject;
-  const checked = [...(yield* patch(subject, unblocking)), ...(yield* moreNodes(facts.refused, context))];
+  const patches = orElse(yield* patch(subject, unblocking), () => fewerReplicas(subject));
+  const checked = [...patches, ...(yield* moreNodes(facts.refused, context))];
   return orElse(checked, () => adviseOnPending(facts.refused[0], context));
 }
 
 /** An autoscaler would undo the patch, and a second pod cannot share a volume that one node attaches. */
 function* grow(subject: Case): Work<Proposal[]> {
-  const { view, workload, facts } = subject;
-  const isAutoscaled = view
-    .list('HorizontalPodAutoscaler', workload.namespace)
-    .some(({ target }) => target.kind === workload.kind && target.name === workload.name);
+  const { view, workload, facts, isAutoscaled } = subject;
   const sharesDisk = facts.controller?.template?.spec.claims?.some(
     (name) =>
       !view.get('PersistentVolumeClaim', workload.namespace, name)?.accessModes.some((mode) => mode.endsWith('Many')),

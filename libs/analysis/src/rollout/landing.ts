@@ -1,4 +1,4 @@
-import { listed, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
+import { isForFargate, listed, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
 import { fitOf, type SchedulerConfig } from '@bayplan/scheduler';
 
 export type Landing =
@@ -13,9 +13,9 @@ export type Lander = (view: ClusterView, pod: PodRecord) => Landing;
 export const landerFor =
   (config: SchedulerConfig | undefined, { sample = true } = {}): Lander =>
   (view, pod) => {
-    const { schedulingGates, schedulerName } = pod.spec;
+    const { schedulingGates } = pod.spec;
     if (schedulingGates) return { outcome: 'unknown', message: `A gate holds it back: ${listed(schedulingGates)}.` };
-    if (schedulerName === 'fargate-scheduler') return { outcome: 'unknown', message: 'Fargate starts a node for it.' };
+    if (isForFargate(pod.spec)) return { outcome: 'unknown', message: 'Fargate starts a node for it.' };
     const fit = fitOf(view, pod, config);
     const best = fit.best({ sample }).flatMap((name) => view.node(name) ?? []);
     return best.length > 0 ? { outcome: 'fits', best } : { outcome: 'refused', message: fit.message() ?? '' };

@@ -10,7 +10,7 @@ export const LEFT_OUT =
 
 const having = (fates: readonly Fate[], outcome: Outcome) => fates.filter((fate) => fate.outcome === outcome).length;
 
-/** Worst first. */
+/** Worst first: one that stops serving, however briefly, comes before any that is only short of a pod. */
 export function describeWorkloads({ base, state, impacts, fates }: Experiment) {
   const byWorkload = groupBy(fates, ({ workload }) => workload && workloadKey(workload));
   const rows = [...impacts].map(([key, { workload, fewestReplicas, rolloutHangs }]) => {
@@ -32,7 +32,9 @@ export function describeWorkloads({ base, state, impacts, fates }: Experiment) {
     };
   });
   const rank = (row: (typeof rows)[number]) => VERDICTS.indexOf(verdictOn(row));
-  return rows.sort((a, b) => rank(a) - rank(b) || b.displaced - a.displaced || byName(a, b));
+  return rows.sort(
+    (a, b) => Number(b.down) - Number(a.down) || rank(a) - rank(b) || b.displaced - a.displaced || byName(a, b),
+  );
 }
 
 interface Harm {

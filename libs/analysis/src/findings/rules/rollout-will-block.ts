@@ -1,4 +1,4 @@
-import { counted, type NodeRecord } from '@bayplan/cluster';
+import { counted, isForFargate, type NodeRecord } from '@bayplan/cluster';
 import { fitOf, type Refusal } from '@bayplan/scheduler';
 import { rollingLimits } from '../../disruption';
 import { hasNodeAutoscaler, isCuredByNewNode, isCuredByPreemption } from '../making-room';
@@ -12,7 +12,7 @@ export const rolloutWillBlock: Rule = {
     const { controller } = facts;
     if (controller?.kind !== 'Deployment' || !controller.replicas || view.count('Node') === 0) return undefined;
     const surge = rollingLimits(controller)?.maxUnavailable === 0 ? surgePodOf(view, facts) : undefined;
-    if (!surge) return undefined;
+    if (!surge || isForFargate(surge.spec)) return undefined;
     const { placement } = facts;
     const fit = fitOf(view, surge, scheduler);
     // A pod may tolerate a cordon, so nodes that are not eligible are tried too, but last.
