@@ -172,6 +172,13 @@ describe('a patch', () => {
     expect(crowded(stateful)).toMatchObject([{ action: 'manual', title: 'Add 1 node like a' }]);
   });
 
+  it('gives way to advice that speaks only of the nodes that the pod selects', () => {
+    const pool = { pool: 'small' };
+    const huge = deployed('web', [null], { podSpec: { ...needs('8'), nodeSelector: pool } });
+    const [fix] = fixes('unschedulable', [node('a', { cpu: '64' }), node('b', { labels: pool }), huge]);
+    expect(fix.title).toBe("Lower the pod's requests, or add a larger node");
+  });
+
   it('does not give up a replica whose node is only cordoned', () => {
     const apart = deployed('web', ['a', 'b', null], { podSpec: { affinity: hardAntiAffinity(term('web')) } });
     expect(fixes('unschedulable', [a, b, node('c', { unschedulable: true }), apart])[0].title).toBe('Uncordon c');

@@ -1,7 +1,7 @@
 import { requestedBy, type ClusterView, type NodeRecord, type PodRecord, type Work } from '@bayplan/cluster';
 import { fitOf, type Refusal, type SchedulerConfig } from '@bayplan/scheduler';
 import type { Obstacle } from './reason';
-import { obstacleOf, predicateOf } from './refusals';
+import { inAnyNumber, obstacleOf, predicateOf } from './refusals';
 import { asFirstMet } from './replay';
 
 const NODES_PER_STEP = 256;
@@ -31,7 +31,7 @@ export function* deduceBinding(
   for (const [i, { name: node, createdAt, readyChangedAt }] of alternatives.entries()) {
     if (i % NODES_PER_STEP === 0) yield;
     if (isLater(createdAt)) {
-      obstacles.push({ code: 'nodes-joined-later', node, predicate: ['did not exist', 'did not exist'], inferred });
+      obstacles.push({ code: 'nodes-joined-later', node, predicate: inAnyNumber('did not exist'), inferred });
       continue;
     }
     if (isLater(readyChangedAt)) {

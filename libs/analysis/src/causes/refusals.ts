@@ -17,6 +17,8 @@ export function predicateOf(verb: keyof typeof VERBS, rest: string, tense: Tense
   return [`${singular} ${rest}`, `${plural} ${rest}`];
 }
 
+export const inAnyNumber = (predicate: string): Obstacle['predicate'] => [predicate, predicate];
+
 export function describeLoad(resource: string, requested: number, allocatable: number): string {
   if (resource === 'pods') return `${requested} of ${allocatable} pod slots taken`;
   return `${formatAmount(resource, requested)} of ${formatAmount(resource, allocatable)} ${resourceNoun(resource)} requested`;

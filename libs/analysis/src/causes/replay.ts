@@ -18,7 +18,7 @@ import {
 import { fitOf, schedule, type Decision, type NodeVerdict, type SchedulerConfig } from '@bayplan/scheduler';
 import type { PlacementRule } from '../findings/placement-rules';
 import type { Obstacle } from './reason';
-import { obstacleOf, predicateOf } from './refusals';
+import { inAnyNumber, obstacleOf, predicateOf } from './refusals';
 import { describeDefeat } from './scores';
 
 /** "Why did these pods not go to those nodes?" */
@@ -84,10 +84,7 @@ function outcomeOf(
     !agrees || decision.unmodelled.some(({ code }) => code === 'other-scheduler' || code === 'custom-plugins');
   if (chosen.feasible && own.total <= chosen.total) {
     if (own.total === chosen.total) {
-      const predicate = [
-        `tied with ${chosen.name} and lost the toss`,
-        `tied with ${chosen.name} and lost the toss`,
-      ] as const;
+      const predicate = inAnyNumber(`tied with ${chosen.name} and lost the toss`);
       return { code: 'tied-scores', node: name, predicate, detail: `${own.total} points each`, inferred };
     }
     const detail = describeDefeat(pod, node, own, chosen);
@@ -153,7 +150,7 @@ export function* replayBinding(
     const [node, verdict] = [before.node(name), verdicts.get(name)];
     // A node that was replaced may have been given the old one's name.
     if (node?.uid !== uid || !verdict) {
-      obstacles.push({ code: 'nodes-joined-later', node: name, predicate: ['did not exist', 'did not exist'] });
+      obstacles.push({ code: 'nodes-joined-later', node: name, predicate: inAnyNumber('did not exist') });
     } else if (!verdict.feasible || !node.ready) {
       obstacles.push(...decision.refusals(name).map((refusal) => obstacleOf(name, refusal, 'past')));
       if (!node.ready)
@@ -187,10 +184,8 @@ export function* replayBinding(
     : winners.filter((name) => names.has(name));
   // Where the model already prefers one of them, the old pods were not what made the difference.
   if (wouldHaveWon.length > 0 && decision.best.some((name) => domainOf(name) === domainOf(bound.node))) {
-    const text = 'would have won';
-    obstacles.push(
-      ...wouldHaveWon.map((node): Obstacle => ({ code: 'old-revision-counted', node, predicate: [text, text] })),
-    );
+    const predicate = inAnyNumber('would have won');
+    obstacles.push(...wouldHaveWon.map((node): Obstacle => ({ code: 'old-revision-counted', node, predicate })));
   }
   return obstacles;
 }
