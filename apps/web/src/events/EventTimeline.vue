@@ -114,6 +114,9 @@ li > svg {
 p > a {
   white-space: nowrap;
 }
+.tag + .tag {
+  margin-left: 4px;
+}
 .gap {
   background: repeating-linear-gradient(135deg, var(--track) 0 1px, transparent 1px 6px);
 }

@@ -19,7 +19,7 @@ const isWhole = computed(() => /^([^/]+\/[^/]+(\/.+)?)?$/.test(subject.value));
     <UiSelect v-model="kind" label="Show" :options="KIND_OPTIONS" />
     <UiSearchField v-model="namespace" label="Namespace" />
     <UiSearchField v-model="node" label="Node" />
-    <UiSearchField v-model="subject" label="Pod or workload" placeholder="namespace/pod or ns/Kind/name" />
+    <UiSearchField v-model="subject" label="Pod or workload" />
   </FilterBar>
   <div class="card padded">
     <EventTimeline v-if="isWhole" :kind="kind" :namespace="namespace" :node="node" v-bind="owner" :page-size="100" />

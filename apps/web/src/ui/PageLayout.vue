@@ -1,6 +1,10 @@
 <script setup lang="ts">
 /** A scrolling page. With `fill` the body takes the remaining height instead, for a table or a map. */
-defineProps<{ title: string; /** Above the title, such as a kind and a namespace. */ kicker?: string; fill?: boolean }>();
+defineProps<{
+  title: string;
+  /** Above the title, such as a kind and a namespace. */ kicker?: string;
+  fill?: boolean;
+}>();
 </script>
 
 <template>
@@ -35,6 +39,11 @@ header {
 header,
 .actions {
   flex-wrap: wrap;
+}
+@media (width < 720px) {
+  .actions {
+    margin-left: 0;
+  }
 }
 h1 {
   font-size: var(--text-xl);

@@ -61,7 +61,7 @@ const basis = computed(() => {
       </UiNote>
       <dl v-if="explanation.schedulerMessage || explanation.message || explanation.evidence.length > 0" class="facts">
         <template v-if="explanation.evidence.length > 0">
-          <dt>Timestamps prove</dt>
+          <dt>From timestamps</dt>
           <dd>
             <p v-for="fact in explanation.evidence" :key="fact">{{ fact }}</p>
           </dd>

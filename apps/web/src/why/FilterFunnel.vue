@@ -73,6 +73,9 @@ li {
   grid-template-columns: subgrid;
   align-items: start;
 }
+.tag {
+  margin-left: 6px;
+}
 .track {
   display: flex;
   height: 20px;

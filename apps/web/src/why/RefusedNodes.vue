@@ -8,7 +8,7 @@ import { groupRefused } from './scores';
 
 const props = defineProps<{ explanation: Explanation; nodes: readonly ExplainedNode[] }>();
 
-const NAMES = 6;
+const NAMES = 3;
 
 const groups = computed(() => groupRefused(props.nodes));
 const unfolded = ref<string>();
@@ -44,10 +44,16 @@ const unfolded = ref<string>();
 </template>
 
 <style scoped>
+.divided {
+  display: grid;
+  grid-template-columns: fit-content(36%) minmax(0, 1fr);
+  column-gap: 16px;
+}
 .group {
   display: grid;
-  grid-template-columns: minmax(0, 1fr) minmax(0, 3fr);
-  gap: 2px 16px;
+  grid-column: 1 / -1;
+  grid-template-columns: subgrid;
+  row-gap: 2px;
 }
 .names {
   display: flex;
@@ -68,7 +74,7 @@ const unfolded = ref<string>();
   margin-top: 4px;
 }
 @media (width < 720px) {
-  .group {
+  .divided {
     grid-template-columns: minmax(0, 1fr);
   }
 }

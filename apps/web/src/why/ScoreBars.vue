@@ -140,7 +140,7 @@ const partsOf = ({ scores }: RankedNode) =>
   font-size: var(--text-xs);
   container-type: inline-size;
 }
-@container (width < 24px) {
+@container (width < 18px) {
   .part > span {
     display: none;
   }
