@@ -26,6 +26,7 @@ export function causeOf(error: unknown): string {
   const cause = message
     .replace(/^\s*Invalid `.*` invocation:?/, '')
     .replaceAll(/\s+/g, ' ')
+    .replace(/^.*Code: `\w+`\. Message: `(.*)`\s*$/, '$1')
     .trim();
   return cause || (isFields(error) && typeof error['code'] === 'string' ? error['code'] : 'no reason was given');
 }

@@ -1,5 +1,7 @@
 import { messages, PGlite, type ExecProtocolOptions } from '@electric-sql/pglite';
 
+const isFatal = (error: unknown) => !(error instanceof messages.DatabaseError && error.severity === 'ERROR');
+
 /** After a panic, as on a full disk, PGlite's next query never returns. This one refuses it, with the panic's cause. */
 export class GuardedPGlite extends PGlite {
   #crash: { readonly cause: unknown } | undefined;
@@ -9,7 +11,13 @@ export class GuardedPGlite extends PGlite {
   }
 
   override execProtocol(message: Uint8Array, options?: ExecProtocolOptions) {
-    return this.#guard(() => super.execProtocol(message, options));
+    return this.#guard(async () => {
+      const result = await super.execProtocol(message, options);
+      // PGlite's own checkpoints ask for their errors not to be thrown.
+      const cause = result.messages.find((each) => each instanceof messages.DatabaseError && isFatal(each));
+      if (cause) this.#crash = { cause };
+      return result;
+    });
   }
 
   override execProtocolStream(message: Uint8Array, options?: ExecProtocolOptions) {
@@ -21,7 +29,7 @@ export class GuardedPGlite extends PGlite {
     try {
       return await exchange();
     } catch (cause) {
-      if (!(cause instanceof messages.DatabaseError && cause.severity === 'ERROR')) this.#crash = { cause };
+      if (isFatal(cause)) this.#crash = { cause };
       throw cause;
     }
   }

@@ -48,8 +48,10 @@ export class Watchdog {
   async #probe(pool: pg.Pool): Promise<void> {
     this.#isProbing = true;
     this.#silentBeats = 0;
+    const known = this.#fault;
     await pool.query('SELECT').catch(() => {});
-    if (this.#silentBeats < MOST_SILENT_BEATS) this.#fault = undefined;
+    const wasCutOff = this.#fault !== known;
+    if (!wasCutOff) this.#fault = undefined;
     this.#isProbing = false;
   }
 }
