@@ -1,17 +1,27 @@
 #!/usr/bin/env node
 import { CommanderError, type Command } from 'commander';
 import { UserError } from '@bayplan/cluster';
-import { printError } from './output/terminal';
+import { printable, printError } from './output/terminal';
 import { createProgram } from './program';
 
 const EXIT_BAD_INPUT = 2;
 
 const program = createProgram();
 
-function throwInsteadOfExiting(command: Command): void {
-  command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(throwInsteadOfExiting);
+/** `bayplan check cluster.json` is the likeliest first mistake. */
+function withAdvice(command: Command, message: string): string {
+  const takesFiles = command.options.some(({ short }) => short === '-f');
+  return takesFiles && message.includes('too many arguments') ? `${message} Name each file with -f.` : message;
 }
-throwInsteadOfExiting(program);
+
+/** They are thrown, since commander would exit with 1. */
+function reportUsageErrors(command: Command): void {
+  command.configureOutput({
+    outputError: (message) => console.error(printable(withAdvice(command, message.trimEnd()))),
+  });
+  command.exitOverride().showHelpAfterError('(add --help for usage)').commands.forEach(reportUsageErrors);
+}
+reportUsageErrors(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

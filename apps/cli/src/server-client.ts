@@ -98,7 +98,7 @@ export class ServerClient {
     const gap = isFields(body) ? gapSchema.safeParse(body['gap']).data : undefined;
     if (!gap || this.#hasWarnedOfGap) return;
     this.#hasWarnedOfGap = true;
-    printWarning(`That instant was not observed, so this is the last known state, of ${gap.from}. ${gap.reason}`);
+    printWarning(`That instant was not observed (${gap.reason}). This is the last known state, as of ${gap.from}.`);
   }
 
   #refusal({ status, statusText, headers }: Response, body: unknown): UserError {

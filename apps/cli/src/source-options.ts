@@ -17,11 +17,18 @@ export const withClusterOptions = (command: Command): Command =>
     .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
     .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one')));
 
-export const withSourceOptions = (command: Command): Command =>
+export const withClusterOrFileOptions = (command: Command): Command =>
   withClusterOptions(command)
     .addOption(repeatable(setting('-f, --file <path>', 'a saved cluster: a file, a .gz, a folder or -; repeatable')))
-    .addOption(setting('--demo', 'a simulated cluster'))
     .hook('preAction', refuseTwoSources);
+
+export const withSourceOptions = (command: Command): Command =>
+  withClusterOrFileOptions(command)
+    .addOption(setting('--demo', 'a simulated cluster'))
+    // Commander turns a switch on whatever its variable says.
+    .on('optionEnv:demo', () => {
+      if (/^(false|0|no|)$/i.test(process.env['BAYPLAN_DEMO'] ?? '')) command.setOptionValue('demo', undefined);
+    });
 
 /** What stands in the environment yields to a flag, and there a context yields to a file. */
 function refuseTwoSources(command: Command): void {

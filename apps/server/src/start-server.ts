@@ -7,6 +7,7 @@ import { asksForSignIn } from './access/callers';
 import { appModule } from './app.module';
 import { Clusters } from './clusters/clusters';
 import { serveDashboard } from './dashboard/serve-dashboard';
+import { redirectToRuleIndex } from './findings/rule-pages.controller';
 import { Histories } from './history/histories';
 import { basePathOf, stripBasePath } from './http/base-path';
 import { gzipAnswers } from './http/gzip';
@@ -51,6 +52,7 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   gzipAnswers(fastify);
   app.useGlobalPipes(validation).useGlobalFilters(new ProblemFilter(settings.log));
   serveOpenApi(app, settings.version);
+  redirectToRuleIndex(fastify);
   await serveDashboard(fastify, basePath);
   await app.init();
   stripBasePath(fastify.server, basePath);

@@ -15,8 +15,10 @@ const headerName = z
   .regex(/^[\w-]+$/, 'Expected the name of a header')
   .toLowerCase();
 
+export const tokenNameSchema = z.string().min(1).max(100);
+
 const tokenSchema = z.strictObject({
-  name: z.string().min(1).max(100),
+  name: tokenNameSchema,
   role: roleSchema.default('viewer'),
   hash: z.string().regex(/^sha256:[\da-f]{64}$/, 'Expected the hash that `bayplan token` prints, not the token itself'),
 });

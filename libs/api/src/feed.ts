@@ -1,6 +1,7 @@
 // The socket.io feed at /api/v1/feed. docs/feed.md describes the protocol.
 import { z } from 'zod';
-import type { Cluster } from './clusters';
+import { clusterSchema } from './clusters';
+import { timeSchema } from './common';
 
 /** The handshake's `auth`. */
 export const subscriptionSchema = z.object({
@@ -12,41 +13,44 @@ export const subscriptionSchema = z.object({
 });
 export type Subscription = z.input<typeof subscriptionSchema>;
 
-export type Topic = 'objects' | 'findings' | 'usage';
+const topicSchema = z.enum(['objects', 'findings', 'usage']);
+export type Topic = z.infer<typeof topicSchema>;
 
-export interface FeedChange {
-  type: 'added' | 'modified' | 'deleted';
-  /** When the server received it. */
-  time: string;
-  kind: string;
-  namespace: string | null;
-  name: string;
-  uid: string;
-  pod?: { node: string | null; phase: string; ready: boolean; terminating: boolean };
-  node?: { zone: string | null; ready: boolean; cordoned: boolean };
-}
+const changeSchema = z.object({
+  type: z.enum(['added', 'modified', 'deleted']),
+  time: timeSchema.describe('When the server received it'),
+  kind: z.string(),
+  namespace: z.string().nullable(),
+  name: z.string(),
+  uid: z.string(),
+  pod: z
+    .object({ node: z.string().nullable(), phase: z.string(), ready: z.boolean(), terminating: z.boolean() })
+    .optional(),
+  node: z.object({ zone: z.string().nullable(), ready: z.boolean(), cordoned: z.boolean() }).optional(),
+});
+export type FeedChange = z.infer<typeof changeSchema>;
 
 /** Whatever the client knew may be out of date: it reads what it needs over REST, and applies the batches that follow. */
-export interface Sync {
-  reason: 'subscribed' | 'missed' | 'slow';
-  /** Numbers mean nothing in another epoch, as after a restart. */
-  epoch: string;
-  /** The next batch has this number plus one. */
-  seq: number;
-  time: string;
-  cluster: Cluster;
-}
+const syncSchema = z.object({
+  reason: z.enum(['subscribed', 'missed', 'slow']),
+  epoch: z.string().describe('Numbers mean nothing in another epoch, as after a restart'),
+  seq: z.int().describe('The next batch has this number plus one'),
+  time: timeSchema,
+  cluster: clusterSchema,
+});
+export type Sync = z.infer<typeof syncSchema>;
 
-export interface Batch {
-  seq: number;
-  time: string;
-  topics: Topic[];
-  changes?: FeedChange[];
-  /** Sent when its state changes, and every few seconds. */
-  cluster?: Cluster;
-}
+const batchSchema = z.object({
+  seq: z.int(),
+  time: timeSchema,
+  topics: z.array(topicSchema),
+  changes: z.array(changeSchema).optional(),
+  cluster: clusterSchema.optional().describe('Sent when its state changes, and every few seconds'),
+});
+export type Batch = z.infer<typeof batchSchema>;
 
-export interface FeedEvents {
-  sync(sync: Sync): void;
-  batch(batch: Batch): void;
-}
+export const feedEventSchemas = { sync: syncSchema, batch: batchSchema };
+
+export type FeedEvents = {
+  [Event in keyof typeof feedEventSchemas]: (payload: z.infer<(typeof feedEventSchemas)[Event]>) => void;
+};

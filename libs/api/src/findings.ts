@@ -22,7 +22,7 @@ export const RULE_NAMES = [
   'node-overcommitted',
 ] as const;
 
-export const ruleNameSchema = z.enum(RULE_NAMES);
+const ruleNameSchema = z.enum(RULE_NAMES);
 
 export const severitySchema = z.enum(['critical', 'warning', 'info']);
 export type Severity = z.infer<typeof severitySchema>;
@@ -64,7 +64,7 @@ const evidenceSchema = z
   .partial()
   .describe('The facts behind the finding. Each rule gives those that apply.');
 
-export const causeSchema = z.object({
+const causeSchema = z.object({
   code: z.string().describe('Such as nodes-joined-later. The page of each rule lists its causes.'),
   certain: z.boolean().describe('Proven by a replay or by the objects, as opposed to inferred.'),
   message: z.string(),

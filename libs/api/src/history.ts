@@ -10,7 +10,7 @@ import {
   workloadRefSchema,
 } from './common';
 
-export const EVENT_TYPES = [
+const EVENT_TYPES = [
   'pod-created',
   'pod-unschedulable',
   'pod-bound',

@@ -4,7 +4,7 @@ import { atQuerySchema, nameSchema, resourcesSchema, timeSchema } from './common
 import { severitySchema } from './findings';
 import { podsQuerySchema } from './inventory';
 
-export const MOST_MAP_POD_NODES = 100;
+const MOST_MAP_POD_NODES = 100;
 
 const column = <Cell extends z.ZodType>(cell: Cell, description: string) => z.array(cell).describe(description);
 const resourceColumns = <Cell extends z.ZodType>(cell: Cell, description: string) =>

@@ -62,7 +62,7 @@ const totals = z
   })
   .describe('Nodes and resources are those of regular nodes that are Ready and not cordoned.');
 
-export const simulatedWorkloadSchema = workloadRefSchema.extend({
+const simulatedWorkloadSchema = workloadRefSchema.extend({
   replicasBefore: countSchema,
   replicasAtWorst: countSchema.describe('The fewest that ran at any instant'),
   replicasAfter: countSchema,
@@ -74,7 +74,7 @@ export const simulatedWorkloadSchema = workloadRefSchema.extend({
   rolloutHangs: z.boolean(),
 });
 
-export const simulatedPodSchema = z.object({
+const simulatedPodSchema = z.object({
   namespace: z.string(),
   name: z.string().describe('For a displaced pod, its name before; a pod that the steps create has an invented one.'),
   workload: workloadRefSchema.nullable(),
@@ -90,7 +90,7 @@ export const simulatedPodSchema = z.object({
   reason: z.string().nullable(),
 });
 
-export const simulatedNodeSchema = z.object({
+const simulatedNodeSchema = z.object({
   name: z.string(),
   zone: z.string().nullable(),
   pool: z.string().nullable(),
@@ -115,7 +115,7 @@ export const simulationSchema = z.object({
 });
 export type Simulation = z.infer<typeof simulationSchema>;
 
-export const failureSchema = z.object({
+const failureSchema = z.object({
   type: z.enum(['zone', 'node']),
   name: z.string(),
   verdict,

@@ -6,10 +6,12 @@ import { Command } from 'commander';
 import { codeOf, counted, messageOf, UserError } from '@bayplan/cluster';
 import { withProgress } from '../output/progress';
 import { printable, printWarning } from '../output/terminal';
-import { openSource, withSourceOptions, type SourceOptions } from '../source-options';
+import { openSource, withClusterOrFileOptions, type SourceOptions } from '../source-options';
 
 export const snapshotCommand = (): Command =>
-  withSourceOptions(new Command('snapshot').description('save the cluster without secrets, for -f or a bug report'))
+  withClusterOrFileOptions(
+    new Command('snapshot').description('save the cluster without secrets, for -f or a bug report'),
+  )
     .argument('[output]', 'a new file, compressed if it ends in .gz; by default standard output')
     .action(snapshot);
 

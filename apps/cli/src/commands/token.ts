@@ -1,12 +1,17 @@
-import { Command, Option } from 'commander';
-import { roleSchema, type Role } from '@bayplan/api/access';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { roleSchema, tokenNameSchema, type Role } from '@bayplan/api/access';
 import { outputOption, type OutputOptions } from '../options';
 import { printable, printAnswer } from '../output/terminal';
+
+function tokenName(text: string): string {
+  if (tokenNameSchema.safeParse(text).success) return text;
+  throw new InvalidArgumentError('Expected 1 to 100 characters.');
+}
 
 export const tokenCommand = (): Command =>
   new Command('token')
     .description('make a token for a person or a program, and the configuration that admits it')
-    .argument('<name>', 'whose it is')
+    .argument('<name>', 'whose it is', tokenName)
     .addOption(
       new Option('--role <role>', 'an operator may also change silences').choices(roleSchema.options).default('viewer'),
     )

@@ -1,7 +1,8 @@
-import { Counter, Gauge, type Registry } from 'prom-client';
+import { Counter, type Registry } from 'prom-client';
 import type { Sequel } from '@bayplan/alerts';
 import { SEVERITIES } from '@bayplan/analysis/findings';
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import { registerScrapedGauge } from '../operations/scraped-gauge';
 import type { ClusterAlerts } from './cluster-alerts';
 import { stateOf } from './describe';
 
@@ -13,48 +14,38 @@ export function registerAlertMetrics(
   receivers: readonly ReceiverConfig[],
   clusters: () => readonly ClusterAlerts[],
 ): (receiver: string, sequel: Sequel) => void {
-  const registers = [registry];
-  const collected = () => clusters().flatMap(({ session, options }) => (session ? { ...options, session } : []));
+  const collected = () =>
+    clusters().flatMap(({ session, options: { cluster, channels } }) =>
+      session ? { cluster: cluster.name, receivers: channels.map(({ receiver }) => receiver), session } : [],
+    );
 
-  new Gauge({
-    name: 'bayplan_alerts',
-    help: 'Open alerts.',
-    labelNames: ['cluster', 'state', 'severity'],
-    registers,
-    collect() {
-      this.reset();
-      for (const {
-        cluster: { name: cluster },
-        session,
-      } of collected()) {
+  registerScrapedGauge(
+    registry,
+    { name: 'bayplan_alerts', help: 'Open alerts.', labelNames: ['cluster', 'state', 'severity'] },
+    (gauge) => {
+      for (const { cluster, session } of collected()) {
         for (const state of ['pending', 'firing'])
-          for (const severity of SEVERITIES) this.set({ cluster, state, severity }, 0);
-        for (const alert of session.alerts()) this.inc({ cluster, state: stateOf(alert), severity: alert.severity });
+          for (const severity of SEVERITIES) gauge.set({ cluster, state, severity }, 0);
+        for (const alert of session.alerts()) gauge.inc({ cluster, state: stateOf(alert), severity: alert.severity });
       }
     },
-  });
+  );
 
-  new Gauge({
-    name: 'bayplan_alert_messages_queued',
-    help: 'Messages in the outbox.',
-    labelNames: ['cluster', 'receiver'],
-    registers,
-    collect() {
-      this.reset();
-      for (const { cluster, channels, session } of collected()) {
-        for (const {
-          receiver: { name },
-        } of channels)
-          this.set({ cluster: cluster.name, receiver: name }, session.queued.get(name) ?? 0);
+  registerScrapedGauge(
+    registry,
+    { name: 'bayplan_alert_messages_queued', help: 'Messages in the outbox.', labelNames: ['cluster', 'receiver'] },
+    (gauge) => {
+      for (const { cluster, receivers, session } of collected()) {
+        for (const { name } of receivers) gauge.set({ cluster, receiver: name }, session.queued.get(name) ?? 0);
       }
     },
-  });
+  );
 
   const attempts = new Counter({
     name: 'bayplan_alert_delivery_attempts_total',
     help: 'Requests to receivers. A message that is retried is still queued, and one that failed has been given up.',
     labelNames: ['receiver', 'result'],
-    registers,
+    registers: [registry],
   });
   for (const { name } of receivers)
     for (const result of Object.values(RESULTS)) attempts.inc({ receiver: name, result }, 0);

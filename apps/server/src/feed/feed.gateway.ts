@@ -1,6 +1,6 @@
 import type { OnModuleDestroy } from '@nestjs/common';
 import { WebSocketGateway, type OnGatewayInit } from '@nestjs/websockets';
-import { Counter, Gauge, Registry } from 'prom-client';
+import { Counter, Registry } from 'prom-client';
 import { subscriptionSchema } from '@bayplan/api/feed';
 import { messageOf, UserError } from '@bayplan/cluster';
 import { SocketDoor } from '../access/socket-door';
@@ -9,6 +9,7 @@ import { ClusterReports } from '../clusters/cluster-reports';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { FindingsService } from '../findings/findings.service';
+import { registerScrapedGauge } from '../operations/scraped-gauge';
 import { ClusterFeed, type FeedServer, type FeedSocket } from './cluster-feed';
 
 /** Usage turns unknown by growing old, which no sample announces. */
@@ -85,21 +86,18 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
   }
 
   #registerMetrics() {
-    const [feeds, registers] = [this.#feeds, [this.registry]];
-    new Gauge({
-      name: 'bayplan_feed_clients',
-      help: 'Clients of the socket feed.',
-      labelNames: ['cluster'],
-      registers,
-      collect() {
-        for (const [{ name }, { clients }] of feeds) this.set({ cluster: name }, clients);
+    registerScrapedGauge(
+      this.registry,
+      { name: 'bayplan_feed_clients', help: 'Clients of the socket feed.', labelNames: ['cluster'] },
+      (gauge) => {
+        for (const [{ name }, { clients }] of this.#feeds) gauge.set({ cluster: name }, clients);
       },
-    });
+    );
     return new Counter({
       name: 'bayplan_feed_syncs_total',
       help: 'Times that a client of the feed was told to read afresh.',
       labelNames: ['cluster', 'reason'],
-      registers,
+      registers: [this.registry],
     });
   }
 }

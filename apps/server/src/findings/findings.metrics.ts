@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { RULE_NAMES, SEVERITIES, type JudgedFinding } from '@bayplan/analysis/findings';
-import { Gauge, Registry } from 'prom-client';
+import { Registry } from 'prom-client';
 import { Clusters } from '../clusters/clusters';
+import { registerScrapedGauge } from '../operations/scraped-gauge';
 import { FindingsService } from './findings.service';
 
 const MOST_WORKLOAD_SERIES = 100;
@@ -17,39 +18,37 @@ export class FindingsMetrics {
         .filter((cluster) => findings.isComplete(cluster))
         .map((cluster) => ({ cluster: cluster.name, all: findings.list(cluster) }));
 
-    new Gauge({
-      name: 'bayplan_findings',
-      help: 'Findings that hold now.',
-      labelNames: ['cluster', 'rule', 'severity'],
-      registers: [registry],
-      collect() {
-        this.reset();
+    registerScrapedGauge(
+      registry,
+      { name: 'bayplan_findings', help: 'Findings that hold now.', labelNames: ['cluster', 'rule', 'severity'] },
+      (gauge) => {
         for (const { cluster, all } of judged()) {
-          for (const rule of RULE_NAMES) for (const severity of SEVERITIES) this.set({ cluster, rule, severity }, 0);
-          for (const { rule, severity } of all) this.inc({ cluster, rule, severity });
+          for (const rule of RULE_NAMES) for (const severity of SEVERITIES) gauge.set({ cluster, rule, severity }, 0);
+          for (const { rule, severity } of all) gauge.inc({ cluster, rule, severity });
         }
       },
-    });
+    );
 
-    new Gauge({
-      name: 'bayplan_crowded_replicas_ratio',
-      help: `The share of a workload's replicas in its fullest domain, for the ${MOST_WORKLOAD_SERIES} worst co-locations of each cluster.`,
-      labelNames: ['cluster', 'namespace', 'kind', 'workload', 'topology_key'],
-      registers: [registry],
-      collect() {
-        this.reset();
+    registerScrapedGauge(
+      registry,
+      {
+        name: 'bayplan_crowded_replicas_ratio',
+        help: `The share of a workload's replicas in its fullest domain, for the ${MOST_WORKLOAD_SERIES} worst co-locations of each cluster.`,
+        labelNames: ['cluster', 'namespace', 'kind', 'workload', 'topology_key'],
+      },
+      (gauge) => {
         for (const { cluster, all } of judged()) {
           for (const { workload, evidence } of all.filter(isColocation).slice(0, MOST_WORKLOAD_SERIES)) {
             const { crowding, replicas } = evidence;
             if (!workload || !crowding || !replicas) continue;
             const { namespace, kind, name } = workload;
-            this.set(
+            gauge.set(
               { cluster, namespace, kind, workload: name, topology_key: crowding.topologyKey },
               (crowding.counts[crowding.domain] ?? 0) / replicas,
             );
           }
         }
       },
-    });
+    );
   }
 }

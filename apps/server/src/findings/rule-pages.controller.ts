@@ -1,10 +1,15 @@
 import { Controller, Get, Param, Res } from '@nestjs/common';
 import { ApiExcludeController } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { RULE_NAMES } from '@bayplan/analysis/findings';
 import { NotFoundError, unknownName } from '@bayplan/cluster';
 import { OpenTo } from '../access/open-to';
 import { INDEX_PAGE, renderRulePage } from './rule-pages';
+
+/** The index's links are relative to its address without a trailing slash, which Nest's routes cannot tell apart. */
+export function redirectToRuleIndex(fastify: FastifyInstance): void {
+  fastify.get('/docs/rules/', { config: { openTo: 'anyone' } }, (_, reply) => reply.redirect('../rules', 301));
+}
 
 @ApiExcludeController()
 @Controller('docs/rules')
@@ -18,8 +23,7 @@ export class RulePagesController {
   @Get(':name')
   @OpenTo('anyone')
   async page(@Param('name') name: string, @Res() reply: FastifyReply): Promise<void> {
-    // The index's links are relative to the address without a trailing slash.
-    if (name === INDEX_PAGE || name === '') await reply.redirect('../rules', 301);
+    if (name === INDEX_PAGE) await reply.redirect('../rules', 301);
     else await this.#send(name, reply);
   }
 

@@ -1,4 +1,5 @@
 import { Controller, Get, Param, Query } from '@nestjs/common';
+import { requireWorkload } from '@bayplan/analysis/inventory';
 import { pageSchema, type Page } from '@bayplan/api/common';
 import {
   diffQuerySchema,
@@ -70,7 +71,7 @@ export class HistoryController {
 
   @Get('workloads/:namespace/:kind/:name/spread-series')
   @Answers("A workload's spread over time", spreadSeriesSchema)
-  spreadSeries(
+  async spreadSeries(
     @Param('cluster') cluster: string,
     @Param('namespace') namespace: string,
     @Param('kind') kind: string,
@@ -78,7 +79,12 @@ export class HistoryController {
     @Query({ schema: rangeQuerySchema }) query: RangeQuery,
     @ClientSignal() signal: AbortSignal,
   ): Promise<SpreadSeries> {
-    return spreadSeriesOf(this.#readerOf(cluster), { namespace, kind, name }, query, signal);
+    const workload = { namespace, kind, name };
+    const series = await spreadSeriesOf(this.#readerOf(cluster), workload, query, signal);
+    // One that has gone still has its past, but a mistyped name must not pass for one without replicas.
+    const isEmptyUntilNow = query.to === undefined && series.points.every(({ replicas }) => replicas === 0);
+    if (isEmptyUntilNow) requireWorkload(this.clusters.named(cluster).view, workload);
+    return series;
   }
 
   #readerOf(cluster: string): HistoryReader {

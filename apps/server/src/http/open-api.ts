@@ -30,6 +30,20 @@ function describeGapField({ parameters = [], responses }: Operation): void {
   Object.assign(schema['properties'], { gap: jsonSchemaOf(gap) });
 }
 
+/** Drops the bounds and patterns that only repeat a type, and leaves answers open to the fields of later releases. */
+function tidy(part: unknown, isAnswer = false): void {
+  if (Array.isArray(part)) return part.forEach((item) => tidy(item, isAnswer));
+  if (!isFields(part)) return;
+  const drop = (key: string) => Reflect.deleteProperty(part, key);
+  if (part['minimum'] === Number.MIN_SAFE_INTEGER) drop('minimum');
+  if (part['maximum'] === Number.MAX_SAFE_INTEGER) drop('maximum');
+  if (part['format'] === 'date-time') drop('pattern');
+  // In OpenAPI 3.0, `nullable` does not widen an enum.
+  if (part['nullable'] === true && Array.isArray(part['enum']) && !part['enum'].includes(null)) part['enum'].push(null);
+  if (isAnswer && part['additionalProperties'] === false) drop('additionalProperties');
+  for (const [key, inner] of Object.entries(part)) tidy(inner, isAnswer || key === 'responses');
+}
+
 function complete(document: OpenAPIObject): OpenAPIObject {
   for (const [path, item] of Object.entries(document.paths)) {
     for (const method of ['get', 'post', 'delete'] as const) {
@@ -42,6 +56,7 @@ function complete(document: OpenAPIObject): OpenAPIObject {
       }
     }
   }
+  tidy(document.paths);
   return document;
 }
 

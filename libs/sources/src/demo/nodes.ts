@@ -2,7 +2,7 @@ import { HOSTNAME_LABEL, ZONE_LABEL, type Fields } from '@bayplan/cluster';
 
 export const POOL_LABEL = 'eks.amazonaws.com/nodegroup';
 export const VIRTUAL_TAINT = 'virtual-kubelet.io/provider';
-export const KUBELET_VERSION = 'v1.34.2';
+const KUBELET_VERSION = 'v1.34.2';
 
 export const ZONES = ['a', 'b', 'c'] as const;
 export type Zone = (typeof ZONES)[number];

@@ -1,0 +1,37 @@
+import { Command } from 'commander';
+import { afterEach, expect, it, vi } from 'vitest';
+import { z } from 'zod';
+import { ServerClient } from '../src/server-client';
+import { withSourceOptions } from '../src/source-options';
+
+afterEach(() => {
+  vi.unstubAllEnvs();
+  vi.restoreAllMocks();
+});
+
+const optionsOf = (...args) => withSourceOptions(new Command()).parse(args, { from: 'user' }).opts();
+
+it('reads a repeatable setting from its variable as a list, unless there is a flag', () => {
+  vi.stubEnv('BAYPLAN_CONTEXT', 'eu,us');
+  expect(optionsOf().context).toEqual(['eu', 'us']);
+  expect(optionsOf('--context', 'a,b', '--context', 'c').context).toEqual(['a,b', 'c']);
+});
+
+it.each([
+  ['true', true],
+  ['1', true],
+  ['false', undefined],
+  ['', undefined],
+])('reads BAYPLAN_DEMO=%s as %s', (value, demo) => {
+  vi.stubEnv('BAYPLAN_DEMO', value);
+  expect([optionsOf().demo, optionsOf('--demo').demo]).toEqual([demo, true]);
+});
+
+it('warns once that an answer from inside a gap is the last known state', async () => {
+  const gap = { from: '2026-01-31T09:30:00.000Z', to: null, reason: 'Bayplan was not running' };
+  vi.spyOn(globalThis, 'fetch').mockImplementation(async () => Response.json({ nodes: 3, gap }));
+  const write = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  const client = new ServerClient('http://127.0.0.1:7420');
+  for (const route of ['summary', 'capacity']) await client.get([route], z.object({ nodes: z.int() }));
+  expect(write.mock.calls).toEqual([[expect.stringMatching(/not observed.*Bayplan was not running.*09:30/)]]);
+});

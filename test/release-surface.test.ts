@@ -1,0 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { currentSurface, missingFrom, parseSurface, SURFACE_FILE } from './support/surface';
+
+it('keeps every command, flag, route, field, socket event and configuration key that was released', async () => {
+  const released = parseSurface(readFileSync(SURFACE_FILE, 'utf8'));
+  const current = await currentSurface();
+  expect(missingFrom(released, current)).toEqual([]);
+
+  current.get('GET nodes 200.items').delete('zone');
+  current.delete('bayplan token');
+  expect(missingFrom(released, current)).toEqual(
+    expect.arrayContaining(['GET nodes 200.items: zone', 'bayplan token: --role']),
+  );
+});

@@ -1,0 +1,119 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Command } from 'commander';
+import { z } from 'zod';
+import { configSchema } from '@bayplan/api/config';
+import { feedEventSchemas, subscriptionSchema } from '@bayplan/api/feed';
+import { node } from '@bayplan/cluster/testing';
+import { createProgram } from '../../apps/cli/src/program';
+import { BayplanServer } from './bayplan-server';
+import { scratch } from './scratch';
+
+export const SURFACE_FILE = fileURLToPath(new URL('../release-surface.txt', import.meta.url));
+
+/** The names that callers rely on, by where they are used. */
+export type Surface = Map<string, Set<string>>;
+
+interface Shape {
+  properties?: Record<string, Shape>;
+  items?: Shape;
+  additionalProperties?: Shape | boolean;
+  oneOf?: Shape[];
+  anyOf?: Shape[];
+  allOf?: Shape[];
+}
+
+type Content = { content?: Record<string, { schema: Shape }> };
+
+interface Operation {
+  tags: string[];
+  parameters: { name: string; in: string }[];
+  requestBody?: Content;
+  responses: Record<string, Content>;
+}
+
+type Entry = [place: string, names: string[]];
+
+/** An entry for each object in the shape, with the names of its fields. */
+function fieldsOf(place: string, shape: Shape | boolean | undefined): Entry[] {
+  if (typeof shape !== 'object') return [];
+  const { properties = {}, items, additionalProperties, oneOf = [], anyOf = [], allOf = [] } = shape;
+  return [
+    [place, Object.keys(properties)],
+    ...Object.entries(properties).flatMap(([name, field]) => fieldsOf(`${place}.${name}`, field)),
+    ...[items, ...oneOf, ...anyOf, ...allOf].flatMap((inner) => fieldsOf(place, inner)),
+    ...fieldsOf(`${place}.*`, additionalProperties),
+  ];
+}
+
+const inputOf = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) as Shape;
+
+function flagsOf(command: Command, parent = ''): Entry[] {
+  const place = `${parent}${command.name()}`;
+  const flags = command.options.flatMap(({ short, long, envVar }) =>
+    [short, long, envVar].flatMap((name) => name ?? []),
+  );
+  return [[place, flags], ...command.commands.flatMap((inner) => flagsOf(inner, `${place} `))];
+}
+
+function partsOf(route: string, { parameters, requestBody, responses }: Operation): Entry[] {
+  const json = (body: Content | undefined) => body?.content?.['application/json']?.schema;
+  return [
+    [`${route} query`, parameters.filter((parameter) => parameter.in === 'query').map(({ name }) => name)],
+    ...fieldsOf(`${route} body`, json(requestBody)),
+    ...Object.entries(responses).flatMap(([status, answer]) => fieldsOf(`${route} ${status}`, json(answer))),
+  ];
+}
+
+async function routes(): Promise<Entry[]> {
+  const file = join(scratch(), 'node.json');
+  writeFileSync(file, JSON.stringify(node('a')));
+  const server = await BayplanServer.start({ args: ['-f', file] });
+  const { paths } = await server
+    .get<{ paths: Record<string, Record<string, Operation>> }>('/api/openapi.json')
+    .finally(() => server.stop());
+  return Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods)
+      .filter(([, { tags }]) => !tags.includes('Dashboard'))
+      .flatMap(([method, operation]) => {
+        const short = path.replace('/api/v1/clusters/{cluster}/', '');
+        return partsOf(`${method.toUpperCase()} ${short}`, operation);
+      }),
+  );
+}
+
+export function surfaceOf(entries: Iterable<readonly [string, Iterable<string>]>): Surface {
+  const surface: Surface = new Map();
+  for (const [place, names] of entries) {
+    for (const name of names) surface.set(place, (surface.get(place) ?? new Set<string>()).add(name));
+  }
+  return surface;
+}
+
+/** Routes are read from the built server. */
+export const currentSurface = async (): Promise<Surface> =>
+  surfaceOf([
+    ...flagsOf(createProgram()),
+    ...fieldsOf('config', inputOf(configSchema)),
+    ...fieldsOf('feed auth', inputOf(subscriptionSchema)),
+    ...Object.entries(feedEventSchemas).flatMap(([event, schema]) => fieldsOf(`feed ${event}`, inputOf(schema))),
+    ...(await routes()),
+  ]);
+
+export const parseSurface = (text: string): Surface =>
+  surfaceOf(
+    text
+      .split('\n')
+      .map((line) => line.split(': '))
+      .map(([place = '', names]) => [place, names?.split(' ') ?? []]),
+  );
+
+export const formatSurface = (surface: Surface): string =>
+  [...surface].map(([place, names]) => `${place}: ${[...names].join(' ')}\n`).join('');
+
+/** What the first has and the second lacks. */
+export const missingFrom = (released: Surface, current: Surface): string[] =>
+  [...released].flatMap(([place, names]) =>
+    [...names].filter((name) => !current.get(place)?.has(name)).map((name) => `${place}: ${name}`),
+  );
