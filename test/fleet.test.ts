@@ -31,9 +31,10 @@ needs(
     await Promise.all([east.create(node('east-1')), west.create(node('west-1'))]);
     const databaseUrl = await postgres.createDatabase();
     const port = await freePort();
+    const kubeconfig = await withDeadContext(east.writeKubeconfig({ context: 'east' }));
     [first, second] = await Promise.all([
       BayplanServer.start({
-        kubeconfig: await withDeadContext(east.writeKubeconfig({ context: 'east' })),
+        kubeconfig,
         args: ['--context', 'east', '--context', 'down'],
         config: { publicUrl: 'http://localhost/bayplan', access: { tokens: [{ name: 'on-call', hash }] } },
         headers: { authorization: `Bearer ${token}` },

@@ -1,10 +1,10 @@
 import type { Server } from 'node:http';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { Registry } from 'prom-client';
 import { Channel } from '@bayplan/alerts';
 import { messageOf } from '@bayplan/cluster';
+import { atMost } from '../at-most';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { FindingsService } from '../findings/findings.service';
 import { Histories } from '../history/histories';
@@ -56,7 +56,7 @@ export class AlertsService implements BeforeApplicationShutdown {
       alerts.stop().catch((error: unknown) => {
         alerts.options.cluster.log.warn(`The last changes to alerts were not saved: ${messageOf(error)}`);
       });
-    await Promise.race([Promise.all(this.#all.map(stop)), sleep(STOP_WAIT_MS, undefined, { ref: false })]);
+    await atMost(STOP_WAIT_MS, Promise.all(this.#all.map(stop)));
   }
 
   #ownUrl(): string {

@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClusterProbe, Observation } from '@bayplan/alerts';
 import { baselineOf, isRollingOut, keptOpen, labelsOfSubject } from '@bayplan/analysis/alerting';
 import type { RuleSettings } from '@bayplan/analysis/findings';
 import type { Finding } from '@bayplan/api/findings';
+import { atMost } from '../at-most';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { FindingsService } from '../findings/findings.service';
 
@@ -34,7 +34,7 @@ export function probeOf(cluster: ObservedCluster, findings: FindingsService, set
     const detailed = turn
       .then(() => (cluster.state === 'live' && performance.now() < deadline ? findings.detail(cluster, id) : undefined))
       .catch((err: unknown) => void log.warn({ err, finding: id }, 'An alert goes without its cause and fix'));
-    const bounded = Promise.race([detailed, sleep(DETAIL_LIMIT_MS, undefined, { ref: false })]);
+    const bounded = atMost(DETAIL_LIMIT_MS, detailed);
     turn = bounded;
     return bounded;
   }

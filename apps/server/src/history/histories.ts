@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   Injectable,
   type BeforeApplicationShutdown,
@@ -7,6 +6,7 @@ import {
 } from '@nestjs/common';
 import { messageOf, UserError } from '@bayplan/cluster';
 import { connectDatabase, type Database } from '@bayplan/history';
+import { atMost } from '../at-most';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { Settings } from '../settings';
@@ -16,8 +16,6 @@ const DEMO_MAX_SIZE_BYTES = 2 ** 27;
 const ROLE_WAIT_MS = 30_000;
 const FLUSH_WAIT_MS = 10_000;
 const RELEASE_WAIT_MS = 2000;
-
-const atMost = (ms: number, task: Promise<unknown>) => Promise.race([task, sleep(ms, undefined, { ref: false })]);
 
 /** The database, and each cluster's history in it. Files have neither, and the demo's are thrown away. */
 @Injectable()

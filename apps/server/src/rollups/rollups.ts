@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, ServiceUnavailableException, type BeforeApplicationShutdown } from '@nestjs/common';
 import { PACKING_STEP_MS, startOf } from '@bayplan/analysis/rollups';
 import type { RecentPeaks } from '@bayplan/analysis/usage';
 import { messageOf, type ClusterView, type UsageSample } from '@bayplan/cluster';
+import { atMost } from '../at-most';
 import { steadyNow } from '../clock';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { ObservedCluster } from '../clusters/observed-cluster';
@@ -82,7 +82,7 @@ export class Rollups implements BeforeApplicationShutdown {
     clearInterval(this.#timer);
     const lasting = [...this.#kept.values()].filter(({ history }) => history.cluster.source.origin !== 'demo');
     const flushed = Promise.all(lasting.map((kept) => kept.collector.settle().then(() => flush(kept))));
-    await Promise.race([flushed, sleep(LAST_FLUSH_WAIT_MS, undefined, { ref: false })]);
+    await atMost(LAST_FLUSH_WAIT_MS, flushed);
   }
 
   #tick(): void {

@@ -70,7 +70,8 @@ export class Controllers {
 
   endJobs(app: App): void {
     for (const pod of this.podsOf(app)) this.plane.remove(this.plane.put({ ...pod, phase: 'Succeeded', ready: false }));
-    for (const job of [...this.plane.state.controllersOf(app)]) if (job.kind === 'Job') this.plane.remove(job);
+    const jobs = [...this.plane.state.controllersOf(app)].filter(({ kind }) => kind === 'Job');
+    for (const job of jobs) this.plane.remove(job);
   }
 
   drain(node: string, disruption: string): void {

@@ -54,7 +54,7 @@ function reclaimSpotNode(stage: Stage): void {
   changeNode(stage, node.name, { cordoned: true });
   plane.apply('Node', poolNode('spot', 'b', 2));
   controllers.drain(node.name, 'EvictionByEvictionAPI');
-  for (const pod of [...plane.state.podsOn(node.name)]) plane.remove(pod);
+  for (const pod of Array.from(plane.state.podsOn(node.name))) plane.remove(pod);
   plane.remove(node);
 }
 
