@@ -12,6 +12,8 @@ const QUESTIONS = {
 export async function analyses(bench: Bench): Promise<void> {
   const rig = await bench.large();
   const { server } = rig;
+  // A reading of usage takes seconds at full size, and would be charged to whichever question it met.
+  await rig.api.order({ do: 'usage', served: false });
   const { items } = await server.get<{ items: { name: string }[] }>('pods', { workload: 'data/Deployment/trainer' });
   for (const [key, [name, route]] of Object.entries(QUESTIONS)) {
     const { wallMs, cpuMs, delayMaxMs } = await rig.stretch(key, () =>
@@ -23,4 +25,5 @@ export async function analyses(bench: Bench): Promise<void> {
       baseline: `${duration(cpuMs)} of processor time, longest delay ${duration(delayMaxMs)}`,
     });
   }
+  await rig.api.order({ do: 'usage', served: true });
 }

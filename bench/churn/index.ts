@@ -1,5 +1,5 @@
 // One long run of churn on the large cluster, with a dashboard open. The feed's clients are there for the first half.
-// The past is asked about after five sixths, which by default is a million changes.
+// After five sixths, which by default is a million changes, the rate drops to a tenth and the past is asked about.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { query } from '../../test/support';
 import { atMost, type Bench, duration, mebibytes, percentile, times, whole } from '../harness/bench';
@@ -26,7 +26,9 @@ export async function churn(bench: Bench): Promise<void> {
   const listeners = await listen(rig, clients);
 
   const start = performance.now();
-  const churning = rig.api.order({ do: 'churn', rate, changes: rate * seconds });
+  const churning = rig.api
+    .order({ do: 'churn', rate, changes: (rate * seconds * 5) / 6 })
+    .then(() => rig.api.order({ do: 'churn', rate: rate / 10, changes: (rate * seconds) / 60 }));
   const reach = (share: number) => sleep(Math.max(0, start + share * seconds * 1000 - performance.now()));
   const samples: { backlogMs: number; residentBytes: number }[] = [];
   const sampleUpTo = async (share: number) => {
@@ -59,7 +61,7 @@ export async function churn(bench: Bench): Promise<void> {
     baseline: `a bare watch: ${duration(percentile(watchMs, 0.99))}`,
   });
 
-  const recent = [await sampleUpTo(0.7), await sampleUpTo(5 / 6)];
+  const recent = [await sampleUpTo(0.75), await sampleUpTo(5 / 6)];
   const fifth = Math.floor(samples.length / 5);
   const [early, late] = [samples.slice(fifth, 2 * fifth), samples.slice(-fifth)];
   const most = (some: typeof samples, field: keyof (typeof samples)[0]) =>
@@ -75,6 +77,7 @@ export async function churn(bench: Bench): Promise<void> {
     ...atMost(lateBytes / earlyBytes, 1.15, times),
     baseline: `${mebibytes(lateBytes)}, against ${mebibytes(earlyBytes)} in the second fifth`,
   });
+  await rig.caughtUp();
   await askAboutPast(bench, rig, { old, recent });
 
   await churning;

@@ -52,6 +52,6 @@ export async function askAboutPast(bench: Bench, rig: Rig, landmarks: Record<str
   bench.report({
     name: 'A live request meanwhile, p99',
     ...atMost(percentile(busyMs, 0.99), 250, duration),
-    baseline: `under churn alone: ${duration(percentile(quietMs, 0.99))}`,
+    baseline: `with no such question: ${duration(percentile(quietMs, 0.99))}`,
   });
 }

@@ -73,7 +73,11 @@ function* cronJobs(store: Store, runs: number): Generator<WatchEvent> {
 function* zoneLoss(store: Store): Generator<WatchEvent> {
   const nodes = workingNodes(store);
   const lost = nodes.filter(({ metadata }) => metadata.labels[ZONE] === nodes[0].metadata.labels[ZONE]);
-  const taints = ['NoSchedule', 'NoExecute'].map((effect) => ({ key: 'node.kubernetes.io/unreachable', effect }));
+  const taints = ['NoSchedule', 'NoExecute'].map((effect) => ({
+    key: 'node.kubernetes.io/unreachable',
+    effect,
+    timeAdded: now(),
+  }));
   const ready = (status: string) => ({ type: 'Ready', status, lastTransitionTime: now() });
   for (const node of lost) {
     yield ['MODIFIED', { ...node, spec: { taints }, status: { ...node.status, conditions: [ready('Unknown')] } }];

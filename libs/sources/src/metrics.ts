@@ -1,5 +1,4 @@
 import {
-  isFields,
   objectKey,
   parseQuantity,
   roundUp,
@@ -38,12 +37,14 @@ export class UsageCollector {
 
   #addPod(key: string, containers: unknown): void {
     if (!Array.isArray(containers) || containers.length === 0) return;
-    const usages = containers.filter(isFields).flatMap((container) => {
+    const usages = containers.map((container): ContainerUsage | undefined => {
       const usage = readUsage(container);
-      return usage ? [{ name: textAt(container, 'name') ?? '', ...usage }] : [];
+      return (
+        usage && { name: textAt(container, 'name') ?? '', cpuMillis: usage.cpuMillis, memoryBytes: usage.memoryBytes }
+      );
     });
     // The sum of some containers would pass for the pod's usage.
-    if (usages.length === containers.length) this.#pods.set(key, usages);
+    if (usages.every((usage) => usage !== undefined)) this.#pods.set(key, usages);
   }
 
   sample(time: number): UsageSample | undefined {

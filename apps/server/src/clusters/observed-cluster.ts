@@ -5,6 +5,7 @@ import {
   type ClusterRecord,
   type ClusterView,
   type Kind,
+  type NumberedChange,
   type PlacementEvent,
   type Transition,
   type UsageSample,
@@ -136,7 +137,9 @@ export class ObservedCluster {
   #publish(transitions: readonly Transition[], inferred: boolean, time?: number): void {
     if (!this.hasSynced) return;
     for (const transition of transitions) {
-      const change = { ...transition, seq: ++this.#seq, time: this.#now(time), inferred };
+      // Spreading an object is many times slower than this.
+      const { before, after } = transition;
+      const change = { before, after, seq: ++this.#seq, time: this.#now(time), inferred } as NumberedChange;
       this.#tell((observer) => observer.changed?.(change));
     }
   }

@@ -1,5 +1,5 @@
 import { FindingsEngine, RecentLosses, type FindingChanges, type RuleContext } from '@bayplan/analysis/findings';
-import type { NumberedChange, UsageSample, Work } from '@bayplan/cluster';
+import type { NumberedChange, Work } from '@bayplan/cluster';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { runInSlices } from '../run-in-slices';
@@ -23,16 +23,17 @@ export class LiveFindings implements ClusterObserver {
   #first?: Promise<void>;
   #isComplete = false;
   #hasWarned = false;
-  #usage?: UsageSample;
+  #context: RuleContext;
   #usageJudgedAt = 0;
   #time = 0;
 
   constructor(
     private readonly cluster: ObservedCluster,
-    private readonly rules: Omit<RuleContext, 'view' | 'usage'>,
+    rules: Omit<RuleContext, 'view' | 'usage'>,
   ) {
+    this.#context = { ...rules, view: cluster.view, recentLosses: this.recentLosses };
     this.engine = new FindingsEngine(
-      () => ({ ...this.rules, view: cluster.view, usage: this.#usage, recentLosses: this.recentLosses }),
+      () => this.#context,
       (err, subject) => {
         // The same fault would come back with every sweep.
         cluster.log[this.#hasWarned ? 'debug' : 'error']({ err, subject }, 'A rule failed');
@@ -64,7 +65,7 @@ export class LiveFindings implements ClusterObserver {
 
   synced(time: number): Promise<void> {
     this.#time = this.#usageJudgedAt = time;
-    this.#usage = this.cluster.usage;
+    this.#context = { ...this.#context, usage: this.cluster.usage };
     this.#sweep.request();
     return (this.#first = this.#sweep.flush().then(() => {
       this.#isComplete = true;
@@ -81,9 +82,9 @@ export class LiveFindings implements ClusterObserver {
   }
 
   usage(): void {
-    if (this.#usage === this.cluster.usage && this.#time - this.#usageJudgedAt < USAGE_RECHECK_MS) return;
+    if (this.#context.usage === this.cluster.usage && this.#time - this.#usageJudgedAt < USAGE_RECHECK_MS) return;
     this.#usageJudgedAt = this.#time;
-    this.#usage = this.cluster.usage;
+    this.#context = { ...this.#context, usage: this.cluster.usage };
     this.engine.touchUsage();
     this.#sweep.request();
   }

@@ -1,4 +1,4 @@
-import { desiredReplicas, hasSpread, isReplica, type WorkloadRef } from '@bayplan/cluster';
+import { desiredReplicas, hasSpread, isReplica, type NodeRecord, type WorkloadRef } from '@bayplan/cluster';
 import { findingsOf, type RuleContext } from '../findings';
 import { BY_NODE, BY_ZONE, byLabel, domainsOf, type Topology } from '../spread';
 
@@ -11,9 +11,16 @@ export function riskOf(
   workload: WorkloadRef,
 ): 'single-replica' | 'node' | 'zone' | 'domain' | 'quorum' | undefined {
   const { view, settings } = context;
-  const nodes = [...view.podsOf(workload)].flatMap((pod) =>
-    hasSpread(pod) && isReplica(view, pod) ? (view.node(pod.node) ?? []) : [],
-  );
+  const mayHaveQuorum = workload.kind === 'StatefulSet';
+  const nodes: NodeRecord[] = [];
+  for (const pod of view.podsOf(workload)) {
+    const node = hasSpread(pod) && isReplica(view, pod) ? view.node(pod.node) : undefined;
+    if (!node) continue;
+    // Two replicas that share nothing settle it, however many more there are.
+    const isApart = (topology: Topology) => nodes[0] && topology.domainOf(nodes[0]) !== topology.domainOf(node);
+    if (!mayHaveQuorum && isApart(BY_ZONE) && settings.failureDomains.map(byLabel).every(isApart)) return undefined;
+    nodes.push(node);
+  }
   const [first] = nodes;
   if (!first) return undefined;
   if (nodes.length === 1 && (desiredReplicas(view, workload) ?? 1) <= 1) return 'single-replica';
@@ -26,6 +33,5 @@ export function riskOf(
   if (allIn(BY_NODE)) return 'node';
   if (settings.failureDomains.map(byLabel).some(allInOneOfSeveral)) return 'domain';
   if (allInOneOfSeveral(BY_ZONE)) return 'zone';
-  const mayHaveQuorum = workload.kind === 'StatefulSet';
   return mayHaveQuorum && findingsOf(workload, context, ['quorum-at-risk']).length > 0 ? 'quorum' : undefined;
 }

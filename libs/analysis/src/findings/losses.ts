@@ -27,8 +27,6 @@ const EVICTION_SLACK_MS = { before: 2000, after: 60_000 };
 /** `deletionAt` is the end of the grace period, which is 30 s by default. */
 const USUAL_GRACE_MS = 60_000;
 
-const failedAmong = memoise((nodes: readonly NodeRecord[]) => nodes.filter((node) => !node.ready));
-
 const isFailureTaint = ({ key }: Taint) =>
   key === 'node.kubernetes.io/unreachable' || key === 'node.kubernetes.io/not-ready';
 
@@ -39,11 +37,24 @@ const revived = (node: NodeRecord): NodeRecord => ({
   taints: node.taints.filter((taint) => !isFailureTaint(taint)),
 });
 
-function replacesEvicted(pod: PodRecord, node: NodeRecord, workloadCreatedAt: number): boolean {
-  const taint = node.taints.find((found) => isFailureTaint(found) && found.effect === 'NoExecute');
-  if (taint?.addedAt === undefined || pod.createdAt === undefined || workloadCreatedAt >= taint.addedAt) return false;
+/** A failed node, and the taint that evicts its pods. */
+interface Failure {
+  readonly node: NodeRecord;
+  readonly taint: Taint;
+  readonly taintedAt: number;
+}
+
+const failuresAmong = memoise((nodes: readonly NodeRecord[]) =>
+  nodes.flatMap((node): Failure[] => {
+    const taint = node.taints.find((found) => isFailureTaint(found) && found.effect === 'NoExecute');
+    return node.ready || taint?.addedAt === undefined ? [] : [{ node, taint, taintedAt: taint.addedAt }];
+  }),
+);
+
+function replacesEvicted(pod: PodRecord, { node, taint, taintedAt }: Failure): boolean {
+  if (pod.createdAt === undefined || pod.createdAt < taintedAt - EVICTION_SLACK_MS.before) return false;
   const toleration = pod.spec.tolerations?.find((found) => toleratesTaint(found, taint));
-  const lateMs = pod.createdAt - taint.addedAt - (toleration ? (toleration.tolerationSeconds ?? Infinity) : 0) * 1000;
+  const lateMs = pod.createdAt - taintedAt - (toleration ? (toleration.tolerationSeconds ?? Infinity) : 0) * 1000;
   return (
     lateMs >= -EVICTION_SLACK_MS.before && lateMs <= EVICTION_SLACK_MS.after && isEligible(pod.spec, revived(node))
   );
@@ -83,11 +94,12 @@ export function lossesOf({ view, recentLosses }: RuleContext, facts: WorkloadFac
     .map((pod) => ({ pod, node: pod.node, inferred: false }));
   if (seen.length > 0) return notReplaced(view, seen, facts.placement.replicas);
 
-  const failed = failedAmong(view.nodes());
+  const { refused } = facts;
   const createdAt = facts.controller?.createdAt;
-  if (failed.length === 0 || createdAt === undefined || facts.hasOldPods) return [];
-  return facts.refused.flatMap((pod) => {
-    const node = failed.find((candidate) => replacesEvicted(pod, candidate, createdAt));
-    return node ? [{ pod, node: node.name, inferred: true }] : [];
+  if (refused.length === 0 || createdAt === undefined || facts.hasOldPods) return [];
+  const failures = failuresAmong(view.nodes()).filter(({ taintedAt }) => createdAt < taintedAt);
+  return refused.flatMap((pod) => {
+    const failure = failures.find((candidate) => replacesEvicted(pod, candidate));
+    return failure ? [{ pod, node: failure.node.name, inferred: true }] : [];
   });
 }

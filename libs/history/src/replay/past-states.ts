@@ -1,10 +1,12 @@
-import type { ClusterView } from '@bayplan/cluster';
+import { ClusterState, type ClusterView } from '@bayplan/cluster';
 import { Serial } from '../slices';
 import { nearestCheckpoint, replay, restore, type Reading } from './replay';
 
 // A past state is a fork of the live view, and so retains all that changes while it is kept.
 const KEEP_MS = 20_000;
 const KEEP_STATES = 2;
+/** After this many entries for each object, so little is left of a state that a fork would only have more to undo. */
+const ENTRIES_TO_TURN_OVER = 3;
 
 /** A state whose place in the log is known. */
 export interface Anchor {
@@ -69,7 +71,8 @@ export class PastStates {
     }
     // An anchor needs a write, and a checkpoint does not.
     const head = fromHead < cost ? await this.#present.anchor().catch(() => undefined) : undefined;
-    const state = (head ?? this.#present).view.fork();
+    const hasTurnedOver = !head && Number.isFinite(fromHead) && fromHead > checkpoint.objects * ENTRIES_TO_TURN_OVER;
+    const state = hasTurnedOver ? new ClusterState() : (head ?? this.#present).view.fork();
     await (head ? replay(reading, state, head.seq, seq) : restore(reading, state, checkpoint, seq));
     this.#roots.keep(seq, state);
     return state;

@@ -101,6 +101,7 @@ export async function restore(reading: Reading, state: ClusterState, from: Check
   const { database, clusterId, signal } = reading;
   const net = await netChanges(reading, from.seq, toSeq);
   const confirmed = new Set<ClusterRecord | undefined>();
+  const kindsHeld = KINDS.filter((kind) => state.count(kind) > 0);
   const readChunk = (index: number) => database.checkpoints.chunk(clusterId, from.seq, index);
   for await (const text of readAhead(from.chunks, readChunk)) {
     signal?.throwIfAborted();
@@ -108,11 +109,11 @@ export async function restore(reading: Reading, state: ClusterState, from: Check
     await forEachInSlices(decodeRecords(text, share), (record) => {
       if (net.has(keyOf(record))) return;
       state.put(record);
-      confirmed.add(state.get(record.kind, record.namespace, record.name));
+      if (kindsHeld.length > 0) confirmed.add(state.get(record.kind, record.namespace, record.name));
     });
     await setImmediate();
   }
-  for (const kind of KINDS.toReversed()) {
+  for (const kind of kindsHeld.toReversed()) {
     await forEachInSlices(state.list(kind), (record) => {
       if (!confirmed.has(record) && !net.has(keyOf(record))) state.remove(record);
     });

@@ -49,6 +49,9 @@ export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
       .filter(({ resource }) => !isIgnored(profile, resource))
       .map(({ resource, asked }) => ({ resource, asked, byRow: table.allocatable(resource) }));
     const slots = table.allocatable('pods');
+    const checks = [{ resource: 'pods', asked: 1, byRow: slots }, ...asks].map(({ resource, asked, byRow }) => {
+      return { resource, asked, byRow, reason: resource === 'pods' ? 'Too many pods' : `Insufficient ${resource}` };
+    });
     return {
       admits(row) {
         const { pods, requested } = cycle.loadWithNominated(row);
@@ -59,13 +62,14 @@ export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
       },
       refusals(row) {
         const load = cycle.loadWithNominated(row);
-        return [{ resource: 'pods', asked: 1 }, ...asks].flatMap(({ resource, asked }): Refusal[] => {
-          const allocatable = amountOf(table.node(row).allocatable, resource);
+        const refusals: Refusal[] = [];
+        for (const { resource, asked, byRow, reason } of checks) {
+          const allocatable = byRow[row] ?? 0;
           const requested = resource === 'pods' ? load.pods.length : amountOf(load.requested, resource);
-          if (asked <= allocatable - requested) return [];
-          const reason = resource === 'pods' ? 'Too many pods' : `Insufficient ${resource}`;
-          return [{ kind: 'resource', resource, asked, requested, allocatable, reason }];
-        });
+          if (asked <= allocatable - requested) continue;
+          refusals.push({ kind: 'resource', resource, asked, requested, allocatable, reason });
+        }
+        return refusals;
       },
     };
   },

@@ -167,7 +167,10 @@ export class ApiClient {
     const { statusCode = 0, headers } = response;
     const result = {
       isProtobuf: headers['content-type']?.startsWith(PROTOBUF) ?? false,
-      body: paced(headers['content-encoding'] === 'gzip' ? gunzip(response) : response),
+      body: paced(
+        headers['content-encoding'] === 'gzip' ? gunzip(response) : response,
+        request.query?.['watch'] ? 'watch' : 'list',
+      ),
     };
     if (statusCode !== 401) this.#credentials.accepted();
     if (statusCode === 200) return result;
