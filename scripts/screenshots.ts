@@ -20,7 +20,8 @@ const SCENES: { source(): string[]; shots: Shot[] }[] = [
         name: 'workload',
         async prepare(page) {
           await page.getByRole('link', { name: 'Workloads' }).click();
-          await page.getByRole('link', { name: 'thumbnailer', exact: true }).click();
+          await page.getByLabel('Filter by name').fill('mailer');
+          await page.getByRole('link', { name: 'mailer', exact: true }).click();
           await page.getByRole('slider', { name: 'Replicas by zone' }).waitFor();
         },
       },

@@ -30,7 +30,7 @@ const headroom = useApi('workloads/{namespace}/{kind}/{name}/headroom', () => ({
               .join(' · ')
           }}
         </p>
-        <p v-if="data.stoppedBy" class="faint small wrap">For the next one, {{ data.stoppedBy }}</p>
+        <p v-if="data.stoppedBy" class="faint small wrap">For the next one: {{ data.stoppedBy }}</p>
         <p v-for="note in data.notes" :key="note" class="faint small wrap">{{ note }}</p>
       </div>
     </ResourceView>
