@@ -186,14 +186,12 @@ needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
       await stage.patchNode('b', { spec: { unschedulable: true } });
       const onB = (await stage.pods('web')).find(({ spec }) => spec.nodeName === stage.nodeName('b'));
       await plane.remove('Pod', stage.name, onB.metadata.name);
-      await expect
-        .poll(active)
-        .toMatchObject([
-          {
-            labels: { ...labels, severity: 'critical' },
-            annotations: { runbook_url: expect.stringMatching(/docs\/rules\/node-colocation$/) },
-          },
-        ]);
+      await expect.poll(active).toMatchObject([
+        {
+          labels: { ...labels, severity: 'critical' },
+          annotations: { runbook_url: expect.stringMatching(/docs\/rules\/node-colocation$/) },
+        },
+      ]);
       await plane.remove('Deployment', stage.name, 'web');
       await expect.poll(active).toEqual([]);
     });

@@ -40,7 +40,11 @@ function planNodes(count: number, dice: Dice) {
  * node is overfilled. Besides what chance brings, `shop/checkout` has every replica on the first node, `shop/cart` has
  * them all in the first zone, and `data/trainer` fits nowhere.
  */
-export function* syntheticCluster({ nodes: nodeCount, podsPerNode = 30, seed = 1 }: SyntheticOptions): Generator<object> {
+export function* syntheticCluster({
+  nodes: nodeCount,
+  podsPerNode = 30,
+  seed = 1,
+}: SyntheticOptions): Generator<object> {
   const dice = new Dice(seed);
   const nodes = planNodes(nodeCount, dice);
   let podsLeft = nodeCount * (podsPerNode - 1);
@@ -57,7 +61,13 @@ export function* syntheticCluster({ nodes: nodeCount, podsPerNode = 30, seed = 1
     podsLeft--;
     return target.name;
   }
-  function workload(name: string, inNamespace: string, placed: (string | null)[], cpuMillis: number, mebibytes: number) {
+  function workload(
+    name: string,
+    inNamespace: string,
+    placed: (string | null)[],
+    cpuMillis: number,
+    mebibytes: number,
+  ) {
     const hash = dice.int(0x1000000, 0xfffffff).toString(16);
     return deployed(name, placed, { namespace: inNamespace, hash, podSpec: needs(`${cpuMillis}m`, `${mebibytes}Mi`) });
   }
@@ -66,23 +76,43 @@ export function* syntheticCluster({ nodes: nodeCount, podsPerNode = 30, seed = 1
   const agent = controller('DaemonSet', 'node-agent', { namespace: 'kube-system' });
   yield agent;
   for (const [index, { name, zone, pool, state }] of nodes.entries()) {
-    const labels = { 'karpenter.sh/nodepool': pool.name, 'node.kubernetes.io/instance-type': pool.type, rack: `r${index % 12}` };
+    const labels = {
+      'karpenter.sh/nodepool': pool.name,
+      'node.kubernetes.io/instance-type': pool.type,
+      rack: `r${index % 12}`,
+    };
     const size = { cpu: String(pool.cores), memory: `${pool.gibibytes}Gi` };
     yield node(name, { zone, labels, ...size, ready: state !== 'down', unschedulable: state === 'cordoned' });
     const own = { namespace: 'kube-system', labels: { app: 'node-agent' }, metadata: ownedBy(agent) };
     yield pod(`node-agent-${index.toString(36)}`, { ...own, nodeName: name });
   }
 
-  const byZone = ZONES.map((zone) => nodes.filter((planned) => planned.zone === zone)).filter((some) => some.length > 0);
+  const byZone = ZONES.map((zone) => nodes.filter((planned) => planned.zone === zone)).filter(
+    (some) => some.length > 0,
+  );
   const inFirstZone = [0, 1, 2, 3].map((index) => take(byZone[0][index % byZone[0].length], 250, 512));
-  yield* workload('checkout', 'shop', [0, 1, 2].map(() => take(nodes[0], 500, 1024)), 500, 1024);
+  yield* workload(
+    'checkout',
+    'shop',
+    [0, 1, 2].map(() => take(nodes[0], 500, 1024)),
+    500,
+    1024,
+  );
   yield* workload('cart', 'shop', inFirstZone, 250, 512);
   const [trainer, trainerSet, pending] = workload('trainer', 'data', [null], 48_000, 8192);
-  const refusal = { type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: `0/${nodeCount} nodes are available` };
+  const refusal = {
+    type: 'PodScheduled',
+    status: 'False',
+    reason: 'Unschedulable',
+    message: `0/${nodeCount} nodes are available`,
+  };
   yield* [trainer, trainerSet, { ...pending, status: { phase: 'Pending', conditions: [refusal] } }];
 
   for (let index = 0; podsLeft > 0; index++) {
-    const replicas = Math.min(podsLeft, dice.pick([3, 3, 6, 9, 12, 30, 60].filter((count) => count <= Math.max(3, nodeCount / 2))));
+    const replicas = Math.min(
+      podsLeft,
+      dice.pick([3, 3, 6, 9, 12, 30, 60].filter((count) => count <= Math.max(3, nodeCount / 2))),
+    );
     const [cpuMillis, mebibytes] = [dice.pick([50, 100, 250, 500, 500, 1000]), dice.pick([256, 512, 1024, 2048])];
     const placed: string[] = [];
     for (let tries = 0; placed.length < replicas && tries < 100 * replicas; tries++) {

@@ -8,7 +8,13 @@ export const searchQuerySchema = atQuerySchema.extend({
 
 export const searchResultsSchema = z.object({
   items: z
-    .array(z.object({ kind: z.string().describe("Node, Pod or a workload's kind"), namespace: z.string().nullable(), name: z.string() }))
+    .array(
+      z.object({
+        kind: z.string().describe("Node, Pod or a workload's kind"),
+        namespace: z.string().nullable(),
+        name: z.string(),
+      }),
+    )
     .describe('Best first'),
   total: z.int(),
 });

@@ -33,7 +33,10 @@ export function probeOf(cluster: ObservedCluster, findings: FindingsService, set
     const deadline = performance.now() + DETAIL_LIMIT_MS;
     const detailed = turn
       .then(() => (cluster.state === 'live' && performance.now() < deadline ? findings.detail(cluster, id) : undefined))
-      .catch((err: unknown) => void log.warn({ err, finding: id }, 'An alert goes without its cause and fix'));
+      .catch((err: unknown) => {
+        log.warn({ err, finding: id }, 'An alert goes without its cause and fix');
+        return undefined;
+      });
     const bounded = atMost(DETAIL_LIMIT_MS, detailed);
     turn = bounded;
     return bounded;

@@ -36,6 +36,8 @@ export class BatchLog {
   /** Undefined where some are no longer kept, or the number is yet to come. */
   after(seq: number): Batch[] | undefined {
     const missed = this.#seq - seq;
-    return missed >= 0 && missed <= this.#batches.length ? this.#batches.slice(this.#batches.length - missed) : undefined;
+    return missed >= 0 && missed <= this.#batches.length
+      ? this.#batches.slice(this.#batches.length - missed)
+      : undefined;
   }
 }

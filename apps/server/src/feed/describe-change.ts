@@ -12,7 +12,12 @@ export function describeChange(change: NumberedChange): FeedChange {
     uid: record.uid,
   };
   if (record.kind === 'Pod') {
-    described.pod = { node: record.node ?? null, phase: record.phase, ready: record.ready, terminating: isTerminating(record) };
+    described.pod = {
+      node: record.node ?? null,
+      phase: record.phase,
+      ready: record.ready,
+      terminating: isTerminating(record),
+    };
   } else if (record.kind === 'Node') {
     described.node = { zone: zoneOf(record) ?? null, ready: record.ready, cordoned: record.cordoned };
   }

@@ -104,7 +104,16 @@ function podDifference(
 ): Difference {
   const { namespace, name } = subjectOf(transition);
   const [fromNode, toNode] = [transition.before?.node ?? null, transition.after?.node ?? null];
-  return { change, kind: 'Pod', namespace, name, workload, fromNode, toNode, message: `Pod ${namespace}/${name} ${says}` };
+  return {
+    change,
+    kind: 'Pod',
+    namespace,
+    name,
+    workload,
+    fromNode,
+    toNode,
+    message: `Pod ${namespace}/${name} ${says}`,
+  };
 }
 
 /** A pod that was replaced on its own node has not moved, so those are paired off first. */
@@ -146,7 +155,9 @@ function* podDifferences(from: ClusterView, to: ClusterView, namespace: string |
     const pod = subjectOf(transition);
     const workload = (transition.after ? to : from).workloadOf(pod) ?? null;
     // A finished pod holds no place.
-    const [before, after] = [transition.before, transition.after].map((one) => (one && !isFinished(one) ? one : undefined));
+    const [before, after] = [transition.before, transition.after].map((one) =>
+      one && !isFinished(one) ? one : undefined,
+    );
     if (before && after) {
       if (before.node !== after.node)
         found.push([podDifference('changed', workload, { before, after }, `was bound to ${after.node}`)]);

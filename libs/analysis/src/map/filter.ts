@@ -22,9 +22,15 @@ export interface Matcher {
   count(node: NodeRecord): number | null;
 }
 
-export function matcherOf(view: ClusterView, { namespace, workload, labelSelector = '', search = '' }: MapFilter): Matcher {
+export function matcherOf(
+  view: ClusterView,
+  { namespace, workload, labelSelector = '', search = '' }: MapFilter,
+): Matcher {
   const selector = parseSelector(labelSelector);
-  const parts = (selector.matchExpressions ?? []).map((part) => ({ key: part.key, only: { matchExpressions: [part] } }));
+  const parts = (selector.matchExpressions ?? []).map((part) => ({
+    key: part.key,
+    only: { matchExpressions: [part] },
+  }));
   const members = workload ? view.podsOf(parseWorkloadKey(workload)) : undefined;
   const text = search.toLowerCase();
   const asksForPods = Boolean(namespace || members);

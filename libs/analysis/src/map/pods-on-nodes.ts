@@ -27,15 +27,18 @@ export function* podsOnNodes(
     const pods = view
       .load(node.name)
       .pods.toSorted(byName)
-      .map((pod) => ({
-        namespace: pod.namespace,
-        name: pod.name,
-        state: stateOf(pod),
-        daemon: isDaemonPod(pod) || pod.mirror === true,
-        requested: toResources(podRequests(pod.spec)),
-        risk: risks.pods.get(pod) ?? null,
-        matches: matcher.pod(pod, node),
-      }) as const);
+      .map(
+        (pod) =>
+          ({
+            namespace: pod.namespace,
+            name: pod.name,
+            state: stateOf(pod),
+            daemon: isDaemonPod(pod) || pod.mirror === true,
+            requested: toResources(podRequests(pod.spec)),
+            risk: risks.pods.get(pod) ?? null,
+            matches: matcher.pod(pod, node),
+          }) as const,
+      );
     items.push({ node: node.name, pods });
     yield;
   }

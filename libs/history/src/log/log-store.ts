@@ -112,13 +112,11 @@ export class LogStore {
       orderBy: { seq: 'desc' },
       take: limit,
     });
-    return rows
-      .reverse()
-      .map(({ startedAt, endedAt, reason }) => ({
-        startedAt: startedAt.getTime(),
-        endedAt: endedAt?.getTime(),
-        reason,
-      }));
+    return rows.reverse().map(({ startedAt, endedAt, reason }) => ({
+      startedAt: startedAt.getTime(),
+      endedAt: endedAt?.getTime(),
+      reason,
+    }));
   }
 
   async isInGap(clusterId: number): Promise<boolean> {

@@ -31,6 +31,11 @@ export const RULES: readonly Rule[] = [
   budgetBlocksDrain,
   singleReplica,
   rolloutWillBlock,
-  earlySpill, missingRequests, memoryNearLimit, memoryAboveRequest, nodeOvercommitted];
+  earlySpill,
+  missingRequests,
+  memoryNearLimit,
+  memoryAboveRequest,
+  nodeOvercommitted,
+];
 
 export const RULE_NAMES: readonly string[] = RULES.map(({ name }) => name);
