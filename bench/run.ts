@@ -35,12 +35,7 @@ const wanted = command.args.length > 0 ? command.args : NAMES.filter((name) => n
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
   if (!wanted.includes(name)) continue;
   console.error(`${name}, from ${Math.round(process.uptime())} s`);
-  try {
-    await benchmark(bench);
-  } catch (error) {
-    console.error(error);
-    bench.report({ name: `\`${name}\``, measured: 'did not finish', target: 'finishes', met: false });
-  }
+  await bench.attempt(`\`${name}\``, () => benchmark(bench));
 }
 await bench.stop();
 

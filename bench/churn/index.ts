@@ -20,7 +20,7 @@ async function databaseBytes({ postgres }: Rig): Promise<number> {
 export async function churn(bench: Bench): Promise<void> {
   const { rate, seconds, clients, browser } = bench.options;
   const rig = await bench.large();
-  const dashboard = browser ? await openDashboard(bench, rig) : undefined;
+  const dashboard = browser ? await bench.attempt('The dashboard', () => openDashboard(bench, rig)) : undefined;
   const idle = await rig.stretch('idle', () => sleep(2000));
   const before = { bytes: await databaseBytes(rig), changes: await rig.caughtUp() };
   const listeners = await listen(rig, clients);
@@ -78,7 +78,7 @@ export async function churn(bench: Bench): Promise<void> {
     baseline: `${mebibytes(lateBytes)}, against ${mebibytes(earlyBytes)} in the second fifth`,
   });
   await rig.caughtUp();
-  await askAboutPast(bench, rig, { old, recent });
+  await bench.attempt('The past', () => askAboutPast(bench, rig, { old, recent }));
 
   await churning;
   await rig.requireNothingLost();

@@ -79,6 +79,17 @@ export class Bench {
     console.error(rowOf(figure));
   }
 
+  /** A part that fails is a row of the table, and the other parts go on. */
+  async attempt<T>(name: string, part: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await part();
+    } catch (error) {
+      console.error(error);
+      this.report({ name, measured: 'did not finish', target: 'finishes', met: false });
+      return undefined;
+    }
+  }
+
   table(): string {
     return ['| Figure | Measured | Target | Baseline |', '|---|---|---|---|', ...this.#figures.map(rowOf)].join('\n');
   }
