@@ -129,6 +129,7 @@ needs('chromium')('capacity in the dashboard', () => {
       await text(main()).toMatch(/has left the cluster.*Timeline.*spot-b1/s);
       await link('See it just before').click();
       await text(page.getByTestId('mode')).toContain('Past');
+      expect(Date.parse(dashboard.query.at)).toBeLessThan(Date.now());
       await text(main()).toMatch(/eu-west-1b.*allocatable/s);
       await link('What if I lose it').click();
       await text(page.getByTestId('mode')).toMatch(/What-if\s+as of/);
@@ -180,14 +181,14 @@ needs('chromium')('capacity in the dashboard', () => {
   });
 
   describe('on a file without usage', () => {
-    serve(() => ['-f', writeSyntheticCluster({ nodes: 60, podsPerNode: 5 })]);
+    serve(() => ['-f', writeSyntheticCluster({ nodes: 30, podsPerNode: 5 })]);
 
     it('says on a phone what a file cannot show, with nothing wider than the screen', async () => {
       const node = 'ip-10-0-0-4.eu-west-1.compute.internal';
       await open('capacity', { viewport: SCREENS.phone });
       const base = new URL(page.url()).pathname.replace(/capacity$/, '');
       for (const [path, expected] of [
-        ['capacity?by=node', /Used\s+Unknown.*60 nodes.*A file has no trend/s],
+        ['capacity?by=node', /Used\s+Unknown.*30 nodes.*A file has no trend/s],
         ['usage', /Usage is unknown.*This file has no pod metrics/s],
         [`nodes/${node}`, /A file has no trend.*A file has no timeline/s],
         ['nodes/absent', /There is no such node/],

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import type { Cluster } from '@bayplan/api/clusters';
-import { computed } from 'vue';
+import { computed, useTemplateRef, watch } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
 import { useCluster } from '../data/cluster';
 import UiButton from '../ui/UiButton.vue';
@@ -19,6 +19,12 @@ const { theme, toggle } = useTheme();
 const pages = useNavigationPages();
 const section = computed(() => pages.find(({ name }) => name === (route.meta.section ?? route.name)));
 const options = computed(() => props.clusters.map(({ name }) => ({ value: name, label: name })));
+
+// On a phone the pages do not all fit.
+const nav = useTemplateRef('nav');
+watch([nav, section], () => nav.value?.querySelector('.current')?.scrollIntoView({ block: 'nearest' }), {
+  flush: 'post',
+});
 
 const switchTo = (name: string) => router.push(clusterPath(name, section.value?.path ?? 'map'));
 </script>
@@ -39,7 +45,7 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
     />
     <span v-else class="truncate name" :title="cluster.name">{{ cluster.name }}</span>
     <ModeBadge />
-    <nav class="row" aria-label="Pages">
+    <nav ref="nav" class="row" aria-label="Pages">
       <RouterLink
         v-for="page in pages"
         :key="page.name"

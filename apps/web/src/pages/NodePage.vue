@@ -62,7 +62,7 @@ const withSubject = (finding: Finding) => ({
         </UiSection>
         <UiSection class="card" title="Findings">
           <ResourceView v-slot="{ data: { items } }" :resource="findings" what="the findings">
-            <div v-if="items.length > 0" class="findings"><FindingList :findings="items.map(withSubject)" /></div>
+            <div v-if="items.length > 0" class="scroller"><FindingList :findings="items.map(withSubject)" /></div>
             <UiNote v-else severity="good">No finding concerns this node.</UiNote>
           </ResourceView>
         </UiSection>
@@ -94,8 +94,8 @@ const withSubject = (finding: Finding) => ({
   grid-template-columns: repeat(auto-fit, minmax(min(260px, 100%), 1fr));
   gap: 16px;
 }
-.findings {
-  max-height: 136px;
+.scroller {
+  max-height: 220px;
   margin: -8px;
   padding: 0 8px;
   overflow-y: auto;

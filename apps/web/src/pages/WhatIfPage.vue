@@ -58,7 +58,7 @@ function pickGroup(groupBy: string, name: string) {
 </script>
 
 <template>
-  <MapWithSide class="what-if">
+  <MapWithSide>
     <WhatIfTable v-if="table" :table="table" :simulation="simulation.data" :matrix="matrix.data" @close="show()" />
     <ClusterMap v-else :overlay="overlay" @pick="pick" @pick-group="pickGroup" />
     <template #side>
@@ -102,28 +102,9 @@ function pickGroup(groupBy: string, name: string) {
 <style scoped>
 .answer {
   position: relative;
-  flex: 1;
+  flex: 1 1 auto;
   min-height: 0;
   padding: 12px 16px 16px;
   overflow-y: auto;
-}
-/* On a phone the answer comes first, and the whole page scrolls. */
-@media (width < 800px) {
-  .what-if {
-    overflow-y: auto;
-  }
-  .what-if > :deep(section) {
-    flex: 0 0 480px;
-  }
-  .what-if > :deep(aside) {
-    flex: none;
-  }
-  .what-if:has(.cluster-map) > :deep(aside) {
-    order: -1;
-    border-bottom: var(--hairline);
-  }
-  .answer {
-    flex: none;
-  }
 }
 </style>

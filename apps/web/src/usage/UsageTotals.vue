@@ -13,7 +13,8 @@ const freed = computed(() => {
   const { data, error } = props.savings;
   const label = `Nodes ${data && data.nodesFreed < 0 ? 'needed' : 'freed'} by all recommendations`;
   if (!data) return { label, figure: error ? 'Unknown' : '…', detail: error?.message ?? 'Placing the pods again' };
-  if (data.workloads === 0) return { label, figure: '0', detail: 'No change is recommended' };
+  if (data.workloads === 0)
+    return { label, figure: props.totals.waste ? '0' : 'Unknown', detail: 'No change is recommended' };
   return { label, figure: formatCount(Math.abs(data.nodesFreed)), detail: describeRelease(data.released) };
 });
 

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import type { Simulation } from '@bayplan/api/simulation';
 import { computed } from 'vue';
-import { formatBytes, formatCount, formatCpu, formatPercent, shareOf } from '../format';
+import { formatBytes, formatCount, formatPercent, shareOf } from '../format';
 
 type Totals = Simulation['before'];
 
@@ -11,7 +11,7 @@ const FIGURES: Record<string, (totals: Totals) => string> = {
   'Usable nodes': ({ nodes }) => formatCount(nodes),
   'Running pods': ({ runningPods }) => formatCount(runningPods),
   'Pending pods': ({ pendingPods }) => formatCount(pendingPods),
-  CPU: ({ allocatable }) => formatCpu(allocatable.cpuMillis),
+  'CPU cores': ({ allocatable }) => formatCount(Math.round(allocatable.cpuMillis / 100) / 10),
   'CPU requested': ({ requested, allocatable }) => formatPercent(shareOf(requested.cpuMillis, allocatable.cpuMillis)),
   Memory: ({ allocatable }) => formatBytes(allocatable.memoryBytes),
   'Memory requested': ({ requested, allocatable }) =>
