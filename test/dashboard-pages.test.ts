@@ -20,13 +20,12 @@ needs('chromium')("the demo's pages", () => {
   });
 
   const open = (path) => dashboard.goto(`/clusters/demo/${path}`);
-  const expectText = (locator) => expect.poll(() => locator.innerText());
+  const text = (locator) => expect.poll(() => locator.innerText());
   const main = () => page.locator('main');
   const link = (name) => main().getByRole('link', { name });
   const button = (name) => page.getByRole('button', { name, exact: true });
   const items = (label) => main().getByRole('list', { name: label, exact: true }).locator('> li');
-  const expectClipboard = () => expect.poll(() => page.evaluate(() => navigator.clipboard.readText()));
-  const expectAccessible = async () => expect(await dashboard.accessibilityFaults()).toEqual([]);
+  const clipboard = () => page.evaluate(() => navigator.clipboard.readText());
 
   async function fitsAPhone() {
     await page.setViewportSize(SCREENS.phone);
@@ -44,7 +43,7 @@ needs('chromium')("the demo's pages", () => {
       await page.keyboard.press('g');
       await page.keyboard.press('f');
       await items('Findings').first().getByRole('img', { name: 'critical' }).waitFor();
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await page.getByRole('button', { name: /^Critical/ }).click();
       await page.getByLabel('Namespace').selectOption('payments');
       await expect.poll(() => dashboard.query).toEqual({ severity: 'critical', namespace: 'payments' });
@@ -53,15 +52,15 @@ needs('chromium')("the demo's pages", () => {
 
       await link(/checkout/).press('Enter');
       const { causes, fixes } = await server.get(`findings/${STACKED}`);
-      await expectText(page.getByLabel('Causes')).toContain(causes[0].message);
+      await text(page.getByLabel('Causes')).toContain(causes[0].message);
       await button('Copy command').first().click();
-      await expectClipboard().toBe(fixes[0].command);
+      await expect.poll(clipboard).toBe(fixes[0].command);
       await button('YAML').first().click();
       await button('Copy YAML').first().click();
-      await expectClipboard().toBe(fixes.find(({ yaml }) => yaml).yaml);
-      await expectText(items('Alerts').first()).toMatch(/Firing.*Fired as critical/s);
+      await expect.poll(clipboard).toBe(fixes.find(({ yaml }) => yaml).yaml);
+      await text(items('Alerts').first()).toMatch(/Firing.*Fired as critical/s);
       expect((await server.fetch(`/${await link('About node-colocation').getAttribute('href')}`)).status).toBe(200);
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await fitsAPhone();
     });
 
@@ -72,16 +71,16 @@ needs('chromium')("the demo's pages", () => {
       await page.getByLabel('Every alert in payments').check();
       await button('1d').click();
       await page.getByLabel('Why, for whoever').fill(comment);
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await button('Silence for 1d').click();
-      await expectText(page.getByLabel('What is at risk')).toContain('Silenced');
+      await text(page.getByLabel('What is at risk')).toContain('Silenced');
       const [silence] = (await server.get('silences')).items;
       expect(silence).toMatchObject({ match: { namespace: 'payments' }, comment, state: 'active' });
       expect(Date.parse(silence.endsAt) - Date.parse(silence.startsAt)).toBe(86_400_000);
 
       await amend('**/api/v1/me', (caller) => ({ ...caller, role: 'viewer' }));
       await open('alerts?tab=silences');
-      await expectText(main()).toMatch(/Only an operator.*<b>Moving<\/b> on Monday/s);
+      await text(main()).toMatch(/Only an operator.*<b>Moving<\/b> on Monday/s);
       expect(
         await main()
           .getByRole('button', { name: /End now|New silence/ })
@@ -90,20 +89,20 @@ needs('chromium')("the demo's pages", () => {
       await page.unrouteAll();
       await page.reload();
       await button('End now').click();
-      await expectText(items('Silences').first()).toContain('Ended');
+      await text(items('Silences').first()).toContain('Ended');
     });
 
     it('keep their history once they no longer hold, and can be seen as they were', async () => {
       const [alert] = (await server.get('alerts', { state: 'resolved' })).items;
       await open('alerts?state=all');
       await items('Alerts').filter({ hasText: 'Resolved' }).first().getByRole('button').click();
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await link('Open the finding').click();
-      await expectText(main()).toMatch(/It no longer holds.*Fired as.*Resolved/s);
+      await text(main()).toMatch(/It no longer holds.*Fired as.*Resolved/s);
       await link(/^See it at/).click();
       await page.getByLabel('What is at risk').waitFor();
       expect(dashboard.query.at).toBe(alert.firedAt);
-      await expectText(items('Alerts').first().getByRole('button')).toContain('Firing');
+      await text(items('Alerts').first().getByRole('button')).toContain('Firing');
     });
   });
 
@@ -118,20 +117,20 @@ needs('chromium')("the demo's pages", () => {
         deliveries: [{ ...delivery, createdAt: time, lastAttemptAt: time }],
       }));
       await open('alerts');
-      await expectText(main()).toContain(`Alerts are not reaching pager: ${error}`);
+      await text(main()).toContain(`Alerts are not reaching pager: ${error}`);
       await items('Alerts').first().getByRole('button').click();
-      await expectText(items('Deliveries')).toMatch(/Failed\s+pager.*9 attempts.*503/s);
+      await text(items('Deliveries')).toMatch(/Failed\s+pager.*9 attempts.*503/s);
       await fitsAPhone();
       await link('Receivers').click();
-      await expectText(items('Receivers')).toMatch(/Failing.*2 messages queued/s);
-      await expectAccessible();
+      await text(items('Receivers')).toMatch(/Failing.*2 messages queued/s);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
     });
 
     it('rank workloads by exposure', async () => {
       await open('alerts?tab=exposure&singles=exclude');
       const [{ workload }] = (await server.get('exposure', { singleReplicas: 'exclude' })).items;
-      await expectText(page.getByRole('row').nth(1)).toContain(`${workload.namespace}/${workload.name}`);
-      await expectAccessible();
+      await text(page.getByRole('row').nth(1)).toContain(`${workload.namespace}/${workload.name}`);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
     });
 
     it('come with events, which mark gaps and link to their instant on the map', async () => {
@@ -143,26 +142,26 @@ needs('chromium')("the demo's pages", () => {
       }));
       await open(`alerts?tab=events&events=nodes&node=${event.node}`);
       const entry = main().getByRole('listitem').filter({ hasText: event.message }).first();
-      await expectText(entry).toContain('Inferred');
-      await expectText(main().getByRole('listitem').last()).toMatch(/Bayplan was stopped\s+Gap/);
+      await text(entry).toContain('Inferred');
+      await text(main().getByRole('listitem').last()).toMatch(/Bayplan was stopped\s+Gap/);
       expect(await main().innerText()).not.toContain('was bound');
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await entry.getByRole('link').click();
       await expect.poll(() => dashboard.query).toEqual({ at: event.time, select: `node:${event.node}` });
-      await expectText(page.getByRole('region', { name: 'Inspector' })).toContain('Cordoned');
+      await text(page.getByRole('region', { name: 'Inspector' })).toContain('Cordoned');
     });
   });
 
   describe('a workload', () => {
     it('shows its replicas against its own rules, and leads to why one is where it is', async () => {
       await open('workloads');
-      await expectText(page.getByRole('row').filter({ hasText: 'checkout' })).toMatch(/node-colocation.*100%/s);
-      await expectAccessible();
+      await text(page.getByRole('row').filter({ hasText: 'checkout' })).toMatch(/node-colocation.*100%/s);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await link('checkout').click();
       await expect
         .poll(() => items('Replicas by zone').locator('h3').allInnerTexts())
         .toEqual([/2 replicas/, /0 replicas/, /0 replicas/].map((count) => expect.stringMatching(count)));
-      await expectText(main()).toMatch(
+      await text(main()).toMatch(
         /Soft anti-affinity by node.*Broken.*one failure from an outage.*more replicas? fits?/s,
       );
       const chart = page.getByRole('slider', { name: 'Crowding on nodes' });
@@ -170,12 +169,12 @@ needs('chromium')("the demo's pages", () => {
       expect(await chart.getAttribute('aria-valuetext')).toContain('Most on one node 2');
       await chart.press('Home');
       await expect.poll(() => chart.getAttribute('aria-valuetext')).toContain('Most on one node 0');
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await fitsAPhone();
 
       await page.getByRole('table', { name: 'Pods' }).getByRole('link').first().click();
-      await expectText(page.getByLabel('What decided it')).toMatch(/^Recorded.*payments-a1.*Self-check/s);
-      await expectText(main()).toMatch(/Did not exist yet.*payments-c1/s);
+      await text(page.getByLabel('What decided it')).toMatch(/^Recorded.*payments-a1.*Self-check/s);
+      await text(main()).toMatch(/Did not exist yet.*payments-c1/s);
     });
 
     it('is reached from the palette, with the patch that right-sizes it', async () => {
@@ -190,7 +189,7 @@ needs('chromium')("the demo's pages", () => {
         .first()
         .click({ modifiers: ['Shift'] });
       await button('Copy the patch command').click();
-      await expectClipboard().toMatch(new RegExp(`^kubectl .*patch .*${name}`));
+      await expect.poll(clipboard).toMatch(new RegExp(`^kubectl .*patch .*${name}`));
     });
   });
 
@@ -207,16 +206,14 @@ needs('chromium')("the demo's pages", () => {
           break;
       }
       await open(`pods/${explanation.pod}`);
-      await expectText(page.getByLabel('What decided it')).toContain(explanation.summary);
-      await expectText(main()).toMatch(/Deleted.*The scheduler counts/s);
-      await expectText(items('Score plugins').first()).toMatch(
-        new RegExp(`${explanation.decidingPlugin}\\s+Decided it`),
-      );
+      await text(page.getByLabel('What decided it')).toContain(explanation.summary);
+      await text(main()).toMatch(/Deleted.*The scheduler counts/s);
+      await text(items('Score plugins').first()).toMatch(new RegExp(`${explanation.decidingPlugin}\\s+Decided it`));
       const chosen = explanation.nodes.find(({ name }) => name === explanation.node);
-      await expectText(items('Nodes by score').first()).toMatch(
+      await text(items('Nodes by score').first()).toMatch(
         new RegExp(`${chosen.name}\\s+Chosen.*${chosen.total}\\s+best`, 's'),
       );
-      await expectAccessible();
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
       await fitsAPhone();
     });
 
@@ -227,10 +224,10 @@ needs('chromium')("the demo's pages", () => {
         .getByRole('link', { name: /search-indexer/ })
         .click();
       await link('Why is it pending?').click();
-      await expectText(items('Changes').first()).toMatch(/CPU request.*Smallest change/s);
-      await expectText(items('Filter funnel').last()).toContain('none left');
-      await expectText(main()).toMatch(/Current.*The model says\s+The same.*Nearest misses/s);
-      await expectAccessible();
+      await text(items('Changes').first()).toMatch(/CPU request.*Smallest change/s);
+      await text(items('Filter funnel').last()).toContain('none left');
+      await text(main()).toMatch(/Current.*The model says\s+The same.*Nearest misses/s);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
     });
   });
 });
