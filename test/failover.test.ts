@@ -53,8 +53,9 @@ needs('kube-apiserver', 'postgres')('failover on one PostgreSQL', () => {
   }
 
   it('follows a kill -9, with no history and no alert twice', async ({ annotate }) => {
-    const { standby } = await takeOver('killed', 'SIGKILL', annotate);
+    const { standby, heard } = await takeOver('killed', 'SIGKILL', annotate);
     await expectAllOnce(standby, 'killed');
+    expect(heard()).toEqual(['alert.firing', 'alert.resolved']);
   });
 
   it('follows a freeze, and the collector that wakes writes and sends nothing', async ({ annotate }) => {

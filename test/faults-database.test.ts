@@ -23,7 +23,7 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
     return { proxy, databaseUrl: url.replace(`:${postgres.port}/`, `:${proxy.port}/`) };
   }
 
-  async function outage(name, databaseUrl, { begin, end, cause }) {
+  async function expectToRideOut(name, databaseUrl, { begin, end, cause }) {
     const { config, heard } = await listenTo(name);
     const server = await serve({ kubeconfig: plane.kubeconfig, databaseUrl, config });
     const before = (await server.cluster()).recordedThrough;
@@ -61,16 +61,17 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
   }
 
   it('is outlived while it is stopped, and caught up with', async () => {
-    await outage('stopped', await postgres.createDatabase(), {
+    const server = await expectToRideOut('stopped', await postgres.createDatabase(), {
       begin: () => postgres.stop('immediate'),
       end: () => postgres.restart(),
       cause: /Can't reach database server|ECONNREFUSED/,
     });
+    expect(server.log).toMatch(/Can reach PostgreSQL at .* again/);
   });
 
   it('is outlived while it is frozen, though its connections never come back, and holds up no exit', async () => {
     const { proxy, databaseUrl } = await proxied(await postgres.createDatabase());
-    const server = await outage('frozen', databaseUrl, {
+    const server = await expectToRideOut('frozen', databaseUrl, {
       begin: () => proxy.freeze(),
       end: () => proxy.resume('new-only'),
       cause: /does not answer/,
