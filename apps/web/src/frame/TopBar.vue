@@ -20,11 +20,16 @@ const pages = useNavigationPages();
 const section = computed(() => pages.find(({ name }) => name === (route.meta.section ?? route.name)));
 const options = computed(() => props.clusters.map(({ name }) => ({ value: name, label: name })));
 
-// On a phone the pages do not all fit.
+// On a phone the pages do not all fit. `scrollIntoView` would also move where Tab starts.
 const nav = useTemplateRef('nav');
-watch([nav, section], () => nav.value?.querySelector('.current')?.scrollIntoView({ block: 'nearest' }), {
-  flush: 'post',
-});
+watch(
+  [nav, section],
+  () =>
+    nav.value?.scrollTo({ left: (nav.value.querySelector<HTMLElement>('.current')?.offsetLeft ?? 0) - innerWidth / 2 }),
+  {
+    flush: 'post',
+  },
+);
 
 const switchTo = (name: string) => router.push(clusterPath(name, section.value?.path ?? 'map'));
 </script>
