@@ -27,7 +27,8 @@ const rooms = computed(() => {
       </p>
     </div>
     <p class="soft small more">
-      The page of each <RouterLink class="link" :to="links.to(['workloads'])">workload</RouterLink> says how many more of its replicas fit, and what stops the next.
+      The page of each <RouterLink class="link" :to="links.to(['workloads'])">workload</RouterLink> says how many more
+      of its replicas fit, and what stops the next.
     </p>
   </UiSection>
 </template>

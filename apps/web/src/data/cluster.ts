@@ -38,7 +38,8 @@ export function provideCluster(initial: Cluster): CurrentCluster {
   const tick = () => (now.value = Date.now() + clockOffsetMs);
 
   // A hidden tab asks for nothing, and catches up when it is shown.
-  const tell = (topics: readonly Topic[]) => visibility.value === 'visible' && listeners.forEach((hear) => hear(topics));
+  const tell = (topics: readonly Topic[]) =>
+    visibility.value === 'visible' && listeners.forEach((hear) => hear(topics));
   watch(visibility, () => tell(ALL_TOPICS));
   useIntervalFn(tick, 1000);
   const stop = followFeed(initial.name, {

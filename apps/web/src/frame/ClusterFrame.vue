@@ -23,7 +23,9 @@ const overview = provideOverview();
 const main = useTemplateRef('main');
 const dialog = ref<'palette' | 'help'>();
 
-const unread = computed(() => !cluster.at && !overview.data && cluster.status.lastContact === null && cluster.status.state !== 'live');
+const unread = computed(
+  () => !cluster.at && !overview.data && cluster.status.lastContact === null && cluster.status.state !== 'live',
+);
 watch(
   () => cluster.status.state,
   () => overview.reload(),
@@ -48,15 +50,21 @@ useEventListener('keydown', (event) => {
       <button type="button" class="skip" @click="main?.focus()">Skip to the content</button>
       <TopBar :clusters="clusters" @search="dialog = 'palette'" @help="dialog = 'help'" />
       <ClusterNotices :gap="overview.data?.gap" />
-      <div class="verdict" :aria-busy="overview.loading"><VerdictBar v-if="overview.data" :overview="overview.data" /></div>
+      <div class="verdict" :aria-busy="overview.loading">
+        <VerdictBar v-if="overview.data" :overview="overview.data" />
+      </div>
     </header>
     <main ref="main" tabindex="-1">
-      <StateMessage v-if="unread && cluster.status.state === 'stale'" state="stale" :title="`Cannot read ${cluster.name}`">
+      <StateMessage
+        v-if="unread && cluster.status.state === 'stale'"
+        state="stale"
+        :title="`Cannot read ${cluster.name}`"
+      >
         {{ cluster.status.staleReason }} Bayplan keeps trying.
       </StateMessage>
       <StateMessage v-else-if="unread" state="syncing" :title="`Reading ${cluster.name}`">
-        {{ counted(cluster.status.nodes, 'node') }} and {{ counted(cluster.status.pods, 'pod') }} so far. Nothing is shown
-        until the picture is whole.
+        {{ counted(cluster.status.nodes, 'node') }} and {{ counted(cluster.status.pods, 'pod') }} so far. Nothing is
+        shown until the picture is whole.
       </StateMessage>
       <RouterView v-else />
     </main>

@@ -10,7 +10,8 @@ const cluster = useCluster();
 
 const outage = computed(() => {
   const { state, staleReason, lastContact, origin } = cluster.status;
-  const shown = lastContact && origin !== 'file' && !cluster.at ? `This is the cluster as of ${formatInstant(lastContact)}.` : '';
+  const shown =
+    lastContact && origin !== 'file' && !cluster.at ? `This is the cluster as of ${formatInstant(lastContact)}.` : '';
   if (!cluster.connected) return { title: 'The connection to Bayplan is lost. Reconnecting.', detail: shown };
   if (props.gap) {
     const detail = `This is the cluster as last seen, at ${formatInstant(props.gap.from)}. ${props.gap.reason}`;

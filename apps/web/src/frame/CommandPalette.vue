@@ -35,7 +35,11 @@ const commands = computed((): Entry[] => [
   }),
   ...props.clusters
     .filter(({ name }) => name !== cluster.name)
-    .map(({ name }): Entry => ({ icon: 'map', label: `Open cluster ${name}`, run: () => router.push(clusterPath(name)) })),
+    .map(({ name }): Entry => ({
+      icon: 'map',
+      label: `Open cluster ${name}`,
+      run: () => router.push(clusterPath(name)),
+    })),
   ...(cluster.at ? [{ icon: 'clock', label: 'Back to live', hint: 'l', run: cluster.goLive } as const] : []),
   { icon: 'moon', label: 'Switch theme', run: toggle },
 ]);

@@ -23,8 +23,15 @@ const fix = computed(() => props.finding.data?.fixes[0]);
 </script>
 
 <template>
-  <InspectorPanel :subject="findingSubject({ id })" :kicker="finding.data?.rule ?? id" :title="title" action="Open finding">
-    <StateMessage v-if="finding.error?.status === 404" state="good" title="It does not hold">{{ finding.error.message }}</StateMessage>
+  <InspectorPanel
+    :subject="findingSubject({ id })"
+    :kicker="finding.data?.rule ?? id"
+    :title="title"
+    action="Open finding"
+  >
+    <StateMessage v-if="finding.error?.status === 404" state="good" title="It does not hold">{{
+      finding.error.message
+    }}</StateMessage>
     <ResourceView v-else v-slot="{ data }" :resource="finding" what="its causes and fixes">
       <p class="summary wrap"><SeverityGlyph :severity="data.severity" />{{ data.summary }}</p>
       <UiSection v-if="data.causes.length > 0" title="Why">

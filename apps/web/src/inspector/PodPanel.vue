@@ -28,7 +28,12 @@ const links = useLinks();
         <UiTag v-else-if="pod.phase === 'Running' && !pod.ready" tone="warning">Not ready</UiTag>
         <span v-if="pod.createdAt" class="faint small">created <TimeAgo :time="pod.createdAt" /></span>
       </p>
-      <ResourceView v-if="pod.node === null" v-slot="{ data }" :resource="inspection.explanation" what="the explanation">
+      <ResourceView
+        v-if="pod.node === null"
+        v-slot="{ data }"
+        :resource="inspection.explanation"
+        what="the explanation"
+      >
         <p class="wrap">{{ data.summary }}</p>
         <UiSection v-if="data.funnel.length > 0" title="Refused by">
           <ul class="stack">
@@ -37,7 +42,14 @@ const links = useLinks();
                 <span class="swatch" :style="{ background: `var(${colour})` }" />{{ cause }}
                 <span class="push soft small">{{ counted(refused, 'node') }}</span>
               </p>
-              <p class="reasons faint small wrap">{{ reasons.slice(0, 3).map(({ reason }) => reason).join('; ') }}</p>
+              <p class="reasons faint small wrap">
+                {{
+                  reasons
+                    .slice(0, 3)
+                    .map(({ reason }) => reason)
+                    .join('; ')
+                }}
+              </p>
             </li>
           </ul>
         </UiSection>
@@ -48,11 +60,17 @@ const links = useLinks();
       <dl class="facts">
         <template v-if="pod.node">
           <dt>Node</dt>
-          <dd><RouterLink class="link" :to="links.onMap(nodeSubject(pod.node))">{{ pod.node }}</RouterLink></dd>
+          <dd>
+            <RouterLink class="link" :to="links.onMap(nodeSubject(pod.node))">{{ pod.node }}</RouterLink>
+          </dd>
         </template>
         <template v-if="pod.workload">
           <dt>{{ pod.workload.kind }}</dt>
-          <dd><RouterLink class="link" :to="links.onMap(workloadSubject(pod.workload))">{{ pod.workload.name }}</RouterLink></dd>
+          <dd>
+            <RouterLink class="link" :to="links.onMap(workloadSubject(pod.workload))">{{
+              pod.workload.name
+            }}</RouterLink>
+          </dd>
         </template>
         <dt>Requests</dt>
         <dd>{{ formatCpu(pod.requested.cpuMillis) }}, {{ formatBytes(pod.requested.memoryBytes) }}</dd>

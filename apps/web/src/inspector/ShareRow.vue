@@ -7,7 +7,9 @@ defineProps<{ label: string; share: number | null; mark?: number | null }>();
 <template>
   <div class="share">
     <p class="row">
-      <span class="truncate"><slot name="label">{{ label }}</slot></span>
+      <span class="truncate"
+        ><slot name="label">{{ label }}</slot></span
+      >
       <span class="push soft small figure"><slot /></span>
     </p>
     <UiMeter :label="label" :share="share" :mark="mark" />

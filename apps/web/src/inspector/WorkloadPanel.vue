@@ -16,29 +16,58 @@ const workload = useApi('workloads/{namespace}/{kind}/{name}', () => {
   const { namespace, kind, name } = props.subject;
   return { namespace, kind, name };
 });
-const findings = useApi('findings', () => ({ workload: segmentsOf(props.subject).join('/'), details: false }), { topics: ['findings'] });
+const findings = useApi('findings', () => ({ workload: segmentsOf(props.subject).join('/'), details: false }), {
+  topics: ['findings'],
+});
 
 const MOST_NODES = 5;
-const fullest = (counts: Record<string, number>) => Object.entries(counts).sort(([, a], [, b]) => b - a).slice(0, MOST_NODES);
+const fullest = (counts: Record<string, number>) =>
+  Object.entries(counts)
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, MOST_NODES);
 </script>
 
 <template>
-  <InspectorPanel :subject="subject" :kicker="`${subject.kind} in ${subject.namespace}`" :title="subject.name" action="Open workload">
+  <InspectorPanel
+    :subject="subject"
+    :kicker="`${subject.kind} in ${subject.namespace}`"
+    :title="subject.name"
+    action="Open workload"
+  >
     <ResourceView v-slot="{ data }" :resource="workload" what="the workload">
       <p class="row">
-        {{ data.desiredReplicas === null ? counted(data.replicas, 'replica') : `${formatCount(data.replicas)} of ${counted(data.desiredReplicas, 'replica')}` }}
+        {{
+          data.desiredReplicas === null
+            ? counted(data.replicas, 'replica')
+            : `${formatCount(data.replicas)} of ${counted(data.desiredReplicas, 'replica')}`
+        }}
         on {{ counted(Object.keys(data.byNode).length, 'node') }}
         <UiTag v-if="data.pendingPods > 0" tone="warning">{{ formatCount(data.pendingPods) }} pending</UiTag>
       </p>
       <FindingList v-if="findings.data?.items.length" :findings="findings.data.items" />
       <UiSection v-if="Object.keys(data.byZone).length > 0" title="By zone">
-        <ShareRow v-for="[zone, count] in Object.entries(data.byZone).sort()" :key="zone" :label="zone" :share="count / data.replicas">
+        <ShareRow
+          v-for="[zone, count] in Object.entries(data.byZone).sort()"
+          :key="zone"
+          :label="zone"
+          :share="count / data.replicas"
+        >
           {{ formatCount(count) }} · {{ formatPercent(count / data.replicas) }}
         </ShareRow>
       </UiSection>
-      <UiSection v-if="data.replicas > 0" :title="Object.keys(data.byNode).length > MOST_NODES ? 'Fullest nodes' : 'By node'">
-        <ShareRow v-for="[node, count] in fullest(data.byNode)" :key="node" :label="node" :share="count / data.replicas">
-          <template #label><RouterLink class="link" :to="links.onMap(nodeSubject(node))">{{ node }}</RouterLink></template>
+      <UiSection
+        v-if="data.replicas > 0"
+        :title="Object.keys(data.byNode).length > MOST_NODES ? 'Fullest nodes' : 'By node'"
+      >
+        <ShareRow
+          v-for="[node, count] in fullest(data.byNode)"
+          :key="node"
+          :label="node"
+          :share="count / data.replicas"
+        >
+          <template #label
+            ><RouterLink class="link" :to="links.onMap(nodeSubject(node))">{{ node }}</RouterLink></template
+          >
           {{ formatCount(count) }} · {{ formatPercent(count / data.replicas) }}
         </ShareRow>
       </UiSection>

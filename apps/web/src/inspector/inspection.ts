@@ -15,8 +15,16 @@ export function useInspection() {
   });
   const pod = useApi('pods/{namespace}/{name}', () => podName.value);
   const isPending = computed(() => pod.data?.node === null);
-  const explanation = useApi('pods/{namespace}/{name}/explanation', () => (isPending.value ? podName.value : undefined), SLOWLY);
-  const finding = useApi('findings/{id}', () => (subject.value?.type === 'finding' ? { id: subject.value.id } : undefined), SLOWLY);
+  const explanation = useApi(
+    'pods/{namespace}/{name}/explanation',
+    () => (isPending.value ? podName.value : undefined),
+    SLOWLY,
+  );
+  const finding = useApi(
+    'findings/{id}',
+    () => (subject.value?.type === 'finding' ? { id: subject.value.id } : undefined),
+    SLOWLY,
+  );
 
   return reactive({
     subject,

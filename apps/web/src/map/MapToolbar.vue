@@ -31,7 +31,12 @@ const VIEWS = [
     <UiSelect v-if="!coloured" v-model="settings.metric" label="Colour" :options="metrics" />
     <UiSelect v-model="settings.namespace" label="Namespace" :options="namespaces" />
     <UiSearchField v-model="settings.search" class="filter" label="Filter by name" placeholder="Pod or node name" />
-    <UiSearchField v-model="settings.labelSelector" class="filter" label="Filter by label" placeholder="Labels: app=web" />
+    <UiSearchField
+      v-model="settings.labelSelector"
+      class="filter"
+      label="Filter by label"
+      placeholder="Labels: app=web"
+    />
     <UiSegmented v-model="settings.view" class="push" label="View" :options="VIEWS" />
   </div>
 </template>

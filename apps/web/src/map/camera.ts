@@ -57,7 +57,9 @@ export class Camera {
 
   /** At which the busiest node's card names all its pods. */
   get mostPitch(): number {
-    const counts = this.#groups.flatMap(({ nodes }) => nodes.map((node) => node.pods + node.arriving.length + node.leaving.length));
+    const counts = this.#groups.flatMap(({ nodes }) =>
+      nodes.map((node) => node.pods + node.arriving.length + node.leaving.length),
+    );
     return Math.max(1.5 * this.#fit.pitch, 300, this.pitchToName(Math.max(0, ...counts)));
   }
 
@@ -71,8 +73,10 @@ export class Camera {
   }
 
   arrange(groups: readonly Group[], size: Size): void {
-    const sameSize = size.width === this.#fittedTo.width && Math.abs(size.height - this.#fittedTo.height) <= NOTICE_HEIGHT;
-    const sameGroups = groups.length === this.#groups.length && groups.every(({ name }, i) => name === this.#groups[i]?.name);
+    const sameSize =
+      size.width === this.#fittedTo.width && Math.abs(size.height - this.#fittedTo.height) <= NOTICE_HEIGHT;
+    const sameGroups =
+      groups.length === this.#groups.length && groups.every(({ name }, i) => name === this.#groups[i]?.name);
     const anchor = this.#zoomedPitch === undefined ? undefined : this.anchorAt(this.centre);
     const room = { width: size.width - 2 * MARGIN, height: size.height - 2 * MARGIN };
     // Nothing is rearranged under a reader who has zoomed in.
@@ -107,7 +111,10 @@ export class Camera {
     const cell = anchor && cellOf(this.#layout, anchor.node);
     if (!cell) return this.pan({ x: 0, y: 0 });
     const { step } = this.#layout;
-    this.#moveTo(cell.x + anchor.within.x * step.width - anchor.screen.x, cell.y + anchor.within.y * step.height - anchor.screen.y);
+    this.#moveTo(
+      cell.x + anchor.within.x * step.width - anchor.screen.x,
+      cell.y + anchor.within.y * step.height - anchor.screen.y,
+    );
   }
 
   pan({ x, y }: Point): void {

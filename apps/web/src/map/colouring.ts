@@ -23,7 +23,10 @@ export interface Colouring {
 
 export const UNKNOWN_SWATCH: Swatch = { label: 'Unknown' };
 
-const SCALE = [0, 1, 2, 3, 4].map((step) => ({ label: `${step * 20} to ${step * 20 + 20}%`, colour: `--scale-${step}` }));
+const SCALE = [0, 1, 2, 3, 4].map((step) => ({
+  label: `${step * 20} to ${step * 20 + 20}%`,
+  colour: `--scale-${step}`,
+}));
 
 function byShare(title: string, shareFor: (node: MapNode) => number | null): Colouring {
   return {

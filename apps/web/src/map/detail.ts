@@ -39,7 +39,9 @@ export const podKey = ({ namespace, name }: PodName): string => `${namespace}/${
 
 /** What matters most comes first, since a small card cannot name them all. */
 export function podsOnCard(node: MapNode, pods: readonly MapPod[]): CardPod[] {
-  const listed = new Map<string, CardPod>(pods.map((pod) => [podKey(pod), { namespace: pod.namespace, name: pod.name, pod }]));
+  const listed = new Map<string, CardPod>(
+    pods.map((pod) => [podKey(pod), { namespace: pod.namespace, name: pod.name, pod }]),
+  );
   for (const move of ['leaving', 'arriving'] as const) {
     for (const { namespace, name } of node[move]) {
       const key = podKey({ namespace, name });
@@ -47,7 +49,9 @@ export function podsOnCard(node: MapNode, pods: readonly MapPod[]): CardPod[] {
     }
   }
   const rank = ({ pod, move }: CardPod) =>
-    move || !pod ? 0 : 1 + (pod.matches ? 0 : 8) + (pod.risk === 'critical' ? 0 : troubleOf(pod) ? 2 : 4) + Number(pod.daemon);
+    move || !pod
+      ? 0
+      : 1 + (pod.matches ? 0 : 8) + (pod.risk === 'critical' ? 0 : troubleOf(pod) ? 2 : 4) + Number(pod.daemon);
   return [...listed.values()].sort((a, b) => rank(a) - rank(b));
 }
 

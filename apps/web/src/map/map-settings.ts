@@ -3,7 +3,11 @@ import { useQuery } from '../url/query';
 import type { Focus } from './camera';
 import { METRIC_NAMES } from './colouring';
 
-export const GROUPINGS: Readonly<Record<string, string>> = { zone: 'zone', pool: 'pool', instanceType: 'instance type' };
+export const GROUPINGS: Readonly<Record<string, string>> = {
+  zone: 'zone',
+  pool: 'pool',
+  instanceType: 'instance type',
+};
 
 /** As in `240@node-a`. */
 export const formatFocus = (focus: Focus | undefined): string => (focus ? `${focus.pitch}@${focus.node}` : '');

@@ -39,7 +39,8 @@ export const STATE_LABELS: Record<MapNode['state'], string> = {
 
 export const isDown = ({ state }: MapNode): boolean => state === 'not-ready' || state === 'lost';
 export const isClosed = ({ state }: MapNode): boolean => state === 'cordoned' || state === 'drained';
-export const troubleOf = ({ risk }: { risk: Severity | null }) => (risk === 'critical' || risk === 'warning' ? risk : undefined);
+export const troubleOf = ({ risk }: { risk: Severity | null }) =>
+  risk === 'critical' || risk === 'warning' ? risk : undefined;
 
 const NOTHING: Amounts = { cpuMillis: 0, memoryBytes: 0 };
 
@@ -71,7 +72,8 @@ function rowsOf({ groups, blocks, nodes }: NodeMap): MapNode[] {
 type Absent = NonNullable<NonNullable<MapOverlay['changedNodes']>[number]['absent']>;
 
 function emptyNode(name: string, { zone, pool, allocatable }: Absent, groupBy: string): MapNode {
-  const place = groupBy === 'pool' ? { group: pool, block: zone } : { group: groupBy === 'zone' ? zone : null, block: pool };
+  const place =
+    groupBy === 'pool' ? { group: pool, block: zone } : { group: groupBy === 'zone' ? zone : null, block: pool };
   const load = { requested: NOTHING, used: null, waste: null, risk: null, pods: 0, podsAtRisk: 0, matching: 0 };
   return { name, ...place, state: 'ready', class: 'regular', allocatable, ...load, arriving: [], leaving: [] };
 }

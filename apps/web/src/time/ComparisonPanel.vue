@@ -31,8 +31,16 @@ const totalOf = ({ counts }: Diff) => Object.values(counts).reduce((sum, count) 
 <template>
   <section class="comparison" aria-label="Comparison">
     <header class="row">
-      <h2>What changed{{ diff.data && ` in ${formatDuration(Date.parse(diff.data.to) - Date.parse(diff.data.from))}` }}</h2>
-      <UiButton class="push" variant="ghost" icon="close" label="Stop comparing" @click="patchQuery(router, { since: undefined })" />
+      <h2>
+        What changed{{ diff.data && ` in ${formatDuration(Date.parse(diff.data.to) - Date.parse(diff.data.from))}` }}
+      </h2>
+      <UiButton
+        class="push"
+        variant="ghost"
+        icon="close"
+        label="Stop comparing"
+        @click="patchQuery(router, { since: undefined })"
+      />
     </header>
     <ResourceView v-slot="{ data }" :resource="diff" what="the differences">
       <div class="body stack">
@@ -56,8 +64,8 @@ const totalOf = ({ counts }: Diff) => Object.values(counts).reduce((sum, count) 
           </li>
         </ul>
         <p v-if="data.next" class="faint small">
-          These, and the map, show the first {{ formatCount(data.items.length) }} of {{ formatCount(totalOf(data)) }}. Choose a
-          namespace or a shorter time.
+          These, and the map, show the first {{ formatCount(data.items.length) }} of {{ formatCount(totalOf(data)) }}.
+          Choose a namespace or a shorter time.
         </p>
       </div>
     </ResourceView>

@@ -31,7 +31,9 @@ function show(time: number) {
 
 // Playing waits for each instant to arrive, so a large cluster plays slowly and does not skip.
 const player = useIntervalFn(
-  () => overview.loading || show(at.value + Math.ceil((history.span.to - history.span.from) / PLAY_STEPS / SECOND) * SECOND),
+  () =>
+    overview.loading ||
+    show(at.value + Math.ceil((history.span.to - history.span.from) / PLAY_STEPS / SECOND) * SECOND),
   PLAY_STEP_MS,
   { immediate: false },
 );
@@ -55,7 +57,8 @@ function move(handle: 'at' | 'since', time: number) {
 
 function jump(direction: 1 | -1) {
   const { marks } = history;
-  const mark = direction > 0 ? marks.find(({ time }) => time > at.value) : marks.findLast(({ time }) => time < at.value);
+  const mark =
+    direction > 0 ? marks.find(({ time }) => time > at.value) : marks.findLast(({ time }) => time < at.value);
   if (mark || direction > 0) move('at', mark?.time ?? history.span.to);
 }
 
@@ -64,7 +67,10 @@ function toggleCompare() {
   if (cluster.since) return patchQuery(router, { since: undefined });
   if (!history.timeline.data) return;
   const { from, to } = history.span;
-  const query = { since: cluster.at ?? iso(Math.max(from, Math.round((to - (to - from) / 6) / SECOND) * SECOND)), at: undefined };
+  const query = {
+    since: cluster.at ?? iso(Math.max(from, Math.round((to - (to - from) / 6) / SECOND) * SECOND)),
+    at: undefined,
+  };
   if (route.name === 'map') patchQuery(router, { ...query, select: undefined }, true);
   else void router.push(links.to(['map'], query));
 }
@@ -83,7 +89,14 @@ useShortcuts({ p: togglePlay, c: toggleCompare, '[': () => jump(-1), ']': () => 
         :disabled="!history.timeline.data"
         @click="togglePlay"
       />
-      <UiButton class="roomy" variant="ghost" icon="forward" label="Next mark" :disabled="!cluster.at" @click="jump(1)" />
+      <UiButton
+        class="roomy"
+        variant="ghost"
+        icon="forward"
+        label="Next mark"
+        :disabled="!cluster.at"
+        @click="jump(1)"
+      />
     </div>
     <UiSelect v-model="history.range" class="roomy" label="Range" hide-label :options="ranges" />
     <TimeTrack
@@ -99,12 +112,23 @@ useShortcuts({ p: togglePlay, c: toggleCompare, '[': () => jump(-1), ']': () => 
     <p v-else class="grow faint truncate" :aria-busy="history.timeline.loading">
       {{ history.timeline.error?.message ?? (history.timeline.loading ? '' : 'Nothing has been recorded yet.') }}
     </p>
-    <UiButton class="roomy" icon="compare" :aria-pressed="since !== undefined" :disabled="!history.timeline.data" @click="toggleCompare">
+    <UiButton
+      class="roomy"
+      icon="compare"
+      :aria-pressed="since !== undefined"
+      :disabled="!history.timeline.data"
+      @click="toggleCompare"
+    >
       Compare
     </UiButton>
     <div class="row instant">
       <time class="roomy push" :class="{ faint: !cluster.at }">{{ formatInstant(at) }}</time>
-      <UiButton :variant="cluster.at ? 'primary' : 'plain'" :disabled="!cluster.at && !cluster.since" title="Back to live (l)" @click="cluster.goLive()">
+      <UiButton
+        :variant="cluster.at ? 'primary' : 'plain'"
+        :disabled="!cluster.at && !cluster.since"
+        title="Back to live (l)"
+        @click="cluster.goLive()"
+      >
         Live
       </UiButton>
     </div>

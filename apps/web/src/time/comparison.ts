@@ -10,7 +10,10 @@ export function useComparison(namespaceOf: () => string) {
   const cluster = useCluster();
   return useApi(
     'diff',
-    () => (cluster.since ? { from: cluster.since, to: cluster.at, at: undefined, namespace: namespaceOf(), limit: MOST_DIFFERENCES } : undefined),
+    () =>
+      cluster.since
+        ? { from: cluster.since, to: cluster.at, at: undefined, namespace: namespaceOf(), limit: MOST_DIFFERENCES }
+        : undefined,
     { topics: ['objects'], intervalMs: 5000 },
   );
 }
@@ -19,5 +22,7 @@ export const overlayOfDiff = ({ items }: Diff): MapOverlay => ({
   moves: items
     .filter(({ kind, change }) => kind === 'Pod' && change !== 'changed')
     .map(({ namespace, name, fromNode, toNode }) => ({ namespace: namespace ?? '', name, from: fromNode, to: toNode })),
-  changedNodes: items.filter(({ kind, change }) => kind === 'Node' && change === 'added').map(({ name }) => ({ name, change: 'added' })),
+  changedNodes: items
+    .filter(({ kind, change }) => kind === 'Node' && change === 'added')
+    .map(({ name }) => ({ name, change: 'added' })),
 });

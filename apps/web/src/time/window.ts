@@ -10,10 +10,16 @@ export interface Span {
   readonly to: number;
 }
 
-export const fractionOf = (time: number, { from, to }: Span): number => Math.max(0, Math.min(1, (time - from) / (to - from || 1)));
+export const fractionOf = (time: number, { from, to }: Span): number =>
+  Math.max(0, Math.min(1, (time - from) / (to - from || 1)));
 
 /** Where a window of this length ends so as to show the instant. Undefined is the present. It moves only if it must. */
-export function windowEnd(at: number | undefined, length: number, now: number, current: number | undefined): number | undefined {
+export function windowEnd(
+  at: number | undefined,
+  length: number,
+  now: number,
+  current: number | undefined,
+): number | undefined {
   // The window that ends at the present is preferred, and a drag to its very start must not shift it.
   if (at === undefined || at >= now - length * 1.02) return undefined;
   return current !== undefined && at >= current - length * 1.02 && at <= current ? current : at + length / 2;

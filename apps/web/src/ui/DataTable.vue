@@ -54,7 +54,8 @@ function sortBy(column: Column<Row>) {
   sort.value = (order ? order === 'ascending' : column.numeric) ? `-${column.key}` : column.key;
 }
 
-const textOf = (column: Column<Row>, row: Row) => column.text?.(row) ?? column.value(row)?.toLocaleString('en-US') ?? UNKNOWN;
+const textOf = (column: Column<Row>, row: Row) =>
+  column.text?.(row) ?? column.value(row)?.toLocaleString('en-US') ?? UNKNOWN;
 
 const download = () => downloadCsv(props.label.toLowerCase().replace(/\W+/g, '-'), toCsv(sorted.value, props.columns));
 </script>

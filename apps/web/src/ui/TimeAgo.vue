@@ -10,5 +10,7 @@ const age = computed(() => (cluster.at ? Date.parse(cluster.at) : cluster.now) -
 </script>
 
 <template>
-  <time :datetime="time" :title="formatInstant(time)">{{ formatDuration(age) }} {{ cluster.at ? 'earlier' : 'ago' }}</time>
+  <time :datetime="time" :title="formatInstant(time)"
+    >{{ formatDuration(age) }} {{ cluster.at ? 'earlier' : 'ago' }}</time
+  >
 </template>

@@ -14,7 +14,12 @@ export const GLYPHS: Record<Tone, { shape: string; mark: string; fill: string; i
     fill: '--warning-fill',
     ink: '#2b1a00',
   },
-  info: { shape: 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13z', mark: 'M8 7.8v3.2M8 5v.1', fill: '--series-6', ink: '#fff' },
+  info: {
+    shape: 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13z',
+    mark: 'M8 7.8v3.2M8 5v.1',
+    fill: '--series-6',
+    ink: '#fff',
+  },
   good: {
     shape: 'M8 1a7 7 0 1 0 0 14A7 7 0 0 0 8 1z',
     mark: 'M5 8.2l2.1 2.1L11 6',

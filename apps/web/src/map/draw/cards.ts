@@ -34,7 +34,11 @@ function drawPod(pen: Pen, listed: CardPod, place: Rect, scene: Scene): void {
   if (trouble && !move) pen.glyph(trouble, dot.x + 3, middle, 10);
   else if (move || pod?.state !== 'running') pen.outline(dot, 3, colour, 1.2);
   else pen.fill(dot, 3, picked ? colour : faint ? '--border-strong' : '--series-6');
-  const width = pen.text(listed.name, place.x + 19, middle, { colour, weight: picked ? 580 : 430, width: place.width - 23 });
+  const width = pen.text(listed.name, place.x + 19, middle, {
+    colour,
+    weight: picked ? 580 : 430,
+    width: place.width - 23,
+  });
   if (move === 'leaving') pen.fill({ x: place.x + 19, y: middle, width, height: 1 }, 0, colour);
 }
 
