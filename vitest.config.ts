@@ -26,8 +26,8 @@ export default defineConfig({
           testTimeout: 180_000,
           hookTimeout: 300_000,
           expect: { poll: { timeout: 60_000, interval: 100 } },
-          // Each file runs servers of its own.
-          maxWorkers: 2,
+          // Each file runs servers of its own, and spends about half its time waiting for them.
+          maxWorkers: 3,
           sequence: { groupOrder: 1 },
         },
       },

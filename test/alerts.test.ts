@@ -84,6 +84,10 @@ needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
     await receiver.waitFor('the alert');
     expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(1);
 
+    const exposure = () => standby.get('exposure', { namespace: 'killed', period: '1h' });
+    await expect.poll(async () => (await exposure()).items[0]?.minutesByRisk.node ?? 0).toBeGreaterThan(0);
+    expect((await exposure()).unobservedMinutes).toBeGreaterThan(50);
+
     await stage.scale('web', 0);
     await expect
       .poll(() => heard(receiver))
@@ -92,9 +96,6 @@ needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
     await expect
       .poll(() => standby.get(`alerts/${id}`))
       .toMatchObject({ deliveries: [{ state: 'delivered' }, { state: 'delivered' }] });
-    const exposure = await standby.get('exposure', { namespace: 'killed', period: '1h' });
-    expect(exposure.items[0].minutesByRisk.node).toBeGreaterThan(0);
-    expect(exposure.unobservedMinutes).toBeGreaterThan(50);
 
     const shown = JSON.stringify([first.log, standby.log, metrics, stored, await standby.get(`alerts/${id}`)]);
     expect(shown).toContain('HTTP 503');

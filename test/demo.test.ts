@@ -31,6 +31,13 @@ it('tells its story through the real rules and replay, and raises no other alarm
   });
 });
 
+it('blames the lack of CPU for its pending pod, though taints refuse more nodes', async () => {
+  const [{ namespace, name }] = await server.all('pods', { phase: 'Pending', namespace: 'data', search: 'indexer' });
+  expect(await server.get(`pods/${namespace}/${name}/explanation`)).toMatchObject({
+    decidingPlugin: 'NodeResourcesFit',
+  });
+});
+
 it('opens with a day of history and usage', async () => {
   const at = new Date(Date.now() - 24 * 3_600_000).toISOString();
   const nodes = await server.all('nodes', { at });

@@ -81,6 +81,7 @@ needs(
     expect(await dashboard.accessibilityFaults()).toEqual([]);
 
     await page.getByRole('link', { name: 'east' }).click();
+    await page.getByRole('navigation', { name: 'Pages' }).waitFor();
     await page.getByRole('button', { name: 'Sign out on-call' }).click();
     await page.getByLabel('Token').waitFor();
     expect(page.url()).toBe(`${first.url}/bayplan/clusters/east/map`);

@@ -82,7 +82,8 @@ export function* syntheticCluster({
       rack: `r${index % 12}`,
     };
     const size = { cpu: String(pool.cores), memory: `${pool.gibibytes}Gi` };
-    yield node(name, { zone, labels, ...size, ready: state !== 'down', unschedulable: state === 'cordoned' });
+    const taints = state === 'down' ? [{ key: 'node.kubernetes.io/unreachable', effect: 'NoSchedule' }] : undefined;
+    yield node(name, { zone, labels, ...size, taints, ready: state !== 'down', unschedulable: state === 'cordoned' });
     const own = { namespace: 'kube-system', labels: { app: 'node-agent' }, metadata: ownedBy(agent) };
     yield pod(`node-agent-${index.toString(36)}`, { ...own, nodeName: name });
   }

@@ -158,8 +158,7 @@ export class ClusterHistory {
         this.#tenure.identify();
         // Where it had been unreachable, a further outage before it is live would not be told.
         if (cluster.state !== 'stale') recorder.live(time);
-        if (cluster.source.origin === 'demo') return this.#followMadeUpPast(time);
-        this.#routines.flush.runSoon();
+        if (cluster.source.origin === 'demo') await this.#followMadeUpPast(time);
       },
       changed: (change) => {
         recorder.changed(change);
@@ -169,8 +168,11 @@ export class ClusterHistory {
       contact: (time) => {
         if (this.#madeUpTime !== undefined) this.#madeUpTime = time;
       },
-      stateChanged: (state, time) =>
-        state === 'live' ? recorder.live(time) : recorder.lost(time, cluster.staleReason ?? state),
+      stateChanged: (state, time) => {
+        if (state !== 'live') return recorder.lost(time, cluster.staleReason ?? state);
+        recorder.live(time);
+        this.#routines.flush.runSoon();
+      },
     };
   }
 
@@ -200,6 +202,8 @@ export class ClusterHistory {
   }
 
   async #flush(): Promise<void> {
+    // The first checkpoint would compete with the first analysis, which `live` waits for.
+    if (this.cluster.state === 'syncing') return;
     if (this.#overflowsLogged < this.recorder.overflows) {
       this.#overflowsLogged = this.recorder.overflows;
       this.cluster.log.warn('Too many changes waited for the database, and were dropped. The history will have a gap.');

@@ -21,8 +21,9 @@ const steps = computed(() => {
     decided: !byScore && step.plugin === props.explanation.decidingPlugin,
   }));
 });
-// Where at most one node is left, the filters decided together.
-const credit = computed(() => ((steps.value.at(-1)?.remaining ?? 0) > 1 ? 'Decided it' : 'Refused the most'));
+/** By how many nodes are left. */
+const CREDITS = ['Took the last nodes', 'Refused the most'];
+const credit = computed(() => CREDITS[steps.value.at(-1)?.remaining ?? 0] ?? 'Decided it');
 const widthOf = (nodes: number) => ({ width: `${(nodes / total.value) * 100}%` });
 </script>
 

@@ -8,6 +8,7 @@ import {
   type ScoreName,
 } from '@bayplan/scheduler';
 import type { Headline } from './explanation';
+import { funnelOf } from './funnel';
 import { tallyRefusals, whyRefused } from './phrases';
 import type { Scene } from './scene';
 
@@ -91,15 +92,17 @@ function contest(scene: Scene, winner: NodeVerdict, loser: NodeVerdict, mood: Mo
 export const verdictOn = ({ decision }: Scene, node: string | undefined): NodeVerdict | undefined =>
   decision.nodes.find(({ name }) => name === node);
 
-export function nothingFits({ decision }: Scene): Headline {
+export function nothingFits(scene: Scene): Headline {
+  const { decision } = scene;
   const [first, second] = decision.nodes;
   if (!first) return { summary: 'the cluster has no nodes', decidingPlugin: null };
   const unusable = decision
     .refusals(first.name)
     .find(({ kind }) => kind === 'claim-unusable' || kind === 'claim-in-use');
   if (unusable) return { summary: `it ${describeRefusal(unusable)}`, decidingPlugin: unusable.plugin };
-  const { text, plugin } = tallyRefusals(decision, false);
-  return { summary: second ? text : whyRefused(decision, first.name), decidingPlugin: plugin };
+  const summary = second ? tallyRefusals(decision, false).text : whyRefused(decision, first.name);
+  // Earlier filters mostly remove nodes that were never meant for the pod. The last one took those that were.
+  return { summary, decidingPlugin: funnelOf(scene).at(-1)?.plugin ?? null };
 }
 
 /**

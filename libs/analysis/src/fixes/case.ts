@@ -15,7 +15,7 @@ export type Proposal = Pick<Fix, 'action' | 'title' | 'outcome'> &
   Partial<Pick<Fix, 'command' | 'yaml' | 'costs' | 'warnings'>>;
 
 /** One finding may place this many pods in all its simulations: fewer in a large cluster, where each costs more. */
-const placementsFor = (view: ClusterView) => Math.max(400, Math.min(5000, Math.floor(1_000_000 / view.count('Node'))));
+const placementsFor = (view: ClusterView) => Math.max(400, Math.min(5000, Math.floor(400_000 / view.count('Node'))));
 
 /** A finding on a workload, and what its fixes have in common. */
 export class Case {

@@ -1,4 +1,5 @@
-import type { NodeRecord, Taint } from '../records/objects';
+import { sameContent } from '../collections';
+import type { NodeImage, NodeRecord, Taint } from '../records/objects';
 import { share } from '../share';
 import {
   amounts,
@@ -26,6 +27,20 @@ const readTaint = (raw: Fields): Taint => ({
   addedAt: time(raw, 'timeAdded'),
 });
 
+// Thousands of nodes list the same few hundred images, and finding one by name is cheaper than by content.
+const MOST_RECENT_IMAGES = 4096;
+const recentImages = new Map<string | undefined, NodeImage>();
+
+function readImage(raw: Fields): NodeImage {
+  const image = { names: texts(raw, 'names') ?? [], sizeBytes: integer(raw, 'sizeBytes') ?? 0 };
+  const known = recentImages.get(image.names[0]);
+  if (known && sameContent(known, image)) return known;
+  if (recentImages.size >= MOST_RECENT_IMAGES) recentImages.clear();
+  const shared = share(image);
+  recentImages.set(image.names[0], shared);
+  return shared;
+}
+
 export function readNode(raw: Fields): NodeRecord {
   const [spec, status] = [object(raw, 'spec'), object(raw, 'status')];
   const ready = condition(status, 'Ready');
@@ -39,9 +54,7 @@ export function readNode(raw: Fields): NodeRecord {
     ready: holds(ready) || objects(status, 'conditions').length === 0,
     readyChangedAt: time(ready, 'lastTransitionTime'),
     pressures: nonEmpty(PRESSURES.filter((type) => holds(condition(status, type)))),
-    images: objects(status, 'images').map((image) =>
-      share({ names: texts(image, 'names') ?? [], sizeBytes: integer(image, 'sizeBytes') ?? 0 }),
-    ),
+    images: objects(status, 'images').map(readImage),
     kubeletVersion: text(object(status, 'nodeInfo'), 'kubeletVersion'),
   };
 }

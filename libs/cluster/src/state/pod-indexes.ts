@@ -1,6 +1,6 @@
 import { memoise, sumOf } from '../collections';
 import { affinityTermsOf, isFinished } from '../pods';
-import type { LabelSelector } from '../records/common';
+import type { Labels, LabelSelector } from '../records/common';
 import type { PodRecord, PodSpec } from '../records/pod';
 import { MultiIndex } from './multi-index';
 import { loadOf, type NodeLoad } from './node-load';
@@ -12,6 +12,16 @@ const ANY_NAMESPACE = '*';
 const EMPTY_LOAD = loadOf([]);
 
 const labelKey = (namespace: string, key: string, value: string) => `${namespace}/${key}=${value}`;
+
+let last: { namespace: string; labels: Labels; keys: readonly string[] } | undefined;
+
+/** Siblings come in runs, and a key that was used before needs no hashing again. */
+function labelKeysOf({ namespace, labels }: PodRecord): readonly string[] {
+  if (last?.labels !== labels || last.namespace !== namespace) {
+    last = { namespace, labels, keys: Object.entries(labels).map(([key, value]) => labelKey(namespace, key, value)) };
+  }
+  return last.keys;
+}
 
 /** The namespaces whose pods a spec's affinity terms may cover. */
 const affinityReach = memoise((spec: PodSpec): readonly string[] => {
@@ -33,11 +43,11 @@ export class PodIndexes {
   }
 
   update(pod: PodRecord, present: boolean): void {
-    const { namespace, labels, node } = pod;
+    const { namespace, node } = pod;
     const active = !isFinished(pod);
     if (node || active) this.#byNode.update(node ?? PENDING, pod, present);
     if (!node && active && pod.nominatedNode) this.#byNode.update(NOMINATED, pod, present);
-    for (const key in labels) this.#byLabel.update(labelKey(namespace, key, labels[key] ?? ''), pod, present);
+    for (const key of labelKeysOf(pod)) this.#byLabel.update(key, pod, present);
     if (!node || !active || !pod.spec.affinity) return;
     for (const reach of new Set(affinityReach(pod.spec).map((name) => name || namespace))) {
       this.#byAffinityReach.update(reach, pod, present);

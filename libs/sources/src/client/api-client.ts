@@ -6,6 +6,7 @@ import { isFields, UserError, type Fields } from '@bayplan/cluster';
 import { gunzip, type Bytes } from '../files/bytes';
 import { textAt } from '../json/paths';
 import { decodeStatus, PROTOBUF } from '../protobuf/streams';
+import { batched } from './batched';
 import { CredentialCache } from './credential-cache';
 import type { Credential } from './credentials';
 import { ApiError, causeOf } from './faults';
@@ -168,7 +169,7 @@ export class ApiClient {
     const result = {
       isProtobuf: headers['content-type']?.startsWith(PROTOBUF) ?? false,
       body: paced(
-        headers['content-encoding'] === 'gzip' ? gunzip(response) : response,
+        headers['content-encoding'] === 'gzip' ? gunzip(batched(response)) : batched(response),
         request.query?.['watch'] ? 'watch' : 'list',
       ),
     };

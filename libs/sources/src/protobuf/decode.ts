@@ -24,13 +24,32 @@ function readMapEntry(wire: Wire, end: number, field: Field, target: Building): 
   ((target[field.name] ??= {}) as Building)[key] = hasValue ? wire.text() : '';
 }
 
+const MOST_RECENT = 8;
+
+/** A list has siblings side by side, and much of each is the same bytes as the last, which need no decoding again. */
+function readMessage(wire: Wire, end: number, field: Field, schema: Message, target: Building): unknown {
+  const { bytes, at: start } = wire;
+  const place = field.repeated ? ((target[field.name] as unknown[] | undefined)?.length ?? 0) % MOST_RECENT : 0;
+  const last = field.recent[place];
+  if (
+    last &&
+    last.end - last.start === end - start &&
+    bytes.compare(last.bytes, last.start, last.end, start, end) === 0
+  ) {
+    return last.value;
+  }
+  const value = decode(wire, end, schema);
+  field.recent[place] = { bytes, start, end, value };
+  return value;
+}
+
 /** Undefined where the value was written straight to the target, or is absent. */
 function readDelimited(wire: Wire, field: Field, target: Building): unknown {
   const end = wire.endOfValue();
   let value: unknown;
   if (field.message) {
     if (field.inline) decode(wire, end, field.message, target);
-    else value = decode(wire, end, field.message);
+    else value = readMessage(wire, end, field, field.message, target);
   } else if (field.type === 'time') value = readTime(wire, end);
   else if (field.type === 'intOrText') value = readIntOrText(wire, end);
   else readMapEntry(wire, end, field, target);

@@ -11,6 +11,15 @@ export interface Field {
   readonly inline: boolean;
   /** The only keys of a map that are kept. */
   readonly keys: ReadonlySet<string> | undefined;
+  /** What it last held, at each place in its list. */
+  readonly recent: (Decoded | undefined)[];
+}
+
+export interface Decoded {
+  readonly bytes: Buffer;
+  readonly start: number;
+  readonly end: number;
+  readonly value: unknown;
 }
 
 /** Indexed by field number. */
@@ -33,6 +42,7 @@ export function message(definitions: Readonly<Record<string, Definition>>): Mess
       repeated,
       inline,
       keys,
+      recent: [],
     };
   }
   return Array.from(fields);
