@@ -17,6 +17,8 @@ import { extentOf, judgeOutcome, worseOf, type Judgement } from './judgement';
 const MOST_REPLICAS = 200;
 const MOST_ORDERINGS = 16;
 const FEWEST_ORDERINGS = 2;
+/** Among this many nodes a placement is dear and replicas seldom compete, so each extreme of timing is tried once. */
+const LARGE = { nodes: 500, orderings: 3 };
 /** Leaves most of a case's placements to the other candidates. */
 const SHARE_OF_PLACEMENTS = 1 / 10;
 
@@ -78,7 +80,8 @@ export function* tryRollouts(
   { base = subject.view, toBeat = Infinity } = {},
 ): Work<Trial> {
   const affordable = Math.floor((subject.mostPlacements * SHARE_OF_PLACEMENTS) / (sizeOf(subject) * 2));
-  const orderings = Math.max(FEWEST_ORDERINGS, Math.min(MOST_ORDERINGS, affordable));
+  const most = subject.facts.placement.eligible.length > LARGE.nodes ? LARGE.orderings : MOST_ORDERINGS;
+  const orderings = Math.max(FEWEST_ORDERINGS, Math.min(most, affordable));
   // That rule is about the next rollout, so there it is part of the fix.
   const isNextWanted = subject.finding.rule === 'rollout-will-block';
   let success: Success | undefined;

@@ -4,9 +4,9 @@ import { encodeRecords } from '../log/codec';
 import type { Anchor } from '../replay/past-states';
 import type { Stores } from '../stores';
 
-// A chunk is encoded without a pause, and other records are several times a pod's size.
-const PODS_PER_CHUNK = 2000;
-const OTHERS_PER_CHUNK = 500;
+// A chunk is encoded without a pause, and reads wait while it is compressed. Other records are several times a pod's size.
+const PODS_PER_CHUNK = 600;
+const OTHERS_PER_CHUNK = 200;
 
 export const countObjects = (view: ClusterView): number => sumOf(KINDS, (kind) => view.count(kind));
 
