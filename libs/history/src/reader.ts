@@ -68,6 +68,8 @@ export class HistoryReader {
 
   async find(search: Search): Promise<Found> {
     if (this.#isWaiting(search)) await this.#tryFlush();
+    // The first findings would otherwise queue behind a large checkpoint, only to learn that nothing has happened yet.
+    if (this.#recorder.isBeginningTheLog) return { entries: [], nextSeq: undefined };
     return this.#database.search.find(this.#clusterId, search);
   }
 

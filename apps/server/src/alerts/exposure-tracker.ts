@@ -4,7 +4,7 @@ import type { RuleContext } from '@bayplan/analysis/findings';
 import { BY_ZONE, byLabel, domainsOf } from '@bayplan/analysis/spread';
 import { isController, parseWorkloadKey, workloadKey, type ClusterRecord, type NumberedChange } from '@bayplan/cluster';
 
-const MOST_JUDGED_AT_ONCE = 2000;
+const MOST_JUDGED_AT_ONCE = 500;
 
 /** Judges again the workloads that changes touch, and writes the result to the exposure log. */
 export class ExposureTracker {

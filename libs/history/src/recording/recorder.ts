@@ -49,6 +49,10 @@ export class Recorder implements Present {
     return this.#stretch?.waiting ?? [];
   }
 
+  get isBeginningTheLog(): boolean {
+    return this.#stretch?.isBeginningTheLog ?? false;
+  }
+
   get headSeq(): number | undefined {
     const lastSeq = this.#stretch?.head?.lastSeq;
     return lastSeq === undefined ? undefined : lastSeq + this.waiting.length;

@@ -31,6 +31,8 @@ export class Stretch {
   #unconfirmed: { readonly batch: Batch; readonly from: Entry[]; readonly taken: number } | undefined;
   readonly waiting: Entry[] = [];
   committed = 0;
+  /** While the cluster's very first checkpoint is being written, when its log cannot have an entry. */
+  isBeginningTheLog = false;
 
   constructor(database: Stores, view: ClusterView, time: number, gapReason: string) {
     this.#database = database;
@@ -105,7 +107,8 @@ export class Stretch {
       const opening = (await log.isInGap(lease.clusterId)) ? [] : [gap];
       this.#bridge = [...opening, ...(await inferredChanges(stored, view, time)), { type: 'gap-ended', time }];
     } else {
-      await writeCheckpoint(checkpoints, lease, { seq: 0, view }, time);
+      this.isBeginningTheLog = true;
+      await writeCheckpoint(checkpoints, lease, { seq: 0, view }, time).finally(() => (this.isBeginningTheLog = false));
       await log.begin(lease, time);
     }
     this.#start = undefined;

@@ -2,7 +2,7 @@ import { finished, type Readable } from 'node:stream';
 import type { Bytes } from '../files/bytes';
 
 const MOST_HELD_BYTES = 2 ** 20;
-const PIECE_BYTES = 2 ** 17;
+const PIECE_BYTES = 2 ** 15;
 
 /**
  * Gives what a turn of the event loop received in a few large pieces. The API server writes a list in pieces of a few
