@@ -77,6 +77,13 @@ export class Alerting {
     return plan.length > 0;
   }
 
+  /** For a silence that this process added or ended, which then holds even if the database fails a moment later. */
+  async silencesChanged(now: number): Promise<void> {
+    // A read that is under way may have missed it.
+    await this.#reading;
+    await this.#refreshSilences(now);
+  }
+
   /** Gives the messages that reached the outbox. What cannot be committed is kept for the next call. */
   commit(): Promise<Message[]> {
     return this.#unsaved.commit(this.options.store, this.options.fence);

@@ -109,6 +109,7 @@ export class AlertQueries {
     const silence = { id: newId(now), match, comment, createdBy, startsAt, endsAt: bounded(startsAt + duration) };
     if (silence.endsAt <= now) throw new UserError('startsAt: The silence would be over already');
     await database.silences.add(clusterId, silence);
+    await this.service.of(this.clusters.named(cluster))?.session?.silencesChanged();
     return describeSilence(silence, now);
   }
 
@@ -116,6 +117,7 @@ export class AlertQueries {
     const [{ database, clusterId }, now] = [this.#filing(cluster), steadyNow()];
     const silence = ID.test(id) && (await database.silences.expire(clusterId, id, now));
     if (!silence) throw new NotFoundError(`There is no silence ${JSON.stringify(id)}.`);
+    await this.service.of(this.clusters.named(cluster))?.session?.silencesChanged();
     return describeSilence(silence, now);
   }
 

@@ -123,6 +123,10 @@ export class AlertSession {
     return this.alerting.alerts();
   }
 
+  silencesChanged(): Promise<void> {
+    return this.alerting.silencesChanged(steadyNow());
+  }
+
   resendError(receiver: string): string | undefined {
     return this.#couriers.get(receiver)?.resendError;
   }
