@@ -75,7 +75,7 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       );
       landed.push(added.spec.nodeName);
     }
-    expect(landed).toEqual(moves.map(({ to }) => to));
+    expect(landed).toEqual(moves.map(({ toNode }) => toNode));
     const left = (await plane.list('Pod', 'pack')).filter(({ spec }) => emptied.includes(spec.nodeName));
     expect(left.map(({ metadata }) => metadata.labels.app)).toEqual(emptied.map(() => 'agent'));
   });

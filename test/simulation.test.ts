@@ -24,7 +24,9 @@ needs('kube-apiserver')('predictions and fixes, on a real control plane', () => 
   const web = (replicas, podSpec) => controller('Deployment', 'web', { replicas, podSpec });
   const predict = (...steps) => bayplanJson(['simulate', '--kubeconfig', plane.kubeconfig, ...steps]);
   const landings = (stage, { pods }) =>
-    pods.filter(({ outcome }) => outcome !== 'blocked').map(({ to }) => to?.slice(stage.nodeName('').length) ?? '-');
+    pods
+      .filter(({ outcome }) => outcome !== 'blocked')
+      .map(({ toNode }) => toNode?.slice(stage.nodeName('').length) ?? '-');
 
   it('predicts a scale-up', async () => {
     const stage = await Stage.open(plane, 'scale');

@@ -64,10 +64,10 @@ export class AlertBook {
     const unseen = new Set(this.#open.keys());
     for (const finding of observation.findings) {
       if (unseen.delete(finding.id) || takesInfo || finding.severity !== 'info') {
-        this.#judge(finding.id, finding, observation.lastContact, now);
+        this.#judge(finding.id, finding, observation.lastContactAt, now);
       }
     }
-    for (const id of unseen) this.#judge(id, undefined, observation.lastContact, now);
+    for (const id of unseen) this.#judge(id, undefined, observation.lastContactAt, now);
     this.#hasBeenLive = true;
   }
 

@@ -5,10 +5,10 @@ import type { AlertRecord, BareFinding, Baseline } from './alert';
 
 export type Observation =
   | { readonly state: 'syncing' }
-  | { readonly state: 'stale'; readonly reason: string; readonly lastContact: number | undefined }
+  | { readonly state: 'stale'; readonly reason: string; readonly lastContactAt: number | undefined }
   | {
       readonly state: 'live';
-      readonly lastContact: number;
+      readonly lastContactAt: number;
       /** Worst first. Each is the same object for as long as nothing in it changes. */
       readonly findings: readonly BareFinding[];
     };
@@ -26,11 +26,11 @@ export interface ClusterProbe {
   detail(findingId: string): Promise<Finding | undefined>;
 }
 
-export function staleFinding({ reason, lastContact }: Extract<Observation, { state: 'stale' }>): BareFinding {
+export function staleFinding({ reason, lastContactAt }: Extract<Observation, { state: 'stale' }>): BareFinding {
   const lost =
-    lastContact === undefined
+    lastContactAt === undefined
       ? 'Bayplan has not been able to read the cluster since it started'
-      : `Bayplan has not heard from the cluster since ${new Date(lastContact).toISOString().slice(0, 19)}Z`;
+      : `Bayplan has not heard from the cluster since ${new Date(lastContactAt).toISOString().slice(0, 19)}Z`;
   return {
     id: STALE_RULE,
     rule: STALE_RULE,

@@ -98,7 +98,7 @@ export class World {
       observe: () => ({
         state: this.state,
         reason: 'no answer',
-        lastContact: this.hungAt ?? this.now,
+        lastContactAt: this.hungAt ?? this.now,
         findings: this.findings,
       }),
       labelsOf: ({ workload }) => this.labels[workload?.name] ?? {},

@@ -114,7 +114,7 @@ describe('headroom', () => {
   it('counts whole replicas on each node, and says what stops the next', () => {
     expect(headroom(app('web', ['a', null], '1500m'))).toMatchObject({
       replicas: 2,
-      pending: 1,
+      pendingPods: 1,
       fits: 4,
       atLeast: false,
       byZone: { x: 3, y: 1 },
@@ -178,7 +178,7 @@ describe('consolidation', () => {
       app('web', names, '1500m'),
     );
     expect(result).toMatchObject({ nodes: 4, lowerBound: { nodes: 2, resource: 'cpu' }, complete: true });
-    expect(result.emptied.map(({ node: name, moves }) => [name, moves.map(({ to }) => to)])).toEqual([
+    expect(result.emptied.map(({ node: name, moves }) => [name, moves.map(({ toNode }) => toNode)])).toEqual([
       ['a', ['c']],
       ['b', ['d']],
     ]);
@@ -296,7 +296,7 @@ describe('any cluster', () => {
       expect(view.revision).toBe(revision);
       expect(nodes - emptied.length).toBeGreaterThanOrEqual(lowerBound.nodes);
       const state = view.fork();
-      for (const { pod: key, to } of emptied.flatMap(({ moves }) => moves)) {
+      for (const { pod: key, toNode: to } of emptied.flatMap(({ moves }) => moves)) {
         const moving = unbound(state.get('Pod', ...key.split('/')));
         expect(fitOf(state, moving).refusals(to)).toEqual([]);
         state.put(runningOn(moving, to));

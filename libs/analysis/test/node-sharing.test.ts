@@ -41,7 +41,9 @@ describe('sharing a node', () => {
       important: [1, 900],
       critical: [1, 900],
     });
-    expect(share(pods, usage).map(({ name, qos, eviction }) => [name, qos, eviction.rank, eviction.reason])).toEqual([
+    expect(
+      share(pods, usage).map(({ name, qosClass, eviction }) => [name, qosClass, eviction.rank, eviction.reason]),
+    ).toEqual([
       ['much', 'Burstable', 1, '300Mi above its request'],
       ['little', 'Burstable', 2, '50Mi above its request'],
       ['important', 'Burstable', 3, '800Mi above its request'],

@@ -42,7 +42,7 @@ describe('losing nodes', () => {
       stranded: 2,
     });
     const honouring = run([zones, deployed('web', twoEach, evenly({ nodeTaintsPolicy: 'Honor' }))], loseA);
-    expect(honouring.pods.map(({ from, to }) => from + to)).toEqual(['ab', 'ac']);
+    expect(honouring.pods.map(({ fromNode, toNode }) => fromNode + toNode)).toEqual(['ab', 'ac']);
     expect(honouring).toMatchObject({ verdict: 'unharmed', before: { nodes: 3 }, after: { nodes: 2, runningPods: 6 } });
   });
 
@@ -93,7 +93,7 @@ describe('losing nodes', () => {
       nodes,
       deployed('web', ['a1', 'b1'], { podSpec: { affinity: hardAntiAffinity(term('web', ZONE)) } }),
     ];
-    expect(run(objects, { type: 'lose-node', name: 'a1' }).pods).toMatchObject([{ outcome: 'waiting', to: 'a2' }]);
+    expect(run(objects, { type: 'lose-node', name: 'a1' }).pods).toMatchObject([{ outcome: 'waiting', toNode: 'a2' }]);
   });
 
   it('lists a workload that goes down before one that is left short', () => {
@@ -149,7 +149,7 @@ describe('a drain', () => {
 
   it('moves a StatefulSet pod, which a loss does not', () => {
     expect(run([zones, stateful('db', ['a', 'b'])], drainA).pods).toMatchObject([
-      { name: 'db-0', outcome: 'placed', to: 'c' },
+      { name: 'db-0', outcome: 'placed', toNode: 'c' },
     ]);
   });
 });
@@ -174,7 +174,7 @@ describe('adding nodes', () => {
       like: 'a',
       count: 1,
     });
-    expect(result.pods).toMatchObject([{ from: 'a', to: 'a-new-1', outcome: 'placed' }]);
+    expect(result.pods).toMatchObject([{ fromNode: 'a', toNode: 'a-new-1', outcome: 'placed' }]);
   });
 });
 
@@ -183,7 +183,7 @@ describe('scaling', () => {
     const up = run([zones, deployed('web', ['a'], apart)], { type: 'scale', workload: web, replicas: 5 });
     expect(row(up, 'web')).toMatchObject({ replicasAfter: 3, stranded: 2, displaced: 0 });
     const down = run([zones, deployed('web', ['a', 'b', 'b'])], { type: 'scale', workload: web, replicas: 2 });
-    expect(down.pods).toMatchObject([{ outcome: 'removed', from: 'b' }]);
+    expect(down.pods).toMatchObject([{ outcome: 'removed', fromNode: 'b' }]);
   });
 
   it('adds the next ordinals of a StatefulSet, in order', () => {
@@ -248,7 +248,7 @@ describe('a manifest or a patch', () => {
       workload: web,
       patch: { spec: { replicas: 2 } },
     });
-    expect(result.pods).toMatchObject([{ outcome: 'placed', from: null }]);
+    expect(result.pods).toMatchObject([{ outcome: 'placed', fromNode: null }]);
   });
 });
 

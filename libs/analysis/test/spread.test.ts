@@ -13,8 +13,8 @@ it('measures skew against eligible domains, and leaves zoneless nodes out of zon
   expect(describeWorkload(view, web)).toMatchObject({
     byNode: { a: 2, b: 1, d: 1 },
     byZone: { x: 3 },
-    nodeSpread: { skew: 2, evenShare: 1, eligible: 4, worst: 'a', shareLost: 0.5 },
-    zoneSpread: { skew: 3, evenShare: 2, eligible: 2, worst: 'x', shareLost: 0.75 },
+    nodeSpread: { skew: 2, evenShare: 1, eligibleDomains: 4, worstDomain: 'a', shareLost: 0.5 },
+    zoneSpread: { skew: 3, evenShare: 2, eligibleDomains: 2, worstDomain: 'x', shareLost: 0.75 },
   });
 });
 

@@ -59,7 +59,7 @@ describe('a workload', () => {
       requested: { cpuMillis: 2000, memoryBytes: 4096 * MI },
       waste: { cpuMillis: 1600, memoryBytes: 2 * 1648 * MI },
       wasteShare: 0.4,
-      risk: 0,
+      riskScore: 0,
       containers: [{ coverage: 0.5, cpuMillis: { request: 1000, limit: null, p50: 200, p95: 200, peak: 200 } }],
     });
     expect(result.patch.command).toBe(

@@ -101,7 +101,7 @@ export type PackingSeries = z.infer<typeof packingSeriesSchema>;
 export const headroomSchema = z.object({
   workload: workloadRefSchema,
   replicas: countSchema.describe('Its pods that are neither finished nor terminating'),
-  pending: countSchema.describe(
+  pendingPods: countSchema.describe(
     'Those of them that wait for a node. They are the first to take the room that is counted.',
   ),
   requested: resourcesSchema.describe('Of one more replica'),
@@ -149,7 +149,7 @@ export const consolidationSchema = z.object({
           z.object({
             pod: z.string().describe('NAMESPACE/NAME'),
             workload: workloadRefSchema.nullable(),
-            to: z.string(),
+            toNode: z.string(),
           }),
         ),
       }),

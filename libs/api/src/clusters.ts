@@ -6,7 +6,7 @@ export const clusterSchema = z.object({
   origin: z.enum(['cluster', 'file', 'demo']),
   state: z.enum(['syncing', 'live', 'stale']).describe('Live: listed, analysed and watched'),
   staleReason: z.string().nullable(),
-  lastContact: timeSchema.nullable().describe('The data is known to be current up to this instant'),
+  lastContactAt: timeSchema.nullable().describe('The data is known to be current up to this instant'),
   recordedThrough: timeSchema.nullable().describe('All that was seen up to this instant is committed'),
   role: z.enum(['collector', 'standby']).nullable().describe('Only the collector records and alerts. Null for files.'),
   version: z.string().nullable().describe("The API server's"),

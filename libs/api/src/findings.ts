@@ -33,7 +33,7 @@ const crowdingSchema = z.object({
   topologyKey: z.string().describe('The node label that divides nodes into domains.'),
   domain: z.string().describe('The node, zone or other domain with the most replicas.'),
   counts: z.record(z.string(), z.int()).describe('Replicas in each domain that has any.'),
-  share: z.int().describe('The most that a domain should hold.'),
+  mostPerDomain: z.int().describe('The most that a domain should hold.'),
   eligibleDomains: z.int(),
 });
 

@@ -57,7 +57,7 @@ export const podSchema = z.object({
   phase: z.enum(['Pending', 'Running', 'Succeeded', 'Failed', 'Unknown']),
   ready: z.boolean(),
   terminating: z.boolean(),
-  refusal: z.string().nullable().describe("The scheduler's message, while it refuses the pod"),
+  schedulerMessage: z.string().nullable().describe("The scheduler's message, while it refuses the pod"),
   labels,
   createdAt: timeSchema.nullable(),
   requested: resourcesSchema.describe('As the scheduler counts, from `containers`, `podLevelRequests` and `overhead`'),
@@ -74,8 +74,8 @@ const spread = z
   .object({
     skew: z.int().describe("The fullest domain's replicas less the emptiest's"),
     evenShare: z.int(),
-    eligible: z.int().describe('How many domains the newest revision may use'),
-    worst: z.string().describe('The domain with the most replicas'),
+    eligibleDomains: z.int().describe('How many domains the newest revision may use'),
+    worstDomain: z.string().describe('The domain with the most replicas'),
     shareLost: z.number().describe('The share of replicas, from 0 to 1, that would go with the worst domain'),
   })
   .nullable()
@@ -89,7 +89,7 @@ export const workloadSchema = workloadRefSchema.extend({
   byZone: z.record(z.string(), z.int()),
   nodeSpread: spread,
   zoneSpread: spread,
-  rules: z
+  placementRules: z
     .array(
       z.object({
         type: z.enum(['spread', 'anti-affinity', 'affinity']),

@@ -105,7 +105,7 @@ export const overviewSchema = z.object({
         namespace: z.string(),
         name: z.string(),
         alike: z.int().describe('How many more pods of its workload are pending'),
-        refusal: z.string().nullable(),
+        schedulerMessage: z.string().nullable(),
         since: timeSchema.nullable(),
       }),
     )

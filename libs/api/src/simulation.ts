@@ -81,8 +81,8 @@ const simulatedPodSchema = z.object({
   outcome: z
     .enum(['placed', 'stranded', 'waiting', 'blocked', 'removed', 'unknown'])
     .describe('removed: ended and not replaced. unknown: another scheduler places it, or a gate holds it back.'),
-  from: z.string().nullable().describe('Its node before; null for a new or pending pod'),
-  to: z
+  fromNode: z.string().nullable().describe('Its node before; null for a new or pending pod'),
+  toNode: z
     .string()
     .nullable()
     .describe('Where it lands, or for a waiting pod where it would; one of several where nodes tie'),
@@ -123,7 +123,7 @@ const failureSchema = z.object({
   displaced: countSchema,
   stranded: countSchema,
   waiting: countSchema,
-  down: countSchema.describe('Workloads left without a replica, for a time or for good'),
+  workloadsDown: countSchema.describe('Workloads left without a replica, for a time or for good'),
   workloads: z.array(simulatedWorkloadSchema).describe('The worst hit of those that suffer, five at most'),
 });
 export type Failure = z.infer<typeof failureSchema>;

@@ -54,7 +54,7 @@ const totals = {
   wasteShare: amountSchema
     .nullable()
     .describe("The larger of the two wastes' shares of the cluster; waste is ranked by it"),
-  risk: amountSchema.describe('The score of the worst risk, from 0 to 4; risk is ranked by it'),
+  riskScore: amountSchema.describe('The score of the worst risk, from 0 to 4; risk is ranked by it'),
 };
 
 export const workloadUsageSchema = workloadRefSchema.extend({
@@ -134,7 +134,7 @@ export const nodeSharingSchema = z.object({
       z.object({
         namespace: z.string(),
         name: z.string(),
-        qos: z.enum(['Guaranteed', 'Burstable', 'BestEffort']),
+        qosClass: z.enum(['Guaranteed', 'Burstable', 'BestEffort']),
         priority: z.int(),
         cpuMillis: podShare.extend({
           contended: amountSchema.describe('What it gets when every pod wants all it can'),

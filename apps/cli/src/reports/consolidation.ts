@@ -24,7 +24,7 @@ export function renderConsolidation(plan: Consolidation): (string | undefined)[]
     ? ` By the sum of ${lowerBound.resource} alone, at least ${lowerBound.nodes} must stay.`
     : '';
   const drains = emptied.map((node) => {
-    const moves = node.moves.map(({ pod, to }) => printable(`  ${pod} → ${to}`));
+    const moves = node.moves.map(({ pod, toNode }) => printable(`  ${pod} → ${toNode}`));
     return [title(node), ...(moves.length > 0 ? moves : ['  nothing to move'])].join('\n');
   });
   const held = keptAlive.map((node) => {
@@ -43,7 +43,7 @@ export function renderConsolidation(plan: Consolidation): (string | undefined)[]
 export function renderHeadroom({
   workload,
   replicas,
-  pending,
+  pendingPods,
   requested,
   fits,
   atLeast,
@@ -51,7 +51,7 @@ export function renderHeadroom({
   stoppedBy,
   notes,
 }: Headroom): string[] {
-  const has = `${counted(replicas, 'replica')}${pending > 0 ? ` (${pending} pending)` : ''}`;
+  const has = `${counted(replicas, 'replica')}${pendingPods > 0 ? ` (${pendingPods} pending)` : ''}`;
   const room =
     fits === 0 ? 'no room for another' : `room for ${atLeast ? 'at least ' : ''}${fits.toLocaleString('en-US')} more`;
   const zones = Object.entries(byZone).map(([zone, count]) => `${count} in ${zone}`);

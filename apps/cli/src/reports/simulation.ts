@@ -57,8 +57,8 @@ function renderMoves({ pods }: Simulation): string | undefined {
   if (placed.length === 0) return undefined;
   const shown = table(placed.slice(0, MOST_ROWS), [
     { title: 'POD', cell: objectKey },
-    { title: 'FROM', cell: ({ from }) => from },
-    { title: 'LANDS ON', cell: ({ to }) => to },
+    { title: 'FROM', cell: ({ fromNode }) => fromNode },
+    { title: 'LANDS ON', cell: ({ toNode }) => toNode },
   ]);
   return shown + more(placed.length - MOST_ROWS, 'pod');
 }
@@ -107,7 +107,7 @@ export function renderFailureMatrix({ items, notes }: FailureMatrix): (string | 
   const shown = table(rows.slice(0, MOST_ROWS), [
     { title: 'LOSE', cell: ({ type, name }) => `${type} ${name}` },
     { title: 'VERDICT', cell: ({ verdict }) => verdict },
-    { title: 'DOWN', cell: ({ down }) => down, right: true },
+    { title: 'DOWN', cell: ({ workloadsDown }) => workloadsDown, right: true },
     { title: 'STRANDED', cell: ({ stranded }) => stranded, right: true },
     { title: 'WAITING', cell: ({ waiting }) => waiting, right: true },
     { title: 'WORST HIT', cell: ({ workloads: [worst] }) => worst && objectKey(worst) },

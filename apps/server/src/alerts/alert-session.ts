@@ -139,9 +139,9 @@ export class AlertSession {
   }
 
   step(now: number): void {
-    const { state, lastContact } = this.options.cluster;
+    const { state, lastContactAt } = this.options.cluster;
     this.alerting.step(now);
-    if (state === 'live' && lastContact !== undefined) this.exposure.step(lastContact);
+    if (state === 'live' && lastContactAt !== undefined) this.exposure.step(lastContactAt);
   }
 
   /** Resolves once the attempts under way are over, and recorded. */

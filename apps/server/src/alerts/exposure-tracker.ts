@@ -23,13 +23,13 @@ export class ExposureTracker {
   }
 
   /** Only for a live cluster. */
-  step(lastContact: number): void {
+  step(lastContactAt: number): void {
     const { view, settings } = this.context;
     const topologies = [BY_ZONE, ...settings.failureDomains.map(byLabel)];
     const shape = topologies.map((topology) => domainsOf(view.nodes(), topology).size > 1).join();
     if (shape !== this.#shape) {
       for (const key of [...view.workloads().map(workloadKey), ...this.log.exposedWorkloads()]) {
-        if (!this.#touched.has(key)) this.#touched.set(key, lastContact);
+        if (!this.#touched.has(key)) this.#touched.set(key, lastContactAt);
       }
       this.#shape = shape;
     }
@@ -39,7 +39,7 @@ export class ExposureTracker {
       this.#touched.delete(key);
       this.log.note(key, riskOf(this.context, parseWorkloadKey(key)), time);
     }
-    this.log.observedThrough(lastContact);
+    this.log.observedThrough(lastContactAt);
   }
 
   #touchAround(record: ClusterRecord, time: number): void {

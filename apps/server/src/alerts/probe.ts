@@ -16,16 +16,16 @@ export function probeOf(cluster: ObservedCluster, findings: FindingsService, set
   let turn: Promise<unknown> = Promise.resolve();
 
   function observe(): Observation {
-    const { state, lastContact, staleReason = 'no reason is known' } = cluster;
-    if (state === 'stale') return { state, reason: staleReason, lastContact };
+    const { state, lastContactAt, staleReason = 'no reason is known' } = cluster;
+    if (state === 'stale') return { state, reason: staleReason, lastContactAt };
     if (state === 'live') {
       // The demo has no watch that could hang.
-      const seenThrough = cluster.source.origin === 'demo' ? Infinity : (lastContact ?? 0);
-      return { state, lastContact: seenThrough, findings: findings.list(cluster) };
+      const seenThrough = cluster.source.origin === 'demo' ? Infinity : (lastContactAt ?? 0);
+      return { state, lastContactAt: seenThrough, findings: findings.list(cluster) };
     }
     if (performance.now() - startedAt < LONGEST_FIRST_SYNC_MINUTES * 60_000) return { state };
     const reason = `listing it has taken over ${LONGEST_FIRST_SYNC_MINUTES} minutes`;
-    return { state: 'stale', reason, lastContact };
+    return { state: 'stale', reason, lastContactAt };
   }
 
   /** One at a time, since each may rebuild past states of the cluster. */

@@ -16,7 +16,7 @@ export class ClusterReports {
       origin: cluster.source.origin,
       state: cluster.state,
       staleReason: cluster.staleReason ?? null,
-      lastContact: formatTime(cluster.lastContact),
+      lastContactAt: formatTime(cluster.lastContactAt),
       recordedThrough: formatTime(history?.recordedThrough),
       role: history?.role ?? null,
       version: view.info?.version ?? null,

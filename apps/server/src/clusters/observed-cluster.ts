@@ -34,7 +34,7 @@ export class ObservedCluster {
   #synced?: Promise<unknown>;
   #seq = 0;
   #time = 0;
-  #lastContact?: number;
+  #lastContactAt?: number;
   #usage?: UsageSample;
   #arrive?: () => void;
 
@@ -66,8 +66,8 @@ export class ObservedCluster {
     return this.#staleReason;
   }
 
-  get lastContact(): number | undefined {
-    return this.#lastContact;
+  get lastContactAt(): number | undefined {
+    return this.#lastContactAt;
   }
 
   /** Of the latest change. */
@@ -185,7 +185,7 @@ export class ObservedCluster {
 
   #contact(time?: number): void {
     if (this.#state !== 'live') return;
-    const now = (this.#lastContact = this.#now(time));
+    const now = (this.#lastContactAt = this.#now(time));
     this.#tell((observer) => observer.contact?.(now));
   }
 
@@ -193,7 +193,7 @@ export class ObservedCluster {
     this.#outages++;
     if (reason !== this.#staleReason) this.log.warn(`The cluster is stale: ${reason}`);
     this.#staleReason = reason;
-    if (this.#state !== 'stale') this.#enter('stale', this.#lastContact ?? this.#now());
+    if (this.#state !== 'stale') this.#enter('stale', this.#lastContactAt ?? this.#now());
   }
 
   #enter(state: ClusterHealth, time: number): void {

@@ -106,7 +106,7 @@ export class FindingsService implements OnModuleDestroy {
   }
 
   #contextOf({ cluster, at, view, usage, past }: Moment): DetailContext {
-    const lastSeen = cluster.state === 'stale' ? cluster.lastContact : undefined;
+    const lastSeen = cluster.state === 'stale' ? cluster.lastContactAt : undefined;
     return {
       ...this.#rules,
       view: view.fork(),

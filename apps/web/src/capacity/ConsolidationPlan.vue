@@ -16,7 +16,7 @@ import { nodeSubject } from '../url/subject';
 import { whatIfLink } from '../what-if/steps';
 
 type Candidate = Pick<Consolidation['emptied'][number], 'node' | 'fullness'>;
-type Move = Candidate & { order: number; pod: string | null; to: string | null };
+type Move = Candidate & { order: number; pod: string | null; toNode: string | null };
 type Hold = Candidate & { pod: string | null; message: string };
 
 const props = defineProps<{ pool?: string }>();
@@ -34,7 +34,12 @@ const moves = computed(() =>
   (plan.data?.emptied ?? [])
     // A node that holds only DaemonSet pods has no move, and still has its row.
     .flatMap(({ node, fullness, moves: own }) =>
-      (own.length > 0 ? own : [{ pod: null, to: null }]).map(({ pod, to }) => ({ node, fullness, pod, to })),
+      (own.length > 0 ? own : [{ pod: null, toNode: null }]).map(({ pod, toNode }) => ({
+        node,
+        fullness,
+        pod,
+        toNode,
+      })),
     )
     .map((move, index): Move => ({ ...move, order: index + 1 })),
 );
@@ -60,7 +65,7 @@ const MOVE_COLUMNS: Column<Move>[] = [
     ...textColumn('pod', 'Pod to evict', 300, ({ pod }: Move) => pod),
     text: ({ pod }) => pod ?? 'Nothing has to move',
   },
-  textColumn('to', 'Lands on', 270, ({ to }) => to),
+  textColumn('to', 'Lands on', 270, ({ toNode }) => toNode),
 ];
 const HOLD_COLUMNS: Column<Hold>[] = [
   ...CANDIDATE_COLUMNS,

@@ -30,7 +30,7 @@ const pods = computed(() =>
           :key="domain"
           :label="domain"
           :share="count / total"
-          :mark="evidence.crowding.share / total"
+          :mark="evidence.crowding.mostPerDomain / total"
         >
           {{ counted(count, 'replica') }}
         </ShareRow>
@@ -38,7 +38,7 @@ const pods = computed(() =>
       <p class="faint small wrap">
         With {{ formatCount(evidence.crowding.eligibleDomains) }} eligible, one
         {{ domainNounOf(evidence.crowding.topologyKey) }} should hold at most
-        {{ formatCount(evidence.crowding.share) }}.
+        {{ formatCount(evidence.crowding.mostPerDomain) }}.
       </p>
     </div>
     <p v-for="(fault, index) in evidence.faults" :key="index" class="wrap">

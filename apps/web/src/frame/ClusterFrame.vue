@@ -24,7 +24,7 @@ const main = useTemplateRef('main');
 const dialog = ref<'palette' | 'help'>();
 
 const unread = computed(
-  () => !cluster.at && !overview.data && cluster.status.lastContact === null && cluster.status.state !== 'live',
+  () => !cluster.at && !overview.data && cluster.status.lastContactAt === null && cluster.status.state !== 'live',
 );
 watch(
   () => cluster.status.state,

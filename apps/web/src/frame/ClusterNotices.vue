@@ -9,15 +9,17 @@ const props = defineProps<{ /** The one that the instant on show falls in. */ ga
 const cluster = useCluster();
 
 const outage = computed(() => {
-  const { state, staleReason, lastContact, origin } = cluster.status;
+  const { state, staleReason, lastContactAt, origin } = cluster.status;
   const shown =
-    lastContact && origin !== 'file' && !cluster.at ? `This is the cluster as of ${formatInstant(lastContact)}.` : '';
+    lastContactAt && origin !== 'file' && !cluster.at
+      ? `This is the cluster as of ${formatInstant(lastContactAt)}.`
+      : '';
   if (!cluster.connected) return { title: 'The connection to Bayplan is lost. Reconnecting.', detail: shown };
   if (props.gap) {
     const detail = `This is the cluster as last seen, at ${formatInstant(props.gap.from)}. ${props.gap.reason}`;
     return { title: 'This instant was not observed.', detail };
   }
-  if (state !== 'stale' || !lastContact) return undefined;
+  if (state !== 'stale' || !lastContactAt) return undefined;
   return { title: 'Bayplan has lost the cluster, and keeps trying.', detail: `${shown} ${staleReason ?? ''}` };
 });
 

@@ -17,8 +17,8 @@ interface Mode {
 }
 
 const mode = computed((): Mode => {
-  const { origin, state, lastContact } = cluster.status;
-  const age = lastContact ? `${formatDuration(cluster.now - Date.parse(lastContact))} old` : '';
+  const { origin, state, lastContactAt } = cluster.status;
+  const age = lastContactAt ? `${formatDuration(cluster.now - Date.parse(lastContactAt))} old` : '';
   const ago = cluster.at && `${formatDuration(cluster.now - Date.parse(cluster.at))} ago`;
   const inDemo = origin === 'demo' ? 'demo' : '';
   if (!cluster.connected) return { label: 'Offline', detail: origin === 'file' ? '' : (ago ?? age), tone: 'trouble' };

@@ -26,9 +26,9 @@ const links = useLinks();
           class="row"
           :class="{ selected: selected && podKey(selected) === podKey(pod) }"
           :to="links.onMap(podSubject(pod))"
-          :title="pod.refusal ?? 'Waiting for the scheduler'"
+          :title="pod.schedulerMessage ?? 'Waiting for the scheduler'"
         >
-          <SeverityGlyph v-if="pod.refusal" severity="warning" />
+          <SeverityGlyph v-if="pod.schedulerMessage" severity="warning" />
           <UiIcon v-else name="clock" :size="14" class="faint" />
           <span class="truncate">{{ podKey(pod) }}</span>
           <UiTag v-if="pod.alike > 0">+{{ formatCount(pod.alike) }}</UiTag>

@@ -23,7 +23,7 @@ const links = useLinks();
   >
     <ResourceView v-slot="{ data: pod }" :resource="inspection.pod" what="the pod">
       <p class="row">
-        <UiTag :tone="pod.refusal ? 'warning' : pod.ready ? 'good' : undefined">{{ pod.phase }}</UiTag>
+        <UiTag :tone="pod.schedulerMessage ? 'warning' : pod.ready ? 'good' : undefined">{{ pod.phase }}</UiTag>
         <UiTag v-if="pod.terminating">Terminating</UiTag>
         <UiTag v-else-if="pod.phase === 'Running' && !pod.ready" tone="warning">Not ready</UiTag>
         <span v-if="pod.createdAt" class="faint small">created <TimeAgo :time="pod.createdAt" /></span>

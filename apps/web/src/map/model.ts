@@ -88,8 +88,8 @@ export function nodesOf(map: NodeMap, groupBy: string, overlay: MapOverlay = {})
     nodes.set(name, { ...node, ...load, state: change ?? node.state });
   }
   for (const move of overlay.moves ?? []) {
-    if (move.to) nodes.get(move.to)?.arriving.push(move);
-    if (move.from) nodes.get(move.from)?.leaving.push(move);
+    if (move.toNode) nodes.get(move.toNode)?.arriving.push(move);
+    if (move.fromNode) nodes.get(move.fromNode)?.leaving.push(move);
   }
   return [...nodes.values()];
 }

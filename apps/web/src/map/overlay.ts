@@ -8,8 +8,8 @@ export interface PodName {
 }
 
 export interface PodMove extends PodName {
-  readonly from: string | null;
-  readonly to: string | null;
+  readonly fromNode: string | null;
+  readonly toNode: string | null;
 }
 
 /** What a page lays over the map. Nodes go by name. */

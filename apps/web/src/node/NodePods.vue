@@ -66,7 +66,7 @@ function shareColumns(resource: typeof CPU | typeof MEMORY): Column<Row>[] {
 }
 
 const POD = textColumn<Row>('pod', 'Pod', 280, podKey);
-const QOS = textColumn('qos', 'Class', 104, (row: Row) => row.share?.qos ?? null);
+const QOS = textColumn('qos', 'Class', 104, (row: Row) => row.share?.qosClass ?? null);
 const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
   pods: [
     POD,

@@ -62,7 +62,7 @@ const summary = computed(() => {
         <UiSection title="Usage against requests" class="card"><WorkloadUsagePanel :workload="subject" /></UiSection>
         <WorkloadPods :workload="key" />
         <template #side>
-          <PlacementRules :rules="data.rules" :findings="findings.data?.items" />
+          <PlacementRules :rules="data.placementRules" :findings="findings.data?.items" />
           <WorkloadExposure v-if="!isFile" :workload="key" />
           <WorkloadHeadroom :workload="subject" />
           <TimelineSection :workload="key" />

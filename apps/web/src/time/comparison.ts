@@ -21,7 +21,7 @@ export function useComparison(namespaceOf: () => string) {
 export const overlayOfDiff = ({ items }: Diff): MapOverlay => ({
   moves: items
     .filter(({ kind, change }) => kind === 'Pod' && change !== 'changed')
-    .map(({ namespace, name, fromNode, toNode }) => ({ namespace: namespace ?? '', name, from: fromNode, to: toNode })),
+    .map(({ namespace, name, fromNode, toNode }) => ({ namespace: namespace ?? '', name, fromNode, toNode })),
   changedNodes: items
     .filter(({ kind, change }) => kind === 'Node' && change === 'added')
     .map(({ name }) => ({ name, change: 'added' })),

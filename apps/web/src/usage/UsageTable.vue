@@ -29,7 +29,7 @@ const title = computed(() =>
 );
 const ranked = computed(() =>
   (table.value === 'risk'
-    ? props.workloads.filter(({ risks }) => risks.length > 0).sort((a, b) => b.risk - a.risk)
+    ? props.workloads.filter(({ risks }) => risks.length > 0).sort((a, b) => b.riskScore - a.riskScore)
     : props.workloads
   ).map((workload) => ({ workload })),
 );

@@ -78,9 +78,9 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
         <SeverityGlyph :severity="tone ?? 'info'" />
         <!-- A pod that the steps create may have no page to go to. -->
         <component
-          :is="item.pod.from ? 'RouterLink' : 'span'"
+          :is="item.pod.fromNode ? 'RouterLink' : 'span'"
           class="truncate name"
-          :to="item.pod.from ? pageOf(item.pod) : undefined"
+          :to="item.pod.fromNode ? pageOf(item.pod) : undefined"
         >
           {{ item.pod.namespace }}/{{ (item.pod.workload ?? item.pod).name }}
         </component>
@@ -96,7 +96,7 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
       @all="$emit('show', 'pods', 'placed')"
     >
       <p class="truncate" :title="`${item.namespace}/${item.name}`">{{ item.namespace }}/{{ item.name }}</p>
-      <p class="soft small truncate" :title="item.to ?? undefined">→ {{ item.to }}</p>
+      <p class="soft small truncate" :title="item.toNode ?? undefined">→ {{ item.toNode }}</p>
     </ShortList>
     <p v-if="simulation.pods.length > 0" class="row small tables">
       <button type="button" class="link" @click="$emit('show', 'pods')">

@@ -45,7 +45,7 @@ const pods = computed(() => props.simulation?.pods.filter((pod) => !outcome.valu
       noun="pod"
       :rows="pods"
       :columns="POD_COLUMNS"
-      :row-key="(pod) => `${pod.namespace}/${pod.name} ${pod.from} ${pod.outcome}`"
+      :row-key="(pod) => `${pod.namespace}/${pod.name} ${pod.fromNode} ${pod.outcome}`"
     >
       <template #outcome="{ row }">
         <UiTag :tone="OUTCOMES[row.outcome].tone">{{ OUTCOMES[row.outcome].label }}</UiTag>

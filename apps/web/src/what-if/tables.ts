@@ -6,8 +6,8 @@ import type { SimulatedPod } from './outcomes';
 export const POD_COLUMNS: Column<SimulatedPod>[] = [
   textColumn('pod', 'Pod', 220, ({ namespace, name }) => `${namespace}/${name}`),
   textColumn('outcome', 'Outcome', 110, ({ outcome }) => outcome),
-  textColumn('from', 'From', 160, ({ from }) => from),
-  textColumn('to', 'To', 160, ({ to }) => to),
+  textColumn('from', 'From', 160, ({ fromNode }) => fromNode),
+  textColumn('to', 'To', 160, ({ toNode }) => toNode),
   textColumn('reason', 'Why', 270, ({ reason }) => reason),
 ];
 
@@ -27,7 +27,7 @@ export const FAILURE_COLUMNS: Column<Failure>[] = [
   textColumn('name', 'Lose', 190, ({ name }) => name),
   textColumn('type', 'Type', 64, ({ type }) => type),
   textColumn('verdict', 'Verdict', 120, ({ verdict }) => verdict),
-  countColumn('down', 'Down', 68, (row) => row.down),
+  countColumn('down', 'Down', 68, (row) => row.workloadsDown),
   countColumn('displaced', 'Displaced', 92, (row) => row.displaced),
   countColumn('stranded', 'Stranded', 88, (row) => row.stranded),
   countColumn('waiting', 'Waiting', 80, (row) => row.waiting),

@@ -9,7 +9,7 @@ import { useLinks } from '../url/links';
 import { findingSubject } from '../url/subject';
 
 const props = defineProps<{
-  rules: Workload['rules'];
+  rules: Workload['placementRules'];
   /** Undefined until they are known. */ findings?: readonly Finding[];
 }>();
 const links = useLinks();

@@ -26,9 +26,9 @@ const rows = computed(() => {
       </tr>
     </thead>
     <tbody>
-      <tr v-for="{ name, used, eligible, evenShare, skew, shareLost } in rows" :key="name">
+      <tr v-for="{ name, used, eligibleDomains, evenShare, skew, shareLost } in rows" :key="name">
         <th scope="row">{{ name }}</th>
-        <td v-for="(figure, index) in [used, eligible, evenShare, skew]" :key="index" class="numeric">
+        <td v-for="(figure, index) in [used, eligibleDomains, evenShare, skew]" :key="index" class="numeric">
           {{ formatCount(figure) }}
         </td>
         <td class="numeric">{{ formatPercent(shareLost) }}</td>

@@ -114,7 +114,7 @@ function* search(view: ClusterView, emptiestFirst: readonly Standing[], config: 
       blockers.push(result.blocker);
     } else {
       chosen.push(node);
-      for (const { to } of result.moves) {
+      for (const { toNode: to } of result.moves) {
         receivers.add(to);
         favour(to);
       }

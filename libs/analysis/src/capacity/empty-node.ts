@@ -20,7 +20,7 @@ import { belongsToNode } from './node-packing';
 export interface Move {
   pod: string;
   workload: WorkloadRef | null;
-  to: string;
+  toNode: string;
 }
 
 export type Emptying = { moves: Move[]; blocker?: undefined } | { moves?: undefined; blocker: Blocker };
@@ -84,7 +84,7 @@ export function* emptyNode(state: ClusterState, node: NodeRecord, placer: Placer
     const running = { ...runningOn(replacement, to), ready: pod.ready };
     state.put(running);
     placed.push(running);
-    moves.push({ pod: objectKey(pod), workload, to });
+    moves.push({ pod: objectKey(pod), workload, toNode: to });
   }
   return { moves };
 }

@@ -28,7 +28,7 @@ const MOST_PLACED = 2000;
 export interface Headroom {
   workload: WorkloadRef;
   replicas: number;
-  pending: number;
+  pendingPods: number;
   requested: Resources;
   fits: number;
   atLeast: boolean;
@@ -140,7 +140,7 @@ export function* headroomOf(
   return {
     workload,
     replicas: pods.length,
-    pending: pods.filter(({ node }) => node === undefined).length,
+    pendingPods: pods.filter(({ node }) => node === undefined).length,
     requested: toResources(podRequests(first.spec)),
     fits: sumOf(counts.values(), (count) => count),
     atLeast,

@@ -42,17 +42,17 @@ export async function crowdingReasons(
   const countIn = (domain: string | undefined) => (domain === undefined ? Infinity : (counts.get(domain) ?? 0));
   const crowded = new Set([
     crowding.domain,
-    ...[...byDomain.keys()].filter((domain) => countIn(domain) > crowding.share),
+    ...[...byDomain.keys()].filter((domain) => countIn(domain) > crowding.mostPerDomain),
   ]);
   const hasRoom = (node: NodeRecord) => {
     const domain = topology.domainOf(node);
-    return domain !== undefined && !crowded.has(domain) && countIn(domain) < Math.max(1, crowding.share);
+    return domain !== undefined && !crowded.has(domain) && countIn(domain) < Math.max(1, crowding.mostPerDomain);
   };
   const alternatives = placement.eligible.filter(hasRoom);
 
   const moves = (alternatives.length > 0 && (await past?.movesOf(workload, MOST_MOVES))) || [];
   const lastBound = (domain: string) =>
-    inBindingOrder(byDomain.get(domain) ?? [], moves).slice(-Math.max(1, countIn(domain) - crowding.share));
+    inBindingOrder(byDomain.get(domain) ?? [], moves).slice(-Math.max(1, countIn(domain) - crowding.mostPerDomain));
   const surplus = inBindingOrder([...crowded].flatMap(lastBound), moves);
   const latest = surplus.at(-1);
   if (!latest) return [];

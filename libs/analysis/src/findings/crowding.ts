@@ -8,7 +8,13 @@ import type { WorkloadFacts } from './workload-facts';
 export function crowdingEvidence(spread: Spread, topologyKey: string, share = spread.evenShare): Evidence {
   const { domain = '', replicas = [] } = spread.worst ?? {};
   return {
-    crowding: { topologyKey, domain, counts: countsOf(spread), share, eligibleDomains: spread.eligibleDomains.size },
+    crowding: {
+      topologyKey,
+      domain,
+      counts: countsOf(spread),
+      mostPerDomain: share,
+      eligibleDomains: spread.eligibleDomains.size,
+    },
     pods: namesOf(replicas.map(({ name }) => name)),
     nodes: namesOf(replicas.map(({ node }) => node)),
     replicas: spread.replicas,

@@ -22,7 +22,7 @@ export interface Crowding {
   /** Replicas in each domain that has any. */
   readonly counts: Readonly<Record<string, number>>;
   /** The most that a domain should hold. */
-  readonly share: number;
+  readonly mostPerDomain: number;
   readonly eligibleDomains: number;
 }
 

@@ -20,7 +20,7 @@ export function adviseOnCrowding({ finding, facts, view, context, workload }: Ca
   const noun = domainNoun(topology.key);
   const pod = view.get('Pod', workload.namespace, pods.at(-1) ?? '');
   const isRoomy = (domain: string | undefined) =>
-    domain !== undefined && (crowding?.counts[domain] ?? 0) < (crowding?.share ?? 1);
+    domain !== undefined && (crowding?.counts[domain] ?? 0) < (crowding?.mostPerDomain ?? 1);
   const others = facts.placement.eligible.filter((node) => isRoomy(topology.domainOf(node)));
   if (!pod || others.length === 0) {
     return advice(

@@ -32,7 +32,7 @@ export function extentOf(finding: JudgedFinding | undefined): number {
   if (!crowding) return (faults ?? pods)?.length ?? 1;
   return Math.max(
     1,
-    sumOf(Object.values(crowding.counts), (count) => Math.max(0, count - crowding.share)),
+    sumOf(Object.values(crowding.counts), (count) => Math.max(0, count - crowding.mostPerDomain)),
   );
 }
 

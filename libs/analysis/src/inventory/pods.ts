@@ -43,7 +43,7 @@ export function describePod(view: ClusterView, pod: PodRecord, usage: UsageSampl
     phase: pod.phase,
     ready: pod.ready,
     terminating: isTerminating(pod),
-    refusal: pod.refusal?.message ?? null,
+    schedulerMessage: pod.refusal?.message ?? null,
     labels: pod.labels,
     createdAt: formatTime(pod.createdAt),
     requested: toResources(podRequests(spec)),

@@ -18,8 +18,8 @@ function describeSpread({ skew, evenShare, eligibleDomains, worst }: Spread, { h
   return {
     skew,
     evenShare,
-    eligible: eligibleDomains.size,
-    worst: worst.domain,
+    eligibleDomains: eligibleDomains.size,
+    worstDomain: worst.domain,
     shareLost: worst.replicas.length / replicas.length,
   };
 }
@@ -38,7 +38,7 @@ export function describeWorkload(view: ClusterView, workload: WorkloadRef) {
     byZone: countsOf(zones),
     nodeSpread: describeSpread(nodes, placement),
     zoneSpread: describeSpread(zones, placement),
-    rules: placement.revision ? describeRules(placement.revision.spec) : [],
+    placementRules: placement.revision ? describeRules(placement.revision.spec) : [],
   };
 }
 

@@ -61,7 +61,7 @@ function describePending(view: ClusterView, pods: readonly PodRecord[]) {
       namespace: pod.namespace,
       name: pod.name,
       alike: alike.length - 1,
-      refusal: pod.refusal?.message ?? null,
+      schedulerMessage: pod.refusal?.message ?? null,
       since: formatTime(pod.createdAt),
     })),
   );

@@ -58,7 +58,7 @@ function* loseDomain(view: ClusterView, { type, name, nodes }: Domain, land: Lan
     displaced: sumOf(workloads, ({ displaced }) => displaced),
     stranded: sumOf(workloads, ({ stranded }) => stranded),
     waiting: sumOf(workloads, ({ waiting }) => waiting),
-    down: workloads.filter(({ down }) => down).length,
+    workloadsDown: workloads.filter(({ down }) => down).length,
     workloads: workloads.filter((row) => verdictOn(row) !== 'unharmed').slice(0, MOST_WORKLOADS),
   };
 }
@@ -81,7 +81,7 @@ function* loseEach(view: ClusterView, domains: readonly Domain[], land: Lander, 
   return failures.sort(
     (a, b) =>
       VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
-      b.down - a.down ||
+      b.workloadsDown - a.workloadsDown ||
       b.stranded - a.stranded ||
       byName(a, b),
   );

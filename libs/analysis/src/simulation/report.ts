@@ -72,8 +72,8 @@ const describeFate = ({ pod, workload, outcome, to, reason }: Fate) => ({
   name: pod.name,
   workload: workload ?? null,
   outcome,
-  from: pod.node ?? null,
-  to: to ?? null,
+  fromNode: pod.node ?? null,
+  toNode: to ?? null,
   requested: toResources(podRequests(pod.spec)),
   reason: reason ?? null,
 });

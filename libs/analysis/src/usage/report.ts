@@ -35,7 +35,7 @@ export function* usageOfWorkloads(
   const reports: WorkloadUsage[] = [];
   for (const workload of workloads) {
     const report = workloadUsage(context, workload, rollups?.get(workloadKey(workload)));
-    if (report.pods > 0 || report.waste || report.risk > 0) reports.push(report);
+    if (report.pods > 0 || report.waste || report.riskScore > 0) reports.push(report);
     yield;
   }
   return reports;
@@ -43,7 +43,7 @@ export function* usageOfWorkloads(
 
 type Ranking = 'waste' | 'risk';
 
-const scoreOf = ({ risk, wasteShare }: Totals, by: Ranking) => (by === 'risk' ? risk : (wasteShare ?? -1));
+const scoreOf = ({ riskScore, wasteShare }: Totals, by: Ranking) => (by === 'risk' ? riskScore : (wasteShare ?? -1));
 
 const SORT_DIGITS = 15;
 const descending = (value: number) =>
@@ -64,11 +64,11 @@ function groupOf(reports: readonly WorkloadUsage[], allocatable: Resources) {
     requested: sum(reports.map(({ requested }) => requested)),
     waste,
     wasteShare: shareOfCluster(waste, allocatable),
-    risk: reports.reduce((worst, { risk }) => Math.max(worst, risk), 0),
+    riskScore: reports.reduce((worst, { riskScore }) => Math.max(worst, riskScore), 0),
   };
   return {
     workloads: reports.length,
-    workloadsAtRisk: reports.filter(({ risk }) => risk > 0).length,
+    workloadsAtRisk: reports.filter(({ riskScore }) => riskScore > 0).length,
     recommendations: reports.filter(({ containers }) => changesOf(containers).size > 0).length,
     ...totals,
   };

@@ -31,7 +31,7 @@ interface Share {
 interface PodShare {
   namespace: string;
   name: string;
-  qos: ReturnType<typeof qosOf>;
+  qosClass: ReturnType<typeof qosOf>;
   priority: number;
   cpuMillis: Share & { contended: number };
   memoryBytes: Share;
@@ -110,7 +110,7 @@ export function shareNode(view: ClusterView, node: NodeRecord, usage: UsageSampl
     return {
       namespace: pod.namespace,
       name: pod.name,
-      qos: qosOf(pod.spec),
+      qosClass: qosOf(pod.spec),
       priority: pod.spec.priority ?? 0,
       cpuMillis: { ...shareOf('cpu', 'cpuMillis'), contended: contended.get(pod) ?? 0 },
       memoryBytes: shareOf('memory', 'memoryBytes'),

@@ -41,7 +41,7 @@ export interface Totals {
   requested: Resources;
   waste: Resources | null;
   wasteShare: number | null;
-  risk: number;
+  riskScore: number;
 }
 
 export interface WorkloadUsage extends WorkloadRef, Totals {
@@ -153,7 +153,7 @@ export function workloadUsage(context: UsageContext, workload: WorkloadRef, roll
     pods: bound.length,
     ...totals,
     wasteShare: shareOfCluster(totals.waste, context.allocatable),
-    risk: risks[0]?.score ?? 0,
+    riskScore: risks[0]?.score ?? 0,
     risks,
     containers,
     ...patchFor(context, workload, spec, containers),

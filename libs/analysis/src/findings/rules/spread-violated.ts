@@ -32,7 +32,7 @@ export const spreadViolated: Rule = {
       severity: rule.hard ? 'warning' : 'info',
       summary: violations.map(describe).join(' '),
       evidence: {
-        crowding: { topologyKey: rule.topologyKey, domain, counts, share: allowed, eligibleDomains },
+        crowding: { topologyKey: rule.topologyKey, domain, counts, mostPerDomain: allowed, eligibleDomains },
         faults: violations.map((violation) => faultOf(violation.rule, 'violated')),
         pods: namesOf(pods.map(({ name }) => name)),
         nodes: namesOf(pods.flatMap(({ node }) => node ?? [])),
