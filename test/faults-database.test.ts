@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { io } from 'socket.io-client';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { ControlPlane, Postgres, query, runBayplan, TcpProxy } from './support';
+import { BayplanServer, ControlPlane, Postgres, query, runBayplan, TcpProxy } from './support';
 import { stackReplicas } from './support/alert-stage';
-import { additions, addNode, IS_LONG, listenTo, serve, statusOf, WITH_FAULTS } from './support/drills';
+import { additions, addNode, listenTo, serve, statusOf, WITH_FAULTS } from './support/drills';
 import { needs } from './support/needs';
 
-/** Longer than a lease's term, in either case. */
-const OUTAGE_MS = IS_LONG ? 60_000 : 9000;
 const STORED = ['events', 'timeline', 'alerts', 'silences', 'usage', '/api/v1/fleet'];
 
 needs('kube-apiserver', 'postgres')('a database that fails', () => {
@@ -23,7 +21,7 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
     return { proxy, databaseUrl: url.replace(`:${postgres.port}/`, `:${proxy.port}/`) };
   }
 
-  async function expectToRideOut(name, databaseUrl, { begin, end, cause }) {
+  async function expectToRideOut(name, databaseUrl, { begin, outageMs, end, cause }) {
     const { config, heard } = await listenTo(name);
     const server = await serve({ kubeconfig: plane.kubeconfig, databaseUrl, config });
     const before = (await server.cluster()).recordedThrough;
@@ -34,7 +32,7 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
     await new Promise((resolve) => feed.once('sync', resolve));
 
     await begin();
-    const lasted = sleep(OUTAGE_MS);
+    const lasted = sleep(outageMs);
     // This one is under way before the server can know.
     expect(await statusOf(server, 'events')).toBe(503);
     await stackReplicas(plane, name);
@@ -60,9 +58,10 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
     return server;
   }
 
-  it('is outlived while it is stopped, and caught up with', async () => {
+  it('is outlived while it is stopped for a minute, and caught up with', async () => {
     const server = await expectToRideOut('stopped', await postgres.createDatabase(), {
       begin: () => postgres.stop('immediate'),
+      outageMs: 60_000,
       end: () => postgres.restart(),
       cause: /Can't reach database server|ECONNREFUSED/,
     });
@@ -73,6 +72,8 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
     const { proxy, databaseUrl } = await proxied(await postgres.createDatabase());
     const server = await expectToRideOut('frozen', databaseUrl, {
       begin: () => proxy.freeze(),
+      // Longer than a lease's term.
+      outageMs: 9000,
       end: () => proxy.resume('new-only'),
       cause: /does not answer/,
     });
@@ -98,10 +99,35 @@ needs('kube-apiserver', 'postgres')('a database that fails', () => {
     return stderr;
   };
 
-  it('ends a start where it is down, with the cause', async () => {
-    const { proxy, databaseUrl } = await proxied(postgres.url());
+  async function startedWithout(url) {
+    const { proxy, databaseUrl } = await proxied(url);
     proxy.refuse();
-    expect(await refusalOf(databaseUrl)).toMatch(/Cannot open PostgreSQL at 127.0.0.1:\d+\/postgres: \w/);
+    const server = await BayplanServer.start({ kubeconfig: plane.kubeconfig, databaseUrl });
+    onTestFinished(() => server.kill());
+    return { proxy, server };
+  }
+
+  it('is waited for where it is down at the start, with a live view but unready, and nothing is lost', async () => {
+    const { proxy, server } = await startedWithout(await postgres.createDatabase());
+    await addNode(plane, server, 'early');
+    const statuses = await Promise.all(['/healthz', '/readyz', 'findings'].map((route) => statusOf(server, route)));
+    expect(statuses).toEqual([200, 503, 200]);
+    for (const route of STORED) expect(await statusOf(server, route), route).toBe(503);
+    await expect.poll(() => server.log).toMatch(/Cannot reach PostgreSQL at 127.0.0.1:\d+.*(ECONN|terminated)/);
+
+    await proxy.resume();
+    await server.recorded();
+    expect(await statusOf(server, '/readyz')).toBe(200);
+    expect(await additions(server, 'early')).toMatchObject([{ inferred: false }]);
+  });
+
+  it('ends a start that waiting cannot mend, as soon as that is known', async () => {
+    const cause = /Cannot open PostgreSQL at 127.0.0.1:\d+\/mistyped: database "mistyped" does not exist/;
+    expect(await refusalOf(postgres.url('mistyped'))).toMatch(cause);
+    const { proxy, server } = await startedWithout(postgres.url('mistyped'));
+    await proxy.resume();
+    expect(await server.exited).toMatchObject({ status: 2 });
+    expect(server.log).toMatch(cause);
   });
 
   it('is refused untouched where a newer version has had it', async () => {

@@ -25,6 +25,8 @@ export interface ServeOptions {
   databaseUrl?: string;
   port?: number;
   env?: NodeJS.ProcessEnv;
+  /** A command that is given Node.js and its arguments to run. */
+  launcher?: string[];
   /** Sent with each request, say for signing in. */
   headers?: Record<string, string>;
   /** What `start` waits for: by default, a live cluster. */
@@ -40,16 +42,15 @@ export class BayplanServer {
   #clusterName?: string;
 
   private constructor(options: ServeOptions & { port: number }) {
-    const { kubeconfig, args = [], config, dataDir, databaseUrl, port, env } = options;
+    const { kubeconfig, args = [], config, dataDir, databaseUrl, port, env, launcher = [] } = options;
     const configFile = config && join(scratch(), 'config.yaml');
     if (configFile) writeFileSync(configFile, JSON.stringify(config));
     const flags = { kubeconfig, port, config: configFile, 'data-dir': dataDir, 'database-url': databaseUrl };
     const given = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
     this.options = options;
     this.url = `http://${LOOPBACK}:${port}`;
-    this.#daemon = new Daemon('bayplan serve', process.execPath, [builtBinary(), 'serve', ...given, ...args], {
-      env: isolatedEnv(env),
-    });
+    const [file = '', ...rest] = [...launcher, process.execPath, builtBinary(), 'serve', ...given, ...args];
+    this.#daemon = new Daemon('bayplan serve', file, rest, { env: isolatedEnv(env) });
   }
 
   static async start(options: ServeOptions): Promise<BayplanServer> {
@@ -73,6 +74,10 @@ export class BayplanServer {
 
   get log(): string {
     return this.#daemon.log;
+  }
+
+  get exited(): Promise<Exit> {
+    return this.#daemon.exited;
   }
 
   /** SIGTERM. */

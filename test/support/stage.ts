@@ -96,7 +96,8 @@ export class Stage {
     const stays = ({ metadata }: V1Pod) => !metadata?.deletionTimestamp && !gone.includes(metadata?.uid ?? '');
     const isSettled = async () => {
       const pods = await this.pods(app);
-      return pods.length === count && pods.every((pod) => isDecided(pod) && stays(pod));
+      if (pods.length === count && pods.every((pod) => isDecided(pod) && stays(pod))) return true;
+      throw new Error(`it has [${pods.map(({ spec, status }) => `${status?.phase} on ${spec?.nodeName}`).join(', ')}]`);
     };
     await until(`${this.name}/${app} to settle at ${count} pods`, isSettled, { timeoutMs: 120_000, everyMs: 150 });
   }

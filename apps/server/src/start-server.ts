@@ -20,8 +20,8 @@ import type { Settings } from './settings';
 
 export interface RunningServer {
   readonly url: string;
-  /** Rejects where a source gives up. */
-  readonly following: Promise<void>;
+  /** Rejects where a source gives up, or a database that was down at the start turns out to be unusable. */
+  readonly following: Promise<unknown>;
   /** Stops the sources, and flushes what they delivered. */
   close(): Promise<void>;
 }
@@ -51,7 +51,7 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   await protect(fastify, app.get(RequestGuard));
   gzipAnswers(fastify);
   app.useGlobalPipes(validation).useGlobalFilters(new ProblemFilter(settings.log));
-  serveOpenApi(app, settings.version);
+  serveOpenApi(app, settings.version, basePath);
   redirectToRuleIndex(fastify);
   await serveDashboard(fastify, basePath);
   await app.init();
@@ -60,26 +60,35 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
 }
 
 function listenError(error: unknown, { host, port }: Settings): unknown {
-  if (!(error instanceof Error && 'syscall' in error && error.syscall === 'listen')) return error;
+  if (!(error instanceof Error && 'syscall' in error && ['listen', 'getaddrinfo'].includes(String(error.syscall))))
+    return error;
   const taken = codeOf(error) === 'EADDRINUSE';
   return new UserError(
     `Cannot listen on ${host}:${port}: ${taken ? 'the port is in use. Choose another with --port.' : messageOf(error)}`,
   );
 }
 
-export async function startServer(settings: Settings): Promise<RunningServer> {
-  if (!isLoopback(settings.host) && !asksForSignIn(settings.config.access)) {
-    throw new UserError(
-      `Listening on ${settings.host} would show the cluster to anyone who can connect. Set access.tokens (see \`bayplan token\`) or access.proxy in the configuration.`,
-    );
+function checkExposure({ host, config: { access, publicUrl }, log }: Settings): void {
+  if (asksForSignIn(access)) return;
+  const advice = 'Set access.tokens (see `bayplan token`) or access.proxy in the configuration.';
+  if (!isLoopback(host)) {
+    throw new UserError(`Listening on ${host} would show the cluster to anyone who can connect. ${advice}`);
   }
+  if (publicUrl && !isLoopback(new URL(publicUrl).hostname)) {
+    log.warn(`No sign-in is asked for, so whoever can reach ${publicUrl} is an operator. ${advice}`);
+  }
+}
+
+export async function startServer(settings: Settings): Promise<RunningServer> {
+  checkExposure(settings);
   const app = await createApp(settings);
   try {
     const clusters = app.get(Clusters);
-    const following = clusters.follow();
+    const histories = app.get(Histories);
+    const following = Promise.all([clusters.follow(), histories.database?.opened]);
     // A file or the demo is there in moments, and is better not shown half made. A real cluster may never answer.
     const local = clusters.all.filter(({ source }) => source.origin !== 'cluster');
-    const ready = Promise.all([app.get(Histories).opened(), ...local.map((cluster) => cluster.arrived)]);
+    const ready = Promise.all([histories.started(), ...local.map((cluster) => cluster.arrived)]);
     await Promise.race([following, ready]);
     await app.listen(settings.port, settings.host);
     return { url: await app.getUrl(), following, close: () => app.close() };

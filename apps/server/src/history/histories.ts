@@ -47,18 +47,24 @@ export class Histories implements OnApplicationBootstrap, BeforeApplicationShutd
     return history;
   }
 
-  /** Rejects where the database cannot be used. Clusters are listed meanwhile. */
-  async opened(): Promise<void> {
+  /** Rejects where the database cannot be used. One that is merely down holds nothing up. */
+  async started(): Promise<void> {
     if (!this.database) return;
-    await this.database.opened;
-    this.settings.log.info(`The history is kept in ${this.database.description}`);
-    // So that the first requests, and the first probe, find the history ready.
-    await atMost(ROLE_WAIT_MS, Promise.all(this.all.map(({ hasRole }) => hasRole)));
+    const { database, settings } = this;
+    settings.log.info(`The history is kept in ${database.description}`);
+    if ((await database.tried) === undefined) {
+      // So that the first requests, and the first probe, find the history ready.
+      await atMost(ROLE_WAIT_MS, Promise.all(this.all.map(({ hasRole }) => hasRole)));
+    } else {
+      settings.log.warn(
+        'The database is down. Until it answers there is only the live view: no history, and no alerts',
+      );
+    }
   }
 
   onApplicationBootstrap(): void {
-    // `opened` reports a database that cannot be used.
-    this.database?.opened.then(
+    // `started` reports a database that cannot be used.
+    this.database?.tried.then(
       () => this.all.forEach((history) => history.start()),
       () => {},
     );

@@ -30,8 +30,9 @@ export class HistoryMonitor {
     if (all.length === 0) return;
     readiness.require(() => {
       if (all.some(({ lease }) => lease)) return undefined;
-      const isStandby = all.some(({ role }) => role === 'standby');
-      return isStandby ? 'On standby: another process is the collector' : 'No lease has been asked for yet';
+      if (all.some(({ role }) => role === 'standby')) return 'On standby: another process is the collector';
+      // The cause is in the log. Anyone may read a probe.
+      return 'The database has not answered yet';
     });
     const register = (Metric: typeof Gauge | typeof Counter, [name, help, read]: Reading) => {
       const metric = new Metric({

@@ -60,7 +60,7 @@ function complete(document: OpenAPIObject): OpenAPIObject {
   return document;
 }
 
-function describeApi(app: NestFastifyApplication, version: string): OpenAPIObject {
+function describeApi(app: NestFastifyApplication, version: string, basePath: string): OpenAPIObject {
   const schema = jsonSchemaOf(problemSchema);
   const about = new DocumentBuilder()
     .setTitle('Bayplan')
@@ -70,14 +70,19 @@ function describeApi(app: NestFastifyApplication, version: string): OpenAPIObjec
     .addSecurityRequirements('bearer')
     .addSecurityRequirements({})
     .addGlobalResponse({ status: 'default', description: 'An error', content: { [PROBLEM_TYPE]: { schema } } });
+  if (basePath !== '/') about.addServer(basePath.slice(0, -1));
   return complete(SwaggerModule.createDocument(app, about.build()));
 }
 
 /** The document is made when it is first asked for, to keep it out of start-up. */
-export function serveOpenApi(app: NestFastifyApplication, version: string): void {
+export function serveOpenApi(app: NestFastifyApplication, version: string, basePath: string): void {
   let document: OpenAPIObject | undefined;
   app
     .getHttpAdapter()
     .getInstance()
-    .get('/api/openapi.json', { config: { openTo: 'anyone' } }, async () => (document ??= describeApi(app, version)));
+    .get(
+      '/api/openapi.json',
+      { config: { openTo: 'anyone' } },
+      async () => (document ??= describeApi(app, version, basePath)),
+    );
 }

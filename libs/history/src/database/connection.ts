@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openChannel } from './channel';
 import { asDatabaseFailure } from './errors';
 import type { Reply, Request } from './host';
@@ -5,23 +6,30 @@ import type { DatabaseLocation } from './location';
 
 /** Starting a thread and a database is dear, and what stopped the last may still be there. */
 const REOPEN_PAUSE_MS = 3000;
+const DOWN_PAUSE_MS = 1000;
 
 /** A channel to the open database. One that has broken is replaced when it is next needed. */
 export class Connection {
   /** The answer to the first attempt. */
+  readonly tried: Promise<Reply>;
+  /** The first answer that is not of a server that is down. */
   readonly opened: Promise<Reply>;
   readonly #location: DatabaseLocation;
   #channel = openChannel();
   #opening: Promise<Reply>;
   #failedAt: number | undefined;
   #isClosing = false;
+  #down: Reply | undefined;
 
   constructor(location: DatabaseLocation) {
     this.#location = location;
-    this.opened = this.#opening = this.#open();
+    this.tried = this.#opening = this.#open();
+    this.opened = this.#outwaitOutage();
   }
 
   async send(request: Request): Promise<Reply> {
+    await this.tried;
+    if (this.#down) return this.#down;
     if (this.#failedAt !== undefined && performance.now() - this.#failedAt > REOPEN_PAUSE_MS && !this.#isClosing) {
       this.#failedAt = undefined;
       this.#channel = this.#channel.then((broken) => broken.end()).then(openChannel);
@@ -49,6 +57,17 @@ export class Connection {
 
   async #open(): Promise<Reply> {
     return (await this.#channel).send({ type: 'open', location: this.#location });
+  }
+
+  async #outwaitOutage(): Promise<Reply> {
+    let reply = await this.tried;
+    while ('failure' in reply && reply.isDown && !this.#isClosing) {
+      this.#down = reply;
+      await sleep(DOWN_PAUSE_MS, undefined, { ref: false });
+      if (!this.#isClosing) reply = await (this.#opening = this.#open());
+    }
+    this.#down = undefined;
+    return reply;
   }
 
   #broke(reply: Reply): void {

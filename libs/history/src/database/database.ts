@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stores } from '../stores';
+import { cannotOpen } from './connect';
 import { Connection } from './connection';
 import { fromFailure } from './errors';
 import type { Reply } from './host';
@@ -9,7 +10,9 @@ export interface Database extends Stores {
   readonly embedded: boolean;
   /** For people, without credentials. */
   readonly description: string;
-  /** Rejects with a UserError where the database cannot be used. */
+  /** Settles with the first attempt to open it, and gives the cause where a server is down. Calls then fail at once. */
+  readonly tried: Promise<string | undefined>;
+  /** Waits for a server that is down. Both reject with a UserError where the database cannot be used. */
   readonly opened: Promise<void>;
   close(): Promise<void>;
 }
@@ -37,9 +40,12 @@ export function connectDatabase(location: DatabaseLocation): Database {
   const description = describeLocation(location);
   const embedded = location === 'memory' || 'dataDir' in location;
   const connection = new Connection(location);
+  const tried = connection.tried.then((reply) =>
+    'failure' in reply && reply.isDown ? reply.failure.message : void valueOf(reply),
+  );
   const opened = connection.opened.then((reply) => void valueOf(reply));
-  // Not every caller looks at it.
-  opened.catch(() => {});
+  // Not every caller looks at them.
+  void Promise.allSettled([tried, opened]);
 
   const shutDown = async () => {
     const closed = connection.close();
@@ -47,21 +53,23 @@ export function connectDatabase(location: DatabaseLocation): Database {
     await connection.end();
   };
   let closing: Promise<void> | undefined;
-  const own = { embedded, description, opened, close: () => (closing ??= shutDown()) };
+  const own = { embedded, description, tried, opened, close: () => (closing ??= shutDown()) };
   return withMembers(own, (store) =>
     withMembers(
       {},
       (method) =>
         (...args: unknown[]) =>
-          opened.then(() => connection.send({ type: 'call', store, method, args })).then(valueOf),
+          connection.send({ type: 'call', store, method, args }).then(valueOf),
     ),
   ) as Database;
 }
 
+/** Does not wait for a server that is down. */
 export async function openDatabase(location: DatabaseLocation): Promise<Database> {
   const database = connectDatabase(location);
   try {
-    await database.opened;
+    const outage = await database.tried;
+    if (outage !== undefined) throw cannotOpen(location, outage);
     return database;
   } catch (error) {
     await database.close();

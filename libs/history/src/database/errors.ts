@@ -1,4 +1,4 @@
-import { isFields, messageOf, NotFoundError, UserError } from '@bayplan/cluster';
+import { codeOf, isFields, messageOf, NotFoundError, UserError } from '@bayplan/cluster';
 
 /** Another process collects this cluster now. Nothing was written. */
 export class LeaseLostError extends Error {
@@ -9,6 +9,17 @@ export class LeaseLostError extends Error {
 
 /** The database could not be reached, or refused. */
 export class DatabaseError extends Error {}
+
+/** What Node.js says of a server that is away, and PostgreSQL of one that is starting, stopping or full. */
+const DOWN_CODES = /^(ECONN(REFUSED|RESET)|ETIMEDOUT|E(HOST|NET)UNREACH|EAI_AGAIN|57P0[123]|53300)$/;
+/** The driver gives these no code. */
+const DOWN_MESSAGES = /^(timeout expired|Connection terminated unexpectedly)$/;
+
+/** Whether waiting may help, as it does not with a wrong password, host name or database. */
+export function isDown(error: unknown): boolean {
+  if (error instanceof AggregateError) return error.errors.some(isDown);
+  return DOWN_CODES.test(codeOf(error) ?? '') || DOWN_MESSAGES.test(messageOf(error));
+}
 
 /** Subclasses come first. */
 const CLASSES = [LeaseLostError, NotFoundError, UserError];

@@ -2,7 +2,7 @@ import { PrismaClient } from '../generated/prisma/client';
 import { createStores } from '../stores';
 import { cannotOpen, driverAt } from './connect';
 import type { Driver } from './driver';
-import { toFailure, type Failure } from './errors';
+import { isDown, toFailure, type Failure } from './errors';
 import { describeLocation, type DatabaseLocation } from './location';
 import { migrate } from './migrate';
 
@@ -11,8 +11,9 @@ export type Request =
   | { readonly type: 'call'; readonly store: string; readonly method: string; readonly args: unknown[] }
   | { readonly type: 'close' };
 
-/** After a fatal failure, no call to that host can succeed. */
-export type Reply = { readonly value: unknown } | { readonly failure: Failure; readonly isFatal?: boolean };
+/** After a fatal failure, no call to that host can succeed. `isDown` is for a server that may yet be opened. */
+export type Reply =
+  { readonly value: unknown } | { readonly failure: Failure; readonly isFatal?: boolean; readonly isDown?: boolean };
 
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
@@ -25,7 +26,9 @@ export class Host {
     try {
       return { value: await this.#carryOut(request) };
     } catch (error) {
-      return { failure: toFailure(error), isFatal: this.#driver?.hasCrashed };
+      if (request.type !== 'open') return { failure: toFailure(error), isFatal: this.#driver?.hasCrashed };
+      if (isDown(error)) return { failure: toFailure(error), isDown: true };
+      return { failure: toFailure(cannotOpen(request.location, error)) };
     }
   }
 
@@ -41,12 +44,8 @@ export class Host {
 
   async #open(location: DatabaseLocation): Promise<void> {
     const description = describeLocation(location);
-    try {
-      this.#driver = await driverAt(location);
-      await this.#driver.withSession((session) => migrate(session, description));
-    } catch (error) {
-      throw cannotOpen(location, error);
-    }
+    this.#driver ??= await driverAt(location);
+    await this.#driver.withSession((session) => migrate(session, description));
     const prisma = new PrismaClient({
       adapter: this.#driver.adapter,
       errorFormat: 'minimal',
