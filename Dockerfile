@@ -20,6 +20,6 @@ RUN install -d -o 1000 -g 1000 /data
 USER 1000:1000
 EXPOSE 7420
 HEALTHCHECK --interval=10s --start-period=60s \
-  CMD ["node", "-e", "fetch('http://127.0.0.1:7420/healthz').then((answer) => process.exit(answer.ok ? 0 : 1))"]
+  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.BAYPLAN_PORT || 7420}/healthz`).then((answer) => process.exit(answer.ok ? 0 : 1))"]
 ENTRYPOINT ["node", "/app/dist/bayplan.js"]
 CMD ["serve"]

@@ -9,7 +9,7 @@ services:
     command: [serve, --kubeconfig=/etc/bayplan/kubeconfig, --config=/etc/bayplan/config.yaml]
     environment:
       DATABASE_URL: postgresql://bayplan@postgres/bayplan
-      PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+      PGPASSWORD: ${POSTGRES_PASSWORD}
     ports: ['127.0.0.1:7420:7420']
     volumes:
       - type: bind
@@ -17,7 +17,7 @@ services:
         target: /etc/bayplan/kubeconfig
         read_only: true
       - type: bind
-        source: ${CONFIG_FILE:?set it in .env to a configuration file with access.tokens}
+        source: ${CONFIG_FILE:-./bayplan.yaml}
         target: /etc/bayplan/config.yaml
         read_only: true
     read_only: true
@@ -36,7 +36,8 @@ services:
     image: postgres:17
     environment:
       POSTGRES_USER: bayplan
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+      # The image refuses to start without one.
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
     volumes: ['history:/var/lib/postgresql/data']
     healthcheck:
       # Over TCP, since the server that sets up a new volume answers on its socket alone, and then restarts.

@@ -5,8 +5,8 @@ image:
   tag: ''
   pullSecrets: []
 
-# The name in the dashboard, in routes and in alerts.
-clusterName: in-cluster
+# The name in the dashboard, in routes and in alerts. The default is "in-cluster".
+clusterName: ''
 
 # Bayplan's configuration file. It must have access.tokens or access.proxy.
 # Keep secrets out of it: write "${SLACK_WEBHOOK_URL}", and give the variable through envFrom.
@@ -17,6 +17,13 @@ schedulerConfig: {}
 
 env: []
 envFrom: []
+
+# For a kubeconfig with other clusters (BAYPLAN_KUBECONFIG and BAYPLAN_CONTEXT in env), or a private certificate authority.
+extraVolumes: []
+extraVolumeMounts: []
+
+# For a sign-in proxy as a sidecar. Point service.targetPort at it, and trust 127.0.0.1 in config.access.proxy.
+extraContainers: []
 
 database:
   # A Secret with a PostgreSQL URL under the key "url". Without one, the embedded database is kept on a volume.
@@ -34,6 +41,7 @@ resources:
 
 service:
   port: 7420
+  targetPort: http
 
 podAnnotations: {}
 priorityClassName: ''

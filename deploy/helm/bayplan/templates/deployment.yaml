@@ -24,7 +24,7 @@ spec:
         {{- end }}
     spec:
       serviceAccountName: {{ include "bayplan.name" . }}
-      # A Service named bayplan would otherwise set BAYPLAN_PORT to a URL.
+      # A Service's variables could pass for Bayplan's settings.
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
@@ -71,7 +71,9 @@ spec:
           args:
             - serve
             - --config=/etc/bayplan/config.yaml
-            - {{ printf "--cluster-name=%s" .Values.clusterName | quote }}
+            {{- with .Values.clusterName }}
+            - {{ printf "--cluster-name=%s" (toString .) | quote }}
+            {{- end }}
             {{- if .Values.schedulerConfig }}
             - --scheduler-config=/etc/bayplan/scheduler.yaml
             {{- end }}
@@ -113,10 +115,19 @@ spec:
             {{- if not .Values.database.urlSecret }}
             - { name: data, mountPath: /data }
             {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+        {{- range .Values.extraContainers }}
+        - {{ toJson . }}
+        {{- end }}
       volumes:
         - name: config
           configMap: { name: {{ include "bayplan.name" . }} }
         {{- if not .Values.database.urlSecret }}
         - name: data
           persistentVolumeClaim: { claimName: {{ include "bayplan.name" . }} }
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
         {{- end }}
