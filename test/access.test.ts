@@ -63,7 +63,8 @@ describe('with sign-in, under a sub-path', () => {
   afterAll(() => server?.stop());
 
   it('guards every route of the API but signing in and out', async () => {
-    const { paths } = await server.get('/api/openapi.json');
+    const { paths, servers } = await server.get('/api/openapi.json');
+    expect(servers).toEqual([{ url: '/bayplan' }]);
     const open = [];
     for (const [path, operations] of Object.entries({ ...paths, '/metrics': { get: {} } })) {
       for (const method of Object.keys(operations)) {
@@ -165,13 +166,19 @@ describe('with sign-in, under a sub-path', () => {
   });
 });
 
-it('refuses requests and sockets beyond its limits', async () => {
-  const server = await BayplanServer.start({ args: source, config: { limits: { requestsPerSecond: 10, sockets: 1 } } });
+it('refuses requests and sockets beyond its limits, but never a probe, and warns of an open public URL', async () => {
+  const server = await BayplanServer.start({
+    args: source,
+    config: { publicUrl: 'https://ops.example', limits: { requestsPerSecond: 10, sockets: 1 } },
+  });
   onTestFinished(async () => void (await server.stop()));
+  expect(server.log).toContain('whoever can reach https://ops.example is an operator');
   expect([await connects(server), await connects(server)]).toEqual([true, false]);
   const answers = await Promise.all(Array.from({ length: 200 }, () => ask(server, '/api/v1/me')));
   expect(answers.find(({ status }) => status === 429)).toMatchObject({
     headers: { 'retry-after': '1' },
     text: expect.stringContaining('10 requests a second'),
   });
+  const probes = await Promise.all(Array.from({ length: 50 }, () => ask(server, '/healthz')));
+  expect(new Set(probes.map(({ status }) => status))).toEqual(new Set([200]));
 });

@@ -36,11 +36,18 @@ it('refuses a cookie that was altered or cut short', () => {
 it.each([
   ['10.1.2.3', { 'x-forwarded-user': ['reader'] }, 'viewer'],
   ['::ffff:10.1.2.3', { 'x-forwarded-user': ['reader'], 'x-forwarded-groups': ['dev, sre'] }, 'operator'],
+  [
+    '10.1.2.3',
+    { 'x-forwarded-user': ['reader'], 'x-forwarded-groups': [Buffer.from('équipe').toString('latin1')] },
+    'operator',
+  ],
   ['10.2.0.1', { 'x-forwarded-user': ['reader'], 'x-forwarded-for': ['10.1.2.3'] }, undefined],
   ['10.1.2.3', { 'x-forwarded-user': ['claimed', 'reader'] }, undefined],
   ['10.1.2.3', {}, undefined],
 ])('from %s, the headers %j give the role %s', (remoteAddress, headersDistinct, role) => {
-  const { proxy } = accessConfigSchema.parse({ proxy: { addresses: ['10.1.0.0/16'], operatorGroups: ['sre'] } });
+  const { proxy } = accessConfigSchema.parse({
+    proxy: { addresses: ['10.1.0.0/16'], operatorGroups: ['sre', 'équipe'] },
+  });
   expect(new TrustedProxy(proxy).callerOf({ socket: { remoteAddress }, headersDistinct })?.role).toBe(role);
 });
 

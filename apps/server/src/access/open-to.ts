@@ -2,7 +2,8 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import type { FastifyRequest } from 'fastify';
 import type { Role } from '@bayplan/api/access';
 
-export type Audience = Role | 'anyone';
+/** `probes` is anyone, at any rate: a flood of requests must not get the process restarted. */
+export type Audience = Role | 'anyone' | 'probes';
 
 declare module 'fastify' {
   interface FastifyContextConfig {

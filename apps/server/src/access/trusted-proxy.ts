@@ -4,6 +4,9 @@ import type { AccessConfig, Caller } from '@bayplan/api/access';
 
 const familyOf = (address: string) => (isIPv6(address) ? 'ipv6' : 'ipv4');
 
+/** Proxies send names in UTF-8, and Node.js reads headers as Latin-1. */
+const asUtf8 = (value: string) => Buffer.from(value, 'latin1').toString();
+
 /** A single sign-on proxy, known by the address of its connection and never by a header. */
 export class TrustedProxy {
   readonly #addresses = new BlockList();
@@ -20,10 +23,10 @@ export class TrustedProxy {
     if (!remoteAddress || !this.#addresses.check(remoteAddress, familyOf(remoteAddress))) return undefined;
     const { userHeader, groupsHeader, operatorUsers, operatorGroups } = this.config;
     // Two values mean that the proxy added to the client's own header instead of replacing it.
-    const [name, another] = headersDistinct[userHeader] ?? [];
+    const [name, another] = headersDistinct[userHeader]?.map(asUtf8) ?? [];
     if (!name || another !== undefined) return undefined;
     const groups = (headersDistinct[groupsHeader] ?? [])
-      .flatMap((list) => list.split(','))
+      .flatMap((list) => asUtf8(list).split(','))
       .map((group) => group.trim());
     const operates = operatorUsers.includes(name) || operatorGroups.some((group) => groups.includes(group));
     return { name, role: operates ? 'operator' : 'viewer', via: 'proxy' };

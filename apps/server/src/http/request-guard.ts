@@ -35,8 +35,7 @@ export class RequestGuard {
     return (
       this.#foreignHost(request, caller) ??
       this.#foreignPage(request) ??
-      this.#tooFast(request, caller) ??
-      refusalOfRole(caller, audience)
+      (audience === 'probes' ? undefined : (this.#tooFast(request, caller) ?? refusalOfRole(caller, audience)))
     );
   }
 

@@ -13,13 +13,13 @@ export class OperationsController {
   ) {}
 
   @Get('healthz')
-  @OpenTo('anyone')
+  @OpenTo('probes')
   health(): string {
     return 'ok';
   }
 
   @Get('readyz')
-  @OpenTo('anyone')
+  @OpenTo('probes')
   ready(): string {
     const obstacles = this.readiness.obstacles();
     if (obstacles.length > 0) throw new ServiceUnavailableException(obstacles.join(' '));
