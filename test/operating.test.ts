@@ -1,8 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import {
   BayplanServer,
   ControlPlane,
+  outputOf,
   Postgres,
   Receiver,
   runBayplan,
@@ -11,6 +14,7 @@ import {
   toolPath,
 } from './support';
 import { SECRET, stackReplicas } from './support/alert-stage';
+import { builtBinary, isolatedEnv } from './support/cli';
 import { needs } from './support/needs';
 
 const PASSWORD = 'pa55word-of-the-database';
@@ -81,6 +85,31 @@ needs(
     for (const secret of [PASSWORD, URL_TOKEN, SECRET, plane.token]) expect(server.log + shown).not.toContain(secret);
   });
 });
+
+it('stops on a signal while it is still starting', async () => {
+  // It would wait for ever for the end of its input.
+  const child = spawn(process.execPath, [builtBinary(), 'serve', '--port', '0', '-f', '-'], { env: isolatedEnv() });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await once(child.stderr, 'data');
+  child.kill('SIGINT');
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
+// util-linux's `script` gives a command a terminal.
+it.runIf(process.platform === 'linux')(
+  'shows progress on a terminal, erases it, and writes none elsewhere',
+  async () => {
+    const args = ['simulate', '--demo', '--lose-zone', 'eu-west-1b'];
+    const line = [process.execPath, builtBinary(), ...args].map((word) => `'${word}'`).join(' ');
+    const shown = await outputOf('script', ['--quiet', '--return', '--command', line, '/dev/null'], {
+      env: isolatedEnv(),
+    });
+    const drawn = shown.split('\r\u001B[K');
+    expect(drawn).toEqual(expect.arrayContaining(['Reading demo... ', 'Simulating... ']));
+    expect(drawn.at(-1)).toContain('DEGRADED');
+    expect(await runBayplan(args)).toMatchObject({ status: 0, stderr: '' });
+  },
+);
 
 it('has an environment variable for every flag of serve', async () => {
   const { stdout } = await runBayplan(['serve', '--help']);

@@ -13,21 +13,23 @@ const MOST_PROBLEMS = 10;
 export async function loadConfig(file: string | undefined, env: Environment = process.env): Promise<Config> {
   const document = file ? await ConfigDocument.read(file) : undefined;
   const { value, unset } = expandVariables(document?.value ?? {}, env);
-  const variables = overrideFromEnvironment(value, env);
+  const overridden = overrideFromEnvironment(value, env);
   const result = configSchema.safeParse(value, { reportInput: true });
 
-  const isOverridden = ({ path }: Problem) => variables.has(formatPath(path));
+  const overrideOf = ({ path }: Problem) => overridden.find((key) => key.path.every((part, i) => part === path[i]));
   const isUnset = ({ path }: Problem) => unset.some((other) => formatPath(other.path) === formatPath(path));
   const problems = [
-    ...unset.filter((problem) => !isOverridden(problem)),
-    ...(result.error?.issues ?? []).flatMap(problemsOf).filter((problem) => isOverridden(problem) || !isUnset(problem)),
+    ...unset.filter((problem) => !overrideOf(problem)),
+    ...(result.error?.issues ?? []).flatMap(problemsOf).filter((problem) => overrideOf(problem) || !isUnset(problem)),
   ];
   if (result.success && problems.length === 0) return result.data;
 
   const lines = problems
-    .map(({ path, key, message }) => {
-      const variable = variables.get(formatPath(path.filter((part) => typeof part === 'string')));
-      if (variable) return { line: 0, text: `${variable}: ${message}` };
+    .map((problem) => {
+      const { path, key, message } = problem;
+      const override = overrideOf(problem);
+      if (override)
+        return { line: 0, text: `${override.variable}${formatPath(path.slice(override.path.length))}: ${message}` };
       const line = document?.lineOf(key === undefined ? path : [...path, key]) ?? 1;
       return { line, text: [`${file}:${line}`, formatPath(path), message].filter(Boolean).join(': ') };
     })

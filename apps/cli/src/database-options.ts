@@ -26,7 +26,7 @@ export function databaseLocation(command: Command): DatabaseLocation {
     if (dataDir && url) throw new UserError('Give either --data-dir or --database-url, not both.');
     if (dataDir) return { dataDir };
     if (url) return { url };
-    if (source === 'cli' && (dataDir ?? url) === '') throw new UserError('--data-dir or --database-url is empty.');
+    if ((dataDir ?? url) === '') throw new UserError('--data-dir or --database-url is empty.');
   }
   const url = process.env['DATABASE_URL'];
   return url ? { url } : { dataDir: defaultDataDir() };

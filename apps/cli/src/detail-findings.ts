@@ -1,6 +1,7 @@
 import { affordableDetails, withDetails, type DetailContext } from '@bayplan/analysis/details';
 import { withoutDetails, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
 import { counted, finish } from '@bayplan/cluster';
+import { withProgress } from './output/progress';
 import { printWarning } from './output/terminal';
 
 /** Takes them worst first, and adds causes and fixes to as many as can be done quickly, up to `shown`. */
@@ -17,8 +18,12 @@ export async function detailFindings(
   }
   const atOnce: DetailContext = { ...context, run: async (work) => finish(work) };
   const detailed: Finding[] = [];
-  for (const [i, finding] of findings.entries()) {
-    detailed.push(i < Math.min(most, shown) ? await withDetails(finding, atOnce) : withoutDetails(finding));
-  }
-  return detailed;
+  const worst = findings.slice(0, Math.min(most, shown));
+  await withProgress('Checking fixes', async (show) => {
+    for (const finding of worst) {
+      show(`${detailed.length} of ${worst.length}`);
+      detailed.push(await withDetails(finding, atOnce));
+    }
+  });
+  return detailed.concat(findings.slice(worst.length).map((finding) => withoutDetails(finding)));
 }

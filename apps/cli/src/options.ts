@@ -1,17 +1,27 @@
 import { InvalidArgumentError, Option } from 'commander';
 
+/** Compose passes on an unset variable as empty, and Kubernetes sets BAYPLAN_PORT to the URL of a Service so named. */
+const AS_IF_UNSET = /^(\s*$|tcp:\/\/)/;
+/** Commander would turn a switch on for any value at all. */
+const OFF = /^(0|false|no|off)$/i;
+
 /** A flag that can also be given in the environment: `--data-dir` as `BAYPLAN_DATA_DIR`. */
 export function setting(flags: string, description: string): Option {
   const option = new Option(flags, description);
   const variable = `BAYPLAN_${option.name().toUpperCase().replaceAll('-', '_')}`;
-  // Commander would turn a switch on for any value at all.
-  return option.isBoolean() && /^(|0|false)$/i.test(process.env[variable] ?? 'unset') ? option : option.env(variable);
+  const value = process.env[variable];
+  const isIgnored = value !== undefined && (AS_IF_UNSET.test(value) || (option.isBoolean() && OFF.test(value)));
+  return isIgnored ? option : option.env(variable);
 }
+
+export const commaSeparated = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || []);
 
 /** Its variable takes a list, separated by commas. */
 export const repeatable = (option: Option): Option =>
   option.argParser((value, earlier: string[] | undefined) =>
-    option.envVar && value === process.env[option.envVar] ? value.split(',') : [...(earlier ?? []), value],
+    option.envVar && value === process.env[option.envVar] && !earlier
+      ? commaSeparated(value)
+      : [...(earlier ?? []), value],
   );
 
 export const wholeNumber =

@@ -41,7 +41,7 @@ export async function openRemote(command: Command): Promise<Remote | undefined> 
         names.includes(option.attributeName()) && command.getOptionValueSource(option.attributeName()) === 'cli',
     );
   const local = given(LOCAL_OPTIONS);
-  if (server === undefined || (!given(['server']) && (local || !server))) {
+  if (server === undefined || (!given(['server']) && local)) {
     const historic = given(HISTORY_OPTIONS);
     if (historic) throw new UserError(`--${historic.name()} needs --server: only a running Bayplan has a history.`);
     if (given(['cluster']))

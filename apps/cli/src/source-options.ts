@@ -23,12 +23,7 @@ export const withClusterOrFileOptions = (command: Command): Command =>
     .hook('preAction', refuseTwoSources);
 
 export const withSourceOptions = (command: Command): Command =>
-  withClusterOrFileOptions(command)
-    .addOption(setting('--demo', 'a simulated cluster'))
-    // Commander turns a switch on whatever its variable says.
-    .on('optionEnv:demo', () => {
-      if (/^(false|0|no|)$/i.test(process.env['BAYPLAN_DEMO'] ?? '')) command.setOptionValue('demo', undefined);
-    });
+  withClusterOrFileOptions(command).addOption(setting('--demo', 'a simulated cluster'));
 
 /** What stands in the environment yields to a flag, and there a context yields to a file. */
 function refuseTwoSources(command: Command): void {

@@ -55,7 +55,7 @@ describe('the configuration', () => {
     });
   });
 
-  it('takes any scalar key from the environment, over the file', async () => {
+  it('takes any key from the environment, over the file', async () => {
     const env = {
       BAYPLAN_PUBLIC_URL: 'https://bayplan.example',
       BAYPLAN_ALERTS_GROUP_WAIT: '1s',
@@ -72,7 +72,25 @@ describe('the configuration', () => {
     expect(await refusal('', { BAYPLAN_ALERTS_FOR: 'soon' })).toMatch(/^BAYPLAN_ALERTS_FOR: Expected a duration/);
   });
 
+  it('takes tokens and receivers from the environment as YAML, and quotes none of a bad one', async () => {
+    const env = {
+      BAYPLAN_ACCESS_TOKENS: `[{ name: me, hash: "sha256:${'0'.repeat(64)}" }]`,
+      BAYPLAN_ALERTS_RECEIVERS: '[{"name": "chat", "type": "slack", "url": "https://slack.example/x"}]',
+    };
+    expect(await load(withReceiver(['type: slack', 'url: ${UNSET}']), env)).toMatchObject({
+      access: { tokens: [{ name: 'me', role: 'viewer' }] },
+      alerts: { receivers: [{ name: 'chat' }] },
+    });
+    expect(await refusal('', { BAYPLAN_ACCESS_TOKENS: '[{ name: me, hash: T0KEN }]' })).toBe(
+      'BAYPLAN_ACCESS_TOKENS[0].hash: Expected the hash that `bayplan token` prints, not the token itself',
+    );
+    expect(await refusal('', { BAYPLAN_ACCESS_TOKENS: '[{ T0KEN' })).toBe('BAYPLAN_ACCESS_TOKENS: Expected a list');
+  });
+
   it.each([
+    ['retention: { maxAge: 0d }', 'FILE:1: retention.maxAge: Expected more than zero'],
+    ['publicUrl: https://me:secret@ops.example', 'FILE:1: publicUrl: Expected only a host and a path'],
+    ['publicUrl: https://ops.example/bayplan?a=1', 'FILE:1: publicUrl: Expected only a host and a path'],
     ['alerts:\n\n  for: 2\n', 'FILE:3: alerts.for: Expected a duration such as'],
     [
       'alerts:\n  for: 2m\n  groupwait: 1s\n',

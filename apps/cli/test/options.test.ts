@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { afterEach, expect, it, vi } from 'vitest';
 import { z } from 'zod';
+import { setting } from '../src/options';
 import { ServerClient } from '../src/server-client';
 import { withSourceOptions } from '../src/source-options';
 
@@ -12,7 +13,7 @@ afterEach(() => {
 const optionsOf = (...args) => withSourceOptions(new Command()).parse(args, { from: 'user' }).opts();
 
 it('reads a repeatable setting from its variable as a list, unless there is a flag', () => {
-  vi.stubEnv('BAYPLAN_CONTEXT', 'eu,us');
+  vi.stubEnv('BAYPLAN_CONTEXT', 'eu, us,');
   expect(optionsOf().context).toEqual(['eu', 'us']);
   expect(optionsOf('--context', 'a,b', '--context', 'c').context).toEqual(['a,b', 'c']);
 });
@@ -25,6 +26,12 @@ it.each([
 ])('reads BAYPLAN_DEMO=%s as %s', (value, demo) => {
   vi.stubEnv('BAYPLAN_DEMO', value);
   expect([optionsOf().demo, optionsOf('--demo').demo]).toEqual([demo, true]);
+});
+
+it.each(['', 'tcp://10.96.0.7:7420'])('takes BAYPLAN_PORT=%s as unset', (value) => {
+  vi.stubEnv('BAYPLAN_PORT', value);
+  const command = new Command().addOption(setting('--port <number>', '').default(7420));
+  expect(command.parse([], { from: 'user' }).opts()).toEqual({ port: 7420 });
 });
 
 it('warns once that an answer from inside a gap is the last known state', async () => {

@@ -4,11 +4,19 @@ import { alertsConfigSchema } from './alerts-config';
 import { rulesConfigSchema } from './findings';
 import { durationBetween, durationSchema, sizeSchema } from './units';
 
+const publicUrlSchema = z
+  .url({ protocol: /^https?$/, error: 'Expected an http or https URL', abort: true })
+  // It goes into alerts and the cookie's path, and links are made by adding to its end.
+  .refine((url) => !/[?#;]|\/\/[^/]*@/.test(url), 'Expected only a host and a path, without any of @ ? # ;');
+
+/** Zero is often meant as no limit, and here it would delete the history. */
+const aboveZero = (schema: typeof durationSchema) => schema.refine((limit) => limit > 0, 'Expected more than zero');
+
 /** Once parsed, durations are milliseconds and sizes are bytes. */
 export const configSchema = z.strictObject({
-  publicUrl: z.url({ protocol: /^https?$/, error: 'Expected an http or https URL' }).optional(),
+  publicUrl: publicUrlSchema.optional(),
   retention: z
-    .strictObject({ maxAge: durationSchema.prefault('30d'), maxSize: sizeSchema.prefault('5Gi') })
+    .strictObject({ maxAge: aboveZero(durationSchema).prefault('30d'), maxSize: aboveZero(sizeSchema).prefault('5Gi') })
     .prefault({}),
   access: accessConfigSchema.prefault({}),
   limits: limitsConfigSchema.prefault({}),

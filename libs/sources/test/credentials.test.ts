@@ -4,7 +4,7 @@ import { node } from '@bayplan/cluster/testing';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { scratch } from '../../../test/support/scratch';
 import { proxyFor } from '../src/client/proxy';
-import { hasClusterConfig, listContexts, liveSource } from '../src/live';
+import { hasClusterConfig, liveSource } from '../src/live';
 import { MockApiServer, reply } from './mock-api-server';
 import { QUICK, RecordingSink } from './recording-sink';
 
@@ -37,7 +37,7 @@ describe('finding the cluster', () => {
       save('c', config('c', 3, 'c')),
     ];
     vi.stubEnv('KUBECONFIG', files.join(delimiter));
-    expect(listContexts()).toEqual(['a', 'b', 'c']);
+    expect(await liveSource({ context: 'c' })).toMatchObject({ name: 'c' });
     expect(await liveSource()).toMatchObject({
       name: 'b',
       context: 'b',

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { unknownName, UserError } from '@bayplan/cluster';
 import { configOption, outputOption, type OutputOptions } from '../options';
+import { withProgress } from '../output/progress';
 import { table } from '../output/table';
 import { printAnswer } from '../output/terminal';
 
@@ -24,21 +25,28 @@ export const alertsCommand = (): Command =>
     );
 
 async function test(names: string[], options: TestOptions): Promise<void> {
-  if (!options.config) throw new UserError('Receivers come from a configuration file. Name it with --config.');
   const [{ loadConfig }, { sendSample }] = await Promise.all([import('../config-file'), import('@bayplan/alerts')]);
   const { alerts, publicUrl = DEFAULT_PUBLIC_URL } = await loadConfig(options.config);
   const known = alerts.receivers.map(({ name }) => name);
-  if (known.length === 0) throw new UserError(`${options.config} has no alerts.receivers.`);
+  if (known.length === 0) {
+    throw new UserError(
+      options.config
+        ? `${options.config} has no alerts.receivers.`
+        : 'There are no receivers. Name a configuration file with --config.',
+    );
+  }
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new UserError(unknownName('receiver', unknown, known));
 
   const chosen = alerts.receivers.filter(({ name }) => names.length === 0 || names.includes(name));
-  const items = await Promise.all(
-    chosen.map(async (receiver) => {
-      const outcome = await sendSample(receiver, publicUrl, Date.now());
-      const error = outcome.result === 'delivered' ? null : outcome.error;
-      return { name: receiver.name, type: receiver.type, delivered: error === null, error };
-    }),
+  const items = await withProgress('Sending', () =>
+    Promise.all(
+      chosen.map(async (receiver) => {
+        const outcome = await sendSample(receiver, publicUrl, Date.now());
+        const error = outcome.result === 'delivered' ? null : outcome.error;
+        return { name: receiver.name, type: receiver.type, delivered: error === null, error };
+      }),
+    ),
   );
   printAnswer(options, { items }, () => [
     table(items, [

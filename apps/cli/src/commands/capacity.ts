@@ -10,8 +10,9 @@ import {
   packingSeriesSchema,
   type NodePacking,
 } from '@bayplan/api/capacity';
-import { finish, UserError } from '@bayplan/cluster';
+import { UserError } from '@bayplan/cluster';
 import { outputOption, type OutputOptions } from '../options';
+import { finishWithProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
 import { renderCapacity, renderPackedNodes, renderPackingSeries } from '../reports/capacity';
 import { renderConsolidation, renderHeadroom } from '../reports/consolidation';
@@ -61,12 +62,16 @@ async function fromSource(options: CapacityOptions): Promise<void> {
   if (headroom)
     return printAnswer(
       options,
-      finish(headroomOf(view, requireTarget(view.workloads(), headroom), config)),
+      finishWithProgress('Placing replicas', headroomOf(view, requireTarget(view.workloads(), headroom), config)),
       renderHeadroom,
     );
   if (options.consolidate)
-    return printAnswer(options, finish(consolidate(view, { pool, config })), renderConsolidation);
-  const packing = finish(packCluster(view, usage));
+    return printAnswer(
+      options,
+      finishWithProgress('Emptying nodes', consolidate(view, { pool, config })),
+      renderConsolidation,
+    );
+  const packing = finishWithProgress('Adding up', packCluster(view, usage));
   if (listsNodes(options)) return printAnswer(options, { items: selectPacked(packing, options) }, renderPackedNodes);
   const { nodes: _, ...groups } = packing;
   printAnswer(options, { ...groups, usageBasis: basisOfSample(usage) }, renderCapacity);

@@ -1,10 +1,11 @@
 import { Command } from 'commander';
 import { allFindings, isAtLeast, SEVERITIES, type Severity } from '@bayplan/analysis/findings';
 import { describeNode, describeWorkload, requireNamespace, summarise } from '@bayplan/analysis/inventory';
-import { byName, finish } from '@bayplan/cluster';
+import { byName } from '@bayplan/cluster';
 import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
 import { configOption, outputOption, setting, type OutputOptions } from '../options';
+import { finishWithProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
 import { renderCheck, type CheckReport } from '../reports/check';
 import { countInFull } from '../reports/findings';
@@ -38,7 +39,7 @@ async function check(options: CheckOptions): Promise<void> {
   if (namespace !== undefined) requireNamespace(view, namespace);
 
   const context = { view, usage, scheduler, settings: config.rules, at: Date.now(), kubeContext: source.context };
-  const findings = finish(allFindings(context, namespace));
+  const findings = finishWithProgress('Judging', allFindings(context, namespace));
   const workloads = view.workloads().filter((workload) => namespace === undefined || workload.namespace === namespace);
   const report: CheckReport = {
     summary: summarise(view, usage),

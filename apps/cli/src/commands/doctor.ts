@@ -4,13 +4,12 @@ import type { Diagnosis } from '@bayplan/sources/live';
 import { loadConfig } from '../config-file';
 import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
 import { configOption, outputOption, type OutputOptions } from '../options';
+import { withProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
 import { renderDoctor, type DoctorReport } from '../reports/doctor';
-import { withClusterOptions } from '../source-options';
+import { withClusterOptions, type SourceOptions } from '../source-options';
 
-interface DoctorOptions extends OutputOptions {
-  readonly kubeconfig?: string;
-  readonly context?: string[];
+interface DoctorOptions extends SourceOptions, OutputOptions {
   readonly config?: string;
 }
 
@@ -46,12 +45,17 @@ async function doctor(options: DoctorOptions, command: Command): Promise<void> {
   const { diagnoseCluster } = await import('@bayplan/sources/live');
   const checkCluster = async (context: string | undefined) =>
     (await diagnoseCluster({ kubeconfig: options.kubeconfig, context })).map((check) => ({ ...check, context }));
-  const networkChecks = await Promise.all([
-    ...(options.context ?? [undefined]).map(checkCluster),
-    checkConfiguration(options.config).catch(failedCheck('configuration')),
-  ]);
+  const networkChecks = await withProgress('Checking the cluster and the receivers', () =>
+    Promise.all([
+      ...(options.context ?? [undefined]).map(checkCluster),
+      checkConfiguration(options.config).catch(failedCheck('configuration')),
+    ]),
+  );
   // Last and alone: the embedded database holds this thread, which would pass for a slow network.
-  const checks = [...networkChecks.flat(), ...(await checkDatabase(command).catch(failedCheck('database')))];
+  const database = await withProgress('Checking the database', () =>
+    checkDatabase(command).catch(failedCheck('database')),
+  );
+  const checks = [...networkChecks.flat(), ...database];
   const report: DoctorReport = { ok: checks.every(({ status }) => status !== 'failed'), checks };
   printAnswer(options, report, renderDoctor);
   if (!report.ok) process.exitCode = 1;

@@ -2,9 +2,10 @@ import { Command, InvalidArgumentError } from 'commander';
 import { explainNow } from '@bayplan/analysis/explain';
 import { explanationSchema, type Explanation } from '@bayplan/api/explanation';
 import { podSchema } from '@bayplan/api/inventory';
-import { byName, finish, NotFoundError, objectKey, unknownName, UserError } from '@bayplan/cluster';
+import { byName, counted, finish, NotFoundError, objectKey, unknownName, UserError } from '@bayplan/cluster';
 import { outputOption, type OutputOptions } from '../options';
 import { printItems } from '../output/json-items';
+import { withProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
 import { PendingReport, renderExplanation } from '../reports/explanation';
 import { loadSchedulerConfig, schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
@@ -70,10 +71,17 @@ async function explain(wanted: PodName | undefined, options: ExplainOptions, com
   const remote = await openRemote(command);
   const explanations = remote ? fromServer(wanted, remote, options.at) : await fromSource(wanted, options);
   if (options.output === 'json') return printItems(explanations);
-  const pending = new PendingReport();
-  for await (const explanation of explanations) {
-    if (wanted) return printAnswer(options, explanation, renderExplanation);
-    pending.add(explanation);
+  if (wanted) {
+    for await (const explanation of explanations) printAnswer(options, explanation, renderExplanation);
+    return;
   }
+  const pending = new PendingReport();
+  await withProgress('Explaining', async (show) => {
+    let done = 0;
+    for await (const explanation of explanations) {
+      pending.add(explanation);
+      show(counted(++done, 'pod'));
+    }
+  });
   printAnswer(options, pending, (report) => report.render());
 }

@@ -53,21 +53,23 @@ function nameClusters(sources: readonly Source[], names: readonly string[] | und
   return clusters;
 }
 
-const stopRequested = () =>
-  new Promise<void>((resolve) => {
-    for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => resolve());
-  });
+/** Replaces the last handler. Without one, a container's first process would ignore the signals. */
+function onStopSignal(stop: () => void): void {
+  for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal).on(signal, stop);
+}
 
 async function serve(options: ServeOptions, command: Command): Promise<void> {
+  // There is nothing to flush until it has started.
+  onStopSignal(() => process.exit(0));
   const database = databaseLocation(command);
   const config = await loadConfig(options.config);
   const scheduler = await loadSchedulerConfig(options);
   const log = (await import('../logging')).createLog(options);
   const clusters = nameClusters(await sourcesOrDemo(options, log), options.clusterName);
+  for (const { source } of clusters) log.info(`Following ${source.description}`);
   const { startServer } = await import('@bayplan/server');
-  const stopped = stopRequested();
   const server = await startServer({
-    host: options.host,
+    host: options.host.replace(/^\[(.*)\]$/, '$1'),
     port: options.port,
     clusters,
     database,
@@ -76,7 +78,7 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
     version: VERSION,
     log,
   });
-  for (const { source } of clusters) log.info(`Following ${source.description}`);
+  const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
   log.info(`Bayplan is at ${server.url}`);
   try {
     await Promise.race([stopped, server.following.then(() => stopped)]);

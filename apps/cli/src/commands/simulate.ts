@@ -1,8 +1,9 @@
 import { Command } from 'commander';
 import { failureMatrix, simulate, type Step } from '@bayplan/analysis/simulation';
 import { failureMatrixSchema, simulationSchema, type FailureMatrix, type Simulation } from '@bayplan/api/simulation';
-import { finish, formatTime, UserError } from '@bayplan/cluster';
+import { formatTime, UserError } from '@bayplan/cluster';
 import { outputOption, type OutputOptions } from '../options';
+import { finishWithProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
 import { renderFailureMatrix, renderSimulation } from '../reports/simulation';
 import { loadSchedulerConfig, schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
@@ -46,12 +47,12 @@ async function simulationOf(
     step.type === 'apply' ? { type: step.type, objects: readManifests(step.manifest, step.file) } : step,
   );
   const scheduler = await loadSchedulerConfig(options);
-  return finish(simulate((await readSource(options)).state, steps, scheduler));
+  return finishWithProgress('Simulating', simulate((await readSource(options)).state, steps, scheduler));
 }
 
 async function matrixOf(options: SimulateOptions, remote?: Remote): Promise<FailureMatrix> {
   if (remote) return remote.client.get([...remote.path, 'failure-matrix'], failureMatrixSchema, { at: options.at });
   const scheduler = await loadSchedulerConfig(options);
   const { state } = await readSource(options);
-  return { at: formatTime(Date.now()), ...finish(failureMatrix(state, scheduler)) };
+  return { at: formatTime(Date.now()), ...finishWithProgress('Simulating', failureMatrix(state, scheduler)) };
 }

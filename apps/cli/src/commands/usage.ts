@@ -17,8 +17,9 @@ import {
   workloadUsageSchema,
   type WorkloadUsage,
 } from '@bayplan/api/usage';
-import { compareText, finish, UserError } from '@bayplan/cluster';
+import { compareText, UserError } from '@bayplan/cluster';
 import { outputOption, type OutputOptions } from '../options';
+import { finishWithProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
 import { renderSharing, renderUsage, renderWorkloadUsage, type UsageReport } from '../reports/usage';
 import { openRemote, withServerOptions, type Remote, type ServerOptions } from '../server-options';
@@ -59,7 +60,7 @@ async function fromSource(workload: WorkloadTarget | undefined, options: UsageOp
     return printAnswer(options, { ...report, usageBasis, series: [] }, renderWorkloadUsage);
   }
   if (namespace !== undefined) requireNamespace(view, namespace);
-  const all = finish(usageOfWorkloads(context, view.workloads()));
+  const all = finishWithProgress('Adding up', usageOfWorkloads(context, view.workloads()));
   const workloads = all
     .filter((report) => report.namespace === (namespace ?? report.namespace))
     .sort((a, b) => compareText(rankKey(a, sort), rankKey(b, sort)));

@@ -1,6 +1,8 @@
+import { parse } from 'yaml';
 import { isFields } from '@bayplan/cluster';
-import { environmentKeys } from './keys';
-import { formatPath, type Path, type Problem } from './problems';
+import { commaSeparated } from '../options';
+import { environmentKeys, type EnvironmentKey } from './keys';
+import type { Path, Problem } from './problems';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -39,9 +41,14 @@ export function expandVariables(root: unknown, env: Environment): { value: unkno
 }
 
 function valueOf(text: string, type: unknown): unknown {
-  if (type === 'array') return text.split(',').flatMap((item) => item.trim() || []);
-  if (type === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-  return (type === 'number' || type === 'integer') && Number.isFinite(Number(text)) ? Number(text) : text;
+  if (type === 'array') return commaSeparated(text);
+  if (type === 'integer' && Number.isFinite(Number(text))) return Number(text);
+  try {
+    return type === 'yaml' ? parse(text, { logLevel: 'error' }) : text;
+  } catch {
+    // The parser's message would quote it. As text, the schema refuses it.
+    return text;
+  }
 }
 
 function setAt(parent: unknown, [key = '', ...rest]: readonly string[], value: unknown): void {
@@ -50,14 +57,9 @@ function setAt(parent: unknown, [key = '', ...rest]: readonly string[], value: u
   if (rest.length > 0) setAt(parent[key], rest, value);
 }
 
-/** Writes the `BAYPLAN_*` variables into the configuration, and gives the variable of each key that it set. */
-export function overrideFromEnvironment(config: unknown, env: Environment): Map<string, string> {
-  const variables = new Map<string, string>();
-  for (const { variable, path, type } of environmentKeys()) {
-    const text = env[variable]?.trim();
-    if (!text) continue;
-    setAt(config, path, valueOf(text, type));
-    variables.set(formatPath(path), variable);
-  }
-  return variables;
+/** Writes the `BAYPLAN_*` variables into the configuration, and gives the keys that it set. */
+export function overrideFromEnvironment(config: unknown, env: Environment): EnvironmentKey[] {
+  const given = environmentKeys().filter(({ variable }) => env[variable]?.trim());
+  for (const { variable, path, type } of given) setAt(config, path, valueOf(env[variable]?.trim() ?? '', type));
+  return given;
 }

@@ -31,16 +31,21 @@ export interface EnvironmentKey {
   /** `alerts.groupWait` is `BAYPLAN_ALERTS_GROUP_WAIT`. */
   readonly variable: string;
   readonly path: readonly string[];
+  /** As in JSON Schema, but `yaml` for a list of objects. */
   readonly type: unknown;
 }
 
 const isText = (shape: unknown): boolean => isShape(shape) && (shape.anyOf?.every(isText) ?? shape.type === 'string');
 
-/** Every key that takes a scalar or a list of them. */
 export function environmentKeys(shape = shapeOf(configSchema), path: readonly string[] = []): EnvironmentKey[] {
   const { type, items } = shape;
   if (type === 'object') return childrenOf(shape).flatMap(([key, child]) => environmentKeys(child, [...path, key]));
-  if (type === 'array' && !isText(items)) return [];
   const words = path.join('_').replaceAll(/([a-z\d])([A-Z])/g, '$1_$2');
-  return [{ variable: `BAYPLAN_${words.replaceAll('-', '_').toUpperCase()}`, path, type }];
+  return [
+    {
+      variable: `BAYPLAN_${words.replaceAll('-', '_').toUpperCase()}`,
+      path,
+      type: type === 'array' && !isText(items) ? 'yaml' : type,
+    },
+  ];
 }

@@ -139,7 +139,3 @@ export function hasClusterConfig(): boolean {
   }
   return inClusterTarget() !== undefined && existsSync(SERVICE_ACCOUNT);
 }
-
-export const listContexts = ({ kubeconfig }: ClusterChoice = {}): string[] => [
-  ...loadKubeconfigs(kubeconfig).contexts.keys(),
-];

@@ -1,3 +1,3 @@
-export { hasClusterConfig, listContexts, type ClusterChoice } from '../client/kubeconfig';
+export { hasClusterConfig, type ClusterChoice } from '../client/kubeconfig';
 export { liveSource } from './live-source';
 export { diagnoseCluster, type Diagnosis } from './diagnose';
