@@ -2,8 +2,10 @@ import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { V1Pod } from '@kubernetes/client-node';
-import type { KubeApi } from './kube-api';
+import { KubeApiError, type KubeApi } from './kube-api';
 import { route } from './kube-routes';
+
+const MOST_ATTEMPTS = 5;
 
 /** Kubernetes keeps times to the second. */
 export const kubeTime = (time = new Date()): string => `${time.toISOString().slice(0, 19)}Z`;
@@ -49,13 +51,25 @@ export function startKubelets(api: KubeApi, tends: (pod: V1Pod) => boolean = () 
   const stopped = new AbortController();
   let watch: IncomingMessage | undefined;
 
+  /** A request can fail on a busy machine while the watch lives on, and no event would bring the pod again. */
+  async function persist(pod: V1Pod): Promise<void> {
+    for (let attempt = 0; attempt < MOST_ATTEMPTS && !stopped.signal.aborted; attempt++) {
+      try {
+        return await tend(api, pod);
+      } catch (error) {
+        const isGone = error instanceof KubeApiError && error.status < 500 && error.status !== 429;
+        if (isGone) return;
+        await sleep(200);
+      }
+    }
+  }
+
   async function follow(): Promise<void> {
     watch = await api.open('GET', `${route('Pod')}?watch=true`);
     if (stopped.signal.aborted) return void watch.destroy();
     for await (const line of createInterface({ input: watch, signal: stopped.signal })) {
       const { type, object } = JSON.parse(line) as { type: string; object: V1Pod };
-      // Either the pod is gone, or the API server is and the next watch brings the pod again.
-      if ((type === 'ADDED' || type === 'MODIFIED') && tends(object)) tend(api, object).catch(() => {});
+      if ((type === 'ADDED' || type === 'MODIFIED') && tends(object)) void persist(object);
     }
   }
 
