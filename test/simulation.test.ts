@@ -39,6 +39,27 @@ needs('kube-apiserver')('predictions and fixes, on a real control plane', () => 
     expect(predicted).toContain('-');
   });
 
+  it.each([
+    ['Deployment', { replicas: 2 }, { replicas: 4 }, { replicasAfter: 3, stranded: 2 }],
+    ['DaemonSet', {}, {}, { replicasAfter: 2, stranded: 1 }],
+  ])('predicts where the rollout of a %s hangs', async (kind, size, resize, expected) => {
+    const name = kind.toLowerCase();
+    const stage = await Stage.open(plane, name);
+    await stage.add(node('a'), node('b'), node('c'), controller(kind, 'web', size));
+    await stage.settled('web', size.replicas ?? 3);
+    const patch = { spec: { ...resize, template: { spec: requesting('64') } } };
+    const { workloads } = await predict('--patch', `${name}/web=${JSON.stringify(patch)}`);
+    expect(workloads).toMatchObject([{ ...expected, rolloutHangs: true }]);
+
+    await plane.patch(kind, name, 'web', patch);
+    const outcome = async () => {
+      const nodes = (await stage.placement('web')).split(' ');
+      const stranded = nodes.filter((each) => each === '-').length;
+      return { replicasAfter: nodes.length - stranded, stranded };
+    };
+    await expect.poll(outcome, patience).toEqual(expected);
+  });
+
   it('predicts a drain that a budget stops part of the way', async () => {
     const stage = await Stage.open(plane, 'drain');
     await stage.add(node('a'), budget('web', { maxUnavailable: 1 }));

@@ -215,6 +215,11 @@ describe('the objects alone', () => {
       [joinedAt(0), filler('b', '3950m', { status: status(15) }), placedAt(10)],
       ['unknown?'],
     ],
+    [
+      'a younger node, where its own has registered again too',
+      [node('a', { metadata: { creationTimestamp: at(20) } }), joinedAt(20), placedAt(10)],
+      ['nodes-joined-later?'],
+    ],
     ['no other node', [placedAt(10)], ['too-few-nodes']],
     ['no rule', [joinedAt(0), placedAt(10, {})], ['no-spread-rule']],
     ['a typo', [joinedAt(0), placedAt(10, { affinity: softAntiAffinity(term('typo')) })], ['selector-misses-own-pods']],

@@ -1,38 +1,19 @@
-import { explanationSchema } from '@bayplan/api/explanation';
-import { clusterInfo, finish, NotFoundError, runningOn } from '@bayplan/cluster';
+import { describe, expect, test } from 'vitest';
+import { clusterInfo, NotFoundError, runningOn } from '@bayplan/cluster';
 import {
-  hardAntiAffinity,
   needs,
   node,
   pinnedVolume,
   pod,
   recordOf,
   softAntiAffinity,
-  spread,
   term,
   viewOf,
   ZONE,
 } from '@bayplan/cluster/testing';
-import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
-import { describe, expect, test } from 'vitest';
-import { explainPod } from '../src/explain';
+import { explain, filler, mounting, taint, web } from './explaining';
 
 const BOUND_AT = '2026-03-01T10:00:00.000Z';
-const web = (spec?, name = 'web') => pod(name, { labels: { app: 'web' }, ...spec });
-const filler = (nodeName, cpu, memory?) => pod(`filler-${nodeName}`, { nodeName, ...needs(cpu, memory) });
-const taint = (key, effect = 'NoSchedule') => ({ taints: [{ key, effect }] });
-const mounting = { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] };
-
-async function explain(view, past?, wanted?) {
-  const work = await explainPod(
-    { view, past },
-    { namespace: 'shop', name: 'web', ...wanted },
-    DEFAULT_SCHEDULER_CONFIG,
-  );
-  const explanation = finish(work);
-  expect(explanationSchema.parse(explanation)).toEqual(explanation);
-  return explanation;
-}
 
 /** A history that holds one binding of shop/web. */
 function bind(before, nodeName) {
@@ -140,6 +121,9 @@ describe('a recorded binding', () => {
       );
     expect((await madeAt('2026-03-01T09:59:58Z')).best).toEqual(['a', 'b']);
     expect(await madeAt('2026-02-01T00:00:00Z')).toMatchObject({ best: ['a'], decidingPlugin: 'VolumeBinding' });
+    // Volumes come by another watch than pods, and may be seen later.
+    const nodes = [node('a', { zone: 'east' }), node('b', { zone: 'west' })];
+    expect((await recorded('a', nodes, late, claim, web(mounting))).best).toEqual(['a', 'b']);
   });
 });
 
@@ -225,104 +209,5 @@ describe('a binding that was not recorded', () => {
       model: { version: '1.35', approximate: true },
       caveats: [{ code: 'approximate-version' }],
     });
-  });
-});
-
-describe('a pending pod', () => {
-  test('gets a funnel, and the nearest misses first', async () => {
-    const view = viewOf(
-      node('a'),
-      filler('a', '3900m'),
-      node('b'),
-      filler('b', '2100m'),
-      node('c', taint('gpu')),
-      node('d', taint('gpu')),
-      filler('d', '4'),
-      web(needs('2')),
-    );
-    expect(await explain(view)).toMatchObject({
-      summary: 'No node fits: 2 nodes are ruled out by a lack of CPU and 2 by taints.',
-      message: '0/4 nodes are available: 2 Insufficient cpu, 2 node(s) had untolerated taint(s).',
-      funnel: [
-        { plugin: 'TaintToleration', refused: 2, remaining: 2 },
-        { plugin: 'NodeResourcesFit', refused: 2, remaining: 0, reasons: [{ reason: 'Insufficient cpu', nodes: 2 }] },
-      ],
-      nearestMisses: ['b', 'a', 'c'],
-      remedies: [
-        { message: 'Lower its total CPU request from 2000m to 1900m.', node: 'b', feasibleNodes: 1 },
-        { message: 'Tolerate the taint gpu:NoSchedule.', node: 'c' },
-        { message: 'Add a node like b.' },
-      ],
-    });
-  });
-
-  const zonal = { topologySpreadConstraints: [spread('web', ZONE)] };
-  const repelling = (name) => pod(name, { nodeName: 'a', affinity: hardAntiAffinity(term('web', ZONE)) });
-
-  test.each([
-    [['Uncordon a.'], {}, [node('a', { unschedulable: true, ...taint('node.kubernetes.io/unschedulable') })]],
-    [
-      ['Mend a, so that it loses the taint node.kubernetes.io/disk-pressure.'],
-      {},
-      [node('a', taint('node.kubernetes.io/disk-pressure'))],
-    ],
-    [[], {}, [node('a', taint('node-role.kubernetes.io/control-plane'))]],
-    [['Lower its total memory request from 2Gi to 1907Mi.'], needs('1', '2Gi'), [node('a', { memory: '2G' })]],
-    [['Free 1900m of requested CPU on a.', 'Add a node like a.'], needs('2'), [node('a'), filler('a', '3900m')]],
-    [['Free 1 pod slot on a.', 'Add a node like a.'], {}, [node('a', { pods: '1' }), filler('a', '1')]],
-    [['Drop disk=ssd from its nodeSelector.'], { nodeSelector: { disk: 'ssd' } }, [node('a')]],
-    [['Provide the claim data, bound to a volume that a can mount.'], mounting, [node('a'), node('b')]],
-    [[], mounting, [node('a', { zone: 'east' }), pinnedVolume('data', ZONE, 'west')]],
-    [
-      ['Move shop/x out of east and move shop/y out of east.'],
-      {},
-      [node('a', { zone: 'east' }), repelling('x'), repelling('y')],
-    ],
-    [
-      ['Make its podAntiAffinity on kubernetes.io/hostname preferred instead of required.', 'Add a node like a.'],
-      { affinity: hardAntiAffinity(term('web')) },
-      [node('a'), web({ nodeName: 'a' }, 'first')],
-    ],
-    [
-      [
-        `Set nodeTaintsPolicy: Honor on its spread over ${ZONE}.`,
-        `Raise maxSkew over ${ZONE} from 1 to 2.`,
-        'Tolerate the taint gpu:NoSchedule.',
-      ],
-      zonal,
-      [node('a', { zone: 'east' }), web({ nodeName: 'a' }, 'first'), node('b', { zone: 'west', ...taint('gpu') })],
-    ],
-  ])('is offered %j', async (messages, spec, objects) => {
-    const view = viewOf(objects, web(spec));
-    const { revision } = view;
-    expect((await explain(view)).remedies.map(({ message }) => message)).toEqual(messages);
-    expect(view.revision).toBe(revision);
-  });
-
-  test("is told that its sibling's copy of a rule would still keep it off", async () => {
-    const affinity = hardAntiAffinity(term('web'));
-    const { remedies } = await explain(viewOf(node('a'), web({ nodeName: 'a', affinity }, 'first'), web({ affinity })));
-    expect(remedies.map(({ message }) => message)).toEqual([
-      'Add a node like a.',
-      'Make its podAntiAffinity on kubernetes.io/hostname preferred instead of required, also in the running pods that have the same rule.',
-    ]);
-  });
-
-  test.each([
-    [
-      'It is held by the scheduling gate example.com/quota; once released, it would go to a, the only node.',
-      { schedulingGates: [{ name: 'example.com/quota' }] },
-    ],
-    [
-      `It waits for the scheduler "volcano"; by default-scheduler's rules, it would go to a, the only node.`,
-      { schedulerName: 'volcano' },
-    ],
-    ['No node fits: it cannot mount the claim data, which does not exist.', mounting],
-    [
-      'The scheduler refused it at its last try, but the model finds room: it would go to a, the only node.',
-      { status: { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: '0/0' }] } },
-    ],
-  ])('%s', async (summary, spec) => {
-    expect((await explain(viewOf(node('a'), web(spec)))).summary).toBe(summary);
   });
 });

@@ -27,7 +27,11 @@ export const simulationStepSchema = z.discriminatedUnion('type', [
     .describe('Nodes join, with the DaemonSet pods that they would get.'),
   z.strictObject({ type: z.literal('scale'), workload: target, replicas: countSchema.max(MOST_REPLICAS) }),
   z
-    .strictObject({ type: z.literal('apply'), manifest: z.string().min(1).describe('YAML or JSON documents') })
+    .strictObject({
+      type: z.literal('apply'),
+      manifest: z.string().min(1).describe('YAML or JSON documents'),
+      namespace: name.optional().describe('For objects that name none. The default is `default`.'),
+    })
     .describe('The objects are created or replaced, and changed workloads roll out.'),
   z
     .strictObject({ type: z.literal('patch'), workload: target, patch: document.describe('A strategic merge patch') })

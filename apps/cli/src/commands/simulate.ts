@@ -13,11 +13,13 @@ import { addStepOptions, type GivenStep } from '../step-options';
 
 interface SimulateOptions extends SourceOptions, SchedulerOptions, ServerOptions, OutputOptions {
   readonly matrix?: boolean;
+  readonly namespace?: string;
 }
 
 export function simulateCommand(): Command {
   const command = new Command('simulate').description('say what would happen after the steps given, in their order');
   const steps = addStepOptions(command);
+  command.option('-n, --namespace <name>', 'for the objects of --apply that name none');
   command.option('--matrix', 'in place of steps: lose each zone and each node, on its own');
   return withServerOptions(withSourceOptions(command))
     .addOption(schedulerConfigOption())
@@ -29,9 +31,12 @@ export function simulateCommand(): Command {
       }
       const remote = await openRemote(command);
       if (options.matrix) printAnswer(options, await matrixOf(options, remote), renderFailureMatrix);
-      else printAnswer(options, await simulationOf(steps, options, remote), renderSimulation);
+      else printAnswer(options, await simulationOf(inNamespace(steps, options), options, remote), renderSimulation);
     });
 }
+
+const inNamespace = (steps: readonly GivenStep[], { namespace }: SimulateOptions) =>
+  steps.map((step) => (step.type === 'apply' ? { ...step, namespace } : step));
 
 async function simulationOf(
   given: readonly GivenStep[],
@@ -44,7 +49,7 @@ async function simulationOf(
   }
   const { readManifests } = await import('@bayplan/sources/files');
   const steps = given.map((step): Step =>
-    step.type === 'apply' ? { type: step.type, objects: readManifests(step.manifest, step.file) } : step,
+    step.type === 'apply' ? { ...step, objects: readManifests(step.manifest, step.file) } : step,
   );
   const scheduler = await loadSchedulerConfig(options);
   return finishWithProgress('Simulating', simulate((await readSource(options)).state, steps, scheduler));

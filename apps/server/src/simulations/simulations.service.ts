@@ -23,7 +23,7 @@ export class SimulationsService {
   ): Promise<Simulation> {
     return this.slots.run(async () => {
       const read = steps.map((step) =>
-        step.type === 'apply' ? { type: step.type, objects: readManifests(step.manifest) } : step,
+        step.type === 'apply' ? { ...step, objects: readManifests(step.manifest) } : step,
       );
       const { view } = await this.moments.open(cluster, at, signal);
       return runInSlices(simulate(view.fork(), read, this.settings.scheduler), signal);

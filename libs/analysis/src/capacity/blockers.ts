@@ -9,8 +9,7 @@ import {
   type PodRecord,
 } from '@bayplan/cluster';
 import { profileNamed, type SchedulerConfig } from '@bayplan/scheduler';
-import { describeRefusal, evictionOf } from '../disruption';
-import { belongsToNode } from './node-packing';
+import { belongsToNode, describeRefusal, evictionOf } from '../disruption';
 
 /** Something that keeps a node from being emptied. */
 export interface Blocker {

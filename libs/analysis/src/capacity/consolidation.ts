@@ -13,6 +13,7 @@ import {
   type Work,
 } from '@bayplan/cluster';
 import { DEFAULT_SCHEDULER_CONFIG, place, type SchedulerConfig } from '@bayplan/scheduler';
+import { CONTROL_PLANE_KEYS } from '../disruption';
 import { blocker, budgetBlocker, standingBlockers, type Blocker } from './blockers';
 import { emptyNode, podsToMove, type Move } from './empty-node';
 import { lowerBound, type LowerBound } from './lower-bound';
@@ -26,7 +27,6 @@ const MOST_PLACEMENTS = 5000;
 const MOST_FAVOURED = 32;
 const MOST_PENDING_PODS = 500;
 const MOST_KEPT_ALIVE = 200;
-const CONTROL_PLANE_LABELS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
 
 interface Candidate {
   node: string;
@@ -157,7 +157,7 @@ export function* consolidate(
   const nodes = schedulableNodes(view);
   const standings: Standing[] = [];
   for (const node of nodes) {
-    const isCandidate = !CONTROL_PLANE_LABELS.some((key) => key in node.labels) && (!pool || poolOf(node) === pool);
+    const isCandidate = !CONTROL_PLANE_KEYS.some((key) => key in node.labels) && (!pool || poolOf(node) === pool);
     const blockers = [...standingBlockers(view, node, config), ...[heldByPending.get(node.name) ?? []].flat()];
     standings.push({ node, fullness: fullnessOf(view, node), isCandidate, blockers });
     yield;

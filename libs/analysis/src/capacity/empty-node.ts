@@ -13,9 +13,8 @@ import {
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { fitOf, type Fit, type SchedulerConfig } from '@bayplan/scheduler';
-import { replacementFor } from '../disruption';
+import { belongsToNode, replacementFor } from '../disruption';
 import { blocker, budgetBlocker, type Blocker } from './blockers';
-import { belongsToNode } from './node-packing';
 
 export interface Move {
   pod: string;

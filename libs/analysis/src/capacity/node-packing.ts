@@ -1,6 +1,5 @@
 import {
   addInto,
-  isDaemonPod,
   memoise,
   podRequests,
   poolOf,
@@ -8,10 +7,10 @@ import {
   zoneOf,
   type NodeLoad,
   type NodeRecord,
-  type PodRecord,
   type ResourceList,
   type Resources,
 } from '@bayplan/cluster';
+import { belongsToNode } from '../disruption';
 import { amountsFrom, type Amounts, type AmountsByResource } from './amounts';
 
 /** What every pod needs, so that running out of one strands everything else. */
@@ -29,9 +28,6 @@ export interface NodePacking extends AmountsByResource {
   taints: string[];
   exhausted: Essential[];
 }
-
-/** It comes and goes with its node, so it is overhead and never has to move. */
-export const belongsToNode = (pod: PodRecord): boolean => isDaemonPod(pod) || pod.mirror === true;
 
 export const isSchedulable = (node: NodeRecord): boolean => node.ready && !node.cordoned;
 

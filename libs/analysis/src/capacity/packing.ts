@@ -11,8 +11,9 @@ import {
   type UsageSample,
   type Work,
 } from '@bayplan/cluster';
+import { belongsToNode } from '../disruption';
 import { sumAmounts, type AmountsByResource } from './amounts';
-import { belongsToNode, packNode, type NodePacking } from './node-packing';
+import { packNode, type NodePacking } from './node-packing';
 
 interface Room extends Resources {
   node: string;

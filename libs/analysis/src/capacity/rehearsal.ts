@@ -1,11 +1,10 @@
 import type { ClusterView, NodeRecord, Work } from '@bayplan/cluster';
 import type { SchedulerConfig } from '@bayplan/scheduler';
+import { cordoned } from '../disruption';
 import { bestAmong } from './best-among';
 import type { Blocker } from './blockers';
 import { emptyNode, type Move } from './empty-node';
 import { regularNodes } from './packing';
-
-const CORDON = { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' };
 
 /** After this many failed rehearsals the plan is halved each time, so that the search ends soon. */
 const PATIENT_ROUNDS = 3;
@@ -22,7 +21,7 @@ function* rehearse(view: ClusterView, nodes: readonly NodeRecord[], config: Sche
   const state = view.fork();
   const staying = new Set(regularNodes(view).map(({ name }) => name));
   for (const node of nodes) {
-    state.put({ ...node, cordoned: true, taints: [...node.taints, CORDON] });
+    state.put(cordoned(node));
     staying.delete(node.name);
     yield;
   }

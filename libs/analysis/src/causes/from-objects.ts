@@ -23,9 +23,9 @@ export function* deduceBinding(
   scheduler?: SchedulerConfig,
 ): Work<Obstacle[]> {
   const boundAt = pod.scheduledAt ?? pod.createdAt;
-  // A pod may have waited long between its creation and its binding.
-  const inferred = pod.scheduledAt === undefined;
   const isLater = (time: number | undefined) => time !== undefined && boundAt !== undefined && time > boundAt;
+  // A pod may have waited long for its binding. And where its own node has registered again since, so may the others.
+  const inferred = pod.scheduledAt === undefined || isLater(view.node(pod.node ?? '')?.createdAt);
   const fit = fitOf(view, asFirstMet(view, pod), scheduler);
   const obstacles: Obstacle[] = [];
   for (const [i, { name: node, createdAt, readyChangedAt }] of alternatives.entries()) {

@@ -1,5 +1,6 @@
 import { formatAmount, objectKey } from '@bayplan/cluster';
 import { formatTaint, resourceNoun, type Refusal } from '@bayplan/scheduler';
+import { CORDON_TAINT } from '../disruption';
 import type { CauseCode } from '../findings';
 import type { Obstacle } from './reason';
 
@@ -33,8 +34,7 @@ export function obstacleOf(node: string, refusal: Refusal, tense: Tense): Obstac
     case 'cordoned':
       return obstacle('other-nodes-unavailable', 'be', 'cordoned');
     case 'taint':
-      if (refusal.taint.key === 'node.kubernetes.io/unschedulable')
-        return obstacle('other-nodes-unavailable', 'be', 'cordoned');
+      if (refusal.taint.key === CORDON_TAINT) return obstacle('other-nodes-unavailable', 'be', 'cordoned');
       if (/^node\.kubernetes\.io\/(not-ready|unreachable)$/.test(refusal.taint.key)) {
         return obstacle('other-nodes-unavailable', 'be', 'not Ready');
       }

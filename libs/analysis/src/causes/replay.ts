@@ -1,5 +1,4 @@
 import {
-  ANNOTATIONS,
   counted,
   groupBy,
   isActive,
@@ -16,6 +15,7 @@ import {
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { fitOf, schedule, type Decision, type NodeVerdict, type SchedulerConfig } from '@bayplan/scheduler';
+import { claimMadeFor } from '../explain';
 import type { PlacementRule } from '../findings/placement-rules';
 import type { Obstacle } from './reason';
 import { inAnyNumber, obstacleOf, predicateOf } from './refusals';
@@ -39,17 +39,11 @@ const NODES_PER_STEP = 256;
 
 /** A volume that was provisioned for this pod followed it to its node, though it was there before the binding was. */
 export function asFirstMet(view: ClusterView, pod: PodRecord): PodRecord {
-  const followedPod = (name: string) => {
-    const claim = view.get('PersistentVolumeClaim', pod.namespace, name);
-    if (!claim || labelOf(claim.annotations, ANNOTATIONS.selectedNode) === undefined) return false;
-    const madeAt = view.get('PersistentVolume', '', claim.volumeName ?? '')?.createdAt ?? Infinity;
-    return madeAt >= (pod.createdAt ?? Infinity);
-  };
   const { claims, ephemeralVolumes } = pod.spec;
   if (!claims && !ephemeralVolumes) return unbound(pod);
   const spec = share({
     ...pod.spec,
-    claims: claims?.filter((name) => !followedPod(name)),
+    claims: claims?.filter((name) => !claimMadeFor(view, pod, name)),
     ephemeralVolumes: undefined,
   });
   return { ...unbound(pod), spec };

@@ -18,8 +18,10 @@ import {
 const POD_NAME_LABEL = 'statefulset.kubernetes.io/pod-name';
 const POD_INDEX_LABEL = 'apps.kubernetes.io/pod-index';
 
-/** DaemonSet, static and bare pods go with their node. */
-export const isReplaced = (pod: PodRecord): boolean => pod.owner !== undefined && !pod.mirror && !isDaemonPod(pod);
+/** It comes and goes with its node, so it is overhead and never has to move. */
+export const belongsToNode = (pod: PodRecord): boolean => isDaemonPod(pod) || pod.mirror === true;
+
+export const isReplaced = (pod: PodRecord): boolean => pod.owner !== undefined && !belongsToNode(pod);
 
 export const isStatefulPod = (pod: PodRecord): boolean => pod.owner?.kind === 'StatefulSet';
 

@@ -1,10 +1,13 @@
 import {
   formatAmount,
+  meetsRequirements,
   memoise,
   objectKey,
+  requestedBy,
   sameContent,
   type ClusterState,
   type NodeRecord,
+  type NodeSelectorTerm,
   type PodAffinityTerm,
   type PodRecord,
   type PodSpec,
@@ -12,8 +15,9 @@ import {
   type Taint,
 } from '@bayplan/cluster';
 import { formatTaint, resourceNoun, type Refusal } from '@bayplan/scheduler';
-import { isControlPlaneTaint } from './funnel';
-import { CORDON_TAINT } from './phrases';
+import { belongsToNode, purposeOf, uncordoned } from '../disruption';
+import { isOutOfReach, PLATFORM_LABEL } from './nearness';
+import type { Scene } from './scene';
 
 /** One thing that a person could change, in the pod or in the cluster. */
 export interface Edit {
@@ -21,34 +25,24 @@ export interface Edit {
   readonly text: string;
   /** How much it disturbs, from 1 up. */
   readonly cost: number;
-  readonly movesPod?: true;
   readonly spec?: (spec: PodSpec) => PodSpec;
   readonly cluster?: (state: ClusterState) => void;
 }
 
 const MEBIBYTE = 2 ** 20;
-/** Kubernetes sets these itself, for a node that is unwell or not yet set up. Tolerating one mends nothing. */
-const CONDITION_TAINT = /^node\.(cloudprovider\.)?kubernetes\.io\//;
 
 const onNode = (name: string, change: (node: NodeRecord) => Partial<NodeRecord>) => (state: ClusterState) => {
   const node = state.node(name);
   if (node) state.put({ ...node, ...change(node) });
 };
 
-const withoutTaint = ({ taints }: NodeRecord, key: string) => taints.filter((taint) => taint.key !== key);
+const moveAway = (other: PodRecord, text: string): Edit | undefined =>
+  belongsToNode(other) ? undefined : { text, cost: 3, cluster: (state) => state.remove(other) };
 
-const moveAway = (other: PodRecord, text: string): Edit => ({
-  text,
-  cost: 3,
-  movesPod: true,
-  cluster: (state) => state.remove(other),
-});
-
-function forTaint(taint: Taint, node: string): Edit | undefined {
+function forTaint(taint: Taint, node: string): Edit {
   const { key, value, effect } = taint;
-  if (isControlPlaneTaint(taint)) return undefined;
-  if (CONDITION_TAINT.test(key)) {
-    const cluster = onNode(node, (record) => ({ taints: withoutTaint(record, key) }));
+  if (purposeOf(taint) === 'unwell') {
+    const cluster = onNode(node, ({ taints }) => ({ taints: taints.filter((other) => other.key !== key) }));
     return { text: `mend ${node}, so that it loses the taint ${key}`, cost: 3, cluster };
   }
   return {
@@ -58,7 +52,7 @@ function forTaint(taint: Taint, node: string): Edit | undefined {
   };
 }
 
-function forShortage(refusal: Refusal & { kind: 'resource' }, node: string, pod: PodRecord): Edit | undefined {
+function forShortage(refusal: Refusal & { kind: 'resource' }, node: string, { view, pod }: Scene): Edit | undefined {
   const { resource, asked, requested, allocatable } = refusal;
   const inBytes = resource === 'memory' || resource === 'ephemeral-storage';
   const unit = inBytes ? MEBIBYTE : 1;
@@ -74,7 +68,8 @@ function forShortage(refusal: Refusal & { kind: 'resource' }, node: string, pod:
           spec: (spec) => ({ ...spec, podRequests: { ...spec.podRequests, [resource]: room } }),
         }
       : undefined;
-  if (asked > allocatable || (lower && room >= asked / 2)) return lower;
+  const fixed = requestedBy(view.load(node).pods.filter(belongsToNode), resource);
+  if (asked > allocatable - fixed || (lower && room >= asked / 2)) return lower;
   const lacking = Math.ceil((asked + requested - allocatable) / unit) * unit;
   const what = resource === 'pods' ? `pod slot${lacking === 1 ? '' : 's'}` : `of requested ${resourceNoun(resource)}`;
   return {
@@ -127,17 +122,26 @@ function forAntiAffinity(term: PodAffinityTerm, other: PodRecord): Edit {
   };
 }
 
+const isOfAnotherPlatform = (node: NodeRecord | undefined, terms: readonly NodeSelectorTerm[]) =>
+  terms.every(
+    ({ matchExpressions = [] }) =>
+      !meetsRequirements(
+        node?.labels ?? {},
+        matchExpressions.filter(({ key }) => PLATFORM_LABEL.test(key)),
+      ),
+  );
+
 /** The least that lifts one refusal. Undefined where nothing reasonable does, as a volume cannot change its zone. */
-export function editFor(refusal: Refusal, node: string, pod: PodRecord): Edit | undefined {
+export function editFor(refusal: Refusal, node: string, scene: Scene): Edit | undefined {
+  const { pod } = scene;
+  if (isOutOfReach(refusal)) return undefined;
   switch (refusal.kind) {
-    case 'cordoned': {
-      const cluster = onNode(node, (record) => ({ cordoned: false, taints: withoutTaint(record, CORDON_TAINT) }));
-      return { text: `uncordon ${node}`, cost: 1, cluster };
-    }
+    case 'cordoned':
+      return { text: `uncordon ${node}`, cost: 1, cluster: onNode(node, uncordoned) };
     case 'taint':
       return forTaint(refusal.taint, node);
     case 'resource':
-      return forShortage(refusal, node, pod);
+      return forShortage(refusal, node, scene);
     case 'node-selector':
       return {
         text: `drop ${refusal.key}=${refusal.wanted} from its nodeSelector`,
@@ -150,7 +154,7 @@ export function editFor(refusal: Refusal, node: string, pod: PodRecord): Edit | 
         }),
       };
     case 'node-affinity':
-      if (refusal.enforced || pod.owner?.kind === 'DaemonSet') return undefined;
+      if (isOfAnotherPlatform(scene.view.node(node), refusal.terms)) return undefined;
       return {
         text: 'make its node affinity preferred instead of required',
         cost: 3,

@@ -2,6 +2,7 @@ import {
   counted,
   formatTime,
   isFinished,
+  isForFargate,
   listed,
   NotFoundError,
   objectKey,
@@ -16,7 +17,8 @@ import {
 import { describeRefusal, type SchedulerConfig } from '@bayplan/scheduler';
 import { agreementOn } from './agreement';
 import type { Caveat, ExplainedNode, Explanation, Headline } from './explanation';
-import { byNearness, funnelOf } from './funnel';
+import { funnelOf } from './funnel';
+import { byNearness } from './nearness';
 import { obstaclesOn } from './phrases';
 import { remediesFor } from './remedies';
 import { asTheSchedulerSawIt, judge, type Scene } from './scene';
@@ -101,7 +103,8 @@ export function* explainNow(view: ClusterView, pod: PodRecord, config: Scheduler
     const { joinedLater, evidence } = yield* proofFromTimestamps(view, pod);
     return { ...explanation, joinedLater: arrivals(joinedLater), evidence: [...evidence] };
   }
-  if (scene.decision.best.length > 0 || status === 'deleted' || isFinished(pod)) return explanation;
+  if (scene.decision.best.length > 0 || status === 'deleted' || isFinished(pod) || isForFargate(pod.spec))
+    return explanation;
   const nearest = yield* byNearness(scene);
   const remedies = yield* remediesFor(scene, nearest);
   return { ...explanation, nearestMisses: nearest.slice(0, MOST_NEAREST_MISSES), remedies };

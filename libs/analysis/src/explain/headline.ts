@@ -1,4 +1,4 @@
-import { counted, listed } from '@bayplan/cluster';
+import { counted, isDaemonPod, listed } from '@bayplan/cluster';
 import {
   describeRefusal,
   profileNamed,
@@ -9,7 +9,8 @@ import {
 } from '@bayplan/scheduler';
 import type { Headline } from './explanation';
 import { funnelOf } from './funnel';
-import { tallyRefusals, whyRefused } from './phrases';
+import { candidatesOf } from './nearness';
+import { obstacleClause, tallyRefusals, whyRefused } from './phrases';
 import type { Scene } from './scene';
 
 /** Whether the decision happened, or is what the model would decide now. */
@@ -34,7 +35,7 @@ const WORDS = {
 function affinityName({ pod }: Scene): string {
   const prefers = (kind: 'podAffinity' | 'podAntiAffinity') =>
     pod.spec.affinity?.[kind]?.preferredDuringSchedulingIgnoredDuringExecution !== undefined;
-  if (prefers('podAffinity')) return 'pod affinity';
+  if (prefers('podAffinity')) return prefers('podAntiAffinity') ? 'pod affinity and anti-affinity' : 'pod affinity';
   return prefers('podAntiAffinity') ? 'anti-affinity' : "other pods' affinity";
 }
 
@@ -100,6 +101,11 @@ export function nothingFits(scene: Scene): Headline {
     .refusals(first.name)
     .find(({ kind }) => kind === 'claim-unusable' || kind === 'claim-in-use');
   if (unusable) return { summary: `it ${describeRefusal(unusable)}`, decidingPlugin: unusable.plugin };
+  const [own, another] = isDaemonPod(scene.pod) ? candidatesOf(scene) : [];
+  if (own && !another) {
+    const summary = `it is meant for ${own.name}, which ${obstacleClause(decision, own.name)}`;
+    return { summary, decidingPlugin: own.failedPlugin ?? null };
+  }
   const summary = second ? tallyRefusals(decision, false).text : whyRefused(decision, first.name);
   // Earlier filters mostly remove nodes that were never meant for the pod. The last one took those that were.
   return { summary, decidingPlugin: funnelOf(scene).at(-1)?.plugin ?? null };

@@ -7,10 +7,7 @@ import {
   type PluginRefusal,
   type Refusal,
 } from '@bayplan/scheduler';
-
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
-export const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
+import { CORDON_TAINT } from '../disruption';
 
 /** Without what would say the same thing twice: a cordon's own taint, or a pod that repels and is repelled. */
 export function obstaclesOn(decision: Decision, node: string): PluginRefusal[] {
@@ -23,9 +20,11 @@ export function obstaclesOn(decision: Decision, node: string): PluginRefusal[] {
   });
 }
 
-/** "node-b is cordoned, and has no pod slot left". */
-export const whyRefused = (decision: Decision, node: string): string =>
-  `${node} ${obstaclesOn(decision, node).slice(0, 2).map(describeRefusal).join(', and ')}`;
+/** "is cordoned, and has no pod slot left". */
+export const obstacleClause = (decision: Decision, node: string): string =>
+  obstaclesOn(decision, node).slice(0, 2).map(describeRefusal).join(', and ');
+
+export const whyRefused = (decision: Decision, node: string): string => `${node} ${obstacleClause(decision, node)}`;
 
 const OBSTACLES: Readonly<Record<Exclude<Refusal['kind'], 'resource'>, string>> = {
   cordoned: 'a cordon',

@@ -9,9 +9,10 @@ import {
   type Work,
 } from '@bayplan/cluster';
 import { fitOf, type Refusal } from '@bayplan/scheduler';
+import { capitalised } from '../findings/phrases';
 import { editFor, onConstraint, type Edit } from './edits';
 import type { Remedy } from './explanation';
-import { capitalised, obstaclesOn } from './phrases';
+import { obstaclesOn } from './phrases';
 import type { Scene } from './scene';
 
 const MOST_REMEDIES = 3;
@@ -60,14 +61,14 @@ function isDueToPods(refusal: Refusal): boolean {
 
 /** Nodes that are blocked in the same way would give the same advice, so only the nearest of each sort is planned for. */
 function* plansFor(scene: Scene, nearestFirst: readonly string[]): Work<Plan[]> {
-  const { view, pod, decision } = scene;
+  const { view, decision } = scene;
   const plans = new Map<string, Plan>();
   const offer = (sort: string, node: string, edits: readonly Edit[]) =>
     plans.has(sort) || plans.set(sort, { node, edits });
   for (const name of nearestFirst) {
     yield;
     const obstacles = obstaclesOn(decision, name);
-    const edits = obstacles.map((refusal) => editFor(refusal, name, pod));
+    const edits = obstacles.map((refusal) => editFor(refusal, name, scene));
     const sort = obstacles.map((refusal) => (refusal.kind === 'taint' ? refusal.taint.key : refusal.reason)).join();
     if (edits.length <= MOST_EDITS && edits.every((edit) => edit !== undefined)) offer(sort, name, edits);
 
@@ -84,7 +85,7 @@ function* plansFor(scene: Scene, nearestFirst: readonly string[]): Work<Plan[]> 
   return [...plans.values()];
 }
 
-/** A refusal names one pod in the way, and another may stand behind it. */
+/** A refusal names one pod in the way, or one claim, and another may stand behind it. */
 function* completed(scene: Scene, { node, edits }: Plan): Work<Remedy | undefined> {
   yield;
   const fit = tryOut(scene, edits);
@@ -95,12 +96,8 @@ function* completed(scene: Scene, { node, edits }: Plan): Work<Remedy | undefine
     return { message, node: feasible.includes(node) ? node : first, feasibleNodes: feasible.length };
   }
   const [next] = fit.refusals(node);
-  const isAnotherPod = next?.kind === 'existing-anti-affinity' || next?.kind === 'host-port';
-  const edit =
-    isAnotherPod &&
-    edits.some(({ movesPod }) => movesPod) &&
-    edits.length < MOST_EDITS &&
-    editFor(next, node, scene.pod);
+  const isAnother = next && ['existing-anti-affinity', 'host-port', 'claim-unusable'].includes(next.kind);
+  const edit = isAnother && node !== NEW_NODE && edits.length < MOST_EDITS && editFor(next, node, scene);
   return edit ? yield* completed(scene, { node, edits: [...edits, edit] }) : undefined;
 }
 

@@ -1,4 +1,13 @@
-import { ANNOTATIONS, claimsOf, labelOf, unbound, type ClusterView, type PodRecord, type Work } from '@bayplan/cluster';
+import {
+  ANNOTATIONS,
+  claimsOf,
+  labelOf,
+  unbound,
+  type ClaimRecord,
+  type ClusterView,
+  type PodRecord,
+  type Work,
+} from '@bayplan/cluster';
 import { schedule, type Decision, type SchedulerConfig } from '@bayplan/scheduler';
 
 /** A pod, a cluster, and what the model makes of them. */
@@ -22,6 +31,16 @@ export function* judge(view: ClusterView, pod: PodRecord, config: SchedulerConfi
   return { view, pod, config, decision: schedule(view, pod, config) };
 }
 
+/** The claim, if its volume was made for this pod's node once that had been chosen. The volume may not be in view yet. */
+export function claimMadeFor(view: ClusterView, pod: PodRecord, name: string): ClaimRecord | undefined {
+  const claim = view.get('PersistentVolumeClaim', pod.namespace, name);
+  if (!claim || pod.node === undefined || labelOf(claim.annotations, ANNOTATIONS.selectedNode) !== pod.node)
+    return undefined;
+  const volume = view.get('PersistentVolume', '', claim.volumeName ?? '');
+  if (!volume) return view.info?.unreadKinds.includes('PersistentVolume') ? undefined : claim;
+  return (volume.createdAt ?? -Infinity) >= (pod.createdAt ?? Infinity) ? claim : undefined;
+}
+
 /**
  * Takes the cluster just before a binding, and the pod just after it. The scheduler chooses a node, has volumes made
  * for it, and only then binds, so those volumes are taken away again: they follow from the choice.
@@ -32,12 +51,7 @@ export function asTheSchedulerSawIt(
 ): { view: ClusterView; pod: PodRecord; provisioned: string[] } {
   const waiting = before.get('Pod', bound.namespace, bound.name);
   const pod = waiting?.uid === bound.uid && !waiting.node ? waiting : unbound(bound);
-  const claims = claimsOf(pod).flatMap((name) => {
-    const claim = before.get('PersistentVolumeClaim', pod.namespace, name);
-    if (!claim?.volumeName || labelOf(claim.annotations, ANNOTATIONS.selectedNode) !== bound.node) return [];
-    const madeAt = before.get('PersistentVolume', '', claim.volumeName)?.createdAt;
-    return madeAt !== undefined && madeAt >= (pod.createdAt ?? Infinity) ? [claim] : [];
-  });
+  const claims = claimsOf(pod).flatMap((name) => claimMadeFor(before, bound, name) ?? []);
   if (claims.length === 0) return { view: before, pod, provisioned: [] };
   const view = before.fork();
   for (const claim of claims) view.put({ ...claim, volumeName: undefined, annotations: undefined, phase: 'Pending' });

@@ -1,8 +1,9 @@
 // The sentence on top of an explanation.
 import { counted, isFinished, listed, type PodRecord } from '@bayplan/cluster';
+import { capitalised } from '../findings/phrases';
 import type { Agreement, Explanation, Headline } from './explanation';
 import { nothingFits, verdictOn, whyChosen } from './headline';
-import { capitalised, whyRefused } from './phrases';
+import { whyRefused } from './phrases';
 import type { Scene } from './scene';
 
 const sentence = (lead: string, { summary, decidingPlugin }: Headline): Headline => ({

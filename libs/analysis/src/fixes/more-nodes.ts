@@ -15,8 +15,9 @@ import {
   type PodSpec,
   type Work,
 } from '@bayplan/cluster';
+import { lastingTaints, uncordoned } from '../disruption';
 import { landerFor } from '../rollout';
-import { addNodes, Experiment, lastingTaints, uncordoned } from '../simulation';
+import { addNodes, Experiment } from '../simulation';
 import { kubectl, type FixContext, type Proposal } from './case';
 
 const MOST_PODS = 20;

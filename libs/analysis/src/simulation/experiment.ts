@@ -122,8 +122,14 @@ export class Experiment {
     this.enqueue(replacement);
   }
 
+  /** For a pod that has left the state. One that only an earlier step brought about is no news. */
+  retire(pod: PodRecord, reason: string): void {
+    const { pod: first } = this.record(pod, { outcome: 'removed', reason });
+    if (this.base.get('Pod', first.namespace, first.name)?.uid !== first.uid) this.#fates.delete(pod.uid);
+  }
+
   remove(pod: PodRecord, reason: string): void {
-    this.record(pod, { outcome: 'removed', reason });
+    this.retire(pod, reason);
     this.state.remove(pod);
   }
 

@@ -1,6 +1,5 @@
 export { Experiment, unhealthyPredecessor } from './experiment';
 export { failureMatrix } from './failure-matrix';
 export { simulate, type Step } from './simulate';
-export { addNodes, lastingTaints } from './steps/add-nodes';
-export { uncordoned } from './steps/drain';
+export { addNodes } from './steps/add-nodes';
 export { unreachable } from './steps/lose';

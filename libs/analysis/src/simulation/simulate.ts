@@ -14,7 +14,7 @@ import { landerFor } from '../rollout';
 import { Experiment } from './experiment';
 import { describeExperiment } from './report';
 import { addNodes } from './steps/add-nodes';
-import { applyObjects } from './steps/apply';
+import { applyManifest, type Manifest } from './steps/apply';
 import { drainNodes } from './steps/drain';
 import { loseNodes } from './steps/lose';
 import { patchWorkload } from './steps/patch';
@@ -27,7 +27,7 @@ export type Step =
   | NodeStep
   | { readonly type: 'add-nodes'; readonly like: string; readonly count: number }
   | { readonly type: 'scale'; readonly workload: WorkloadTarget; readonly replicas: number }
-  | { readonly type: 'apply'; readonly objects: readonly Fields[] }
+  | ({ readonly type: 'apply' } & Manifest)
   | { readonly type: 'patch'; readonly workload: WorkloadTarget; readonly patch: Fields };
 
 function nodesOf(view: ClusterView, { type, name }: NodeStep): NodeRecord[] {
@@ -74,7 +74,7 @@ export function* simulate(view: ClusterView, steps: readonly Step[], scheduler: 
     if (step.type === 'add-nodes') yield* addNodes(experiment, requireNode(state, step.like), step.count);
     else if (step.type === 'scale')
       yield* scaleWorkload(experiment, requireTarget(state.workloads(), step.workload), step.replicas);
-    else if (step.type === 'apply') yield* applyObjects(experiment, step.objects);
+    else if (step.type === 'apply') yield* applyManifest(experiment, step);
     else if (step.type === 'patch')
       yield* patchWorkload(experiment, requireTarget(state.workloads(), step.workload), step.patch);
     else {

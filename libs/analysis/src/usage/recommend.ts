@@ -9,6 +9,7 @@ import {
   type PodSpec,
   type WorkloadRef,
 } from '@bayplan/cluster';
+import { autoscalersOf } from '../disruption';
 import { HOUR_MS, type ContainerRollup } from '../rollups';
 import { lastingContainers } from './containers';
 
@@ -43,12 +44,9 @@ export interface Subject {
 const refused = (code: Refusal, reason: string): Recommendation => ({ outcome: 'refused', code, reason });
 
 function refusalOf({ view, workload, spec, container, seen }: Subject, resource: Sized): Recommendation | undefined {
-  const autoscaler = view
-    .list('HorizontalPodAutoscaler', workload.namespace)
-    .filter(({ target }) => target.kind === workload.kind && target.name === workload.name)
-    .find(({ resources }) =>
-      resources.some((metric) => metric.name === resource && (metric.container ?? container.name) === container.name),
-    );
+  const autoscaler = autoscalersOf(view, workload).find(({ resources }) =>
+    resources.some((metric) => metric.name === resource && (metric.container ?? container.name) === container.name),
+  );
   if (autoscaler) {
     return refused(
       'autoscaled',

@@ -4,17 +4,11 @@ import {
   newestRevision,
   type ClusterView,
   type NodeRecord,
-  type Taint,
   type Work,
 } from '@bayplan/cluster';
+import { lastingTaints } from '../../disruption';
 import type { Experiment } from '../experiment';
 import { daemonPod, wantsNode } from './daemon-pods';
-
-/** Taints that tell of one node's condition, and not of its kind. */
-const PASSING_TAINT =
-  /^(node\.kubernetes\.io\/|node\.cloudprovider\.kubernetes\.io\/|karpenter\.sh\/disrupt|(ToBeDeletedBy|DeletionCandidateOf)ClusterAutoscaler$)/;
-
-export const lastingTaints = ({ taints }: NodeRecord): Taint[] => taints.filter(({ key }) => !PASSING_TAINT.test(key));
 
 function twinOf(view: ClusterView, like: NodeRecord, firstNumber: number): NodeRecord {
   let number = firstNumber;
@@ -51,7 +45,7 @@ export function* addNodes(experiment: Experiment, like: NodeRecord, count: numbe
     const runsOnLike = [...state.podsOf(workload)].some(({ node }) => node === like.name);
     for (const node of nodes) {
       if (revision && (template ? wantsNode(template, node) : runsOnLike)) {
-        experiment.enqueue(daemonPod(workload, revision, node.name));
+        experiment.enqueue(daemonPod(state, workload, revision, node.name));
       }
       yield;
     }

@@ -1,13 +1,13 @@
 import {
-  byName,
-  isActive,
   isController,
   isFields,
   listed,
   normalise,
+  objectKey,
   runningOn,
   sameContent,
   share,
+  unbound,
   UserError,
   workloadKey,
   type ClusterRecord,
@@ -15,106 +15,45 @@ import {
   type Fields,
   type PodRecord,
   type PodSpec,
-  type PodTemplate,
   type Work,
-  type WorkloadRef,
 } from '@bayplan/cluster';
-import { isHealthy } from '../../disruption';
-import { nextRevision, restartOf, rollOut, rolloutOf, USUAL_ORDERING } from '../../rollout';
+import { describeRefusal, fitOf } from '@bayplan/scheduler';
+import { autoscalersOf } from '../../disruption';
+import { requireNode } from '../../inventory';
 import type { Experiment } from '../experiment';
-import { daemonPod, wantsNode } from './daemon-pods';
-import { resize } from './scale';
+import { changeController } from './change-controller';
+import { NEW_VOLUMES } from './scale';
 
-/** Bounds the work that one step can ask for. */
-const MOST_REPLICAS = 10_000;
-
-type Templated = ControllerRecord & { readonly template: PodTemplate };
-
-const refOf = ({ namespace, kind, name }: ControllerRecord): WorkloadRef => ({ namespace, kind, name });
-
-function applyDaemonSet(experiment: Experiment, set: Templated): void {
-  const { state } = experiment;
-  const workload = refOf(set);
-  const revision = nextRevision(state, workload, set.template);
-  state.put(set);
-  for (const pod of [...state.podsOf(workload)].sort(byName)) experiment.remove(pod, 'The new revision replaces it.');
-  for (const node of state.nodes()) {
-    if (wantsNode(set.template, node)) experiment.enqueue(daemonPod(workload, revision, node.name));
-  }
+export interface Manifest {
+  readonly objects: readonly Fields[];
+  /** For the objects that name none. */
+  readonly namespace?: string;
 }
 
-/** Why a changed template would not reach the pods by itself. */
-function whyNoRollout({ kind, paused, strategy }: ControllerRecord): string | undefined {
-  if (kind === 'CronJob') return 'a CronJob has no pods until its next run';
-  if (paused) return 'it is paused';
-  if (strategy?.type === 'OnDelete') return 'its update strategy is OnDelete';
-  return strategy ? undefined : `a ${kind} does not replace its pods`;
+interface Given {
+  readonly record: ClusterRecord;
+  readonly raw: Fields;
 }
 
-function* roll(experiment: Experiment, changed: Templated): Work<void> {
-  const { state } = experiment;
-  const workload = refOf(changed);
-  const before = [...state.podsOf(workload)].filter(isActive);
-  const rollout = rolloutOf(state, changed);
-  const { finished, mayStall, fewestReady, pending } = yield* rollOut(state, rollout, experiment.land, USUAL_ORDERING);
-  const impact = experiment.impactOn(workload);
-  impact.rolloutHangs = !finished;
-  if (finished && mayStall) {
-    experiment.notes.add(
-      `The old pods' anti-affinity keeps new pods of ${workload.name} out, and they may stay Pending for minutes after the old ones have gone.`,
-    );
-  }
-  impact.fewestReplicas = Math.min(impact.fewestReplicas, fewestReady);
-  const after = new Map([...state.podsOf(workload)].filter(isActive).map((pod) => [pod.uid, pod]));
-  for (const pod of before) {
-    const now = after.get(pod.uid);
-    if (!now) experiment.record(pod, { outcome: 'removed', reason: 'The new revision replaces it.' });
-    if (pod.node !== undefined) after.delete(pod.uid);
-  }
-  for (const pod of after.values()) {
-    if (isHealthy(state, pod)) experiment.record({ ...pod, node: undefined }, { outcome: 'placed', to: pod.node });
-  }
-  for (const pod of pending) experiment.enqueue(pod);
+/** The kubelet checks only these of a pod that no scheduler placed. */
+const KUBELET_FILTERS = ['NodeAffinity', 'NodePorts', 'NodeResourcesFit'];
+
+const partOf = (raw: Fields, field: string): Fields => (isFields(raw[field]) ? raw[field] : {});
+
+/** A custom resource may share a built-in kind's name, so it goes by its group too. */
+function kindOf({ kind, apiVersion }: Fields): string {
+  const [group = '', version] = String(apiVersion).split('/');
+  return version && group.includes('.') && !group.endsWith('.k8s.io') ? `${String(kind)}.${group}` : String(kind);
 }
 
-export function* changeController(experiment: Experiment, changed: ControllerRecord): Work<void> {
-  const { state, notes } = experiment;
-  const { template, replicas = 0 } = changed;
-  const workload = refOf(changed);
-  const key = workloadKey(workload);
-  const old = state.get(changed.kind, changed.namespace, changed.name);
-  if (!template?.spec.containers.length) throw new UserError(`${key} has no pod template with a container.`);
-  if (replicas < 0 || replicas > MOST_REPLICAS) {
-    throw new UserError(`${key} asks for ${replicas} replicas; from 0 to ${MOST_REPLICAS} can be simulated.`);
-  }
-  const isSame = sameContent(old?.template, template);
-  const obstacle = old || changed.kind === 'CronJob' ? whyNoRollout(changed) : undefined;
-  if (isSame)
-    notes.add(
-      `Nothing that placement depends on changes in the pod template of ${key}, so no new rollout is simulated.`,
-    );
-  else if (obstacle) notes.add(`The new pod template of ${key} reaches no running pod: ${obstacle}.`);
-
-  if (changed.kind === 'DaemonSet' && !isSame && !obstacle) return applyDaemonSet(experiment, { ...changed, template });
-  if (changed.kind === 'DaemonSet' || changed.kind === 'CronJob') return void state.put(changed);
-  if (!old) {
-    restartOf(state, workload, template, changed);
-    if (changed.kind === 'Job' && changed.paused) return;
-    return yield* resize(experiment, workload, replicas);
-  }
-  // A Deployment scales before it rolls, and only the rollout makes pods of the new revision.
-  if (replicas < (old.replicas ?? 0) || isSame || obstacle) yield* resize(experiment, workload, replicas);
-  if (obstacle) return void state.put(changed);
-  yield* experiment.settle();
-  yield* roll(experiment, { ...changed, template });
-}
-
-function recordsOf(objects: readonly Fields[], notes: Set<string>): { record: ClusterRecord; raw: Fields }[] {
+function recordsOf({ objects, namespace }: Manifest, notes: Set<string>): Given[] {
   const ignored = new Set<string>();
-  const records = objects.flatMap((raw) => {
-    const result = normalise(String(raw['kind']), raw);
+  const records = objects.flatMap((written) => {
+    const metadata = partOf(written, 'metadata');
+    const raw = { ...written, metadata: { ...metadata, namespace: metadata['namespace'] || namespace } };
+    const result = normalise(kindOf(raw), raw);
     if (result.outcome === 'odd') throw new UserError(`The manifest cannot be applied: ${result.problem}.`);
-    if (result.outcome !== 'record') ignored.add(String(raw['kind']));
+    if (result.outcome !== 'record') ignored.add(kindOf(raw));
     return result.outcome === 'record' ? [{ record: result.record, raw }] : [];
   });
   if (records.length === 0)
@@ -124,52 +63,88 @@ function recordsOf(objects: readonly Fields[], notes: Set<string>): { record: Cl
 }
 
 function applyPod(experiment: Experiment, pod: PodRecord): void {
-  if (experiment.state.get('Pod', pod.namespace, pod.name)) {
-    throw new UserError(`The pod ${pod.namespace}/${pod.name} exists, and a pod's placement cannot be changed.`);
+  const { state } = experiment;
+  if (state.get('Pod', pod.namespace, pod.name)) {
+    throw new UserError(`The pod ${objectKey(pod)} exists, and a pod's placement cannot be changed.`);
   }
-  if (pod.node === undefined) return experiment.enqueue(pod);
-  experiment.record(
-    { ...pod, node: undefined },
-    { outcome: 'placed', to: pod.node, reason: 'Its manifest names the node.' },
-  );
-  experiment.state.put(runningOn(pod, pod.node));
+  if (pod.node === undefined) return experiment.enqueue(unbound(pod));
+  const { name } = requireNode(state, pod.node);
+  const refusal = fitOf(state, unbound(pod))
+    .refusals(name)
+    .find(({ plugin }) => KUBELET_FILTERS.includes(plugin));
+  if (refusal) {
+    const reason = `The kubelet refuses it: ${name} ${describeRefusal(refusal)}.`;
+    return void experiment.record(unbound(pod), { outcome: 'stranded', reason });
+  }
+  experiment.record(unbound(pod), { outcome: 'placed', to: name, reason: 'Its manifest names the node.' });
+  state.put(runningOn(pod, name));
 }
 
-/** Creates or replaces each object. A workload that gives no count of replicas keeps the one it has. */
-export function* applyObjects(experiment: Experiment, objects: readonly Fields[]): Work<void> {
+/** Where the manifest gives no count, the workload keeps its own, within its autoscaler's bounds. */
+function replicasOf({ state }: Experiment, record: ControllerRecord, spec: Fields): number | undefined {
+  const { kind, namespace, name, replicas } = record;
+  const { completions } = spec;
+  if (replicas === undefined || spec['replicas'] != null) return replicas;
+  const old = state.get(kind, namespace, name);
+  if (kind === 'Job') return !old && typeof completions === 'number' ? Math.min(replicas, completions) : replicas;
+  const kept = old?.replicas ?? replicas;
+  const [autoscaler] = autoscalersOf(state, record);
+  // An autoscaler leaves alone what was scaled to nothing.
+  return autoscaler && kept > 0 ? Math.max(autoscaler.minReplicas, Math.min(autoscaler.maxReplicas, kept)) : kept;
+}
+
+/** Manifests in a repository often leave the namespace to whoever applies them. */
+function noteNamesakes({ state, notes }: Experiment, { kind, name }: ControllerRecord): void {
+  const homes = state.list(kind).flatMap((other) => (other.name === name ? other.namespace : []));
+  if (homes.length === 0) return;
+  notes.add(
+    `The ${kind} ${name} names no namespace, so it is new in default, although ${listed(homes.sort())} ${homes.length === 1 ? 'has' : 'have'} one of that name. Give a namespace to change that one.`,
+  );
+}
+
+function* applyController(experiment: Experiment, record: ControllerRecord, raw: Fields): Work<void> {
+  const old = experiment.state.get(record.kind, record.namespace, record.name);
+  if (!old && !partOf(raw, 'metadata')['namespace']) noteNamesakes(experiment, record);
+  if (old?.strategy && sameContent(old.template, record.template)) {
+    experiment.notes.add(
+      `Nothing that placement depends on changes in the pod template of ${workloadKey(record)}, so no new rollout is simulated.`,
+    );
+  }
+  yield* changeController(experiment, {
+    ...record,
+    uid: old?.uid ?? record.uid,
+    owner: old?.owner,
+    updateRevision: old?.updateRevision,
+    replicas: replicasOf(experiment, record, partOf(raw, 'spec')),
+  });
+}
+
+/** Creates or replaces each object: workloads and pods last, since they depend on the rest. */
+export function* applyManifest(experiment: Experiment, manifest: Manifest): Work<void> {
   const { state, notes } = experiment;
-  const records = recordsOf(objects, notes);
-  const provisioned = new Set<string>();
+  const records = recordsOf(manifest, notes);
+  const newClaims = new Set<string>();
   for (const { record } of records) {
     if (record.kind === 'Pod' || isController(record)) continue;
-    const old = state.get(record.kind, record.namespace, record.name);
     if (record.kind === 'Node')
       throw new UserError(`The manifest has the node ${record.name}; add nodes like an existing one instead.`);
     if (record.kind !== 'PersistentVolumeClaim') state.put(record);
-    else if (!old) provisioned.add(`${record.namespace}/${record.name}`);
+    else if (!state.get(record.kind, record.namespace, record.name)) newClaims.add(objectKey(record));
   }
-  if (provisioned.size > 0)
-    notes.add('Volumes that do not exist yet are taken to be provisioned wherever their pods land.');
+  if (newClaims.size > 0) notes.add(NEW_VOLUMES);
   const withoutNewClaims = (namespace: string, spec: PodSpec): PodSpec => {
-    const claims = spec.claims?.filter((claim) => !provisioned.has(`${namespace}/${claim}`));
+    const claims = spec.claims?.filter((name) => !newClaims.has(objectKey({ namespace, name })));
     return share({ ...spec, claims: claims?.length ? claims : undefined });
   };
   for (const { record, raw } of records) {
     if (record.kind === 'Pod')
       applyPod(experiment, { ...record, spec: withoutNewClaims(record.namespace, record.spec) });
     if (!isController(record)) continue;
-    const old = state.get(record.kind, record.namespace, record.name);
-    const keepsReplicas =
-      old && record.kind !== 'Job' && isFields(raw['spec']) && raw['spec']['replicas'] === undefined;
-    const { template } = record;
-    yield* changeController(experiment, {
-      ...record,
-      uid: old?.uid ?? record.uid,
-      owner: old?.owner,
-      updateRevision: old?.updateRevision,
-      replicas: keepsReplicas ? old.replicas : record.replicas,
-      template: template && { ...template, spec: withoutNewClaims(record.namespace, template.spec) },
-    });
+    const template = record.template && {
+      ...record.template,
+      spec: withoutNewClaims(record.namespace, record.template.spec),
+    };
+    yield* applyController(experiment, { ...record, template }, raw);
   }
   yield* experiment.settle();
 }

@@ -3,6 +3,7 @@ import {
   imaginedPod,
   selectsNode,
   share,
+  type ClusterView,
   type NodeRecord,
   type PodRecord,
   type PodSpec,
@@ -28,15 +29,19 @@ export const wantsNode = ({ spec }: PodTemplate, node: NodeRecord): boolean =>
 
 /** Pinned to its node by name, as the controller makes it. */
 export function daemonPod(
+  view: ClusterView,
   { namespace, kind, name }: WorkloadRef,
   { labels, spec }: PodTemplate,
   node: string,
 ): PodRecord {
   const pin = { nodeSelectorTerms: [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: [node] }] }] };
   const affinity = { ...spec.affinity, nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: pin } };
-  return imaginedPod(namespace, `${name}~${node}`, {
+  let free = `${name}~${node}`;
+  while (view.get('Pod', namespace, free)) free += '~new';
+  const pod = imaginedPod(namespace, free, {
     labels,
     spec: share({ ...tolerant(spec), affinity }),
     owner: { kind, name },
   });
+  return { ...pod, uid: `${pod.uid}/${view.revision}` };
 }

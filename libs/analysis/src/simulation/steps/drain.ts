@@ -1,21 +1,7 @@
-import { byName, isActive, isDaemonPod, type NodeRecord, type PodRecord, type Work } from '@bayplan/cluster';
-import { describeRefusal, evictionOf, isReplaced } from '../../disruption';
+import { byName, isActive, type NodeRecord, type PodRecord, type Work } from '@bayplan/cluster';
+import { belongsToNode, cordoned, describeRefusal, evictionOf, isReplaced } from '../../disruption';
 import type { Experiment } from '../experiment';
 import { whyNotReplaced } from './not-replaced';
-
-const UNSCHEDULABLE = 'node.kubernetes.io/unschedulable';
-
-export const uncordoned = (node: NodeRecord): NodeRecord => ({
-  ...node,
-  cordoned: false,
-  taints: node.taints.filter(({ key }) => key !== UNSCHEDULABLE),
-});
-
-const cordoned = (node: NodeRecord): NodeRecord => ({
-  ...node,
-  cordoned: true,
-  taints: [...uncordoned(node).taints, { key: UNSCHEDULABLE, effect: 'NoSchedule' }],
-});
 
 /** Whether the eviction API lets the pod go. */
 function evict(experiment: Experiment, pod: PodRecord): boolean {
@@ -45,7 +31,7 @@ export function* drainNodes(experiment: Experiment, nodes: readonly NodeRecord[]
   }
   let staying = nodes
     .flatMap(({ name }) => [...state.podsOn(name)])
-    .filter((pod) => isActive(pod) && !pod.mirror && !isDaemonPod(pod))
+    .filter((pod) => isActive(pod) && !belongsToNode(pod))
     .sort(byName);
   if (staying.some((pod) => !pod.owner)) notes.add('kubectl drain needs --force for pods without a controller.');
   if (staying.some(({ spec }) => spec.localStorage)) {

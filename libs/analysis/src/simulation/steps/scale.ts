@@ -10,10 +10,11 @@ import {
   type Work,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { freshSpec, ordinalOf } from '../../disruption';
+import { autoscalersOf, freshSpec, ordinalOf } from '../../disruption';
 import { extraPod, ordinalPod, ordinalsOf, removalOrder, type Rollout } from '../../rollout';
 import type { Experiment } from '../experiment';
 
+export const NEW_VOLUMES = 'Volumes that do not exist yet are taken to be provisioned wherever their pods land.';
 const SCALED_DOWN = 'The workload is scaled down.';
 
 function* scaleStatefulSet(
@@ -28,9 +29,7 @@ function* scaleStatefulSet(
   for (const pod of [...state.podsOf(workload)].sort(byName)) {
     if (!missing.delete(ordinalOf(pod))) experiment.remove(pod, SCALED_DOWN);
   }
-  if (missing.size > 0 && set.claimTemplates) {
-    experiment.notes.add('Volumes that do not exist yet are taken to be provisioned wherever their pods land.');
-  }
+  if (missing.size > 0 && set.claimTemplates) experiment.notes.add(NEW_VOLUMES);
   for (const ordinal of missing) {
     experiment.enqueue(ordinalPod(state, workload, revision, ordinal));
     yield;
@@ -65,18 +64,17 @@ export function* resize(experiment: Experiment, workload: WorkloadRef, replicas:
   if (own) state.put({ ...own, replicas });
 }
 
+export function noteAutoscaler({ state, notes }: Experiment, workload: WorkloadRef): void {
+  const [autoscaler] = autoscalersOf(state, workload);
+  if (autoscaler)
+    notes.add(`The autoscaler ${autoscaler.name} sets the replicas of ${workload.name}, and may undo the scaling.`);
+}
+
 export function* scaleWorkload(experiment: Experiment, workload: WorkloadRef, replicas: number): Work<void> {
   if (workload.kind === 'DaemonSet' || workload.kind === 'CronJob') {
     throw new UserError(`${workloadKey(workload)} cannot be scaled: a ${workload.kind} has no count of replicas.`);
   }
-  const autoscaler = experiment.state
-    .list('HorizontalPodAutoscaler', workload.namespace)
-    .find(({ target }) => target.kind === workload.kind && target.name === workload.name);
-  if (autoscaler) {
-    experiment.notes.add(
-      `The autoscaler ${autoscaler.name} sets the replicas of ${workload.name}, and may undo the scaling.`,
-    );
-  }
+  noteAutoscaler(experiment, workload);
   yield* resize(experiment, workload, replicas);
   yield* experiment.settle();
 }

@@ -1,0 +1,34 @@
+import type { NodeRecord, Taint } from '@bayplan/cluster';
+
+export const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
+
+export const CONTROL_PLANE_KEYS = ['node-role.kubernetes.io/control-plane', 'node-role.kubernetes.io/master'];
+
+const UNWELL = /^node\.(cloudprovider\.)?kubernetes\.io\/|\/agent-not-ready$|^karpenter\.sh\/unregistered$/;
+const LEAVING = /^karpenter\.sh\/disrupt|^(ToBeDeletedBy|DeletionCandidateOf)ClusterAutoscaler$/;
+
+/**
+ * Why a node has a taint: it is unwell or not yet set up, an autoscaler is removing it, it is kept for the cluster's
+ * own components, or its owner chose to. Only the last is for a workload to tolerate.
+ */
+export function purposeOf({ key }: Taint): 'unwell' | 'leaving' | 'system' | 'chosen' {
+  if (UNWELL.test(key)) return 'unwell';
+  if (LEAVING.test(key)) return 'leaving';
+  return key === 'CriticalAddonsOnly' || CONTROL_PLANE_KEYS.includes(key) ? 'system' : 'chosen';
+}
+
+/** Those that another node of its kind would have too. */
+export const lastingTaints = ({ taints }: NodeRecord): Taint[] =>
+  taints.filter((taint) => purposeOf(taint) === 'system' || purposeOf(taint) === 'chosen');
+
+export const uncordoned = (node: NodeRecord): NodeRecord => ({
+  ...node,
+  cordoned: false,
+  taints: node.taints.filter(({ key }) => key !== CORDON_TAINT),
+});
+
+export const cordoned = (node: NodeRecord): NodeRecord => ({
+  ...node,
+  cordoned: true,
+  taints: [...uncordoned(node).taints, { key: CORDON_TAINT, effect: 'NoSchedule' }],
+});

@@ -1,0 +1,157 @@
+import { describe, expect, test } from 'vitest';
+import {
+  container,
+  hardAntiAffinity,
+  needs,
+  node,
+  ownedBy,
+  pinnedVolume,
+  pod,
+  spread,
+  term,
+  viewOf,
+  ZONE,
+} from '@bayplan/cluster/testing';
+import { explain, filler, mounting, taint, web } from './explaining';
+
+describe('a pending pod', () => {
+  test('gets a funnel, and the nearest misses first', async () => {
+    const view = viewOf(
+      node('a'),
+      filler('a', '3900m'),
+      node('b'),
+      filler('b', '2100m'),
+      node('c', taint('gpu')),
+      node('d', taint('gpu')),
+      filler('d', '4'),
+      web(needs('2')),
+    );
+    expect(await explain(view)).toMatchObject({
+      summary: 'No node fits: 2 nodes are ruled out by a lack of CPU and 2 by taints.',
+      message: '0/4 nodes are available: 2 Insufficient cpu, 2 node(s) had untolerated taint(s).',
+      funnel: [
+        { plugin: 'TaintToleration', refused: 2, remaining: 2 },
+        { plugin: 'NodeResourcesFit', refused: 2, remaining: 0, reasons: [{ reason: 'Insufficient cpu', nodes: 2 }] },
+      ],
+      nearestMisses: ['b', 'a', 'c'],
+      remedies: [
+        { message: 'Lower its total CPU request from 2000m to 1900m.', node: 'b', feasibleNodes: 1 },
+        { message: 'Tolerate the taint gpu:NoSchedule.', node: 'c' },
+        { message: 'Add a node like b.' },
+      ],
+    });
+  });
+
+  const zonal = { topologySpreadConstraints: [spread('web', ZONE)] };
+  const FARGATE = { 'eks.amazonaws.com/compute-type': 'fargate' };
+  const onPort80 = { containers: [container({}, { ports: [{ containerPort: 80, hostPort: 80 }] })] };
+  const ofDaemonSet = ownedBy({ kind: 'DaemonSet', metadata: { name: 'agent' } });
+  const daemon = (spec) => pod('agent', { nodeName: 'a', metadata: ofDaemonSet, ...spec });
+  const requiring = (term) => ({
+    nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [term] } },
+  });
+  const needsArm = requiring({ matchExpressions: [{ key: 'kubernetes.io/arch', operator: 'In', values: ['arm64'] }] });
+  const repelling = (name) => pod(name, { nodeName: 'a', affinity: hardAntiAffinity(term('web', ZONE)) });
+
+  test.each([
+    [['Uncordon a.'], {}, [node('a', { unschedulable: true, ...taint('node.kubernetes.io/unschedulable') })]],
+    [
+      ['Mend a, so that it loses the taint node.kubernetes.io/disk-pressure.'],
+      {},
+      [node('a', taint('node.kubernetes.io/disk-pressure'))],
+    ],
+    [[], {}, [node('a', taint('node-role.kubernetes.io/control-plane'))]],
+    [['Lower its total memory request from 2Gi to 1907Mi.'], needs('1', '2Gi'), [node('a', { memory: '2G' })]],
+    [['Free 1900m of requested CPU on a.', 'Add a node like a.'], needs('2'), [node('a'), filler('a', '3900m')]],
+    [['Free 1 pod slot on a.', 'Add a node like a.'], {}, [node('a', { pods: '1' }), filler('a', '1')]],
+    [['Drop disk=ssd from its nodeSelector.'], { nodeSelector: { disk: 'ssd' } }, [node('a')]],
+    [[], { nodeSelector: { 'kubernetes.io/os': 'linux' } }, [node('a', { labels: { 'kubernetes.io/os': 'windows' } })]],
+    [[], { affinity: needsArm }, [node('a', { labels: { 'kubernetes.io/arch': 'amd64' } })]],
+    [[], {}, [node('a', taint('ToBeDeletedByClusterAutoscaler'))]],
+    [[], {}, [node('a', taint('karpenter.sh/disrupted'))]],
+    [[], {}, [node('a', taint('CriticalAddonsOnly'))]],
+    [
+      ['Mend a, so that it loses the taint node.cilium.io/agent-not-ready.'],
+      {},
+      [node('a', taint('node.cilium.io/agent-not-ready'))],
+    ],
+    [[], {}, [node('a', { labels: FARGATE, ...taint('eks.amazonaws.com/compute-type') })]],
+    [[], { ...needs('8'), schedulerName: 'fargate-scheduler' }, [node('a')]],
+    [[], onPort80, [node('a'), daemon(onPort80)]],
+    [
+      ['Lower its total CPU request from 3900m to 800m.'],
+      needs('3900m'),
+      [node('a'), filler('a', '3'), daemon(needs('200m'))],
+    ],
+    [
+      [
+        'Provide the claim data, bound to a volume that a can mount and provide the claim logs, bound to a volume that a can mount.',
+      ],
+      { volumes: ['data', 'logs'].map((claimName) => ({ name: claimName, persistentVolumeClaim: { claimName } })) },
+      [node('a')],
+    ],
+    [['Provide the claim data, bound to a volume that a can mount.'], mounting, [node('a'), node('b')]],
+    [[], mounting, [node('a', { zone: 'east' }), pinnedVolume('data', ZONE, 'west')]],
+    [
+      ['Move shop/x out of east and move shop/y out of east.'],
+      {},
+      [node('a', { zone: 'east' }), repelling('x'), repelling('y')],
+    ],
+    [
+      ['Make its podAntiAffinity on kubernetes.io/hostname preferred instead of required.', 'Add a node like a.'],
+      { affinity: hardAntiAffinity(term('web')) },
+      [node('a'), web({ nodeName: 'a' }, 'first')],
+    ],
+    [
+      [
+        `Set nodeTaintsPolicy: Honor on its spread over ${ZONE}.`,
+        `Raise maxSkew over ${ZONE} from 1 to 2.`,
+        'Tolerate the taint gpu:NoSchedule.',
+      ],
+      zonal,
+      [node('a', { zone: 'east' }), web({ nodeName: 'a' }, 'first'), node('b', { zone: 'west', ...taint('gpu') })],
+    ],
+  ])('is offered %j', async (messages, spec, objects) => {
+    const view = viewOf(objects, web(spec));
+    const { revision } = view;
+    expect((await explain(view)).remedies.map(({ message }) => message)).toEqual(messages);
+    expect(view.revision).toBe(revision);
+  });
+
+  test('of a DaemonSet is told about its own node alone', async () => {
+    const affinity = requiring({ matchFields: [{ key: 'metadata.name', operator: 'In', values: ['b'] }] });
+    const view = viewOf(node('a'), node('b'), filler('b', '4'), web({ metadata: ofDaemonSet, affinity }));
+    expect(await explain(view)).toMatchObject({
+      summary: 'No node fits: it is meant for b, which has 4000m of 4000m CPU requested, and the pod asks for 100m.',
+      decidingPlugin: 'NodeResourcesFit',
+      nearestMisses: ['b'],
+    });
+  });
+
+  test("is told that its sibling's copy of a rule would still keep it off", async () => {
+    const affinity = hardAntiAffinity(term('web'));
+    const { remedies } = await explain(viewOf(node('a'), web({ nodeName: 'a', affinity }, 'first'), web({ affinity })));
+    expect(remedies.map(({ message }) => message)).toEqual([
+      'Add a node like a.',
+      'Make its podAntiAffinity on kubernetes.io/hostname preferred instead of required, also in the running pods that have the same rule.',
+    ]);
+  });
+
+  test.each([
+    [
+      'It is held by the scheduling gate example.com/quota; once released, it would go to a, the only node.',
+      { schedulingGates: [{ name: 'example.com/quota' }] },
+    ],
+    [
+      `It waits for the scheduler "volcano"; by default-scheduler's rules, it would go to a, the only node.`,
+      { schedulerName: 'volcano' },
+    ],
+    ['No node fits: it cannot mount the claim data, which does not exist.', mounting],
+    [
+      'The scheduler refused it at its last try, but the model finds room: it would go to a, the only node.',
+      { status: { conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: '0/0' }] } },
+    ],
+  ])('%s', async (summary, spec) => {
+    expect((await explain(viewOf(node('a'), web(spec)))).summary).toBe(summary);
+  });
+});
