@@ -21,7 +21,7 @@ const SCENES: { source(): string[]; shots: Shot[] }[] = [
         async prepare(page) {
           await page.getByRole('link', { name: 'Workloads' }).click();
           await page.getByLabel('Filter by name').fill('mailer');
-          await page.getByRole('link', { name: 'mailer', exact: true }).click();
+          await page.getByRole('link', { name: 'shop/mailer', exact: true }).click();
           await page.getByRole('slider', { name: 'Replicas by zone' }).waitFor();
         },
       },
@@ -31,7 +31,7 @@ const SCENES: { source(): string[]; shots: Shot[] }[] = [
         async prepare(page) {
           await page.getByRole('link', { name: 'Workloads' }).click();
           await page.getByLabel('Filter by name').fill('mailer');
-          await page.getByRole('link', { name: 'mailer', exact: true }).click();
+          await page.getByRole('link', { name: 'shop/mailer', exact: true }).click();
           await page.getByRole('table', { name: 'Pods' }).getByRole('link').first().click();
           await page.getByLabel('Filter funnel').waitFor();
         },

@@ -98,6 +98,7 @@ needs('chromium')('capacity in the dashboard', () => {
       await page.getByLabel('Step', { exact: true }).selectOption('apply');
       await page.getByLabel('Manifest').fill(MANIFEST);
       await button('Simulate').click();
+      await expect.poll(() => page.locator(':focus').allInnerTexts()).toEqual(['Add a step']);
       await button('Loses it').click();
       await expect.poll(() => dashboard.query.click).toBeUndefined();
       await page.reload();

@@ -4,6 +4,7 @@ import { BayplanServer, Dashboard, launchChromium, SCREENS, writeSyntheticCluste
 import { needs } from './support/needs';
 
 const FIRST_NODE = 'ip-10-0-0-4.eu-west-1.compute.internal';
+const MIDDLE_NODE = 'ip-10-1-0-98.eu-west-1.compute.internal';
 
 needs('chromium')('the map of a file', () => {
   let server, browser, dashboard, page;
@@ -108,6 +109,18 @@ needs('chromium')('the map of a file', () => {
     const requested = column('CPU req. (%)').map(Number);
     expect(requested).toEqual(requested.toSorted((a, b) => b - a));
     expect(column('CPU used (%)')).toEqual(Array(25).fill(''));
+  });
+
+  it('grows on a wall screen, and still picks the node under the pointer', async () => {
+    await open('/', { viewport: SCREENS.wall });
+    const verdictSize = await page.getByTestId('verdict').evaluate((line) => getComputedStyle(line).fontSize);
+    expect(Number.parseFloat(verdictSize)).toBeGreaterThan(18);
+
+    await dashboard.goto(`/?zoom=300@${MIDDLE_NODE}`);
+    await text(page.getByLabel('Legend')).toContain('Requested');
+    const { width, height } = await page.getByRole('application').boundingBox();
+    await page.getByRole('application').click({ position: { x: width / 2, y: height / 2 + 120 } });
+    await expect.poll(() => dashboard.query.select).toBe(`node:${MIDDLE_NODE}`);
   });
 
   it('fits a phone, and shows hostile text as text', async () => {

@@ -41,6 +41,10 @@ needs('chromium')('the pages of a file with 5,000 nodes', () => {
     await text(page.getByLabel('Nodes by score')).toMatch(new RegExp(`${pod.node}\\s+Its node`));
     expect(await page.locator('main a').count()).toBeLessThan(200);
 
+    await page.getByRole('button', { name: 'Show 100 more' }).first().click();
+    await expect.poll(() => dashboard.query).toEqual({ 'show-scores': '108' });
+    await expect.poll(() => page.getByLabel('Nodes by score').getByRole('listitem').count()).toBe(108);
+
     const last = nodes.findLast(({ feasible }) => feasible);
     await page.getByLabel('Find a node').fill(last.name);
     await expect.poll(() => dashboard.query.node).toBe(last.name);

@@ -54,4 +54,20 @@ needs('chromium')("the demo's day", () => {
     expect(dashboard.query).toEqual({ since: at });
     expect(await dashboard.accessibilityFaults()).toEqual([]);
   });
+
+  it('leads from a link that has outlived the history to the same view of the present', async () => {
+    await dashboard.goto('/clusters/demo/map?at=2020-01-01T00:00:00Z&select=node:edge-a1');
+    await text(page.getByRole('main')).toMatch(/not in the history.*begins at/s);
+    await page.getByRole('button', { name: 'Show the present' }).click();
+    await text(page.getByLabel('Inspector', { exact: true })).toContain('edge-a1');
+  });
+
+  it('keeps in its link how many events are on show', async () => {
+    const events = () => expect.poll(() => page.getByRole('main').locator('time').count());
+    await dashboard.goto('/clusters/demo/alerts?tab=events');
+    await page.getByRole('button', { name: 'Show earlier' }).click();
+    await events().toBe(200);
+    await page.reload();
+    await events().toBe(200);
+  });
 });

@@ -49,6 +49,12 @@ it('opens with a day of history and usage', async () => {
   expect(wasteful.items).toMatchObject([{ namespace: 'shop', name: 'recommendations' }]);
 });
 
+it('has no gap in its trend between that day and the present', async () => {
+  const { points, resolutionSeconds } = await server.get('capacity/series', { period: '6h' });
+  const times = points.map(({ time }) => Date.parse(time) / 1000);
+  expect(new Set(times.slice(1).map((time, i) => time - times[i]))).toEqual(new Set([resolutionSeconds]));
+});
+
 it('keeps changing', async () => {
   const uids = async () => (await server.all('pods')).map(({ uid }) => uid).join();
   const first = await uids();

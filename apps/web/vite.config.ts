@@ -14,12 +14,26 @@ const precompress: Plugin = {
   },
 };
 
+const toRem = (css: string) =>
+  css.replaceAll(/(?<![\w.])\d*\.?\d+px\b/g, (length) => {
+    const pixels = Number.parseFloat(length);
+    return pixels > 1 ? `${pixels / 16}rem` : length;
+  });
+
+/** Styles are written in pixels and shipped in rem, so that all but hairlines grows with the root's font size. */
+const pixelsToRem = {
+  postcssPlugin: 'pixels-to-rem',
+  Declaration: (declaration: { value: string }) => void (declaration.value = toRem(declaration.value)),
+  AtRule: (rule: { params: string }) => void (rule.params = toRem(rule.params)),
+};
+
 export default defineConfig({
   root: import.meta.dirname,
   // Relative to <base>, which the server rewrites when it is served under a sub-path.
   base: './',
   cacheDir: '../../.cache/vite-web',
   plugins: [vue(), precompress],
+  css: { postcss: { plugins: [pixelsToRem] } },
   resolve: { tsconfigPaths: true },
   build: {
     outDir: '../../dist/web',

@@ -6,11 +6,17 @@ export const formatCount = (count: number): string => count.toLocaleString('en-U
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
   `${formatCount(count)} ${count === 1 ? noun : plural}`;
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** For a reason that the server gives as a fragment. */
+export const sentence = (text: string | null): string => (text ? capitalised(text).replace(/(?<![.!?])$/, '.') : '');
+
 export const shareOf = (part: number | null | undefined, whole: number): number | null =>
   part == null || whole <= 0 ? null : part / whole;
 
+/** A little is not none. */
 export const formatPercent = (share: number | null): string =>
-  share === null ? UNKNOWN : `${Math.round(share * 100)}%`;
+  share === null ? UNKNOWN : share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`;
 
 const threeFigures = (amount: number) =>
   amount.toLocaleString('en-US', {
@@ -20,6 +26,7 @@ const threeFigures = (amount: number) =>
 /** "250m", "1.5 cores". */
 export function formatCpu(millis: number | null | undefined): string {
   if (millis == null) return UNKNOWN;
+  if (millis === 0) return '0';
   if (Math.abs(millis) < 1000) return `${Math.round(millis)}m`;
   const cores = threeFigures(millis / 1000);
   return `${cores} ${cores === '1' ? 'core' : 'cores'}`;
@@ -47,6 +54,9 @@ export function formatDuration(ms: number): string {
   const minutes = ms < 10 * HOUR ? whole(MINUTE) % 60 : 0;
   return minutes ? `${whole(HOUR)}h ${minutes}m` : `${whole(HOUR)}h`;
 }
+
+/** For the API and the URL. */
+export const rfc3339 = (time: number): string => new Date(time).toISOString();
 
 const timeFormat = (options: Intl.DateTimeFormatOptions) => {
   const format = new Intl.DateTimeFormat('en-GB', options);

@@ -1,4 +1,5 @@
 import { createRouter, createWebHistory, type RouteRecordRaw, type Router } from 'vue-router';
+import { protectDepartures } from './url/query';
 
 declare module 'vue-router' {
   interface RouteMeta {
@@ -13,7 +14,7 @@ declare module 'vue-router' {
 }
 
 /** Under /clusters/:cluster, in the order of the navigation. */
-export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
+const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
   { path: 'map', name: 'map', component: () => import('./pages/MapPage.vue'), meta: { title: 'Map', navKey: 'm' } },
   {
     path: 'findings',
@@ -98,6 +99,7 @@ export function createDashboardRouter(): Router {
       { path: '/:unknown(.+)', component: NotFoundPage },
     ],
   });
+  protectDepartures(router);
   router.afterEach(({ meta, params }) => {
     document.title = [params['name'] ?? meta.title, params['cluster'], 'Bayplan'].filter(Boolean).join(' · ');
   });

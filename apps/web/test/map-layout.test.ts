@@ -4,9 +4,10 @@ import { Camera } from '../src/map/camera';
 import { METRICS, UNKNOWN_SWATCH } from '../src/map/colouring';
 import { detailOf, podPlaces } from '../src/map/detail';
 import { hitTest, neighbourOf } from '../src/map/hit-test';
-import { cellOf, cellsIn, centreOf, layOut } from '../src/map/layout';
+import { cellOf, cellsIn, centreOf, layOut, overlaps } from '../src/map/layout';
 import { Seating } from '../src/map/seating';
 import { bestFit } from '../src/map/shape';
+import { LEGIBLE_SIGN, signsOf } from '../src/map/signs';
 
 const LAPTOP = { width: 940, height: 560 };
 const SEEDED = { seed: 1, numRuns: 40 };
@@ -83,6 +84,34 @@ describe('the layout', () => {
     const { layout } = cameraOn(cluster(3));
     expect(neighbourOf(layout, cellOf(layout, 'n0'), { x: 1, y: 0 }).node.name).toBe('n1');
     expect(neighbourOf(layout, cellOf(layout, 'n0'), { x: -1, y: 0 })).toBeUndefined();
+  });
+});
+
+describe('signs on small cells', () => {
+  const seating = new Seating().arrange(cluster(600, 1, 1));
+  const cellsAt = (pitch, troubled) =>
+    everyCell(layOut(seating, { columns: [20], startsShelf: [], aspect: 1 }, pitch)).map((cell, index) => ({
+      ...cell,
+      node: { risk: troubled.includes(index) ? 'warning' : null },
+    }));
+
+  it('never overlap', () => {
+    const troubled = fc.uniqueArray(fc.nat(599), { maxLength: 60, size: 'max' });
+    fc.assert(
+      fc.property(fc.integer({ min: 4, max: 16 }), troubled, (pitch, indexes) => {
+        const boxes = signsOf(cellsAt(pitch, indexes)).map(({ cell, size }) => {
+          const { x, y } = centreOf(cell);
+          return { x: x - size / 2, y: y - size / 2, width: size, height: size };
+        });
+        expect(boxes).toHaveLength(indexes.length);
+        expect(boxes.filter((box) => boxes.some((other) => other !== box && overlaps(box, other)))).toEqual([]);
+      }),
+      SEEDED,
+    );
+  });
+
+  it('are enlarged where they stand alone', () => {
+    expect(signsOf(cellsAt(7, [0, 1, 300])).map(({ size }) => size)).toEqual([7, 7, LEGIBLE_SIGN]);
   });
 });
 

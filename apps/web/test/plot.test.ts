@@ -29,3 +29,8 @@ it('stacks what is known, and never draws the unknown as zero', () => {
     [5, 7, null],
   ]);
 });
+
+it('ends a step that is under way at the present', () => {
+  const steps = stepsOf([{ time: new Date(0).toISOString() }], { stepMs: 300_000, present: 40_000 });
+  expect(steps.map(({ time }) => time)).toEqual([0, 40_000]);
+});

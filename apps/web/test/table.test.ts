@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { sortRows, toCsv } from '../src/ui/table';
+import { toCsv } from '../src/ui/csv';
+import { sortRows } from '../src/ui/table';
 
 const columns = [{ key: 'value', label: 'Value', value: (row) => row }];
 
@@ -25,4 +26,10 @@ it('sorts what is unknown last, in either direction', () => {
 
 it('sorts the numbers in names as numbers', () => {
   expect(sortRows(['node-10', 'node-9'], columns, 'value')).toEqual(['node-9', 'node-10']);
+});
+
+it('sorts by rank where the text has another order', () => {
+  const order = ['critical', 'warning', 'info'];
+  const ranked = [{ ...columns[0], rank: (row) => order.indexOf(row) }];
+  expect(sortRows(order.toSorted(), ranked, 'value')).toEqual(order);
 });

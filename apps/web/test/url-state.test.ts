@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { createMemoryHistory, createRouter } from 'vue-router';
 import { clusterUrl } from '../src/data/api';
 import { formatFocus, parseFocus } from '../src/map/map-settings';
-import { instantOf, patchQuery } from '../src/url/query';
+import { instantOf, patchQuery, protectDepartures } from '../src/url/query';
 import { formatSubject, parseSubject } from '../src/url/subject';
 
 it.each([
@@ -35,6 +35,26 @@ it('keeps changes to the query that are made together', async () => {
   patchQuery(router, { group: 'pool' });
   patchQuery(router, { zoom: '' });
   await expect.poll(() => router.currentRoute.value.query).toEqual({ colour: 'risk', group: 'pool' });
+});
+
+it('follows a link whose page is still loading when a late change to the query comes', async () => {
+  let arrive;
+  const loading = new Promise((resolve) => (arrive = resolve));
+  const routes = [
+    { path: '/', component: {} },
+    { path: '/slow', component: () => loading },
+  ];
+  const router = createRouter({ history: createMemoryHistory(), routes });
+  protectDepartures(router);
+  await router.push('/');
+  const departure = router.push('/slow');
+  await new Promise(setImmediate);
+  patchQuery(router, { search: 'web' });
+  arrive({ render: () => null });
+  await departure;
+  expect(router.currentRoute.value.fullPath).toBe('/slow');
+  patchQuery(router, { sort: 'name' });
+  await expect.poll(() => router.currentRoute.value.fullPath).toBe('/slow?sort=name');
 });
 
 it('keeps names as text in the addresses of the API', () => {

@@ -11,7 +11,11 @@ import { findingSubject } from '../url/subject';
 import { HOLD_REASONS } from './alert-state';
 
 /** What happened to one alert, and who was told. */
-const props = defineProps<{ id: string; /** Offer the way to its finding. */ linked: boolean }>();
+const props = defineProps<{
+  id: string;
+  /** Offer the way to its finding. */
+  linked: boolean;
+}>();
 const [cluster, links] = [useCluster(), useLinks()];
 const alert = useApi('alerts/{id}', () => ({ id: props.id, at: undefined }), { topics: ['findings'], pollMs: 5000 });
 

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import type { ReceiverHealth } from '@bayplan/api/alerts';
 import { useCluster } from '../data/cluster';
-import { counted, formatCount, formatInstant } from '../format';
+import { capitalised, counted, formatCount, formatInstant } from '../format';
 import StateMessage from '../ui/StateMessage.vue';
 import UiTag from '../ui/UiTag.vue';
 
@@ -32,7 +32,7 @@ const STATES = {
         <strong class="truncate">{{ name }}</strong>
         <UiTag :tone="STATES[state].tone">{{ STATES[state].label }}</UiTag>
         <span class="push faint small"
-          >{{ type }}, {{ minSeverity }}{{ minSeverity === 'critical' ? ' only' : ' and worse' }}</span
+          >{{ capitalised(type) }}, {{ minSeverity }}{{ minSeverity === 'critical' ? ' only' : ' and worse' }}</span
         >
       </p>
       <p v-if="error">{{ error }}</p>

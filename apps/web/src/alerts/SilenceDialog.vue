@@ -1,11 +1,12 @@
 <script setup lang="ts">
 import type { NewSilence, SilenceMatch } from '@bayplan/api/alerts';
 import type { Finding } from '@bayplan/api/findings';
-import { computed, ref, useTemplateRef } from 'vue';
+import { computed, ref } from 'vue';
 import { clusterUrl, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import { useAction } from '../data/use-action';
 import { DAY, formatInstant, HOUR } from '../format';
+import { optionsOf } from '../ui/choices';
 import UiButton from '../ui/UiButton.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiNote from '../ui/UiNote.vue';
@@ -24,7 +25,6 @@ const DURATIONS = new Map([
 ]);
 
 const cluster = useCluster();
-const form = useTemplateRef('form');
 const [scope, namespace, duration, comment] = [ref(0), ref(''), ref('4h'), ref('')];
 const scopes = computed((): SilenceMatch[] => {
   if (!props.finding) return [namespace.value ? { namespace: namespace.value } : {}];
@@ -32,21 +32,18 @@ const scopes = computed((): SilenceMatch[] => {
   return [{ finding }, ...(workload ? [{ workload }] : []), ...(home ? [{ namespace: home }] : []), { rule }];
 });
 
-// Closed through the browser, so that the focus goes back to the button.
-const close = () => form.value?.closest('dialog')?.close();
-
 const save = useAction(async (match: SilenceMatch | undefined) => {
   if (!match) return;
   const body: NewSilence = { match, duration: duration.value, comment: comment.value };
   await request(clusterUrl(cluster.name, 'silences'), { method: 'POST', body });
   emit('added');
-  close();
+  emit('close');
 });
 </script>
 
 <template>
   <UiDialog label="Silence alerts" @close="emit('close')">
-    <form ref="form" class="stack" @submit.prevent="save.run(scopes[scope])">
+    <form class="stack" @submit.prevent="save.run(scopes[scope])">
       <div>
         <h2>Silence alerts</h2>
         <p class="soft">No receiver is told while it lasts. Findings stay on show.</p>
@@ -65,11 +62,7 @@ const save = useAction(async (match: SilenceMatch | undefined) => {
       <div class="stack">
         <span class="faint small">Until {{ formatInstant(cluster.now + (DURATIONS.get(duration) ?? 0)) }}</span>
         <p>
-          <UiSegmented
-            v-model="duration"
-            label="For how long"
-            :options="[...DURATIONS.keys()].map((value) => ({ value, label: value }))"
-          />
+          <UiSegmented v-model="duration" label="For how long" :options="optionsOf([...DURATIONS.keys()])" />
         </p>
       </div>
       <label class="stack">
@@ -78,7 +71,7 @@ const save = useAction(async (match: SilenceMatch | undefined) => {
       </label>
       <UiNote v-if="save.error" severity="critical" role="alert">{{ save.error }}</UiNote>
       <div class="row">
-        <UiButton class="push" @click="close">Cancel</UiButton>
+        <UiButton class="push" @click="emit('close')">Cancel</UiButton>
         <UiButton type="submit" variant="primary" :disabled="save.busy">Silence for {{ duration }}</UiButton>
       </div>
     </form>

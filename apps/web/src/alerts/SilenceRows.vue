@@ -4,13 +4,19 @@ import { clusterUrl, request } from '../data/api';
 import { useCaller } from '../data/caller';
 import { useCluster } from '../data/cluster';
 import { useAction } from '../data/use-action';
-import { formatInstant } from '../format';
+import { formatDayAndClock, formatDuration } from '../format';
+import SubjectLink from '../ui/SubjectLink.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiTag from '../ui/UiTag.vue';
+import { findingSubject } from '../url/subject';
 import { describeMatch } from './silences';
 
-defineProps<{ silences: readonly Silence[] }>();
+defineProps<{
+  silences: readonly Silence[];
+  /** They all cover the page's own finding. */
+  hideFinding?: boolean;
+}>();
 const emit = defineEmits<{ ended: [] }>();
 const [cluster, caller] = [useCluster(), useCaller()];
 
@@ -29,11 +35,18 @@ const end = useAction(async (id: string) => {
       <div class="wrap">
         <p>
           <UiTag :tone="state === 'active' ? 'accent' : undefined">{{ STATES[state] }}</UiTag>
-          {{ describeMatch(match) }}
+          {{ ' ' }}<template v-if="match.finding && hideFinding">This finding</template
+          ><SubjectLink v-else-if="match.finding" :subject="findingSubject({ id: match.finding })">{{
+            describeMatch(match)
+          }}</SubjectLink>
+          <template v-else>{{ describeMatch(match) }}</template>
         </p>
         <p class="comment soft">{{ comment }}</p>
         <p class="faint small">
-          {{ formatInstant(startsAt) }} to {{ formatInstant(endsAt) }}{{ createdBy ? `, by ${createdBy}` : '' }}
+          {{ formatDayAndClock(startsAt) }} to {{ formatDayAndClock(endsAt) }}{{ createdBy ? `, by ${createdBy}` : ''
+          }}<template v-if="state === 'active'">
+            · {{ formatDuration(Date.parse(endsAt) - cluster.now) }} left</template
+          >
         </p>
       </div>
       <UiButton

@@ -22,9 +22,9 @@ const endedLast = computed(() =>
   </div>
   <ResourceView :resource="list" what="the silences">
     <StateMessage v-if="endedLast.length === 0" state="empty" title="No silences">
-      Silence one finding from its page, or a namespace or the whole cluster from here.
+      A silence keeps alerts from the receivers for a while. Single findings are silenced from their pages.
     </StateMessage>
-    <FirstFew v-else v-slot="{ shown }" :items="endedLast" :count="50">
+    <FirstFew v-else v-slot="{ shown }" name="silences" :items="endedLast" :count="50">
       <div class="card padded stack"><SilenceRows :silences="shown" @ended="list.reload()" /></div>
     </FirstFew>
   </ResourceView>

@@ -1,17 +1,9 @@
-import type { Alert, Hold, Risk } from '@bayplan/api/alerts';
+import type { Alert, Hold } from '@bayplan/api/alerts';
 
 export const HOLD_REASONS: Record<Hold, string> = {
   rollout: 'a rollout is under way',
   'short-of-replicas': 'the workload is short of replicas',
   'nodes-ineligible': 'nodes that it could use are unavailable',
-};
-
-export const RISK_LABELS: Record<Risk, string> = {
-  'single-replica': 'Single replica',
-  node: 'One node',
-  zone: 'One zone',
-  domain: 'One domain',
-  quorum: 'Quorum',
 };
 
 /** The API gives an alert as it is now. Its times say what it was at an earlier instant. */

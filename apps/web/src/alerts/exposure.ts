@@ -1,25 +1,22 @@
 import type { Exposure, Risk, WorkloadExposure } from '@bayplan/api/alerts';
 import { formatDuration, MINUTE } from '../format';
-import { useQuery } from '../url/query';
-import { RISK_LABELS } from './alert-state';
 
-export const PERIODS = ['24h', '7d', '30d'].map((value) => ({ value, label: value }));
-
-export const usePeriod = () =>
-  useQuery(
-    'period',
-    '7d',
-    PERIODS.map(({ value }) => value),
-  );
+export const RISK_PHRASES: Record<Risk, string> = {
+  'single-replica': 'as a single replica',
+  node: 'on one node',
+  zone: 'in one zone',
+  domain: 'in one domain',
+  quorum: 'with its quorum at risk',
+};
 
 export const formatMinutes = (minutes: number): string => formatDuration(minutes * MINUTE);
 
-/** "one node for 3h, single replica for 20m". */
+/** "3h on one node, 20m as a single replica". */
 export const describeRisks = ({ minutesByRisk }: WorkloadExposure): string =>
   (Object.entries(minutesByRisk) as [Risk, number][])
     .filter(([, minutes]) => minutes > 0)
     .sort(([, a], [, b]) => b - a)
-    .map(([risk, minutes]) => `${RISK_LABELS[risk].toLowerCase()} for ${formatMinutes(minutes)}`)
+    .map(([risk, minutes]) => `${formatMinutes(minutes)} ${RISK_PHRASES[risk]}`)
     .join(', ');
 
 export const describeCoverage = ({ observedMinutes, unobservedMinutes }: Exposure): string =>

@@ -3,7 +3,7 @@ import type { Consolidation } from '@bayplan/api/capacity';
 import { computed } from 'vue';
 import { useApi } from '../data/use-api';
 import { counted, formatBytes, formatCount, formatCpu } from '../format';
-import { countColumn, shareColumn, textColumn } from '../ui/columns';
+import { countColumn, linkColumn, shareColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -11,7 +11,6 @@ import type { Column } from '../ui/table';
 import TableCard from '../ui/TableCard.vue';
 import UiButton from '../ui/UiButton.vue';
 import { useLinks } from '../url/links';
-import { useQuery } from '../url/query';
 import { nodeSubject } from '../url/subject';
 import { whatIfLink } from '../what-if/steps';
 
@@ -25,7 +24,6 @@ const plan = useApi('capacity/consolidation', () => ({ pool: props.pool }), {
   topics: ['objects'],
   intervalMs: 60_000,
 });
-const [moveSort, holdSort] = [useQuery('sort-moves'), useQuery('sort-held')];
 
 /** More would make a link longer than proxies allow. */
 const MOST_DRAINS_IN_A_LINK = 50;
@@ -55,7 +53,7 @@ const scarcest = computed(() => {
 const drains = computed(() => (plan.data?.emptied ?? []).map(({ node }) => ({ type: 'drain', name: node }) as const));
 
 const CANDIDATE_COLUMNS: Column<Candidate>[] = [
-  textColumn('node', 'Node', 270, ({ node }) => node),
+  linkColumn('node', 'Node', 270, ({ node }) => nodeSubject(node)),
   shareColumn('fullness', 'Full', 64, ({ fullness }) => fullness),
 ];
 const MOVE_COLUMNS: Column<Move>[] = [
@@ -65,7 +63,7 @@ const MOVE_COLUMNS: Column<Move>[] = [
     ...textColumn('pod', 'Pod to evict', 300, ({ pod }: Move) => pod),
     text: ({ pod }) => pod ?? 'Nothing has to move',
   },
-  textColumn('to', 'Lands on', 270, ({ toNode }) => toNode),
+  linkColumn('to', 'Lands on', 270, ({ toNode }) => (toNode ? nodeSubject(toNode) : undefined)),
 ];
 const HOLD_COLUMNS: Column<Hold>[] = [
   ...CANDIDATE_COLUMNS,
@@ -99,36 +97,24 @@ const HOLD_COLUMNS: Column<Hold>[] = [
       </StateMessage>
       <DataTable
         v-else
-        v-model:sort="moveSort"
+        sort-key="sort-moves"
         label="Consolidation moves"
         noun="step"
         :rows="moves"
         :columns="MOVE_COLUMNS"
         :row-key="({ order }) => `${order}`"
-      >
-        <template #node="{ row }">
-          <RouterLink class="link truncate" :title="row.node" :to="links.page(nodeSubject(row.node))">{{
-            row.node
-          }}</RouterLink>
-        </template>
-      </DataTable>
+      />
     </ResourceView>
   </TableCard>
   <TableCard v-if="holds.length > 0" title="What keeps nearly empty nodes alive">
     <DataTable
-      v-model:sort="holdSort"
+      sort-key="sort-held"
       label="Nodes kept alive"
       noun="reason"
       :rows="holds"
       :columns="HOLD_COLUMNS"
       :row-key="({ node, pod, message }) => `${node} ${pod} ${message}`"
-    >
-      <template #node="{ row }">
-        <RouterLink class="link truncate" :title="row.node" :to="links.page(nodeSubject(row.node))">{{
-          row.node
-        }}</RouterLink>
-      </template>
-    </DataTable>
+    />
   </TableCard>
 </template>
 

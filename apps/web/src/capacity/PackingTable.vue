@@ -30,7 +30,7 @@ const GROUPINGS = [
 const RUN_OUT = { cpu: 'CPU', memory: 'memory', pods: 'pod slots' };
 
 const [route, links] = [useRoute(), useLinks()];
-const [by, sort] = [useQuery('by', 'pool', ['pool', 'zone', 'node']), useQuery('sort')];
+const by = useQuery('by', 'pool', ['pool', 'zone', 'node']);
 const nodes = useAllPages(
   'capacity/nodes',
   () => (by.value === 'node' ? { pool: props.pool, zone: props.zone } : undefined),
@@ -62,7 +62,7 @@ const columns = computed((): Column<Row>[] => {
     amountColumn(key, label, 104, resource, (row: Row) => of(row)[key]);
   const measured = [
     shareColumn('used', 'Used', 68, (row: Row) => shareOf(of(row).used, of(row).measured)),
-    shareColumn('limits', 'Limits', 72, (row: Row) => shareOf(of(row).limits, of(row).allocatable)),
+    shareColumn('limits', 'Limits', 72, (row: Row) => shareOf(of(row).limits || null, of(row).allocatable)),
   ];
   const isNode = by.value === 'node';
   return [
@@ -91,7 +91,6 @@ const linkTo = (name: string) =>
     <template #actions><UiSegmented v-model="by" label="Group by" :options="GROUPINGS" /></template>
     <DataTable
       v-if="rows"
-      v-model:sort="sort"
       :label="`${resource.label} by ${by}`"
       :noun="by"
       :rows="rows"

@@ -62,11 +62,3 @@ const charts = computed(() =>
     </ResourceView>
   </UiSection>
 </template>
-
-<style scoped>
-.charts {
-  display: grid;
-  grid-template-columns: repeat(auto-fit, minmax(min(360px, 100%), 1fr));
-  gap: 24px;
-}
-</style>

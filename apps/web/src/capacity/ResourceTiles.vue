@@ -30,22 +30,22 @@ const tiles = computed(() =>
         <span class="push faint small figure whole">{{ resource.format(amounts.allocatable) }} allocatable</span>
       </header>
       <p class="soft">
-        <strong class="figure">{{ percent(amounts.requested) }}</strong> requested
+        <strong class="headline figure">{{ percent(amounts.requested) }}</strong> requested
       </p>
       <PackingBar :amounts="amounts" />
       <dl class="small figure">
         <template v-for="{ part, label, amount } in parts" :key="part">
-          <dt class="row"><PartFill class="key" :part="part" />{{ label }}</dt>
+          <dt class="row"><PartFill class="swatch" :part="part" />{{ label }}</dt>
           <dd>{{ resource.format(amount) }}</dd>
           <dd class="faint">{{ percent(amount) }}</dd>
         </template>
         <template v-if="resource.key">
-          <dt class="row"><span class="key used" />Used</dt>
+          <dt class="row"><span class="swatch used" />Used</dt>
           <dd :class="{ faint: amounts.used === null }">
             {{ amounts.used === null ? 'Unknown' : resource.format(amounts.used) }}
           </dd>
           <dd class="faint">{{ formatPercent(shareOf(amounts.used, amounts.measured)) }}</dd>
-          <dt class="row"><span class="key" />Limits</dt>
+          <dt class="row"><span class="swatch" />Limits</dt>
           <dd>{{ amounts.limits > 0 ? resource.format(amounts.limits) : 'None set' }}</dd>
           <dd class="faint">{{ amounts.limits > 0 ? percent(amounts.limits) : UNKNOWN }}</dd>
         </template>
@@ -68,8 +68,6 @@ section {
 }
 strong {
   color: var(--text);
-  font-size: var(--text-xl);
-  font-weight: 600;
   line-height: 1;
 }
 dl {
@@ -83,12 +81,6 @@ dt {
 }
 dd {
   text-align: right;
-}
-.key {
-  flex: none;
-  width: 10px;
-  height: 10px;
-  border-radius: 2px;
 }
 .used {
   background: linear-gradient(var(--text), var(--text)) center / 2px 100% no-repeat;

@@ -2,6 +2,7 @@
 import type { Packing } from '@bayplan/api/capacity';
 import { computed } from 'vue';
 import { formatBytes, formatCpu } from '../format';
+import SubjectLink from '../ui/SubjectLink.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
@@ -22,7 +23,7 @@ const rooms = computed(() => {
     <div v-for="{ node, cpuMillis, memoryBytes, taints } in rooms" :key="node">
       <p class="amount figure">{{ formatCpu(cpuMillis) }} and {{ formatBytes(memoryBytes) }}</p>
       <p class="soft small wrap">
-        on <RouterLink class="link" :to="links.page(nodeSubject(node))">{{ node }}</RouterLink>
+        on <SubjectLink :subject="nodeSubject(node)" />
         <template v-if="taints.length > 0">, if it tolerates {{ taints.join(', ') }}</template>
       </p>
     </div>

@@ -30,6 +30,9 @@ export const CPU = {
   format: formatCpu,
 } as const;
 export const MEMORY = { name: 'memory', key: 'memoryBytes', label: 'Memory', ...BYTES } as const;
+/** The two that have usage. */
+export type Sized = typeof CPU | typeof MEMORY;
+
 const PODS = { name: 'pods', label: 'Pod slots', ...COUNT } as const;
 
 /** The three that every node has, and then the extended ones. */

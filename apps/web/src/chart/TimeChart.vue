@@ -1,9 +1,11 @@
 <script setup lang="ts" generic="Point extends Timed">
 import type { Gap } from '@bayplan/api/history';
-import { computedAsync, useElementSize } from '@vueuse/core';
+import { computedAsync, computedWithControl, useElementSize } from '@vueuse/core';
 import { computed, ref, useTemplateRef, watch } from 'vue';
-import { formatBytes, formatCount, formatCpu, formatInstant, formatPercent, UNKNOWN } from '../format';
+import { useCluster } from '../data/cluster';
+import { formatBytes, formatCount, formatCpu, formatDayAndClock, formatInstant, UNKNOWN } from '../format';
 import { useTheme } from '../frame/theme';
+import { rem, useScale } from '../ui/scale';
 import { heightsOf, stepsOf, type Series, type Timed, type Unit } from './plot';
 
 /** Values over time, as steps. What was not observed is hatched, and the arrow keys read out each step. */
@@ -21,25 +23,32 @@ const { height = 160, ...props } = defineProps<{
   height?: number;
 }>();
 
-const FORMATS = { count: formatCount, cpu: formatCpu, bytes: formatBytes, share: formatPercent };
+const FORMATS = { count: formatCount, cpu: formatCpu, bytes: formatBytes };
 
 const host = useTemplateRef('host');
 const { width } = useElementSize(host);
-const { theme } = useTheme();
+const [{ theme }, scale] = [useTheme(), useScale()];
 const library = computedAsync(() => import('./draw'), undefined, { shallow: true });
-const steps = computed(() => stepsOf(props.points, props));
+// Read as the points arrive, so that the chart is not redrawn with each tick of the clock.
+const cluster = useCluster();
+const present = computedWithControl(
+  () => props.points,
+  () => (cluster.at ? Date.parse(cluster.at) : cluster.now),
+);
+const steps = computed(() => stepsOf(props.points, { ...props, present: present.value }));
 const last = computed(() => Math.max(0, steps.value.length - 2));
 const holes = computed(() => steps.value.slice(0, -1).flatMap(({ point }, index) => (point ? [] : [index])));
 
 const pointed = ref<number>();
 const index = computed(() => Math.min(pointed.value ?? steps.value.findLastIndex(({ point }) => point), last.value));
+const formatStart = (time: number) => (props.stepMs ? formatDayAndClock : formatInstant)(time);
 const reading = computed(() => {
   const { time, point } = steps.value[index.value] ?? {};
   const values = props.series.map(({ label, colour, dashed, value }) => {
     const amount = point ? value(point) : null;
     return { label, colour, dashed, text: amount === null ? UNKNOWN : FORMATS[props.unit](amount) };
   });
-  const when = time === undefined ? '' : `${point ? 'From' : 'Not observed from'} ${formatInstant(time)}`;
+  const when = time === undefined ? '' : `${point ? 'From' : 'Not observed from'} ${formatStart(time)}`;
   return {
     when,
     values,
@@ -49,7 +58,7 @@ const reading = computed(() => {
 const move = (by: number) => (pointed.value = Math.max(0, Math.min(last.value, index.value + by)));
 
 watch(
-  [library, host, width, theme, steps, () => props.series],
+  [library, host, width, theme, scale, steps, () => props.series],
   (_now, _before, onCleanup) => {
     if (!library.value || !host.value || width.value === 0) return;
     const heights = heightsOf(steps.value, props.series, props.stacked);
@@ -62,7 +71,8 @@ watch(
       unit: props.unit,
       format: FORMATS[props.unit],
       width: width.value,
-      height,
+      height: height * scale.value,
+      scale: scale.value,
       point: (time) =>
         (pointed.value =
           time &&
@@ -83,14 +93,14 @@ watch(
       <span class="title">{{ label }}</span>
       <span class="push faint figure truncate">{{ reading.when }}</span>
     </figcaption>
-    <p v-if="steps.length < 2" class="none faint small" :style="{ height: `${height}px` }">
+    <p v-if="steps.length < 2" class="none faint small" :style="{ height: rem(height) }">
       Nothing was recorded in this period.
     </p>
     <template v-else>
       <div
         ref="host"
         class="plot"
-        :style="{ height: `${height}px` }"
+        :style="{ height: rem(height) }"
         role="slider"
         tabindex="0"
         :aria-label="`${label}, over time`"
@@ -149,10 +159,6 @@ figure {
   gap: 6px;
 }
 .swatch {
-  flex: none;
-  width: 10px;
-  height: 10px;
-  border-radius: 2px;
   background: currentcolor;
 }
 .dashed {

@@ -3,7 +3,7 @@ import 'uplot/dist/uPlot.min.css';
 import { ticksOf } from '../time/window';
 import { incrementsOf, type Unit } from './plot';
 
-export interface Drawing {
+interface Drawing {
   readonly times: readonly number[];
   readonly lines: readonly { colour: string; dashed?: boolean; filled?: boolean; heights: (number | null)[] }[];
   /** The indexes of the steps in which nothing is known. */
@@ -12,6 +12,8 @@ export interface Drawing {
   readonly unit: Unit;
   readonly width: number;
   readonly height: number;
+  /** Of text, and of the room left for it. */
+  readonly scale: number;
   format(value: number): string;
   /** Undefined once the pointer has left. */
   point(time: number | undefined): void;
@@ -48,35 +50,35 @@ export function draw(host: HTMLElement, drawing: Drawing): () => void {
     host.style.color = `color-mix(in srgb, var(${token}) ${percent}%, transparent)`;
     return getComputedStyle(host).color;
   };
-  const { times, stacked, width, height } = drawing;
+  const { times, stacked, width, height, scale } = drawing;
   const [from = 0, to = from] = [times[0], times.at(-1)];
-  const ticks = ticksOf({ from, to }, width / LABEL_WIDTH);
+  const ticks = ticksOf({ from, to }, width / scale / LABEL_WIDTH);
   const border = resolve('--border');
   const axis = {
     stroke: resolve('--text-faint'),
-    font: `11px ${getComputedStyle(host).fontFamily}`,
+    font: `${Math.round(11 * scale)}px ${getComputedStyle(host).fontFamily}`,
     ticks: { show: false },
   };
   const plot = new UPlot(
     {
       width,
       height,
-      padding: [8, 18, 0, 0],
+      padding: [8 * scale, 18 * scale, 0, 0],
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false } },
       scales: { x: { time: false }, y: { range: (_plot, _least, most) => [0, (most || 1) * 1.08] } },
       axes: [
         {
           ...axis,
-          size: 24,
+          size: 24 * scale,
           grid: { show: false },
           splits: () => ticks.map(({ time }) => time),
           values: () => ticks.map(({ label }) => label),
         },
         {
           ...axis,
-          size: drawing.unit === 'count' || drawing.unit === 'share' ? 44 : 68,
-          space: 28,
+          size: (drawing.unit === 'count' ? 44 : 68) * scale,
+          space: 28 * scale,
           incrs: incrementsOf(drawing.unit),
           grid: { stroke: border, width: 1 },
           values: (_plot, splits) => splits.map(drawing.format),
@@ -88,7 +90,7 @@ export function draw(host: HTMLElement, drawing: Drawing): () => void {
           stroke: resolve(colour),
           fill: stacked || filled ? resolve(colour, stacked ? 45 : 14) : undefined,
           dash: dashed ? [5, 4] : undefined,
-          width: 1.5,
+          width: 1.5 * scale,
           points: { show: false },
         })),
       ],

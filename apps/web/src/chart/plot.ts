@@ -1,4 +1,5 @@
 import type { Gap } from '@bayplan/api/history';
+import { SECOND } from '../format';
 
 export interface Timed {
   readonly time: string;
@@ -15,16 +16,18 @@ export interface Series<Point> {
   readonly filled?: boolean;
 }
 
-export interface Reach {
+interface Reach {
   /** Each point covers this long. Without it, each holds until the next. */
   readonly stepMs?: number;
   /** Where the last point ends, unless it has a step. */
   readonly to?: string;
   readonly gaps?: readonly Gap[];
+  /** A step that is under way is not drawn into the future. */
+  readonly present?: number;
 }
 
 /** What holds from `time` until the next step. Without a point, nothing is known. */
-export interface Step<Point> {
+interface Step<Point> {
   readonly time: number;
   readonly point: Point | undefined;
 }
@@ -32,12 +35,12 @@ export interface Step<Point> {
 /** Points come oldest first. The last step only closes the one before it. */
 export function stepsOf<Point extends Timed>(
   points: readonly Point[],
-  { stepMs, to, gaps = [] }: Reach,
+  { stepMs, to, gaps = [], present = Infinity }: Reach,
 ): Step<Point>[] {
   const starts = points.map(({ time }) => Date.parse(time));
   const [first, last] = [starts[0], starts.at(-1)];
   if (first === undefined || last === undefined) return [];
-  const end = Math.max(last + (stepMs ?? 0), to ? Date.parse(to) : last);
+  const end = Math.max(Math.min(last + (stepMs ?? 0), Math.max(present, last + SECOND)), to ? Date.parse(to) : last);
   const holes = gaps.map((gap) => [Date.parse(gap.from), gap.to ? Date.parse(gap.to) : end] as const);
   const edges = new Set([...starts, ...starts.map((start) => start + (stepMs ?? 0)), ...holes.flat(), end]);
   let index = 0;
@@ -67,15 +70,10 @@ export function heightsOf<Point>(
   );
 }
 
-export type Unit = 'count' | 'cpu' | 'bytes' | 'share';
+export type Unit = 'count' | 'cpu' | 'bytes';
 
 /** The distances that an axis may put between its labels. */
 export function incrementsOf(unit: Unit): number[] {
   if (unit === 'bytes') return Array.from({ length: 56 }, (_, power) => 2 ** power);
-  const decades = Array.from({ length: 10 }, (_, power) => 10 ** power).flatMap((decade) => [
-    decade,
-    2 * decade,
-    5 * decade,
-  ]);
-  return unit === 'share' ? decades.map((percent) => percent / 100) : decades;
+  return Array.from({ length: 10 }, (_, power) => 10 ** power).flatMap((decade) => [decade, 2 * decade, 5 * decade]);
 }

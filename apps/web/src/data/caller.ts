@@ -8,6 +8,9 @@ export const useCaller = () =>
     (url, signal) => request<Caller>(url, { signal }),
   );
 
+/** A socket is refused without a reason. If the sign-in has lapsed, this request's 401 brings up the form. */
+export const checkSignIn = (): void => void request('api/v1/me').catch(() => undefined);
+
 // Both load the page afresh, so that the address stays and nothing of the previous caller's does.
 
 export async function signIn(token: string): Promise<void> {

@@ -4,12 +4,13 @@ import { useDocumentVisibility, useIntervalFn } from '@vueuse/core';
 import { computed, inject, onScopeDispose, provide, reactive, ref, shallowRef, watch, type InjectionKey } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
 import { instantOf, patchQuery } from '../url/query';
+import { checkSignIn } from './caller';
 import { ALL_TOPICS, followFeed } from './feed';
 
 type NewsListener = (topics: readonly Topic[]) => void;
 
 /** The cluster on show. It is reactive. */
-export interface CurrentCluster {
+interface CurrentCluster {
   readonly name: string;
   readonly status: Cluster;
   /** To the Bayplan server. */
@@ -43,7 +44,10 @@ export function provideCluster(initial: Cluster): CurrentCluster {
   watch(visibility, () => tell(ALL_TOPICS));
   useIntervalFn(tick, 1000);
   const stop = followFeed(initial.name, {
-    connected: (isConnected) => (connected.value = isConnected),
+    connected(isConnected) {
+      connected.value = isConnected;
+      if (!isConnected) checkSignIn();
+    },
     news: tell,
     status(cluster, serverTime) {
       status.value = cluster;

@@ -5,7 +5,7 @@ import { io, type Socket } from 'socket.io-client';
 export const ALL_TOPICS: readonly Topic[] = ['objects', 'findings', 'usage'];
 const RETRY_MS = 3000;
 
-export interface FeedListener {
+interface FeedListener {
   connected(isConnected: boolean): void;
   status(cluster: Cluster, serverTime: number): void;
   news(topics: readonly Topic[]): void;

@@ -10,7 +10,7 @@ export interface Resource<T> {
   reload(): void;
 }
 
-export interface Loader<T> extends Resource<T> {
+interface Loader<T> extends Resource<T> {
   /** Reloads soon, but no more often than the interval, and less often where answers are slow. */
   invalidate(): void;
 }

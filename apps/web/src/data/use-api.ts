@@ -1,13 +1,13 @@
 import type { Page } from '@bayplan/api/common';
 import type { Topic } from '@bayplan/api/feed';
 import { useIntervalFn } from '@vueuse/core';
-import { ref } from 'vue';
+import { useShownCount } from '../url/query';
 import { clusterUrl, request, requestAll, requestFirst, type Parameters, type ParametersOf } from './api';
 import { useCluster } from './cluster';
 import { useLoader, type Resource } from './resource';
 import type { ClusterRoutes } from './routes';
 
-export interface Refreshing {
+interface Refreshing {
   /** The news that makes it out of date. The default is all. */
   readonly topics?: readonly Topic[];
   /** The least time between refreshes. */
@@ -70,12 +70,11 @@ export function usePages<Route extends keyof ClusterRoutes>(
   pageSize: number,
   refreshing?: Refreshing,
 ) {
-  const count = ref(pageSize);
-  const load = (url: string, signal: AbortSignal) => requestFirst<ItemOf<Route>>(url, count.value, signal);
-  const list = useLive(useUrl(route, parametersOf), load, refreshing);
-  function showMore() {
-    count.value += Math.max(pageSize, 50);
-    list.reload();
-  }
-  return { list, showMore };
+  const count = useShownCount(route, pageSize);
+  const url = useUrl(route, () => {
+    const parameters = parametersOf();
+    return parameters && { ...parameters, limit: count.value };
+  });
+  const list = useLive(url, (key, signal) => requestFirst<ItemOf<Route>>(key, count.value, signal), refreshing);
+  return { list, showMore: () => (count.value += Math.max(pageSize, 50)) };
 }

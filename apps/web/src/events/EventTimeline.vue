@@ -16,19 +16,15 @@ import { iconOf, isTrouble, typesOf, type EventKind } from './event-kinds';
 import NoHistory from './NoHistory.vue';
 
 /** Newest first, up to the instant being viewed. With no subject, it is the whole cluster's. */
-const {
-  kind = 'all',
-  pageSize = 15,
-  ...subject
-} = defineProps<{
+const { kind, pageSize, ...subject } = defineProps<{
   /** namespace/name */
   pod?: string;
   node?: string;
   /** namespace/Kind/name */
   workload?: string;
   namespace?: string;
-  kind?: EventKind;
-  pageSize?: number;
+  kind: EventKind;
+  pageSize: number;
 }>();
 const [cluster, links] = [useCluster(), useLinks()];
 const isFile = cluster.status.origin === 'file';

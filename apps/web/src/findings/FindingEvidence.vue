@@ -9,6 +9,7 @@ import UiSection from '../ui/UiSection.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { nodeSubject, podSubject } from '../url/subject';
+import { whatIfLink } from '../what-if/steps';
 import { domainNounOf, FAULT_LABELS, placementRuleName } from './wording';
 
 const props = defineProps<{ finding: Finding }>();
@@ -24,7 +25,7 @@ const pods = computed(() =>
 <template>
   <UiSection v-if="Object.keys(evidence).length > 0" title="Evidence" class="card">
     <div v-if="evidence.crowding" class="stack">
-      <FirstFew v-slot="{ shown }" :items="counts" :count="6">
+      <FirstFew v-slot="{ shown }" name="domains" :items="counts" :count="6">
         <ShareRow
           v-for="[domain, count] in shown"
           :key="domain"
@@ -57,7 +58,7 @@ const pods = computed(() =>
         <dd>{{ evidence.budgets.join(', ') }}</dd>
       </template>
     </dl>
-    <FirstFew v-if="pods.length > 0" v-slot="{ shown }" :items="pods" :count="6">
+    <FirstFew v-if="pods.length > 0" v-slot="{ shown }" name="pods" :items="pods" :count="6">
       <div>
         <h3 class="faint small">Pods</h3>
         <p v-for="pod in shown" :key="pod.name" class="row entry">
@@ -68,11 +69,17 @@ const pods = computed(() =>
         </p>
       </div>
     </FirstFew>
-    <FirstFew v-if="evidence.nodes?.length" v-slot="{ shown }" :items="evidence.nodes" :count="6">
+    <FirstFew v-if="evidence.nodes?.length" v-slot="{ shown }" name="nodes" :items="evidence.nodes" :count="6">
       <div>
         <h3 class="faint small">Nodes</h3>
         <p v-for="node in shown" :key="node" class="row entry">
           <SubjectLink class="wrap" :subject="nodeSubject(node)" />
+          <RouterLink
+            class="link small push why"
+            :to="whatIfLink(links, { type: 'lose-node', name: node })"
+            :aria-label="`What if I lose it? ${node}`"
+            >What if I lose it?</RouterLink
+          >
         </p>
       </div>
     </FirstFew>

@@ -1,11 +1,22 @@
 import type { Finding, Severity } from '@bayplan/api/findings';
+import { qualifiedName } from '../url/subject';
 
 type Fault = NonNullable<Finding['evidence']['faults']>[number];
 
 export const SEVERITY_LABELS: Record<Severity, string> = { critical: 'Critical', warning: 'Warning', info: 'Info' };
 
+/** For sorting: the worst is the least, and none is last. */
+export const rankOf = (severity: Severity | null | undefined): number | null =>
+  severity ? Object.keys(SEVERITY_LABELS).indexOf(severity) : null;
+
 export const subjectNameOf = ({ workload, node, pod }: Finding): string =>
-  workload ? `${workload.namespace}/${workload.name}` : (node ?? pod ?? 'The cluster');
+  workload ? qualifiedName(workload) : (node ?? pod ?? 'The cluster');
+
+/** For a list under a node, where a finding on the node itself needs no subject. */
+export const withSubject = (finding: Finding) => ({
+  ...finding,
+  subject: finding.node === null ? subjectNameOf(finding) : undefined,
+});
 
 export const subjectKindOf = ({ workload, node, pod }: Finding): string =>
   workload?.kind ?? (node ? 'Node' : pod ? 'Pod' : 'Cluster');

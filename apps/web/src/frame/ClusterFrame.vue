@@ -5,9 +5,10 @@ import { computed, ref, useTemplateRef, watch } from 'vue';
 import { useRouter } from 'vue-router';
 import { useCluster } from '../data/cluster';
 import { provideOverview } from '../data/overview';
-import { counted } from '../format';
+import { counted, sentence } from '../format';
 import TimeScrubber from '../time/TimeScrubber.vue';
 import StateMessage from '../ui/StateMessage.vue';
+import UiButton from '../ui/UiButton.vue';
 import { useLinks } from '../url/links';
 import ClusterNotices from './ClusterNotices.vue';
 import CommandPalette from './CommandPalette.vue';
@@ -26,6 +27,8 @@ const dialog = ref<'palette' | 'help'>();
 const unread = computed(
   () => !cluster.at && !overview.data && cluster.status.lastContactAt === null && cluster.status.state !== 'live',
 );
+// Such as an alert's link that has outlived the history.
+const unrecorded = computed(() => (cluster.at && overview.error?.status === 400 ? overview.error.message : undefined));
 watch(
   () => cluster.status.state,
   () => overview.reload(),
@@ -50,7 +53,7 @@ useEventListener('keydown', (event) => {
       <button type="button" class="skip" @click="main?.focus()">Skip to the content</button>
       <TopBar :clusters="clusters" @search="dialog = 'palette'" @help="dialog = 'help'" />
       <ClusterNotices :gap="overview.data?.gap" />
-      <div class="verdict" :aria-busy="overview.loading">
+      <div v-if="!unread && !unrecorded" class="verdict" :aria-busy="overview.loading">
         <VerdictBar v-if="overview.data" :overview="overview.data" />
       </div>
     </header>
@@ -58,13 +61,18 @@ useEventListener('keydown', (event) => {
       <StateMessage
         v-if="unread && cluster.status.state === 'stale'"
         state="stale"
-        :title="`Cannot read ${cluster.name}`"
+        :title="`The cluster ${cluster.name} cannot be read`"
       >
-        {{ cluster.status.staleReason }} Bayplan keeps trying.
+        {{ sentence(cluster.status.staleReason) }} Bayplan keeps trying, and <code>bayplan doctor</code> checks its
+        access.
       </StateMessage>
       <StateMessage v-else-if="unread" state="syncing" :title="`Reading ${cluster.name}`">
         {{ counted(cluster.status.nodes, 'node') }} and {{ counted(cluster.status.pods, 'pod') }} so far. Nothing is
         shown until the picture is whole.
+      </StateMessage>
+      <StateMessage v-else-if="unrecorded" state="empty" title="This instant is not in the history">
+        {{ unrecorded }}
+        <template #actions><UiButton variant="primary" @click="cluster.goLive()">Show the present</UiButton></template>
       </StateMessage>
       <RouterView v-else />
     </main>
@@ -75,18 +83,10 @@ useEventListener('keydown', (event) => {
 </template>
 
 <style scoped>
-.frame,
-main {
+.frame {
   display: flex;
   flex-direction: column;
-}
-.frame {
   height: 100%;
-}
-main {
-  flex: 1;
-  min-height: 0;
-  outline: none;
 }
 /* It keeps its place while it is loading, so that the page below stays still. */
 .verdict {

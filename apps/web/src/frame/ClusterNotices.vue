@@ -2,7 +2,7 @@
 import type { Gap } from '@bayplan/api/history';
 import { computed } from 'vue';
 import { useCluster } from '../data/cluster';
-import { counted, formatInstant } from '../format';
+import { counted, formatInstant, sentence } from '../format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 
 const props = defineProps<{ /** The one that the instant on show falls in. */ gap: Gap | undefined }>();
@@ -16,11 +16,11 @@ const outage = computed(() => {
       : '';
   if (!cluster.connected) return { title: 'The connection to Bayplan is lost. Reconnecting.', detail: shown };
   if (props.gap) {
-    const detail = `This is the cluster as last seen, at ${formatInstant(props.gap.from)}. ${props.gap.reason}`;
+    const detail = `This is the cluster as last seen, at ${formatInstant(props.gap.from)}. ${sentence(props.gap.reason)}`;
     return { title: 'This instant was not observed.', detail };
   }
   if (state !== 'stale' || !lastContactAt) return undefined;
-  return { title: 'Bayplan has lost the cluster, and keeps trying.', detail: `${shown} ${staleReason ?? ''}` };
+  return { title: 'Bayplan has lost the cluster, and keeps trying.', detail: `${shown} ${sentence(staleReason)}` };
 });
 
 const limits = computed(() => {
@@ -42,10 +42,10 @@ const limits = computed(() => {
     <summary class="row">
       <SeverityGlyph severity="info" decorative />
       <span class="truncate">{{ limits[0] }}</span>
-      <span class="link more">{{ limits.length > 1 ? counted(limits.length, 'note') : 'Read' }}</span>
+      <span v-if="limits.length > 1" class="link more">{{ counted(limits.length - 1, 'more note') }}</span>
     </summary>
-    <ul class="stack">
-      <li v-for="limit in limits" :key="limit" class="wrap">{{ limit }}</li>
+    <ul v-if="limits.length > 1" class="stack">
+      <li v-for="limit in limits.slice(1)" :key="limit" class="wrap">{{ limit }}</li>
     </ul>
   </details>
 </template>
@@ -67,6 +67,10 @@ strong {
 }
 summary {
   cursor: pointer;
+}
+[open] .truncate {
+  overflow-wrap: anywhere;
+  white-space: normal;
 }
 .more {
   flex: none;

@@ -9,7 +9,7 @@ const caller = useCaller();
   <UiButton
     v-if="caller.data?.via === 'cookie'"
     variant="ghost"
-    icon="lock"
+    icon="leave"
     :label="`Sign out ${caller.data.name}`"
     @click="signOut"
   />

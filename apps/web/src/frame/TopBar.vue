@@ -3,22 +3,21 @@ import type { Cluster } from '@bayplan/api/clusters';
 import { computed, useTemplateRef, watch } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
 import { useCluster } from '../data/cluster';
+import { optionsOf } from '../ui/choices';
 import UiButton from '../ui/UiButton.vue';
 import UiIcon from '../ui/UiIcon.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { clusterPath, useLinks } from '../url/links';
+import AppBar from './AppBar.vue';
 import ModeBadge from './ModeBadge.vue';
 import { useNavigationPages } from './navigation';
-import SignOutButton from './SignOutButton.vue';
-import { useTheme } from './theme';
 
 const props = defineProps<{ clusters: readonly Cluster[] }>();
 defineEmits<{ search: []; help: [] }>();
 const [cluster, route, router, links] = [useCluster(), useRoute(), useRouter(), useLinks()];
-const { theme, toggle } = useTheme();
 const pages = useNavigationPages();
 const section = computed(() => pages.find(({ name }) => name === (route.meta.section ?? route.name)));
-const options = computed(() => props.clusters.map(({ name }) => ({ value: name, label: name })));
+const options = computed(() => optionsOf(props.clusters.map(({ name }) => name)));
 
 // On a phone the pages do not all fit. `scrollIntoView` would also move where Tab starts.
 const nav = useTemplateRef('nav');
@@ -35,13 +34,11 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
 </script>
 
 <template>
-  <div class="bar row">
-    <RouterLink to="/" class="row brand" aria-label="Bayplan">
-      <img src="/favicon.svg" alt="" width="20" height="20" /><span class="roomy">Bayplan</span>
-    </RouterLink>
+  <AppBar>
     <span class="slash" aria-hidden="true" />
     <UiSelect
       v-if="clusters.length > 1"
+      class="name"
       label="Cluster"
       hide-label
       :options="options"
@@ -49,7 +46,6 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
       @update:model-value="switchTo"
     />
     <span v-else class="truncate name" :title="cluster.name">{{ cluster.name }}</span>
-    <ModeBadge />
     <nav ref="nav" class="row" aria-label="Pages">
       <RouterLink
         v-for="page in pages"
@@ -60,33 +56,18 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
         {{ page.title }}
       </RouterLink>
     </nav>
-    <button type="button" class="field row push search" aria-label="Search" @click="$emit('search')">
+    <!-- After the pages, which would otherwise move as its text changes. -->
+    <ModeBadge class="push" />
+    <button type="button" class="field row search" aria-label="Search" @click="$emit('search')">
       <UiIcon name="search" :size="14" /><span class="roomy">Search</span><kbd class="push roomy">/</kbd>
     </button>
-    <div class="tools">
+    <template #tools>
       <UiButton class="roomy" variant="ghost" icon="keyboard" label="Keyboard shortcuts" @click="$emit('help')" />
-      <UiButton
-        variant="ghost"
-        :icon="theme === 'dark' ? 'sun' : 'moon'"
-        :label="`Switch to the ${theme === 'dark' ? 'light' : 'dark'} theme`"
-        @click="toggle"
-      />
-      <SignOutButton />
-    </div>
-  </div>
+    </template>
+  </AppBar>
 </template>
 
 <style scoped>
-.bar {
-  min-height: 44px;
-  padding: 0 8px 0 16px;
-  border-bottom: var(--hairline);
-  background: var(--surface);
-}
-.brand {
-  flex: none;
-  font-weight: 600;
-}
 .slash {
   height: 16px;
   margin: 0 2px;
@@ -117,19 +98,12 @@ nav .current {
   background: var(--hover);
 }
 .search {
-  flex: 0 1 220px;
+  flex: 0 1 200px;
   color: var(--text-faint);
 }
-.tools {
-  display: flex;
-}
 @media (width < 1100px) {
-  .bar {
-    flex-wrap: wrap;
-    row-gap: 6px;
-    padding-block: 8px 6px;
-  }
-  .bar .roomy {
+  .roomy,
+  .button.roomy {
     display: none;
   }
   .name {

@@ -1,6 +1,6 @@
 import { useRouter } from 'vue-router';
 
-export interface NavigationPage {
+interface NavigationPage {
   readonly name: string;
   readonly path: string;
   readonly title: string;

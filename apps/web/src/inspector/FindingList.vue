@@ -15,11 +15,11 @@ const links = useLinks();
     <li v-for="finding in findings" :key="finding.id">
       <RouterLink :to="links.onMap(findingSubject(finding))">
         <SeverityGlyph :severity="finding.severity" />
-        <span class="row">
-          <strong class="truncate">{{ finding.subject ?? finding.rule }}</strong>
-          <span v-if="finding.subject" class="push faint rule">{{ finding.rule }}</span>
+        <span class="row heading">
+          <strong class="wrap">{{ finding.subject ?? finding.rule }}</strong>
+          <span v-if="finding.subject" class="faint rule">{{ finding.rule }}</span>
         </span>
-        <span class="summary soft small wrap">{{ finding.summary }}</span>
+        <span class="summary two-lines soft small wrap">{{ finding.summary }}</span>
       </RouterLink>
     </li>
   </ul>
@@ -32,7 +32,6 @@ const links = useLinks();
 a {
   display: grid;
   grid-template-columns: auto minmax(0, 1fr);
-  align-items: center;
   gap: 1px 8px;
   padding: 7px 8px;
   border-radius: var(--radius);
@@ -40,7 +39,15 @@ a {
 a:hover {
   background: var(--hover);
 }
+a > svg {
+  height: 1lh;
+}
+.heading {
+  flex-wrap: wrap;
+  gap: 0 8px;
+}
 strong {
+  flex: auto;
   font-weight: 560;
 }
 .rule {
@@ -48,11 +55,6 @@ strong {
   font-size: var(--text-xs);
 }
 .summary {
-  display: -webkit-box;
   grid-column: 2;
-  overflow: hidden;
-  line-height: 1.4;
-  -webkit-box-orient: vertical;
-  -webkit-line-clamp: 2;
 }
 </style>

@@ -1,8 +1,9 @@
 <script setup lang="ts">
 import { computed } from 'vue';
+import { CPU, MEMORY } from '../capacity/resources';
 import { useApi } from '../data/use-api';
-import { formatBytes, formatCpu, formatPercent, shareOf } from '../format';
-import { podKey } from '../map/detail';
+import { withSubject } from '../findings/wording';
+import { formatCpu, formatPercent, shareOf } from '../format';
 import NodeFacts from '../node/NodeFacts.vue';
 import NodeTags from '../node/NodeTags.vue';
 import ResourceView from '../ui/ResourceView.vue';
@@ -10,7 +11,7 @@ import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
-import { nodeSubject, podSubject } from '../url/subject';
+import { nodeSubject, podSubject, qualifiedName } from '../url/subject';
 import { whatIfLink } from '../what-if/steps';
 import FindingList from './FindingList.vue';
 import InspectorPanel from './InspectorPanel.vue';
@@ -21,21 +22,12 @@ const links = useLinks();
 const node = useApi('nodes/{name}', () => ({ name: props.name }));
 const onNode = useApi('map/pods', () => ({ nodes: props.name }));
 const concerning = useApi('findings', () => ({ node: props.name, details: false, limit: 5 }), { topics: ['findings'] });
-const findings = computed(() =>
-  (concerning.data?.items ?? []).map((finding) => ({
-    ...finding,
-    subject: finding.workload ? podKey(finding.workload) : undefined,
-  })),
-);
+const findings = computed(() => concerning.data?.items.map(withSubject) ?? []);
 const pods = computed(() =>
   (onNode.data?.items.find((item) => item.node === props.name)?.pods ?? []).toSorted(
     (a, b) => b.requested.cpuMillis - a.requested.cpuMillis,
   ),
 );
-const RESOURCES = [
-  { key: 'cpuMillis', label: 'CPU', format: formatCpu },
-  { key: 'memoryBytes', label: 'Memory', format: formatBytes },
-] as const;
 </script>
 
 <template>
@@ -45,7 +37,7 @@ const RESOURCES = [
       <FindingList v-if="findings.length > 0" :findings="findings" />
       <div v-if="data.class !== 'virtual'" class="stack">
         <ShareRow
-          v-for="{ key, label, format } in RESOURCES"
+          v-for="{ key, label, format } in [CPU, MEMORY]"
           :key="key"
           :label="`${label} requested`"
           :share="shareOf(data.requested[key], data.allocatable[key])"
@@ -61,8 +53,8 @@ const RESOURCES = [
       <NodeFacts :node="data" />
       <UiSection :title="`Pods, by CPU requested (${data.requested.pods} of ${data.allocatable.pods})`">
         <ul class="pods">
-          <li v-for="pod in pods" :key="podKey(pod)">
-            <RouterLink class="row" :to="links.onMap(podSubject(pod))" :title="podKey(pod)">
+          <li v-for="pod in pods" :key="qualifiedName(pod)">
+            <RouterLink class="row" :to="links.onMap(podSubject(pod))" :title="qualifiedName(pod)">
               <span class="truncate" :class="{ faint: pod.daemon }">{{ pod.name }}</span>
               <SeverityGlyph v-if="pod.risk && pod.risk !== 'info'" :severity="pod.risk" :size="12" />
               <span class="push faint small figure amount">{{ formatCpu(pod.requested.cpuMillis) }}</span>

@@ -1,14 +1,12 @@
 <script setup lang="ts">
 import type { Overview } from '@bayplan/api/map';
 import { formatCount } from '../format';
-import { podKey } from '../map/detail';
-import type { PodName } from '../map/overlay';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import TimeAgo from '../ui/TimeAgo.vue';
 import UiIcon from '../ui/UiIcon.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
-import { podSubject } from '../url/subject';
+import { podSubject, qualifiedName, type PodName } from '../url/subject';
 
 defineProps<{ overview: Overview; selected: PodName | undefined }>();
 const links = useLinks();
@@ -21,16 +19,18 @@ const links = useLinks();
       <span class="faint">{{ overview.pods.pending === 0 ? 'none' : formatCount(overview.pods.pending) }}</span>
     </header>
     <ul v-if="overview.pending.length > 0">
-      <li v-for="pod in overview.pending" :key="podKey(pod)">
+      <li v-for="pod in overview.pending" :key="qualifiedName(pod)">
         <RouterLink
           class="row"
-          :class="{ selected: selected && podKey(selected) === podKey(pod) }"
+          :class="{ selected: selected && qualifiedName(selected) === qualifiedName(pod) }"
           :to="links.onMap(podSubject(pod))"
-          :title="pod.schedulerMessage ?? 'Waiting for the scheduler'"
+          :title="`${qualifiedName(pod)}: ${pod.schedulerMessage ?? 'waiting for the scheduler'}`"
         >
           <SeverityGlyph v-if="pod.schedulerMessage" severity="warning" />
           <UiIcon v-else name="clock" :size="14" class="faint" />
-          <span class="truncate">{{ podKey(pod) }}</span>
+          <span class="truncate"
+            >{{ pod.name }} <span class="faint small">{{ pod.namespace }}</span></span
+          >
           <UiTag v-if="pod.alike > 0">+{{ formatCount(pod.alike) }}</UiTag>
           <TimeAgo v-if="pod.since" class="push faint small" :time="pod.since" />
         </RouterLink>

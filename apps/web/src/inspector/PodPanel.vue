@@ -7,6 +7,7 @@ import UiSection from '../ui/UiSection.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { nodeSubject, workloadSubject, type Subject } from '../url/subject';
+import { standingOf } from '../why/pod-standing';
 import type { Inspection } from './inspection';
 import InspectorPanel from './InspectorPanel.vue';
 
@@ -23,9 +24,7 @@ const links = useLinks();
   >
     <ResourceView v-slot="{ data: pod }" :resource="inspection.pod" what="the pod">
       <p class="row">
-        <UiTag :tone="pod.schedulerMessage ? 'warning' : pod.ready ? 'good' : undefined">{{ pod.phase }}</UiTag>
-        <UiTag v-if="pod.terminating">Terminating</UiTag>
-        <UiTag v-else-if="pod.phase === 'Running' && !pod.ready" tone="warning">Not ready</UiTag>
+        <UiTag :tone="standingOf(pod).tone">{{ standingOf(pod).label }}</UiTag>
         <span v-if="pod.createdAt" class="faint small">created <TimeAgo :time="pod.createdAt" /></span>
       </p>
       <ResourceView
@@ -84,12 +83,6 @@ const links = useLinks();
 </template>
 
 <style scoped>
-.swatch {
-  flex: none;
-  width: 10px;
-  height: 10px;
-  border-radius: 2px;
-}
 .reasons {
   padding-left: 18px;
 }

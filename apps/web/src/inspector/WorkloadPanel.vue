@@ -1,11 +1,12 @@
 <script setup lang="ts">
 import { useApi } from '../data/use-api';
-import { counted, formatCount, formatPercent } from '../format';
+import { formatCount, formatPercent } from '../format';
 import ResourceView from '../ui/ResourceView.vue';
 import UiSection from '../ui/UiSection.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
-import { nodeSubject, segmentsOf, type Subject } from '../url/subject';
+import { nodeSubject, workloadKeyOf, type Subject } from '../url/subject';
+import { describeReplicas } from '../workload/replicas';
 import FindingList from './FindingList.vue';
 import InspectorPanel from './InspectorPanel.vue';
 import ShareRow from './ShareRow.vue';
@@ -16,7 +17,7 @@ const workload = useApi('workloads/{namespace}/{kind}/{name}', () => {
   const { namespace, kind, name } = props.subject;
   return { namespace, kind, name };
 });
-const findings = useApi('findings', () => ({ workload: segmentsOf(props.subject).join('/'), details: false }), {
+const findings = useApi('findings', () => ({ workload: workloadKeyOf(props.subject), details: false }), {
   topics: ['findings'],
 });
 
@@ -36,12 +37,7 @@ const fullest = (counts: Record<string, number>) =>
   >
     <ResourceView v-slot="{ data }" :resource="workload" what="the workload">
       <p class="row">
-        {{
-          data.desiredReplicas === null
-            ? counted(data.replicas, 'replica')
-            : `${formatCount(data.replicas)} of ${counted(data.desiredReplicas, 'replica')}`
-        }}
-        on {{ counted(Object.keys(data.byNode).length, 'node') }}
+        {{ describeReplicas(data) }}
         <UiTag v-if="data.pendingPods > 0" tone="warning">{{ formatCount(data.pendingPods) }} pending</UiTag>
       </p>
       <FindingList v-if="findings.data?.items.length" :findings="findings.data.items" />

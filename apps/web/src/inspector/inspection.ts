@@ -4,7 +4,7 @@ import { colouringOfRefusals } from '../map/refusals';
 import { useSelection } from '../url/links';
 
 /** Causes, fixes and explanations take the server real work. */
-export const SLOWLY = { intervalMs: 5000, topics: ['objects', 'findings'] } as const;
+const SLOWLY = { intervalMs: 5000, topics: ['objects', 'findings'] } as const;
 
 /** What is known of the selection, and so what the map should pick out. */
 export function useInspection() {

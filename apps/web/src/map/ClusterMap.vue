@@ -8,10 +8,18 @@ import { useShortcuts } from '../frame/shortcuts';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
-import { nodeSubject, podSubject, type Subject } from '../url/subject';
+import {
+  nodeSubject,
+  podSubject,
+  qualifiedName,
+  workloadKeyOf,
+  type PodName,
+  type Subject,
+  type WorkloadName,
+} from '../url/subject';
 import { useCardPods } from './card-pods';
 import { METRICS, type Colouring } from './colouring';
-import { podKey, podsOnCard, type Detail } from './detail';
+import { podsOnCard, type Detail } from './detail';
 import type { Scene } from './draw/scene';
 import type { Hit } from './hit-test';
 import { GROUPINGS, useMapSettings } from './map-settings';
@@ -20,13 +28,13 @@ import MapLegend from './MapLegend.vue';
 import MapTable from './MapTable.vue';
 import MapToolbar from './MapToolbar.vue';
 import { nodesOf } from './model';
-import type { MapOverlay, PodName } from './overlay';
+import type { MapOverlay } from './overlay';
 import { Seating } from './seating';
 
 const props = defineProps<{
   overlay?: MapOverlay;
   /** Picks out its pods, and dims the rest. */
-  workload?: { namespace: string; kind: string; name: string } | null;
+  workload?: WorkloadName | null;
   selectedNodes?: readonly string[];
   selectedPod?: PodName;
 }>();
@@ -46,7 +54,7 @@ const filter = computed(() => {
     namespace,
     labelSelector,
     search,
-    workload: workload ? `${workload.namespace}/${workload.kind}/${workload.name}` : '',
+    workload: workload ? workloadKeyOf(workload) : '',
   };
 });
 
@@ -78,7 +86,7 @@ const scene = computed((): Scene => {
     },
     pods: new Map(onCards.map((node) => [node.name, podsOnCard(node, loaded.get(node.name) ?? [])])),
     selectedNodes: new Set(props.selectedNodes),
-    selectedPod: props.selectedPod && podKey(props.selectedPod),
+    selectedPod: props.selectedPod && qualifiedName(props.selectedPod),
   };
 });
 

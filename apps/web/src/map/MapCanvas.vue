@@ -1,9 +1,10 @@
 <script setup lang="ts">
-import { useDebounceFn, useDevicePixelRatio, useResizeObserver } from '@vueuse/core';
+import { useDebounceFn, useDevicePixelRatio, useElementSize } from '@vueuse/core';
 import { computed, onMounted, onUnmounted, shallowRef, useTemplateRef, watch } from 'vue';
 import { counted } from '../format';
 import { useShortcuts } from '../frame/shortcuts';
 import { useTheme } from '../frame/theme';
+import { useScale } from '../ui/scale';
 import type { Focus } from './camera';
 import type { Detail } from './detail';
 import { groupTitle, totalsOf } from './draw/groups';
@@ -31,6 +32,7 @@ const ARROWS: Record<string, Point> = {
 const ZOOM_STEP = 1.8;
 
 const canvas = useTemplateRef('canvas');
+const [size, scale] = [useElementSize(canvas), useScale()];
 /** What the pointer or the keyboard's cursor is on. */
 const pointed = shallowRef<{ hit: Hit; at: Point; byKeyboard?: boolean }>();
 const pointedNode = computed(() => (pointed.value?.hit.type === 'group' ? undefined : pointed.value?.hit.node.name));
@@ -60,12 +62,16 @@ onUnmounted(() => {
   view?.dispose();
   view = undefined;
 });
-useResizeObserver(canvas, ([entry]) => {
-  if (!entry || entry.contentRect.width === 0) return;
-  view?.resize({ width: entry.contentRect.width, height: entry.contentRect.height });
-  if (!sized) view?.jumpTo(props.focus);
-  sized = true;
-});
+watch(
+  [size.width, size.height, scale, useDevicePixelRatio().pixelRatio],
+  ([width, height, factor, pixelRatio]) => {
+    if (width === 0) return;
+    view?.resize({ width: width / factor, height: height / factor }, factor * pixelRatio);
+    if (!sized) view?.jumpTo(props.focus);
+    sized = true;
+  },
+  { flush: 'post' },
+);
 watch(
   () => props.groups,
   (groups) => view?.setGroups(groups),
@@ -78,7 +84,7 @@ watch(
   () => props.focus,
   (focus) => sameFocus(focus, reported) || view?.jumpTo((reported = focus)),
 );
-watch([useTheme().theme, useDevicePixelRatio().pixelRatio], () => view?.restyle());
+watch(useTheme().theme, () => view?.restyle());
 watch(pointedNode, (name) => view?.point(name));
 watch(firstSelected, (name) => name && view?.reveal(name));
 

@@ -10,7 +10,8 @@ const props = defineProps<{
   colouring: Colouring;
   nodes: readonly MapNode[];
   detail: Detail;
-  /** What its figures rest on. */ usage?: string;
+  /** What its figures rest on. */
+  usage?: string;
 }>();
 
 const showsCards = computed(() => props.detail === 'card');
@@ -85,9 +86,6 @@ li,
   border-radius: 2px;
 }
 .swatch {
-  width: 10px;
-  height: 10px;
-  border-radius: 2px;
   background: repeating-linear-gradient(135deg, var(--text-faint) 0 1px, var(--hover) 1px 3px);
 }
 .ghost {

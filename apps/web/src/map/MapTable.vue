@@ -1,67 +1,39 @@
 <script setup lang="ts">
 import { computed } from 'vue';
-import { formatPercent } from '../format';
+import { rankOf } from '../findings/wording';
+import { capitalised } from '../format';
+import { countColumn, shareColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import type { Column } from '../ui/table';
-import { useQuery } from '../url/query';
 import { fullnessOf, wasteOf } from './colouring';
 import { shortName, type Scene } from './draw/scene';
 import { STATE_LABELS, type MapNode } from './model';
 
 const props = defineProps<{ nodes: readonly MapNode[]; scene: Scene }>();
 defineEmits<{ pick: [node: MapNode] }>();
-const sort = useQuery('sort', 'name');
 
-const capitalised = (noun: string) => (noun.includes('/') ? noun : noun.charAt(0).toUpperCase() + noun.slice(1));
-
-const percentage = (
-  key: string,
-  label: string,
-  shareFor: (node: MapNode) => number | null,
-  width = 84,
-): Column<MapNode> => ({
-  key,
-  label,
-  csvLabel: `${label} (%)`,
-  numeric: true,
-  width,
-  value(node) {
-    const share = shareFor(node);
-    return share === null ? null : Math.round(share * 1000) / 10;
-  },
-  text: (node) => formatPercent(shareFor(node)),
-});
+/** A label's key keeps its case. */
+const headingOf = (noun: string) => (noun.includes('/') ? noun : capitalised(noun));
 
 const rows = computed(() => props.nodes.filter(({ matching }) => matching !== null));
 const columns = computed((): Column<MapNode>[] => {
   const { nouns, colouring, filtered } = props.scene;
-  const note: Column<MapNode> = {
-    key: 'note',
-    label: colouring.title,
-    width: 280,
-    value: (node) => colouring.noteOf?.(node) ?? null,
-  };
+  const { noteOf } = colouring;
   return [
-    { key: 'name', label: 'Node', width: 136, value: (node) => node.name },
-    ...(colouring.noteOf ? [note] : []),
-    { key: 'group', label: capitalised(nouns.group), width: 96, value: (node) => node.group },
-    { key: 'block', label: capitalised(nouns.block), width: 84, value: (node) => node.block },
-    { key: 'risk', label: 'Risk', width: 58, value: (node) => node.risk },
-    { key: 'state', label: 'State', width: 84, value: (node) => STATE_LABELS[node.state] },
-    {
-      key: 'pods',
-      label: filtered ? 'Matching' : 'Pods',
-      numeric: true,
-      width: filtered ? 88 : 64,
-      value: (node) => node.matching,
-    },
-    percentage('cpu', 'CPU req.', (node) => fullnessOf(node, 'requested', 'cpuMillis')),
-    percentage('cpu-used', 'CPU used', (node) => fullnessOf(node, 'used', 'cpuMillis')),
-    percentage('memory', 'Mem req.', (node) => fullnessOf(node, 'requested', 'memoryBytes')),
-    percentage('memory-used', 'Mem used', (node) => fullnessOf(node, 'used', 'memoryBytes'), 88),
-    percentage('waste', 'Waste', wasteOf, 68),
+    textColumn('name', 'Node', 136, (node) => node.name),
+    ...(noteOf ? [textColumn('note', colouring.title, 280, (node: MapNode) => noteOf(node) ?? null)] : []),
+    textColumn('group', headingOf(nouns.group), 96, (node) => node.group),
+    textColumn('block', headingOf(nouns.block), 84, (node) => node.block),
+    { ...textColumn('risk', 'Risk', 58, (node: MapNode) => node.risk), rank: (node) => rankOf(node.risk) },
+    textColumn('state', 'State', 84, (node) => STATE_LABELS[node.state]),
+    countColumn('pods', filtered ? 'Matching' : 'Pods', filtered ? 88 : 64, (node) => node.matching),
+    shareColumn('cpu', 'CPU req.', 84, (node) => fullnessOf(node, 'requested', 'cpuMillis')),
+    shareColumn('cpu-used', 'CPU used', 84, (node) => fullnessOf(node, 'used', 'cpuMillis')),
+    shareColumn('memory', 'Mem req.', 84, (node) => fullnessOf(node, 'requested', 'memoryBytes')),
+    shareColumn('memory-used', 'Mem used', 88, (node) => fullnessOf(node, 'used', 'memoryBytes')),
+    shareColumn('waste', 'Waste', 68, wasteOf),
   ];
 });
 </script>
@@ -69,7 +41,7 @@ const columns = computed((): Column<MapNode>[] => {
 <template>
   <DataTable
     v-if="rows.length > 0"
-    v-model:sort="sort"
+    default-sort="name"
     class="nodes"
     label="Nodes"
     noun="node"

@@ -1,6 +1,8 @@
 <script setup lang="ts">
 import type { NodeMap } from '@bayplan/api/map';
 import { computed } from 'vue';
+import { capitalised } from '../format';
+import { choicesOf } from '../ui/choices';
 import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
@@ -11,14 +13,11 @@ const props = defineProps<{ map: NodeMap | undefined; /** Something else decides
 const settings = useMapSettings();
 
 const groupings = computed(() => [
-  ...Object.entries(GROUPINGS).map(([value, noun]) => ({ value, label: noun.charAt(0).toUpperCase() + noun.slice(1) })),
+  ...Object.entries(GROUPINGS).map(([value, noun]) => ({ value, label: capitalised(noun) })),
   ...(props.map?.nodeLabels ?? []).map((key) => ({ value: `label:${key}`, label: key })),
 ]);
 const metrics = METRIC_NAMES.map((value) => ({ value, label: METRICS[value].title }));
-const namespaces = computed(() => [
-  { value: '', label: 'All' },
-  ...(props.map?.namespaces ?? []).map((value) => ({ value, label: value })),
-]);
+const namespaces = computed(() => choicesOf(props.map?.namespaces ?? []));
 const VIEWS = [
   { value: 'map', label: 'Show as a map', icon: 'map' },
   { value: 'table', label: 'Show as a table', icon: 'table' },

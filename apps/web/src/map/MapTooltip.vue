@@ -2,7 +2,9 @@
 import { useElementSize, useParentElement } from '@vueuse/core';
 import { computed, useTemplateRef } from 'vue';
 import { counted, formatBytes, formatCpu, formatPercent } from '../format';
+import { useScale } from '../ui/scale';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import { qualifiedName } from '../url/subject';
 import { fullnessOf } from './colouring';
 import type { Scene } from './draw/scene';
 import type { Hit } from './hit-test';
@@ -12,14 +14,15 @@ import { STATE_LABELS, type Amounts } from './model';
 const props = defineProps<{ hit: Exclude<Hit, { type: 'group' }>; at: Point; scene: Scene }>();
 
 const OFFSET = 14;
+const scale = useScale();
 const own = useElementSize(useTemplateRef('tooltip'), { width: 260, height: 120 }, { box: 'border-box' });
 const parent = useParentElement();
 const room = useElementSize(() => parent.value?.parentElement);
 const along = (point: number, length: number, limit: number) =>
   Math.max(4, point + OFFSET + length > limit ? point - OFFSET - length : point + OFFSET);
 const position = computed(() => ({
-  left: `${along(props.at.x, own.width.value, room.width.value)}px`,
-  top: `${along(props.at.y, own.height.value, room.height.value)}px`,
+  left: `${along(props.at.x * scale.value, own.width.value, room.width.value)}px`,
+  top: `${along(props.at.y * scale.value, own.height.value, room.height.value)}px`,
 }));
 
 const node = computed(() => props.hit.node);
@@ -36,7 +39,7 @@ function load(resource: keyof Amounts) {
 <template>
   <div ref="tooltip" class="tooltip stack small" role="tooltip" :style="position">
     <template v-if="hit.type === 'pod'">
-      <strong class="wrap">{{ hit.pod.namespace }}/{{ hit.pod.name }}</strong>
+      <strong class="wrap">{{ qualifiedName(hit.pod) }}</strong>
       <p v-if="hit.pod.pod" class="soft">
         Requests {{ formatCpu(hit.pod.pod.requested.cpuMillis) }} and
         {{ formatBytes(hit.pod.pod.requested.memoryBytes) }}

@@ -64,5 +64,5 @@ export const METRICS = {
   risk: { title: 'Risk', categories: Object.values(RISKS), swatchOf: (node) => RISKS[node.risk ?? 'none'] },
 } satisfies Record<string, Colouring>;
 
-export type Metric = keyof typeof METRICS;
+type Metric = keyof typeof METRICS;
 export const METRIC_NAMES = Object.keys(METRICS) as Metric[];

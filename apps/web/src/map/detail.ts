@@ -1,8 +1,8 @@
 // How much of a node is shown at each size, and where on its card each pod goes.
 import type { MapPod } from '@bayplan/api/map';
+import { qualifiedName, type PodName } from '../url/subject';
 import type { Rect, Size } from './layout';
 import { troubleOf, type MapNode } from './model';
-import type { PodName } from './overlay';
 
 export type Detail = 'cell' | 'tile' | 'card';
 
@@ -35,16 +35,14 @@ export interface CardPod extends PodName {
   readonly move?: 'arriving' | 'leaving';
 }
 
-export const podKey = ({ namespace, name }: PodName): string => `${namespace}/${name}`;
-
 /** What matters most comes first, since a small card cannot name them all. */
 export function podsOnCard(node: MapNode, pods: readonly MapPod[]): CardPod[] {
   const listed = new Map<string, CardPod>(
-    pods.map((pod) => [podKey(pod), { namespace: pod.namespace, name: pod.name, pod }]),
+    pods.map((pod) => [qualifiedName(pod), { namespace: pod.namespace, name: pod.name, pod }]),
   );
   for (const move of ['leaving', 'arriving'] as const) {
     for (const { namespace, name } of node[move]) {
-      const key = podKey({ namespace, name });
+      const key = qualifiedName({ namespace, name });
       listed.set(key, { namespace, name, pod: listed.get(key)?.pod, move });
     }
   }

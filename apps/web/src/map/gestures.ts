@@ -1,8 +1,9 @@
 import { useEventListener } from '@vueuse/core';
 import type { ShallowRef } from 'vue';
+import { useScale } from '../ui/scale';
 import type { Point } from './layout';
 
-export interface Gestures {
+interface Gestures {
   pan(by: Point): void;
   zoom(factor: number, at: Point): void;
   hover(at: Point | undefined): void;
@@ -13,11 +14,12 @@ export interface Gestures {
 /** A press that moves less than this is a click. */
 const CLICK_SLACK = 4;
 
-const pointOf = ({ offsetX, offsetY }: MouseEvent): Point => ({ x: offsetX, y: offsetY });
 const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
 
 /** Turns a mouse, a trackpad or fingers into pans, zooms and clicks. */
 export function useGestures(element: Readonly<ShallowRef<HTMLElement | null>>, on: Gestures): void {
+  const scale = useScale();
+  const pointOf = ({ offsetX, offsetY }: MouseEvent): Point => ({ x: offsetX / scale.value, y: offsetY / scale.value });
   const pressed = new Map<number, Point>();
   let travelled = 0;
 

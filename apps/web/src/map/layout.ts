@@ -22,7 +22,7 @@ export interface Shape {
   readonly aspect: number;
 }
 
-export interface BlockBox extends Rect {
+interface BlockBox extends Rect {
   readonly block: Block;
   readonly columns: number;
   readonly titled: boolean;
@@ -92,7 +92,7 @@ export function layOut(groups: readonly Group[], shape: Shape, pitch: number): L
   return { groups: boxes, width, height, step, cell };
 }
 
-export const seatRect = ({ step, cell }: Layout, box: BlockBox, seat: number): Rect => ({
+const seatRect = ({ step, cell }: Layout, box: BlockBox, seat: number): Rect => ({
   x: box.x + (seat % box.columns) * step.width,
   y: box.y + Math.floor(seat / box.columns) * step.height,
   width: cell.width,

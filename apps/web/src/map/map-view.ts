@@ -13,7 +13,7 @@ const FLIGHT_MS = 220;
 /** When most of a large map changes at once, pointing out each change says nothing. */
 const MOST_GLOWING = 200;
 
-export interface ViewListener {
+interface ViewListener {
   /** After a zoom or a pan. */
   moved(): void;
   /** After each frame, with the nodes whose pods could be named. */
@@ -31,6 +31,7 @@ export class MapView {
   #scene?: Scene;
   #groups: readonly Group[] = [];
   #size?: Size;
+  #pixelRatio = 1;
   #frame?: number;
   #pointed?: string;
   #fingerprints = new Map<string, string>();
@@ -60,8 +61,10 @@ export class MapView {
     this.#redraw();
   }
 
-  resize(size: Size): void {
+  /** `pixelRatio` is the screen's pixels for each of the layout's. */
+  resize(size: Size, pixelRatio = this.#pixelRatio): void {
     this.#size = size;
+    this.#pixelRatio = pixelRatio;
     this.camera.arrange(this.#groups, size);
     this.#redraw();
   }
@@ -163,22 +166,8 @@ export class MapView {
   #draw(now: number): void {
     if (!this.#scene || !this.#size) return;
     this.#advanceFlight(now);
-    const { context, camera } = this;
-    const { view, layout } = camera;
-    const [width, height] = [Math.round(view.width * devicePixelRatio), Math.round(view.height * devicePixelRatio)];
-    if (context.canvas.width !== width || context.canvas.height !== height) {
-      Object.assign(context.canvas, { width, height });
-      this.#pen.reset();
-    }
-    context.setTransform(
-      devicePixelRatio,
-      0,
-      0,
-      devicePixelRatio,
-      -view.x * devicePixelRatio,
-      -view.y * devicePixelRatio,
-    );
-    context.clearRect(view.x, view.y, view.width + 1, view.height + 1);
+    const { view, layout } = this.camera;
+    this.#pen.begin(view, this.#pixelRatio);
     const glow = Math.max(0, 1 - (now - this.#glow.start) / GLOW_MS);
     const cells = drawMap(this.#pen, layout, view, this.#scene, {
       pointed: this.#pointed,

@@ -1,6 +1,7 @@
 import type { Severity } from '@bayplan/api/findings';
 import type { NodeMap } from '@bayplan/api/map';
-import type { MapOverlay, PodName } from './overlay';
+import type { PodName } from '../url/subject';
+import type { MapOverlay } from './overlay';
 
 export interface Amounts {
   readonly cpuMillis: number;

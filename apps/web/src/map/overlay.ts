@@ -1,13 +1,9 @@
 import type { Simulation } from '@bayplan/api/simulation';
+import type { PodName } from '../url/subject';
 import type { Colouring } from './colouring';
 import type { Amounts } from './model';
 
-export interface PodName {
-  readonly namespace: string;
-  readonly name: string;
-}
-
-export interface PodMove extends PodName {
+interface PodMove extends PodName {
   readonly fromNode: string | null;
   readonly toNode: string | null;
 }

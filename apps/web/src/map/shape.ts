@@ -14,6 +14,8 @@ const MOST_FITTED_PITCH = 320;
 const ASPECTS = [1, 1.25, 1.5, 1.8, 2.2, 2.6, 3, 3.5];
 /** Cells without a name in them are square. */
 const LEAST_WIDE_PITCH = 44;
+/** Below this, one more pixel is worth more than groups of equal width. */
+const TINY_PITCH = 10;
 
 const longestBlock = (group: Group) => Math.max(...group.blocks.map(({ seats }) => seats.length));
 
@@ -71,7 +73,12 @@ export function bestFit(groups: readonly Group[], room: Size): Fit {
       for (const pitch of [abreast, wrapped].filter((candidate) => candidate >= least)) {
         const { shape, height } = at(pitch);
         const showsCards = detailOf({ width: pitch * aspect - 8, height: pitch - 8 }) === 'card';
-        const score = pitch * aspect ** 0.55 * merit * (pitch === abreast ? 1 : 0.55) * (showsCards ? 1.2 : 1);
+        const score =
+          pitch *
+          aspect ** 0.55 *
+          (pitch < TINY_PITCH ? Math.max(merit, 0.95) : merit) *
+          (pitch === abreast ? 1 : 0.55) *
+          (showsCards ? 1.2 : 1);
         if (height <= room.height && score >= (best?.score ?? 0)) best = { shape, pitch, score };
       }
     }

@@ -2,10 +2,10 @@
 import type { Pod } from '@bayplan/api/inventory';
 import type { NodeSharing } from '@bayplan/api/usage';
 import { computed } from 'vue';
-import { CPU, MEMORY } from '../capacity/resources';
+import { CPU, MEMORY, type Sized } from '../capacity/resources';
 import { useAllPages, useApi } from '../data/use-api';
-import { podKey } from '../map/detail';
-import { amountColumn, countColumn, textColumn } from '../ui/columns';
+import { shareOf } from '../format';
+import { amountColumn, countColumn, linkColumn, shareColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -14,7 +14,8 @@ import TableCard from '../ui/TableCard.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import { useLinks } from '../url/links';
 import { useQuery } from '../url/query';
-import { podSubject, workloadSubject } from '../url/subject';
+import { podSubject, qualifiedName, workloadSubject } from '../url/subject';
+import { standingOf } from '../why/pod-standing';
 
 type Row = Pod & { share?: NodeSharing['pods'][number] };
 
@@ -32,7 +33,7 @@ const EXPLANATIONS = {
 };
 
 const links = useLinks();
-const [wanted, sort] = [useQuery('table', 'pods', ['pods', 'cpu', 'memory']), useQuery('sort')];
+const wanted = useQuery('table', 'pods', ['pods', 'cpu', 'memory']);
 const view = computed(() => (props.shared ? wanted.value : 'pods'));
 const pods = useAllPages('pods', () => ({ node: props.node }), { intervalMs: 3000 });
 const sharing = useApi('nodes/{name}/sharing', () => (view.value === 'pods' ? undefined : { name: props.node }), {
@@ -41,37 +42,35 @@ const sharing = useApi('nodes/{name}/sharing', () => (view.value === 'pods' ? un
 
 const rows = computed((): Row[] | undefined => {
   if (view.value === 'pods' || !pods.data) return pods.data;
-  const byKey = new Map(pods.data.map((pod) => [podKey(pod), pod]));
+  const byKey = new Map(pods.data.map((pod) => [qualifiedName(pod), pod]));
   const shares =
     view.value === 'cpu'
       ? sharing.data?.pods.toSorted((a, b) => b.cpuMillis.contended - a.cpuMillis.contended)
       : sharing.data?.pods;
   return shares?.flatMap((share) => {
-    const pod = byKey.get(podKey(share));
+    const pod = byKey.get(qualifiedName(share));
     return pod ? [{ ...pod, share }] : [];
   });
 });
 
-const stateOf = ({ terminating, phase, ready }: Pod) =>
-  terminating ? 'Terminating' : phase === 'Running' && !ready ? 'Not ready' : phase;
-
-function shareColumns(resource: typeof CPU | typeof MEMORY): Column<Row>[] {
+function shareColumns(resource: Sized): Column<Row>[] {
   const of = (row: Row) => row.share?.[resource.key];
   const orNone = { ...resource, format: (limit: number | null) => (limit === null ? 'None' : resource.format(limit)) };
   return [
     amountColumn('guaranteed', 'Guaranteed', 104, resource, (row) => of(row)?.guaranteed ?? null),
     amountColumn('used', 'Used', 92, resource, (row) => of(row)?.used ?? null),
+    shareColumn('of-request', 'Of its request', 112, (row) => shareOf(of(row)?.used, of(row)?.guaranteed ?? 0)),
     amountColumn('limit', 'Limit', 92, orNone, (row) => of(row)?.limit ?? null),
   ];
 }
 
-const POD = textColumn<Row>('pod', 'Pod', 280, podKey);
+const POD = linkColumn<Row>('pod', 'Pod', 280, podSubject, { qualified: true });
 const QOS = textColumn('qos', 'Class', 104, (row: Row) => row.share?.qosClass ?? null);
 const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
   pods: [
     POD,
     textColumn('workload', 'Workload', 220, ({ workload }) => workload && `${workload.kind} ${workload.name}`),
-    textColumn<Row>('state', 'State', 104, stateOf),
+    textColumn('state', 'State', 104, (pod) => standingOf(pod).label),
     ...[CPU, MEMORY].flatMap((resource) => [
       amountColumn(
         `${resource.name}-requested`,
@@ -99,9 +98,9 @@ const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
     countColumn('rank', 'Order', 68, (row) => row.share?.eviction.rank ?? null),
     POD,
     QOS,
-    countColumn('priority', 'Priority', 124, (row) => row.share?.priority ?? null),
+    countColumn('priority', 'Priority', 112, (row) => row.share?.priority ?? null),
     ...shareColumns(MEMORY),
-    textColumn('why', 'Why', 350, (row) => row.share?.eviction.reason ?? null),
+    textColumn('why', 'Why', 250, (row) => row.share?.eviction.reason ?? null),
   ],
 };
 </script>
@@ -119,18 +118,12 @@ const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
     <StateMessage v-else-if="rows.length === 0" state="empty" title="No pod runs here" />
     <DataTable
       v-else
-      v-model:sort="sort"
       :label="`Pods on ${node}`"
       noun="pod"
       :rows="rows"
       :columns="COLUMNS[view]"
-      :row-key="podKey"
+      :row-key="qualifiedName"
     >
-      <template #pod="{ row }">
-        <RouterLink class="link truncate" :title="podKey(row)" :to="links.page(podSubject(row))">{{
-          podKey(row)
-        }}</RouterLink>
-      </template>
       <template #workload="{ row }">
         <RouterLink v-if="row.workload" class="truncate workload" :to="links.page(workloadSubject(row.workload))">
           <span class="faint">{{ row.workload.kind }}</span> {{ row.workload.name }}

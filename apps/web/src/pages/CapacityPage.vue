@@ -86,7 +86,7 @@ const summary = computed(() => {
         <template #actions><UiButton @click="scope = ''">Show the cluster</UiButton></template>
       </StateMessage>
       <StateMessage v-else-if="packing.nodes === 0" state="empty" title="There is no capacity to show">
-        It takes regular nodes: virtual and Fargate nodes never count. In a file, save the nodes with the pods.
+        It takes regular nodes: virtual and Fargate nodes never count.
       </StateMessage>
       <template v-else>
         <div class="stack">

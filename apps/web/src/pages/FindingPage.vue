@@ -99,6 +99,9 @@ const gone = computed(() => fresh.error?.status === 404);
           <UiNote v-if="cluster.at && data.fixes.length > 0" severity="warning">
             These were checked against the past. Go back to live before you run one.
           </UiNote>
+          <UiNote v-else-if="cluster.status.state === 'stale' && data.fixes.length > 0" severity="warning">
+            These were checked against the cluster as it was last seen. It may have changed since.
+          </UiNote>
           <ol v-if="data.fixes.length > 0">
             <FixCard
               v-for="(fix, index) in data.fixes"
@@ -116,7 +119,7 @@ const gone = computed(() => fresh.error?.status === 404);
       <template #side>
         <FindingEvidence v-if="fresh.data" :finding="fresh.data" />
         <UiSection v-if="covering.length > 0" title="Silences" class="card">
-          <SilenceRows :silences="covering" @ended="silences.list.reload()" />
+          <SilenceRows :silences="covering" hide-finding @ended="silences.list.reload()" />
         </UiSection>
         <UiSection title="Alert history" class="card">
           <NoHistory v-if="isFile" what="alerts" />

@@ -7,24 +7,24 @@ import FindingRows from '../findings/FindingRows.vue';
 import { SEVERITY_LABELS, subjectKindOf, subjectNameOf } from '../findings/wording';
 import { formatCount } from '../format';
 import { choicesOf } from '../ui/choices';
+import { downloadCsv, toCsv, type CsvColumn } from '../ui/csv';
 import FilterBar from '../ui/FilterBar.vue';
 import FirstFew from '../ui/FirstFew.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
-import { downloadCsv, toCsv, type Column } from '../ui/table';
 import UiButton from '../ui/UiButton.vue';
 import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { patchQuery, useQuery } from '../url/query';
 
-const COLUMNS: Column<Finding>[] = [
-  { key: 'severity', label: 'Severity', value: ({ severity }) => severity },
-  { key: 'rule', label: 'Rule', value: ({ rule }) => rule },
-  { key: 'kind', label: 'Kind', value: subjectKindOf },
-  { key: 'subject', label: 'Subject', value: subjectNameOf },
-  { key: 'summary', label: 'Summary', value: ({ summary }) => summary },
+const COLUMNS: CsvColumn<Finding>[] = [
+  { label: 'Severity', value: ({ severity }) => severity },
+  { label: 'Rule', value: ({ rule }) => rule },
+  { label: 'Kind', value: subjectKindOf },
+  { label: 'Subject', value: subjectNameOf },
+  { label: 'Summary', value: ({ summary }) => summary },
 ];
 
 const router = useRouter();
@@ -83,7 +83,9 @@ const clear = () => patchQuery(router, { severity: '', rule: '', namespace: '', 
         <StateMessage v-if="matching.length === 0" state="empty" title="No finding matches">
           <template #actions><UiButton @click="clear">Clear the filters</UiButton></template>
         </StateMessage>
-        <FirstFew v-else v-slot="{ shown }" :items="matching" :count="100"><FindingRows :findings="shown" /></FirstFew>
+        <FirstFew v-else v-slot="{ shown }" name="findings" :items="matching" :count="100"
+          ><FindingRows :findings="shown"
+        /></FirstFew>
       </template>
     </ResourceView>
   </PageLayout>

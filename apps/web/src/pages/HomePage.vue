@@ -1,14 +1,14 @@
 <script setup lang="ts">
 import { useIntervalFn } from '@vueuse/core';
-import { watchEffect } from 'vue';
+import { computed, watchEffect } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
 import { loadFleet } from '../data/fleet';
 import { useLoader } from '../data/resource';
-import SignOutButton from '../frame/SignOutButton.vue';
+import FleetCard from '../fleet/FleetCard.vue';
+import AppBar from '../frame/AppBar.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import { clusterPath } from '../url/links';
-import FleetCard from './FleetCard.vue';
 
 const REFRESH_MS = 5000;
 
@@ -18,6 +18,7 @@ const fleet = useLoader(
   (_, signal) => loadFleet(signal),
 );
 useIntervalFn(() => fleet.invalidate(), REFRESH_MS);
+const isFleet = computed(() => (fleet.data?.length ?? 0) > 1);
 
 watchEffect(() => {
   const [only, another] = fleet.data ?? [];
@@ -26,11 +27,11 @@ watchEffect(() => {
 </script>
 
 <template>
+  <header v-if="isFleet"><AppBar /></header>
   <main>
     <ResourceView v-slot="{ data }" :resource="fleet" what="the clusters">
-      <PageLayout v-if="data.length > 1" kicker="Bayplan" title="Clusters">
+      <PageLayout v-if="isFleet" title="Clusters">
         <template v-if="fleet.error" #summary>{{ fleet.error.message }} This is the last that was known.</template>
-        <template #actions><SignOutButton /></template>
         <ul>
           <FleetCard v-for="(entry, i) in data" :key="i" :entry="entry" />
         </ul>

@@ -1,11 +1,11 @@
 <script setup lang="ts">
-import type { Finding } from '@bayplan/api/findings';
 import { computed } from 'vue';
 import PackingTrend from '../capacity/PackingTrend.vue';
 import { CPU, MEMORY } from '../capacity/resources';
 import ResourceTiles from '../capacity/ResourceTiles.vue';
 import { useApi } from '../data/use-api';
-import EventTimeline from '../events/EventTimeline.vue';
+import TimelineSection from '../events/TimelineSection.vue';
+import { withSubject } from '../findings/wording';
 import { formatDuration, SECOND } from '../format';
 import FindingList from '../inspector/FindingList.vue';
 import AbsentNode from '../node/AbsentNode.vue';
@@ -31,18 +31,13 @@ const packing = useApi('capacity/nodes', () => (isRegular.value ? { node: props.
   intervalMs: 5000,
 });
 const findings = useApi('findings', () => node.data && { node: props.name, details: false }, { topics: ['findings'] });
-
-const withSubject = (finding: Finding) => ({
-  ...finding,
-  subject: finding.workload ? `${finding.workload.namespace}/${finding.workload.name}` : (finding.pod ?? undefined),
-});
 </script>
 
 <template>
   <PageLayout :key="name" kicker="Node" :title="name" :aria-busy="node.loading || packing.loading">
     <template v-if="node.data" #summary><NodeTags :node="node.data" /></template>
     <template v-if="node.data" #actions>
-      <UiButton icon="map" :to="links.onMap(nodeSubject(name))">Map</UiButton>
+      <UiButton icon="map" :to="links.onMap(nodeSubject(name))">Show on the map</UiButton>
       <UiButton :to="whatIfLink(links, { type: 'drain', name })">What if I drain it</UiButton>
       <UiButton variant="primary" icon="branch" :to="whatIfLink(links, { type: 'lose-node', name })"
         >What if I lose it</UiButton
@@ -83,7 +78,7 @@ const withSubject = (finding: Finding) => ({
     <template v-if="node.data || absence">
       <NodePods :node="name" :shared="isRegular" />
       <PackingTrend v-if="isRegular || absence" :resources="[CPU, MEMORY]" :node="name" />
-      <UiSection class="card" title="Timeline"><EventTimeline :node="name" /></UiSection>
+      <TimelineSection :node="name" />
     </template>
   </PageLayout>
 </template>

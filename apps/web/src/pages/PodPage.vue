@@ -114,7 +114,7 @@ function arrivalOf(createdAt: string | null) {
         </UiSection>
         <template #side>
           <UiSection v-if="data.joinedLater.some(isSought)" title="Did not exist yet" class="card">
-            <FirstFew v-slot="{ shown }" :items="data.joinedLater.filter(isSought)" :count="6">
+            <FirstFew v-slot="{ shown }" name="later" :items="data.joinedLater.filter(isSought)" :count="6">
               <ul>
                 <li v-for="node in shown" :key="node.name" class="row arrival">
                   <SubjectLink class="wrap" :subject="nodeSubject(node.name)" />

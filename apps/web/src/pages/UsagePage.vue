@@ -4,15 +4,19 @@ import { useRoute } from 'vue-router';
 import { CPU, MEMORY, PERIOD_NAMES, PERIODS } from '../capacity/resources';
 import { useCluster } from '../data/cluster';
 import { useAllPages, useApi } from '../data/use-api';
+import { DAY, formatDuration } from '../format';
+import { choicesOf } from '../ui/choices';
 import DataTable from '../ui/DataTable.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import TableCard from '../ui/TableCard.vue';
+import UiNote from '../ui/UiNote.vue';
 import UiSection from '../ui/UiSection.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { patched, useQuery } from '../url/query';
+import { coveredMsOf } from '../usage/coverage';
 import { NAMESPACE_COLUMNS } from '../usage/tables';
 import UsageDialog from '../usage/UsageDialog.vue';
 import UsagePlot from '../usage/UsagePlot.vue';
@@ -25,7 +29,7 @@ const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const
 
 const route = useRoute();
 const isFile = useCluster().status.origin === 'file';
-const [namespace, opened, namespaceSort] = [useQuery('namespace'), useQuery('workload'), useQuery('sort-namespaces')];
+const [namespace, opened] = [useQuery('namespace'), useQuery('workload')];
 const period = useQuery('period', '7d', PERIOD_NAMES);
 const table = useQuery('table');
 const resourceName = useQuery('resource', CPU.name, [CPU.name, MEMORY.name]);
@@ -46,10 +50,16 @@ const savings = useApi('usage/savings', () => ({ period: period.value }), REFRES
 const totals = computed(() =>
   namespace.value ? summary.data?.namespaces.find(({ name }) => name === namespace.value) : summary.data?.cluster,
 );
-const namespaces = computed(() => [
-  { value: '', label: 'All' },
-  ...(summary.data?.namespaces.map(({ name }) => name).sort() ?? []).map((name) => ({ value: name, label: name })),
-]);
+const namespaces = computed(() => choicesOf(summary.data?.namespaces.map(({ name }) => name) ?? []));
+/** Figures from a few minutes look as sure as those from a week, unless the page says so. */
+const tooShort = computed(() => {
+  const containers = workloads.data?.flatMap((workload) => workload.containers) ?? [];
+  const outcomes = containers.map(({ cpuMillis }) => cpuMillis.recommendation);
+  const lacksData = outcomes.every(({ outcome }) => outcome === 'refused');
+  const most = containers.reduce((longest, { coverage }) => Math.max(longest, coverage ?? 0), 0);
+  const coveredMs = lacksData && summary.data && coveredMsOf(most, summary.data.usageBasis);
+  return coveredMs && coveredMs < DAY ? formatDuration(coveredMs) : undefined;
+});
 const shown = computed(() => workloads.data?.find((workload) => formatTarget(workload) === opened.value));
 </script>
 
@@ -69,6 +79,9 @@ const shown = computed(() => workloads.data?.find((workload) => formatTarget(wor
       />
       <template v-else>
         <div class="stack">
+          <UiNote v-if="tooShort" severity="info"
+            >These figures rest on only {{ tooShort }} of readings, and every recommendation is withheld.</UiNote
+          >
           <UsageTotals :totals="totals" :savings="savings" />
           <p v-if="savings.data?.workloads" class="faint small">{{ savings.data.note }}</p>
         </div>
@@ -90,7 +103,7 @@ const shown = computed(() => workloads.data?.find((workload) => formatTarget(wor
           </UiSection>
           <TableCard :title="`Namespaces by ${table === 'risk' ? 'risk' : 'waste'}`" class="namespaces">
             <DataTable
-              v-model:sort="namespaceSort"
+              sort-key="sort-namespaces"
               label="Usage by namespace"
               noun="namespace"
               :rows="data.namespaces"

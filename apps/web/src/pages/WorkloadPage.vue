@@ -4,7 +4,7 @@ import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
 import TimelineSection from '../events/TimelineSection.vue';
 import FindingRows from '../findings/FindingRows.vue';
-import { counted, formatCount } from '../format';
+import { formatCount } from '../format';
 import PageColumns from '../ui/PageColumns.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
@@ -15,6 +15,7 @@ import { workloadKeyOf, workloadSubject } from '../url/subject';
 import WorkloadUsagePanel from '../usage/WorkloadUsagePanel.vue';
 import PlacementRules from '../workload/PlacementRules.vue';
 import ReplicaGrid from '../workload/ReplicaGrid.vue';
+import { describeReplicas } from '../workload/replicas';
 import SpreadFigures from '../workload/SpreadFigures.vue';
 import SpreadOverTime from '../workload/SpreadOverTime.vue';
 import WorkloadExposure from '../workload/WorkloadExposure.vue';
@@ -31,16 +32,8 @@ const findings = useApi('findings', () => ({ workload: key.value, details: false
 
 const summary = computed(() => {
   if (!workload.data) return '';
-  const { replicas, desiredReplicas, pendingPods, byNode, byZone } = workload.data;
-  const [nodes, zones] = [Object.keys(byNode).length, Object.keys(byZone).length];
-  return [
-    desiredReplicas === null
-      ? counted(replicas, 'replica')
-      : `${formatCount(replicas)} of ${counted(desiredReplicas, 'replica')}`,
-    nodes > 0 ? ` on ${counted(nodes, 'node')}` : '',
-    zones > 0 ? ` in ${counted(zones, 'zone')}` : '',
-    pendingPods > 0 ? `, and ${formatCount(pendingPods)} pending` : '',
-  ].join('');
+  const { pendingPods } = workload.data;
+  return describeReplicas(workload.data) + (pendingPods > 0 ? `, and ${formatCount(pendingPods)} pending` : '');
 });
 </script>
 

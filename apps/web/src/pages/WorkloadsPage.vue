@@ -3,8 +3,10 @@ import type { Finding } from '@bayplan/api/findings';
 import type { Workload } from '@bayplan/api/inventory';
 import { computed } from 'vue';
 import { useAllPages } from '../data/use-api';
-import { formatCount, formatPercent, UNKNOWN } from '../format';
+import { rankOf } from '../findings/wording';
+import { capitalised, formatCount, UNKNOWN } from '../format';
 import { choicesOf } from '../ui/choices';
+import { countColumn, linkColumn, shareColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import FilterBar from '../ui/FilterBar.vue';
 import PageLayout from '../ui/PageLayout.vue';
@@ -14,17 +16,10 @@ import StateMessage from '../ui/StateMessage.vue';
 import type { Column } from '../ui/table';
 import UiSearchField from '../ui/UiSearchField.vue';
 import UiSelect from '../ui/UiSelect.vue';
-import { useLinks } from '../url/links';
 import { useQuery } from '../url/query';
-import { workloadKeyOf, workloadSubject } from '../url/subject';
+import { qualifiedName, workloadKeyOf, workloadSubject } from '../url/subject';
 
-const links = useLinks();
-const [namespace, kind, search, sort] = [
-  useQuery('namespace'),
-  useQuery('kind'),
-  useQuery('search'),
-  useQuery('sort', 'worst'),
-];
+const [namespace, kind, search] = [useQuery('namespace'), useQuery('kind'), useQuery('search')];
 const workloads = useAllPages('workloads', () => ({}), { topics: ['objects'], intervalMs: 5000 });
 const findings = useAllPages('findings', () => ({ details: false }), { topics: ['findings'], intervalMs: 5000 });
 
@@ -43,60 +38,33 @@ const rows = computed(() =>
     (workload) =>
       [workload.namespace, ''].includes(namespace.value) &&
       [workload.kind, ''].includes(kind.value) &&
-      workload.name.toLowerCase().includes(search.value.toLowerCase()),
+      qualifiedName(workload).toLowerCase().includes(search.value.toLowerCase()),
   ),
 );
 
-const RANKS = { critical: 1, warning: 2, info: 3 };
-
-const spreadColumns = (noun: 'node' | 'zone', counts: 'byNode' | 'byZone'): Column<Workload>[] => [
-  {
-    key: `${noun}s`,
-    label: noun === 'node' ? 'Nodes' : 'Zones',
-    numeric: true,
-    width: 76,
-    value: (row) => Object.keys(row[counts]).length,
-  },
-  {
-    key: `${noun}-skew`,
-    label: noun === 'node' ? 'Node skew' : 'Zone skew',
-    numeric: true,
-    width: 96,
-    value: (row) => row[`${noun}Spread`]?.skew ?? null,
-  },
-  {
-    key: `${noun}-loss`,
-    label: `In one ${noun}`,
-    numeric: true,
-    value: (row) => row[`${noun}Spread`]?.shareLost ?? null,
-    text: (row) => formatPercent(row[`${noun}Spread`]?.shareLost ?? null),
-  },
+const spreadColumns = (domain: 'node' | 'zone', counts: 'byNode' | 'byZone'): Column<Workload>[] => [
+  countColumn(`${domain}s`, `${capitalised(domain)}s`, 68, (row) => Object.keys(row[counts]).length),
+  countColumn(`${domain}-skew`, `${capitalised(domain)} skew`, 92, (row) => row[`${domain}Spread`]?.skew ?? null),
+  shareColumn(`${domain}-loss`, `In one ${domain}`, 96, (row) => row[`${domain}Spread`]?.shareLost ?? null),
 ];
 
 const columns: Column<Workload>[] = [
-  { key: 'name', label: 'Workload', width: 160, value: (row) => row.name },
-  { key: 'namespace', label: 'Namespace', width: 112, value: (row) => row.namespace },
-  { key: 'kind', label: 'Kind', width: 104, value: (row) => row.kind },
+  linkColumn<Workload>('name', 'Workload', 280, workloadSubject, { qualified: true }),
   {
-    key: 'worst',
-    label: 'Worst finding',
-    width: 176,
-    value(row) {
+    ...textColumn('worst', 'Worst finding', 172, (row: Workload) => {
       const finding = worstOf(row);
-      return finding ? `${RANKS[finding.severity]} ${finding.severity}: ${finding.rule}` : null;
-    },
+      return finding ? `${finding.severity}: ${finding.rule}` : null;
+    }),
+    rank: (row) => rankOf(worstOf(row)?.severity),
   },
+  textColumn('kind', 'Kind', 104, (row) => row.kind),
   {
-    key: 'replicas',
-    label: 'Replicas',
-    numeric: true,
-    width: 92,
-    value: (row) => row.replicas,
+    ...countColumn('replicas', 'Replicas', 88, (row: Workload) => row.replicas),
     text: ({ replicas, desiredReplicas }) =>
       formatCount(replicas) +
       ([null, replicas].includes(desiredReplicas) ? '' : ` of ${formatCount(desiredReplicas ?? 0)}`),
   },
-  { key: 'pending', label: 'Pending', numeric: true, width: 84, value: (row) => row.pendingPods },
+  countColumn('pending', 'Pending', 80, (row) => row.pendingPods),
   ...spreadColumns('node', 'byNode'),
   ...spreadColumns('zone', 'byZone'),
 ];
@@ -125,7 +93,7 @@ const columns: Column<Workload>[] = [
       />
       <DataTable
         v-else
-        v-model:sort="sort"
+        default-sort="worst"
         class="card"
         label="Workloads"
         noun="workload"
@@ -133,11 +101,6 @@ const columns: Column<Workload>[] = [
         :columns="columns"
         :row-key="workloadKeyOf"
       >
-        <template #name="{ row }">
-          <RouterLink class="link truncate" :title="row.name" :to="links.page(workloadSubject(row))">{{
-            row.name
-          }}</RouterLink>
-        </template>
         <template #worst="{ row }">
           <template v-for="finding in [worstOf(row)]" :key="finding?.id">
             <SeverityGlyph v-if="finding" :severity="finding.severity" />

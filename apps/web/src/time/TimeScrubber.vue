@@ -4,8 +4,9 @@ import { computed, watch } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
 import { useCluster } from '../data/cluster';
 import { useOverview } from '../data/overview';
-import { formatInstant, SECOND } from '../format';
+import { formatInstant, rfc3339, SECOND } from '../format';
 import { useShortcuts } from '../frame/shortcuts';
+import { optionsOf } from '../ui/choices';
 import UiButton from '../ui/UiButton.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { useLinks } from '../url/links';
@@ -21,12 +22,11 @@ const [cluster, route, router, links] = [useCluster(), useRoute(), useRouter(), 
 const [history, overview] = [useTimeline(), useOverview()];
 const at = computed(() => (cluster.at ? Date.parse(cluster.at) : cluster.now));
 const since = computed(() => (cluster.since ? Date.parse(cluster.since) : undefined));
-const ranges = RANGE_NAMES.map((value) => ({ value, label: value }));
-const iso = (time: number) => new Date(time).toISOString();
+const ranges = optionsOf(RANGE_NAMES);
 
 function show(time: number) {
   const allowed = Math.max(time, since.value ?? time);
-  cluster.at = allowed >= cluster.now ? undefined : iso(allowed);
+  cluster.at = allowed >= cluster.now ? undefined : rfc3339(allowed);
 }
 
 // Playing waits for each instant to arrive, so a large cluster plays slowly and does not skip.
@@ -52,7 +52,7 @@ function togglePlay() {
 function move(handle: 'at' | 'since', time: number) {
   player.pause();
   if (handle === 'at') show(time);
-  else patchQuery(router, { since: iso(Math.min(time, at.value)) });
+  else patchQuery(router, { since: rfc3339(Math.min(time, at.value)) });
 }
 
 function jump(direction: 1 | -1) {
@@ -68,7 +68,7 @@ function toggleCompare() {
   if (!history.timeline.data) return;
   const { from, to } = history.span;
   const query = {
-    since: cluster.at ?? iso(Math.max(from, Math.round((to - (to - from) / 6) / SECOND) * SECOND)),
+    since: cluster.at ?? rfc3339(Math.max(from, Math.round((to - (to - from) / 6) / SECOND) * SECOND)),
     at: undefined,
   };
   if (route.name === 'map') patchQuery(router, { ...query, select: undefined }, true);

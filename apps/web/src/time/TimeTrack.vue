@@ -3,6 +3,7 @@ import type { Timeline } from '@bayplan/api/history';
 import { useElementSize, useThrottleFn } from '@vueuse/core';
 import { computed, ref, useTemplateRef } from 'vue';
 import { formatClock, formatInstant, SECOND } from '../format';
+import { rem, useScale } from '../ui/scale';
 import MarkGlyph from './MarkGlyph.vue';
 import { bunchesOf, MARK_WIDTH, type Mark } from './marks';
 import { fractionOf, ticksOf, type Span } from './window';
@@ -20,7 +21,9 @@ const emit = defineEmits<{ move: [handle: Handle, time: number] }>();
 
 const MOST_TOLD = 4;
 const track = useTemplateRef('track');
-const { width } = useElementSize(track);
+const [size, scale] = [useElementSize(track), useScale()];
+// Positions are in the design's pixels, like the marks' size.
+const width = computed(() => size.width.value / scale.value);
 const xOf = (time: number) => fractionOf(time, props.span) * width.value;
 const bunches = computed(() => bunchesOf(props.marks, props.span, width.value));
 const ticks = computed(() =>
@@ -77,7 +80,8 @@ const report = () => held.value && pointed.value && emit('move', held.value, poi
 const reportSoon = useThrottleFn(report, 150, true);
 
 function follow({ clientX }: PointerEvent) {
-  pointerX.value = Math.max(0, Math.min(width.value, clientX - (track.value?.getBoundingClientRect().left ?? 0)));
+  const x = (clientX - (track.value?.getBoundingClientRect().left ?? 0)) / scale.value;
+  pointerX.value = Math.max(0, Math.min(width.value, x));
   if (held.value) void reportSoon();
 }
 
@@ -126,21 +130,21 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
     @pointercancel="held = undefined"
     @pointerleave="pointerX = undefined"
   >
-    <svg class="activity" :width="width" height="16" aria-hidden="true"><path :d="activity" /></svg>
+    <svg class="activity" :viewBox="`0 0 ${width} 16`" aria-hidden="true"><path :d="activity" /></svg>
     <span
       v-for="gap in gaps"
       :key="gap.from"
       class="gap"
       data-mark="gap"
-      :style="{ left: `${gap.left}px`, width: `${gap.width}px` }"
+      :style="{ left: rem(gap.left), width: rem(gap.width) }"
     />
-    <span v-for="{ time, label } in ticks" :key="time" class="tick figure" :style="{ left: `${xOf(time)}px` }">{{
+    <span v-for="{ time, label } in ticks" :key="time" class="tick figure" :style="{ left: rem(xOf(time)) }">{{
       label
     }}</span>
     <span
       v-if="since !== undefined"
       class="between"
-      :style="{ left: `${handles[0]?.x}px`, right: `${width - (handles[1]?.x ?? 0)}px` }"
+      :style="{ left: rem(handles[0]?.x ?? 0), right: rem(width - (handles[1]?.x ?? 0)) }"
     />
     <MarkGlyph
       v-for="{ lead, x } in bunches"
@@ -148,7 +152,7 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
       class="mark"
       :data-mark="lead.kind"
       :kind="lead.kind"
-      :style="{ left: `${x}px` }"
+      :style="{ left: rem(x) }"
     />
     <span
       v-for="{ name, time, x, text } in handles"
@@ -162,14 +166,14 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
       :aria-valuemax="span.to"
       :aria-valuenow="time"
       :aria-valuetext="text"
-      :style="{ left: `${x}px` }"
+      :style="{ left: rem(x) }"
       @keydown="nudge($event, name, time)"
     />
     <div
       v-if="pointed"
       class="tooltip tip small"
       role="tooltip"
-      :style="{ left: `${pointed.x}px`, translate: `${(-100 * pointed.x) / width}%` }"
+      :style="{ left: rem(pointed.x), translate: `${(-100 * pointed.x) / width}%` }"
     >
       <strong class="figure">{{ formatInstant(pointed.time) }}</strong>
       <p v-if="pointed.gap" class="soft wrap">Not observed: {{ pointed.gap.reason }}</p>
@@ -195,6 +199,8 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
 }
 .activity {
   top: 16px;
+  width: 100%;
+  height: 16px;
   box-shadow: 0 1px var(--border-strong);
   fill: var(--border-strong);
 }

@@ -1,6 +1,7 @@
 import type { AlertMarks } from '@bayplan/api/alerts';
 import type { Timeline } from '@bayplan/api/history';
 import { counted } from '../format';
+import { qualifiedName } from '../url/subject';
 import { fractionOf, type Span } from './window';
 
 export interface Mark {
@@ -17,14 +18,14 @@ export function marksOf(timeline: Timeline | undefined, alerts: AlertMarks | und
   const fired = (alerts?.items ?? [])
     .filter(({ severity }) => severity !== 'info')
     .map(({ time, severity, workload, summary, count }): Mark => {
-      const subject = workload ? `${workload.namespace}/${workload.name}: ` : '';
+      const subject = workload ? `${qualifiedName(workload)}: ` : '';
       const others = count > 1 ? ` (and ${counted(count - 1, 'more alert')})` : '';
       return { time: Date.parse(time), kind: severity, text: `${subject}${summary}${others}` };
     });
   return [...events, ...fired].sort((a, b) => a.time - b.time);
 }
 
-export interface Bunch {
+interface Bunch {
   /** The one that is drawn. */
   readonly lead: Mark;
   readonly x: number;

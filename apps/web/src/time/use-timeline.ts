@@ -1,13 +1,12 @@
 import { computed, reactive, ref, watch } from 'vue';
 import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
+import { rfc3339 } from '../format';
 import { useQuery } from '../url/query';
 import { marksOf } from './marks';
 import { RANGE_NAMES, RANGES, windowEnd, type Span } from './window';
 
 const BUCKETS = 180;
-
-const iso = (time: number) => new Date(time).toISOString();
 
 /** The stretch of history that the scrubber shows, and what happened in it. */
 export function useTimeline() {
@@ -27,7 +26,7 @@ export function useTimeline() {
     return Math.floor(((end.value ?? cluster.now) - length.value) / step) * step;
   });
   const query = () => {
-    const window = { from: iso(start.value), to: end.value && iso(end.value), buckets: BUCKETS, at: undefined };
+    const window = { from: rfc3339(start.value), to: end.value && rfc3339(end.value), buckets: BUCKETS, at: undefined };
     return cluster.status.recordedThrough === null ? undefined : window;
   };
   const timeline = useApi('timeline', query, { topics: ['objects'], intervalMs: 10_000 });

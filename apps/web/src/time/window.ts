@@ -1,7 +1,7 @@
 import { DAY, formatClock, formatDay, HOUR, MINUTE } from '../format';
 
 export const RANGES = { '1h': HOUR, '6h': 6 * HOUR, '24h': DAY, '7d': 7 * DAY, '30d': 30 * DAY };
-export type Range = keyof typeof RANGES;
+type Range = keyof typeof RANGES;
 export const RANGE_NAMES = Object.keys(RANGES) as Range[];
 
 /** In milliseconds since the epoch. */

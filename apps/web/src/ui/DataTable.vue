@@ -1,8 +1,12 @@
 <script setup lang="ts" generic="Row">
 import { useVirtualizer } from '@tanstack/vue-virtual';
-import { computed, useTemplateRef } from 'vue';
-import { counted, UNKNOWN } from '../format';
-import { downloadCsv, sortRows, toCsv, type Column } from './table';
+import { computed, useTemplateRef, watch } from 'vue';
+import { counted } from '../format';
+import { useQuery } from '../url/query';
+import { downloadCsv, toCsv } from './csv';
+import { rem, useScale } from './scale';
+import { sortRows, type Column } from './table';
+import TableCell from './TableCell.vue';
 import UiButton from './UiButton.vue';
 import UiIcon from './UiIcon.vue';
 
@@ -15,22 +19,28 @@ const props = defineProps<{
   /** What a row is, in the singular. */
   noun?: string;
   selectedKey?: string;
+  /** Where the URL keeps its order, for a page's second table. */
+  sortKey?: string;
+  defaultSort?: string;
 }>();
-const sort = defineModel<string>('sort', { default: '' });
 /** A slot named after a column's key draws its cells. */
 defineSlots<Record<string, (props: { row: Row }) => unknown>>();
 
 const ROW_HEIGHT = 36;
+const sort = useQuery(props.sortKey ?? 'sort', props.defaultSort);
 const scroller = useTemplateRef('scroller');
+const scale = useScale();
+const rowHeight = computed(() => Math.round(ROW_HEIGHT * scale.value));
 const sorted = computed(() => sortRows(props.rows, props.columns, sort.value));
 const virtualizer = useVirtualizer(
   computed(() => ({
     count: sorted.value.length,
     getScrollElement: () => scroller.value,
-    estimateSize: () => ROW_HEIGHT,
+    estimateSize: () => rowHeight.value,
     overscan: 12,
   })),
 );
+watch(rowHeight, () => virtualizer.value.measure());
 const visible = computed(() =>
   virtualizer.value.getVirtualItems().flatMap(({ index, start }) => {
     const row = sorted.value[index];
@@ -38,11 +48,11 @@ const visible = computed(() =>
   }),
 );
 const grid = computed(() => {
-  const widths = props.columns.map(({ width, numeric }) => width ?? (numeric ? 104 : 160));
+  const widths = props.columns.map(({ width }) => width);
   return {
-    '--columns': widths.map((width) => `minmax(${width}px, ${width}fr)`).join(' '),
-    '--row-height': `${ROW_HEIGHT}px`,
-    minWidth: `${widths.reduce((sum, width) => sum + width, 8)}px`,
+    '--columns': widths.map((width) => `minmax(${rem(width)}, ${width}fr)`).join(' '),
+    '--row-height': `${rowHeight.value}px`,
+    minWidth: rem(widths.reduce((sum, width) => sum + width, 8)),
   };
 });
 
@@ -53,9 +63,6 @@ function sortBy(column: Column<Row>) {
   const order = orderOf(column);
   sort.value = (order ? order === 'ascending' : column.numeric) ? `-${column.key}` : column.key;
 }
-
-const textOf = (column: Column<Row>, row: Row) =>
-  column.text?.(row) ?? column.value(row)?.toLocaleString('en-US') ?? UNKNOWN;
 
 const download = () => downloadCsv(props.label.toLowerCase().replace(/\W+/g, '-'), toCsv(sorted.value, props.columns));
 </script>
@@ -78,7 +85,7 @@ const download = () => downloadCsv(props.label.toLowerCase().replace(/\W+/g, '-'
             </button>
           </div>
         </div>
-        <div class="body" :style="{ height: `${rows.length * ROW_HEIGHT}px` }">
+        <div class="body" :style="{ height: `${rows.length * rowHeight}px` }">
           <div
             v-for="{ row, index, start, key } in visible"
             :key="key"
@@ -90,9 +97,7 @@ const download = () => downloadCsv(props.label.toLowerCase().replace(/\W+/g, '-'
           >
             <div v-for="column in columns" :key="column.key" role="cell" :class="{ numeric: column.numeric }">
               <slot :name="column.key" :row="row">
-                <span class="truncate" :class="{ faint: column.value(row) === null }" :title="textOf(column, row)">
-                  {{ textOf(column, row) }}
-                </span>
+                <TableCell :column="column" :row="row" />
               </slot>
             </div>
           </div>

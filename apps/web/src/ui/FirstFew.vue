@@ -1,21 +1,27 @@
 <script setup lang="ts" generic="Item">
-import { computed, ref } from 'vue';
+import { computed } from 'vue';
 import { formatCount } from '../format';
+import { useShownCount } from '../url/query';
 import UiButton from './UiButton.vue';
 
 /** Hands its slot the start of a list that may run to thousands, and more of it on demand. */
-const props = defineProps<{ items: readonly Item[]; count: number }>();
+const props = defineProps<{
+  /** Names the list in the URL. */
+  name: string;
+  items: readonly Item[];
+  count: number;
+}>();
 defineSlots<{ default(props: { shown: readonly Item[] }): unknown }>();
 
 const STEP = 100;
-const added = ref(0);
-const shown = computed(() => props.items.slice(0, props.count + added.value));
+const wanted = useShownCount(props.name, props.count);
+const shown = computed(() => props.items.slice(0, wanted.value));
 </script>
 
 <template>
   <slot :shown="shown" />
   <p v-if="shown.length < items.length" class="row">
-    <UiButton @click="added += STEP">Show {{ Math.min(STEP, items.length - shown.length) }} more</UiButton>
+    <UiButton @click="wanted += STEP">Show {{ Math.min(STEP, items.length - shown.length) }} more</UiButton>
     <span class="faint small">{{ formatCount(shown.length) }} of {{ formatCount(items.length) }}</span>
   </p>
 </template>

@@ -2,7 +2,8 @@
 /** A scrolling page. With `fill` the body takes the remaining height instead, for a table or a map. */
 defineProps<{
   title: string;
-  /** Above the title, such as a kind and a namespace. */ kicker?: string;
+  /** Above the title, such as a kind and a namespace. */
+  kicker?: string;
   fill?: boolean;
 }>();
 </script>

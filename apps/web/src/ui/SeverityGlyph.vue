@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { GLYPHS, type Tone } from './glyphs';
+import { useScale } from './scale';
 
 const { size = 14 } = defineProps<{
   severity: Tone;
@@ -7,13 +8,14 @@ const { size = 14 } = defineProps<{
   /** The text beside it says the same. */
   decorative?: boolean;
 }>();
+const scale = useScale();
 </script>
 
 <template>
   <svg
     class="glyph"
-    :width="size"
-    :height="size"
+    :width="size * scale"
+    :height="size * scale"
     viewBox="0 0 16 16"
     v-bind="decorative ? { 'aria-hidden': true } : { role: 'img', 'aria-label': severity }"
   >

@@ -3,13 +3,13 @@ import { useLinks } from '../url/links';
 import type { QueryPatch } from '../url/query';
 import type { Subject } from '../url/subject';
 
-/** To the page of a node, a pod or a workload. Without a slot it shows the name. */
-defineProps<{ subject: Exclude<Subject, { type: 'finding' }>; query?: QueryPatch }>();
+/** To the subject's page. Without a slot it shows the name. */
+defineProps<{ subject: Subject; query?: QueryPatch }>();
 const links = useLinks();
 </script>
 
 <template>
   <RouterLink class="link" :to="links.page(subject, query)"
-    ><slot>{{ subject.name }}</slot></RouterLink
+    ><slot>{{ subject.type === 'finding' ? subject.id : subject.name }}</slot></RouterLink
   >
 </template>

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { onMounted, useTemplateRef } from 'vue';
+import { onBeforeUnmount, onMounted, useTemplateRef } from 'vue';
 
 /** Modal for as long as it is mounted. The browser traps the focus, and gives it back. */
 defineProps<{ label: string }>();
@@ -7,6 +7,8 @@ const emit = defineEmits<{ close: [] }>();
 const dialog = useTemplateRef('dialog');
 
 onMounted(() => dialog.value?.showModal());
+// Only a dialog that is closed gives the focus back.
+onBeforeUnmount(() => dialog.value?.close());
 </script>
 
 <template>
@@ -19,6 +21,7 @@ onMounted(() => dialog.value?.showModal());
 dialog {
   width: min(600px, 100vw - 24px);
   max-width: none;
+  max-height: 84vh;
   margin: 12vh auto auto;
   padding: 0;
   border: 1px solid var(--border-strong);

@@ -1,4 +1,5 @@
 import { formatPercent } from '../format';
+import { qualifiedName, type Subject } from '../url/subject';
 import type { Column } from './table';
 
 export const textColumn = <Row>(
@@ -7,6 +8,21 @@ export const textColumn = <Row>(
   width: number,
   value: (row: Row) => string | null,
 ): Column<Row> => ({ key, label, width, value });
+
+/** A name that links to its page. */
+export const linkColumn = <Row>(
+  key: string,
+  label: string,
+  width: number,
+  subject: (row: Row) => Exclude<Subject, { type: 'finding' }> | undefined,
+  { qualified = false } = {},
+): Column<Row> => ({
+  ...textColumn(key, label, width, (row: Row) => {
+    const named = subject(row);
+    return named && qualified && named.type !== 'node' ? qualifiedName(named) : (named?.name ?? null);
+  }),
+  subject,
+});
 
 export const countColumn = <Row>(
   key: string,

@@ -1,5 +1,5 @@
 import { computed, type WritableComputedRef } from 'vue';
-import { useRoute, useRouter, type LocationQuery, type Router } from 'vue-router';
+import { useRoute, useRouter, type LocationQuery, type RouteLocationNormalized, type Router } from 'vue-router';
 
 /** An empty or undefined value takes its key out. */
 export type QueryPatch = Record<string, string | undefined>;
@@ -17,8 +17,20 @@ export function textOf(query: LocationQuery, key: string): string | undefined {
 /** A navigation takes a tick, so changes made together are merged, or the last would undo the others. */
 const unapplied = new WeakMap<Router, { patch: QueryPatch; push: boolean }>();
 
-/** With `push`, the browser's Back button undoes the change. */
+/** Where a router is bound while the next page's code loads. */
+const destinations = new WeakMap<Router, RouteLocationNormalized>();
+
+/** Any navigation calls off the one before it, so a debounced filter or zoom would undo a click on a link. */
+export function protectDepartures(router: Router): void {
+  const end = (to: RouteLocationNormalized) => destinations.get(router) === to && destinations.delete(router);
+  router.beforeEach((to, from) => void (to.path === from.path || destinations.set(router, to)));
+  router.afterEach(end);
+  router.onError((_error, to) => end(to));
+}
+
+/** With `push`, the browser's Back button undoes the change. A page that is being left changes nothing. */
 export function patchQuery(router: Router, patch: QueryPatch, push = false): void {
+  if (destinations.has(router)) return;
   const earlier = unapplied.get(router);
   const change = { patch: { ...earlier?.patch, ...patch }, push: push || (earlier?.push ?? false) };
   unapplied.set(router, change);
@@ -39,6 +51,17 @@ export function useQuery(key: string, fallback = '', allowed?: readonly string[]
       return value !== undefined && (allowed?.includes(value) ?? true) ? value : fallback;
     },
     set: (value) => patchQuery(router, { [key]: value === fallback ? undefined : value }),
+  });
+}
+
+const MOST_SHOWN = 10_000;
+
+/** How much of a long list is on show, kept in the URL as `show-NAME`. */
+export function useShownCount(list: string, least: number): WritableComputedRef<number> {
+  const text = useQuery(`show-${list}`);
+  return computed({
+    get: () => Math.max(least, Math.min(MOST_SHOWN, Number.parseInt(text.value, 10) || 0)),
+    set: (count) => (text.value = String(count)),
   });
 }
 

@@ -5,16 +5,21 @@ export type Subject =
   | { readonly type: 'workload'; readonly namespace: string; readonly kind: string; readonly name: string }
   | { readonly type: 'finding'; readonly id: string };
 
-export interface WorkloadName {
+export interface PodName {
   readonly namespace: string;
-  readonly kind: string;
   readonly name: string;
 }
 
+export interface WorkloadName extends PodName {
+  readonly kind: string;
+}
+
+/** Of a pod or a workload, as in `shop/web`. */
+export const qualifiedName = ({ namespace, name }: PodName): string => `${namespace}/${name}`;
+
 export const nodeSubject = (name: string) => ({ type: 'node', name }) as const;
 
-export const podSubject = ({ namespace, name }: { namespace: string; name: string }) =>
-  ({ type: 'pod', namespace, name }) as const;
+export const podSubject = ({ namespace, name }: PodName) => ({ type: 'pod', namespace, name }) as const;
 
 export const workloadSubject = ({ namespace, kind, name }: WorkloadName) =>
   ({ type: 'workload', namespace, kind, name }) as const;

@@ -1,35 +1,30 @@
 <script setup lang="ts">
 import type { ResourceUsage, WorkloadUsageDetail } from '@bayplan/api/usage';
 import { computed } from 'vue';
+import type { Sized } from '../capacity/resources';
 import type { Series } from '../chart/plot';
 import TimeChart from '../chart/TimeChart.vue';
-import { formatBytes, formatCpu, HOUR } from '../format';
+import { HOUR } from '../format';
 import UiTag from '../ui/UiTag.vue';
 
 type Hour = WorkloadUsageDetail['series'][number];
 
-const props = defineProps<{ resource: 'cpuMillis' | 'memoryBytes'; usage: ResourceUsage; hours: readonly Hour[] }>();
+const props = defineProps<{ resource: Sized; usage: ResourceUsage; hours: readonly Hour[] }>();
 
-const KINDS = {
-  cpuMillis: { label: 'CPU', unit: 'cpu', format: formatCpu },
-  memoryBytes: { label: 'Memory', unit: 'bytes', format: formatBytes },
-} as const;
-
-const kind = computed(() => KINDS[props.resource]);
 const series = computed((): Series<Hour>[] => {
   const { request, recommendation } = props.usage;
   const level = (label: string, colour: string, amount: number | null) =>
     amount === null ? [] : [{ label, colour, dashed: true, value: () => amount }];
   return [
-    { label: 'Median', colour: '--series-1', filled: true, value: (hour) => hour[props.resource].p50 },
-    { label: 'Peak', colour: '--series-2', value: (hour) => hour[props.resource].peak },
+    { label: 'Median', colour: '--series-1', filled: true, value: (hour) => hour[props.resource.key].p50 },
+    { label: 'Peak', colour: '--series-2', value: (hour) => hour[props.resource.key].peak },
     ...level('Request', '--text-soft', request),
     ...level('Recommended', '--series-3', recommendation.outcome === 'change' ? recommendation.request : null),
   ];
 });
 const figures = computed(() => {
   const { request, limit, p95, peak } = props.usage;
-  const text = (amount: number | null, none: string) => (amount === null ? none : kind.value.format(amount));
+  const text = (amount: number | null, none: string) => (amount === null ? none : props.resource.format(amount));
   return {
     Request: text(request, 'None'),
     Limit: text(limit, 'None'),
@@ -43,14 +38,14 @@ const figures = computed(() => {
   <div class="stack">
     <TimeChart
       v-if="hours.length > 0"
-      :label="`${kind.label} of one replica, by the hour`"
+      :label="`${resource.label} of one replica, by the hour`"
       :points="hours"
       :series="series"
-      :unit="kind.unit"
+      :unit="resource.unit"
       :step-ms="HOUR"
       :height="140"
     />
-    <p v-else class="small title">{{ kind.label }} of one replica</p>
+    <p v-else class="small title">{{ resource.label }} of one replica</p>
     <dl>
       <div v-for="(text, name) in figures" :key="name">
         <dt class="faint small">{{ name }}</dt>
@@ -59,8 +54,8 @@ const figures = computed(() => {
     </dl>
     <p class="soft small wrap">
       <UiTag v-if="usage.recommendation.outcome === 'change'" tone="accent">
-        Request {{ kind.format(usage.recommendation.request)
-        }}{{ usage.recommendation.limit === null ? '' : `, limit ${kind.format(usage.recommendation.limit)}` }}
+        Request {{ resource.format(usage.recommendation.request)
+        }}{{ usage.recommendation.limit === null ? '' : `, limit ${resource.format(usage.recommendation.limit)}` }}
       </UiTag>
       <UiTag v-else-if="usage.recommendation.outcome === 'keep'" tone="good">Keep</UiTag>
       <UiTag v-else>No recommendation</UiTag>

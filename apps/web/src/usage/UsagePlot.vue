@@ -2,9 +2,12 @@
 import type { WorkloadUsage } from '@bayplan/api/usage';
 import { useElementSize } from '@vueuse/core';
 import { computed, ref, useTemplateRef } from 'vue';
+import type { Sized } from '../capacity/resources';
 import { counted, formatPercent } from '../format';
+import { rem, useScale } from '../ui/scale';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
-import { dotsOf, scaleOf, STATISTICS, type Dot, type Sized } from './scatter';
+import { qualifiedName } from '../url/subject';
+import { dotsOf, scaleOf, STATISTICS, type Dot } from './scatter';
 
 const props = defineProps<{ workloads: readonly WorkloadUsage[]; resource: Sized }>();
 const emit = defineEmits<{ pick: [workload: WorkloadUsage] }>();
@@ -15,7 +18,8 @@ const LANE = 44;
 const REACH = 24;
 
 const host = useTemplateRef('host');
-const { width } = useElementSize(host);
+const [size, zoom] = [useElementSize(host), useScale()];
+const width = computed(() => size.width.value / zoom.value);
 const plotted = computed(() => dotsOf(props.workloads, props.resource));
 const scale = computed(() => scaleOf(plotted.value.dots, props.resource));
 const left = computed(() => AXIS + (plotted.value.dots[0]?.request === null ? LANE : 0));
@@ -47,7 +51,8 @@ const move = (by: number) => (index.value = Math.max(0, Math.min(places.value.le
 function point({ clientX, clientY }: MouseEvent) {
   const box = host.value?.getBoundingClientRect();
   if (!box) return;
-  const distances = places.value.map(({ x, y }) => Math.hypot(box.x + x - clientX, box.y + y - clientY));
+  const at = { x: (clientX - box.x) / zoom.value, y: (clientY - box.y) / zoom.value };
+  const distances = places.value.map(({ x, y }) => Math.hypot(x - at.x, y - at.y));
   const nearest = distances.indexOf(distances.reduce((least, distance) => Math.min(least, distance), REACH));
   index.value = nearest < 0 ? undefined : nearest;
 }
@@ -55,7 +60,7 @@ function point({ clientX, clientY }: MouseEvent) {
 const pick = () => pointed.value && emit('pick', pointed.value.dot.workload);
 
 const nameOf = ({ workload, container }: Dot) =>
-  `${workload.namespace}/${workload.name}${workload.containers.length > 1 ? `, ${container}` : ''}`;
+  `${qualifiedName(workload)}${workload.containers.length > 1 ? `, ${container}` : ''}`;
 const readingOf = ({ request, used }: Dot) =>
   request === null
     ? `uses ${props.resource.format(used)}, with no request`
@@ -86,7 +91,7 @@ const readingOf = ({ request, used }: Dot) =>
       @keydown.end.prevent="move(Infinity)"
       @keydown.enter.prevent="pick"
     >
-      <svg :height="HEIGHT" aria-hidden="true">
+      <svg :height="HEIGHT * zoom" :viewBox="`0 0 ${width} ${HEIGHT}`" font-size="11" aria-hidden="true">
         <path class="unused" :d="`M${left} ${BOTTOM}H${right}V${TOP}z`" />
         <g v-for="(tick, position) in scale.ticks" :key="tick">
           <path class="grid" :d="`M${AXIS} ${yOf(tick)}H${right}M${xOf(tick)} ${TOP}V${BOTTOM}`" />
@@ -106,8 +111,8 @@ const readingOf = ({ request, used }: Dot) =>
       </svg>
       <p
         v-if="pointed"
-        class="tip small"
-        :style="{ top: `${pointed.y - 56}px`, left: `${pointed.x}px`, translate: `${(-100 * pointed.x) / width}%` }"
+        class="tooltip tip small"
+        :style="{ top: rem(pointed.y - 56), left: rem(pointed.x), translate: `${(-100 * pointed.x) / width}%` }"
       >
         <strong class="truncate">{{ nameOf(pointed.dot) }}</strong>
         <span class="soft figure">{{ readingOf(pointed.dot) }}</span>
@@ -136,7 +141,6 @@ const readingOf = ({ request, used }: Dot) =>
 }
 .plot text {
   fill: var(--text-faint);
-  font-size: var(--text-xs);
 }
 .unused {
   fill: var(--canvas);
@@ -169,12 +173,7 @@ circle {
   display: grid;
   max-width: 100%;
   padding: 2px 8px;
-  border: 1px solid var(--border-strong);
-  border-radius: var(--radius);
-  background: var(--raised);
-  box-shadow: var(--shadow);
   white-space: nowrap;
-  pointer-events: none;
 }
 figcaption {
   flex-wrap: wrap;

@@ -2,6 +2,7 @@
 import type { WorkloadUsage } from '@bayplan/api/usage';
 import { computed } from 'vue';
 import { useRoute } from 'vue-router';
+import type { Sized } from '../capacity/resources';
 import DataTable from '../ui/DataTable.vue';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -9,8 +10,8 @@ import TableCard from '../ui/TableCard.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiTag from '../ui/UiTag.vue';
 import { patched, useQuery } from '../url/query';
+import { qualifiedName } from '../url/subject';
 import { formatTarget } from '../what-if/steps';
-import type { Sized } from './scatter';
 import { containersOf, recommendationColumns, RISK_COLUMNS, WASTE_COLUMNS, type ContainerRow } from './tables';
 
 /** `workloads` come ranked by waste. */
@@ -23,7 +24,7 @@ const TABLES = [
 ] as const;
 
 const route = useRoute();
-const [table, sort] = [useQuery('table', 'waste', ['waste', 'risk', 'recommendations']), useQuery('sort')];
+const table = useQuery('table', 'waste', ['waste', 'risk', 'recommendations']);
 const title = computed(() =>
   table.value === 'recommendations' ? `${props.resource.label} recommendations` : `Workloads by ${table.value}`,
 );
@@ -46,7 +47,6 @@ const linkOf = (workload: WorkloadUsage) => ({
     <template #actions><UiSegmented v-model="table" label="Table" :options="TABLES" /></template>
     <DataTable
       v-if="table === 'recommendations'"
-      v-model:sort="sort"
       :label="title"
       noun="container"
       :rows="containers"
@@ -54,9 +54,7 @@ const linkOf = (workload: WorkloadUsage) => ({
       :row-key="({ workload, container }) => `${formatTarget(workload)} ${container.name}`"
     >
       <template #workload="{ row: { workload } }">
-        <RouterLink class="link truncate" v-bind="linkOf(workload)"
-          >{{ workload.namespace }}/{{ workload.name }}</RouterLink
-        >
+        <RouterLink class="link truncate" v-bind="linkOf(workload)">{{ qualifiedName(workload) }}</RouterLink>
       </template>
       <template #recommended="{ row }">
         <template v-for="recommendation in [recommendationOf(row)]" :key="recommendation.outcome">
@@ -72,7 +70,6 @@ const linkOf = (workload: WorkloadUsage) => ({
     </StateMessage>
     <DataTable
       v-else
-      v-model:sort="sort"
       :label="title"
       noun="workload"
       :rows="ranked"
@@ -80,9 +77,7 @@ const linkOf = (workload: WorkloadUsage) => ({
       :row-key="({ workload }) => formatTarget(workload)"
     >
       <template #workload="{ row: { workload } }">
-        <RouterLink class="link truncate" v-bind="linkOf(workload)"
-          >{{ workload.namespace }}/{{ workload.name }}</RouterLink
-        >
+        <RouterLink class="link truncate" v-bind="linkOf(workload)">{{ qualifiedName(workload) }}</RouterLink>
         <SeverityGlyph v-if="workload.risks.length > 0" severity="warning" :size="12" />
         <UiTag v-if="workload.patch" tone="accent">Patch</UiTag>
       </template>

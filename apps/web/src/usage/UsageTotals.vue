@@ -40,7 +40,7 @@ const tiles = computed(() => {
   <dl :aria-busy="savings.loading">
     <div v-for="{ label, figure, detail } in tiles" :key="label" class="card">
       <dt class="soft small">{{ label }}</dt>
-      <dd class="figure amount">{{ figure }}</dd>
+      <dd class="headline figure">{{ figure }}</dd>
       <dd class="faint small wrap">{{ detail }}</dd>
     </div>
   </dl>
@@ -54,10 +54,6 @@ dl {
 }
 .card {
   padding: 12px 16px;
-}
-.amount {
-  font-size: var(--text-xl);
-  font-weight: 600;
 }
 @media (width < 800px) {
   dl {

@@ -1,17 +1,20 @@
 <script setup lang="ts">
+import { CPU, MEMORY } from '../capacity/resources';
 import { useApi } from '../data/use-api';
-import { counted, formatPercent } from '../format';
+import { counted, formatDuration } from '../format';
 import CopyBlock from '../ui/CopyBlock.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiTag from '../ui/UiTag.vue';
 import type { WorkloadName } from '../url/subject';
+import { coveredMsOf } from './coverage';
 import ResourceUsage from './ResourceUsage.vue';
 
 /** Each container's usage against its requests, with what is recommended and the patch that applies it. */
 const props = defineProps<{
   workload: WorkloadName;
-  /** Such as 7d. */ period?: string;
+  /** Such as 7d. */
+  period?: string;
 }>();
 const usage = useApi(
   'workloads/{namespace}/{kind}/{name}/usage',
@@ -33,14 +36,16 @@ const usage = useApi(
         <h3 class="row">
           <span class="truncate"><span class="faint">Container</span> {{ container.name }}</span>
           <UiTag v-if="container.oomKills > 0" tone="warning">{{ counted(container.oomKills, 'OOM kill') }}</UiTag>
-          <UiTag v-if="container.coverage">Data for {{ formatPercent(container.coverage) }} of the period</UiTag>
+          <UiTag v-if="container.coverage"
+            >{{ formatDuration(coveredMsOf(container.coverage, data.usageBasis) ?? 0) }} of readings</UiTag
+          >
         </h3>
-        <div class="resources">
+        <div class="charts">
           <ResourceUsage
-            v-for="resource in ['cpuMillis', 'memoryBytes'] as const"
-            :key="resource"
+            v-for="resource in [CPU, MEMORY]"
+            :key="resource.name"
             :resource="resource"
-            :usage="container[resource]"
+            :usage="container[resource.key]"
             :hours="data.series.filter((hour) => hour.container === container.name)"
           />
         </div>
@@ -61,10 +66,5 @@ const usage = useApi(
 h3 {
   flex-wrap: wrap;
   font-weight: 500;
-}
-.resources {
-  display: grid;
-  grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr));
-  gap: 16px 24px;
 }
 </style>

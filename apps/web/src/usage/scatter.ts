@@ -1,7 +1,5 @@
 import type { WorkloadUsage } from '@bayplan/api/usage';
-import type { CPU, MEMORY } from '../capacity/resources';
-
-export type Sized = typeof CPU | typeof MEMORY;
+import type { Sized } from '../capacity/resources';
 
 /** One container of a workload. */
 export interface Dot {

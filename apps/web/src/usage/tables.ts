@@ -1,13 +1,13 @@
 import type { ContainerUsage, UsageSummary, WorkloadUsage } from '@bayplan/api/usage';
-import { CPU, MEMORY } from '../capacity/resources';
+import { CPU, MEMORY, type Sized } from '../capacity/resources';
 import { formatBytes, formatCpu } from '../format';
 import { amountColumn, countColumn, shareColumn, textColumn } from '../ui/columns';
 import type { Column } from '../ui/table';
-import type { Sized } from './scatter';
+import { qualifiedName } from '../url/subject';
 
 type Totals = Pick<WorkloadUsage, 'requested' | 'waste' | 'wasteShare'>;
-export type NamespaceUsage = UsageSummary['namespaces'][number];
-export type WorkloadRow = { workload: WorkloadUsage };
+type NamespaceUsage = UsageSummary['namespaces'][number];
+type WorkloadRow = { workload: WorkloadUsage };
 export type ContainerRow = WorkloadRow & { container: ContainerUsage };
 
 const unused = <Row>(resource: Sized, width: number, of: (row: Row) => Totals) =>
@@ -26,12 +26,7 @@ export const NAMESPACE_COLUMNS: Column<NamespaceUsage>[] = [
   countColumn('risk', 'At risk', 76, (row) => row.workloadsAtRisk),
 ];
 
-const WORKLOAD = textColumn(
-  'workload',
-  'Workload',
-  220,
-  ({ workload }: WorkloadRow) => `${workload.namespace}/${workload.name}`,
-);
+const WORKLOAD = textColumn('workload', 'Workload', 220, ({ workload }: WorkloadRow) => qualifiedName(workload));
 const IDENTITY: Column<WorkloadRow>[] = [
   WORKLOAD,
   textColumn('kind', 'Kind', 104, ({ workload }) => workload.kind),

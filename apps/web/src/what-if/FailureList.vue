@@ -38,7 +38,7 @@ const parts = computed(() =>
     <UiSection
       v-for="{ type, harmful, survived, total } in parts"
       :key="type"
-      :title="`Losing a ${type}: ${formatCount(harmful.length)} of ${formatCount(total)} do harm`"
+      :title="`Losing a ${type}: ${formatCount(harmful.length)} of ${formatCount(total)} would do harm`"
     >
       <ul v-if="harmful.length > 0">
         <li v-for="{ name, verdict, summary } in harmful.slice(0, MOST_SHOWN)" :key="name">
@@ -47,7 +47,7 @@ const parts = computed(() =>
               <strong class="truncate" :title="name">{{ name }}</strong>
               <VerdictTag class="push" :verdict="verdict" />
             </span>
-            <span class="summary soft small wrap">{{ summary }}</span>
+            <span class="two-lines soft small wrap">{{ summary }}</span>
           </RouterLink>
         </li>
       </ul>
@@ -84,12 +84,5 @@ a:hover {
 }
 strong {
   font-weight: 560;
-}
-.summary {
-  display: -webkit-box;
-  overflow: hidden;
-  line-height: 1.4;
-  -webkit-box-orient: vertical;
-  -webkit-line-clamp: 2;
 }
 </style>

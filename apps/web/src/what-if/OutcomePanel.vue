@@ -5,7 +5,7 @@ import { counted, formatCount } from '../format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
-import { podSubject, workloadSubject } from '../url/subject';
+import { podSubject, qualifiedName, workloadSubject } from '../url/subject';
 import BeforeAndAfter from './BeforeAndAfter.vue';
 import { groupAlike, OUTCOMES, type SimulatedPod } from './outcomes';
 import ShortList from './ShortList.vue';
@@ -47,7 +47,7 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
       <p class="row">
         <SeverityGlyph :severity="item.replicasAfter === 0 ? 'critical' : 'warning'" />
         <RouterLink class="truncate name" :to="links.page(workloadSubject(item))">
-          {{ item.namespace }}/{{ item.name }}
+          {{ qualifiedName(item) }}
         </RouterLink>
         <span class="push soft small amount">
           {{ item.replicasAfter === 0 ? 'stays down' : `back with ${item.replicasAfter} of ${item.replicasBefore}` }}
@@ -56,12 +56,12 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
     </ShortList>
     <ShortList v-slot="{ item }" title="Rollouts that never finish" :items="hung" @all="$emit('show', 'workloads')">
       <p class="row">
-        <SeverityGlyph severity="warning" /><span class="truncate name">{{ item.namespace }}/{{ item.name }}</span>
+        <SeverityGlyph severity="warning" /><span class="truncate name">{{ qualifiedName(item) }}</span>
       </p>
     </ShortList>
     <ShortList v-slot="{ item }" title="Budgets that block the drain" :items="simulation.budgets" :most="Infinity">
       <p class="row">
-        <SeverityGlyph severity="warning" /><span class="truncate name">{{ item.namespace }}/{{ item.name }}</span>
+        <SeverityGlyph severity="warning" /><span class="truncate name">{{ qualifiedName(item) }}</span>
       </p>
       <p class="soft small why">Keeps {{ counted(item.blockedPods, 'pod') }} on {{ item.nodes.join(', ') }}.</p>
     </ShortList>
@@ -95,7 +95,7 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
       :most="8"
       @all="$emit('show', 'pods', 'placed')"
     >
-      <p class="truncate" :title="`${item.namespace}/${item.name}`">{{ item.namespace }}/{{ item.name }}</p>
+      <p class="truncate" :title="qualifiedName(item)">{{ qualifiedName(item) }}</p>
       <p class="soft small truncate" :title="item.toNode ?? undefined">→ {{ item.toNode }}</p>
     </ShortList>
     <p v-if="simulation.pods.length > 0" class="row small tables">

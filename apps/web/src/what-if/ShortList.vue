@@ -6,7 +6,8 @@ import UiSection from '../ui/UiSection.vue';
 const { most = 5 } = defineProps<{
   title: string;
   items: readonly Item[];
-  /** Where an item stands for several. */ count?: number;
+  /** Where an item stands for several. */
+  count?: number;
   most?: number;
 }>();
 defineEmits<{ all: [] }>();

@@ -7,6 +7,7 @@ import UiSelect from '../ui/UiSelect.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { useQuery } from '../url/query';
+import { qualifiedName } from '../url/subject';
 import { OUTCOMES } from './outcomes';
 import { formatTarget, whatIfLink } from './steps';
 import { FAILURE_COLUMNS, POD_COLUMNS, WORKLOAD_COLUMNS } from './tables';
@@ -27,7 +28,7 @@ const CHOICES = [
 ];
 
 const links = useLinks();
-const [sort, outcome] = [useQuery('sort'), useQuery('outcome', '', Object.keys(OUTCOMES))];
+const outcome = useQuery('outcome', '', Object.keys(OUTCOMES));
 const pods = computed(() => props.simulation?.pods.filter((pod) => !outcome.value || pod.outcome === outcome.value));
 </script>
 
@@ -40,12 +41,11 @@ const pods = computed(() => props.simulation?.pods.filter((pod) => !outcome.valu
     </header>
     <DataTable
       v-if="table === 'pods' && pods"
-      v-model:sort="sort"
       label="What-if pods"
       noun="pod"
       :rows="pods"
       :columns="POD_COLUMNS"
-      :row-key="(pod) => `${pod.namespace}/${pod.name} ${pod.fromNode} ${pod.outcome}`"
+      :row-key="(pod) => `${qualifiedName(pod)} ${pod.fromNode} ${pod.outcome}`"
     >
       <template #outcome="{ row }">
         <UiTag :tone="OUTCOMES[row.outcome].tone">{{ OUTCOMES[row.outcome].label }}</UiTag>
@@ -53,7 +53,6 @@ const pods = computed(() => props.simulation?.pods.filter((pod) => !outcome.valu
     </DataTable>
     <DataTable
       v-else-if="table === 'workloads' && simulation"
-      v-model:sort="sort"
       label="What-if workloads"
       noun="workload"
       :rows="simulation.workloads"
@@ -67,7 +66,6 @@ const pods = computed(() => props.simulation?.pods.filter((pod) => !outcome.valu
     </DataTable>
     <DataTable
       v-else-if="matrix"
-      v-model:sort="sort"
       label="Single failures"
       noun="failure"
       :rows="matrix.items"

@@ -7,6 +7,8 @@ interface Wording {
   readonly tone?: 'critical' | 'warning' | 'good';
 }
 
+// Both are in order, worst first.
+
 export const VERDICTS: Record<Simulation['verdict'], Wording> = {
   outage: { label: 'Outage', tone: 'critical' },
   blocked: { label: 'Blocked', tone: 'warning' },

@@ -1,6 +1,7 @@
 import type { SimulationStep } from '@bayplan/api/simulation';
 import type { RouteLocationRaw } from 'vue-router';
 import { counted } from '../format';
+import { qualifiedName } from '../url/subject';
 
 export type StepType = SimulationStep['type'];
 type Target = Extract<SimulationStep, { type: 'scale' }>['workload'];
@@ -114,9 +115,9 @@ export function describeStep(step: SimulationStep): { verb: string; object: stri
     case 'add-nodes':
       return { verb: `Add ${counted(step.count, 'node')} like`, object: step.like };
     case 'scale':
-      return { verb: 'Scale', object: `${step.workload.namespace}/${step.workload.name} to ${step.replicas}` };
+      return { verb: 'Scale', object: `${qualifiedName(step.workload)} to ${step.replicas}` };
     case 'patch':
-      return { verb: 'Patch', object: `${step.workload.namespace}/${step.workload.name}` };
+      return { verb: 'Patch', object: qualifiedName(step.workload) };
     case 'apply':
       return { verb: 'Apply', object: `a manifest of ${counted(step.manifest.trim().split('\n').length, 'line')}` };
   }

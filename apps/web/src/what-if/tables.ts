@@ -1,18 +1,22 @@
 import type { Failure, Simulation } from '@bayplan/api/simulation';
 import { countColumn, textColumn } from '../ui/columns';
 import type { Column } from '../ui/table';
-import type { SimulatedPod } from './outcomes';
+import { qualifiedName } from '../url/subject';
+import { OUTCOMES, VERDICTS, type SimulatedPod } from './outcomes';
 
 export const POD_COLUMNS: Column<SimulatedPod>[] = [
-  textColumn('pod', 'Pod', 220, ({ namespace, name }) => `${namespace}/${name}`),
-  textColumn('outcome', 'Outcome', 110, ({ outcome }) => outcome),
+  textColumn<SimulatedPod>('pod', 'Pod', 220, qualifiedName),
+  {
+    ...textColumn('outcome', 'Outcome', 110, (pod: SimulatedPod) => pod.outcome),
+    rank: ({ outcome }) => Object.keys(OUTCOMES).indexOf(outcome),
+  },
   textColumn('from', 'From', 160, ({ fromNode }) => fromNode),
   textColumn('to', 'To', 160, ({ toNode }) => toNode),
   textColumn('reason', 'Why', 270, ({ reason }) => reason),
 ];
 
 export const WORKLOAD_COLUMNS: Column<Simulation['workloads'][number]>[] = [
-  textColumn('workload', 'Workload', 200, ({ namespace, name }) => `${namespace}/${name}`),
+  textColumn('workload', 'Workload', 200, (row) => qualifiedName(row)),
   textColumn('kind', 'Kind', 104, ({ kind }) => kind),
   countColumn('before', 'Replicas', 84, (row) => row.replicasBefore),
   countColumn('worst', 'At worst', 84, (row) => row.replicasAtWorst),
@@ -26,12 +30,13 @@ export const WORKLOAD_COLUMNS: Column<Simulation['workloads'][number]>[] = [
 export const FAILURE_COLUMNS: Column<Failure>[] = [
   textColumn('name', 'Lose', 190, ({ name }) => name),
   textColumn('type', 'Type', 64, ({ type }) => type),
-  textColumn('verdict', 'Verdict', 120, ({ verdict }) => verdict),
+  {
+    ...textColumn('verdict', 'Verdict', 120, (failure: Failure) => failure.verdict),
+    rank: ({ verdict }) => Object.keys(VERDICTS).indexOf(verdict),
+  },
   countColumn('down', 'Down', 68, (row) => row.workloadsDown),
   countColumn('displaced', 'Displaced', 92, (row) => row.displaced),
   countColumn('stranded', 'Stranded', 88, (row) => row.stranded),
   countColumn('waiting', 'Waiting', 80, (row) => row.waiting),
-  textColumn('workloads', 'Worst hit', 210, ({ workloads }) =>
-    workloads.map(({ namespace, name }) => `${namespace}/${name}`).join(', '),
-  ),
+  textColumn('workloads', 'Worst hit', 210, ({ workloads }) => workloads.map(qualifiedName).join(', ')),
 ];

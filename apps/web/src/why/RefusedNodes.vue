@@ -1,8 +1,9 @@
 <script setup lang="ts">
 import type { ExplainedNode, Explanation } from '@bayplan/api/explanation';
-import { computed, ref } from 'vue';
+import { computed } from 'vue';
 import { formatCount } from '../format';
 import FirstFew from '../ui/FirstFew.vue';
+import { useQuery } from '../url/query';
 import NodeName from './NodeName.vue';
 import { groupRefused } from './scores';
 
@@ -11,11 +12,12 @@ const props = defineProps<{ explanation: Explanation; nodes: readonly ExplainedN
 const NAMES = 3;
 
 const groups = computed(() => groupRefused(props.nodes));
-const unfolded = ref<string>();
+/** The first node of the entry that names them all. */
+const unfolded = useQuery('unfold');
 </script>
 
 <template>
-  <FirstFew v-slot="{ shown }" :items="groups" :count="8">
+  <FirstFew v-slot="{ shown }" name="refused" :items="groups" :count="8">
     <ul class="divided">
       <li v-for="{ nodes: names, refusals } in shown" :key="names[0]" class="group">
         <p class="names">
@@ -27,7 +29,7 @@ const unfolded = ref<string>();
             type="button"
             class="soft"
             :aria-expanded="unfolded === names[0]"
-            @click="unfolded = unfolded === names[0] ? undefined : names[0]"
+            @click="unfolded = unfolded === names[0] ? '' : (names[0] ?? '')"
           >
             {{ unfolded === names[0] ? 'fewer' : `and ${formatCount(names.length - NAMES)} more` }}
           </button>

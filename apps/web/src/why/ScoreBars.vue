@@ -23,8 +23,8 @@ const partsOf = ({ scores }: RankedNode) =>
 <template>
   <UiSection v-if="ranking.length > 0" :title="plugins.length > 0 ? 'Scores' : 'What fits'" class="card">
     <p v-if="plugins.length === 0" class="soft wrap">
-      <NodeName :name="ranking[0]?.name ?? ''" :explanation="explanation" /> is taken without scoring, so no plugin had
-      a say.
+      <NodeName :name="ranking[0]?.name ?? ''" :explanation="explanation" /><br />A single node that fits is taken
+      without scoring.
     </p>
     <template v-else>
       <ul class="legend small" aria-label="Score plugins">
@@ -35,7 +35,7 @@ const partsOf = ({ scores }: RankedNode) =>
           <span v-else-if="even" class="faint same">same for all</span>
         </li>
       </ul>
-      <FirstFew v-slot="{ shown }" :items="matching" :count="VISIBLE">
+      <FirstFew v-slot="{ shown }" name="scores" :items="matching" :count="VISIBLE">
         <ol class="ranking" aria-label="Nodes by score">
           <li v-for="node in shown" :key="node.name" :class="{ own: node.name === explanation.node }">
             <span class="faint small numeric">{{ formatCount(node.rank) }}</span>
@@ -88,12 +88,6 @@ const partsOf = ({ scores }: RankedNode) =>
 .swatch,
 .part {
   background: color-mix(in srgb, var(--colour) 38%, var(--surface));
-}
-.swatch {
-  flex: none;
-  width: 10px;
-  height: 10px;
-  border-radius: 2px;
 }
 .even {
   background: color-mix(in srgb, var(--colour) 18%, var(--surface));

@@ -2,7 +2,7 @@ import type { Pod } from '@bayplan/api/inventory';
 
 type Amounts = Pod['requested'];
 
-export interface WorkingLine {
+interface WorkingLine {
   readonly label: string;
   readonly note?: string;
   readonly amounts: Amounts;

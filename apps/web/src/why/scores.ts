@@ -10,7 +10,7 @@ const PLUGINS = new Map([
   ['TaintToleration', { meaning: 'Few soft taints', colour: '--series-6' }],
 ]);
 
-export interface ScorePlugin {
+interface ScorePlugin {
   readonly name: string;
   readonly meaning: string;
   readonly colour: string;
@@ -58,7 +58,7 @@ export function rankingOf({ nodes, node: home }: Explanation, visible: number): 
   return ranked;
 }
 
-export interface RefusedGroup {
+interface RefusedGroup {
   readonly refusals: ExplainedNode['refusals'];
   readonly nodes: string[];
 }

@@ -10,7 +10,8 @@ import { findingSubject } from '../url/subject';
 
 const props = defineProps<{
   rules: Workload['placementRules'];
-  /** Undefined until they are known. */ findings?: readonly Finding[];
+  /** Undefined until they are known. */
+  findings?: readonly Finding[];
 }>();
 const links = useLinks();
 

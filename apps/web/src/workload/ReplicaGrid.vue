@@ -36,7 +36,7 @@ const isUneven = computed(() => Object.values(props.workload.byNode).some((count
           :share="zone.replicas / workload.replicas"
           :mark="zone.name === null ? null : zoneShare"
         />
-        <FirstFew v-slot="{ shown }" :items="zone.nodes" :count="6">
+        <FirstFew v-slot="{ shown }" name="nodes" :items="zone.nodes" :count="6">
           <ul>
             <li v-for="{ name, replicas } in shown" :key="name" class="row node">
               <SubjectLink class="truncate" :title="name" :subject="nodeSubject(name)" />

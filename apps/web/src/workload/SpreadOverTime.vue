@@ -8,6 +8,7 @@ import { useApi } from '../data/use-api';
 import NoHistory from '../events/NoHistory.vue';
 import { MINUTE } from '../format';
 import { RANGE_NAMES, RANGES } from '../time/window';
+import { optionsOf } from '../ui/choices';
 import ResourceView from '../ui/ResourceView.vue';
 import UiSection from '../ui/UiSection.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
@@ -54,16 +55,13 @@ const byZone = computed((): Series<Point>[] => {
 <template>
   <UiSection title="Spread over time" class="card">
     <template v-if="!isFile" #actions>
-      <UiSegmented
-        v-model="range"
-        label="Stretch of the charts"
-        :options="RANGE_NAMES.map((value) => ({ value, label: value }))"
-      />
+      <UiSegmented v-model="range" label="Stretch of the charts" :options="optionsOf(RANGE_NAMES)" />
     </template>
     <NoHistory v-if="isFile" what="past" />
     <ResourceView v-else v-slot="{ data }" :resource="spread" what="its spread">
       <div class="charts">
         <TimeChart
+          v-if="data.points.some((point) => Object.keys(point.byZone).length > 0)"
           label="Replicas by zone"
           :points="data.points"
           :series="byZone"
@@ -86,11 +84,3 @@ const byZone = computed((): Series<Point>[] => {
     </ResourceView>
   </UiSection>
 </template>
-
-<style scoped>
-.charts {
-  display: grid;
-  grid-template-columns: repeat(auto-fit, minmax(min(300px, 100%), 1fr));
-  gap: 16px 24px;
-}
-</style>

@@ -23,7 +23,7 @@ const exposure = useApi('exposure', () => ({ workload: props.workload }), { topi
             label="Share of the observed time"
             :share="shareOf(data.items[0].exposedMinutes, data.observedMinutes)"
           />
-          <p class="soft small">It hung on: {{ describeRisks(data.items[0]) }}</p>
+          <p class="soft small">It spent {{ describeRisks(data.items[0]) }}.</p>
         </template>
         <p v-else>It was never seen one failure from an outage.</p>
         <p class="faint small">{{ describeCoverage(data) }}</p>

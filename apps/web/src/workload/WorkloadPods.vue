@@ -1,46 +1,28 @@
 <script setup lang="ts">
 import type { Pod } from '@bayplan/api/inventory';
+import { CPU, MEMORY } from '../capacity/resources';
 import { useAllPages } from '../data/use-api';
-import { formatBytes, formatCpu, UNKNOWN } from '../format';
+import { amountColumn, linkColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
-import SubjectLink from '../ui/SubjectLink.vue';
 import type { Column } from '../ui/table';
 import TimeAgo from '../ui/TimeAgo.vue';
 import UiSection from '../ui/UiSection.vue';
 import UiTag from '../ui/UiTag.vue';
-import { useQuery } from '../url/query';
 import { nodeSubject, podSubject } from '../url/subject';
 import { standingOf } from '../why/pod-standing';
 
 const props = defineProps<{ /** namespace/Kind/name */ workload: string }>();
 
 const COLUMNS: Column<Pod>[] = [
-  { key: 'name', label: 'Pod', width: 220, value: (pod) => pod.name },
-  { key: 'state', label: 'State', width: 108, value: (pod) => standingOf(pod).label },
-  { key: 'node', label: 'Node', width: 130, value: (pod) => pod.node },
-  {
-    key: 'cpu',
-    label: 'CPU',
-    csvLabel: 'CPU used (millicores)',
-    numeric: true,
-    width: 88,
-    value: (pod) => pod.used?.cpuMillis ?? null,
-    text: (pod) => formatCpu(pod.used?.cpuMillis),
-  },
-  {
-    key: 'memory',
-    label: 'Memory',
-    csvLabel: 'Memory used (bytes)',
-    numeric: true,
-    width: 88,
-    value: (pod) => pod.used?.memoryBytes ?? null,
-    text: (pod) => formatBytes(pod.used?.memoryBytes),
-  },
-  { key: 'created', label: 'Created', width: 116, value: (pod) => pod.createdAt },
+  linkColumn<Pod>('name', 'Pod', 220, podSubject),
+  textColumn('state', 'State', 108, (pod) => standingOf(pod).label),
+  linkColumn('node', 'Node', 130, ({ node }) => (node ? nodeSubject(node) : undefined)),
+  amountColumn('cpu', 'CPU used', 92, CPU, (pod) => pod.used?.cpuMillis ?? null),
+  amountColumn('memory', 'Memory used', 112, MEMORY, (pod) => pod.used?.memoryBytes ?? null),
+  textColumn('created', 'Created', 116, (pod) => pod.createdAt),
 ];
 
-const sort = useQuery('sort');
 const pods = useAllPages('pods', () => ({ workload: props.workload }), {
   topics: ['objects', 'usage'],
   intervalMs: 2000,
@@ -54,7 +36,6 @@ const pods = useAllPages('pods', () => ({ workload: props.workload }), {
       <p v-if="data.length === 0" class="soft">It has no pods.</p>
       <DataTable
         v-else
-        v-model:sort="sort"
         class="table"
         label="Pods"
         noun="pod"
@@ -62,16 +43,9 @@ const pods = useAllPages('pods', () => ({ workload: props.workload }), {
         :columns="COLUMNS"
         :row-key="(pod) => pod.uid"
       >
-        <template #name="{ row }"
-          ><SubjectLink class="truncate" :title="row.name" :subject="podSubject(row)"
-        /></template>
         <template #state="{ row }"
           ><UiTag :tone="standingOf(row).tone">{{ standingOf(row).label }}</UiTag></template
         >
-        <template #node="{ row }">
-          <SubjectLink v-if="row.node" class="truncate" :title="row.node" :subject="nodeSubject(row.node)" />
-          <span v-else class="faint">{{ UNKNOWN }}</span>
-        </template>
         <template #created="{ row }"><TimeAgo v-if="row.createdAt" class="truncate" :time="row.createdAt" /></template>
       </DataTable>
     </ResourceView>

@@ -1,6 +1,6 @@
 import type { NodeMap } from '@bayplan/api/map';
 
-export interface ZoneReplicas {
+interface ZoneReplicas {
   readonly name: string | null;
   readonly replicas: number;
   /** Those that hold a replica, the fullest first. */

@@ -18,6 +18,8 @@ async function tellThePast(demo: DemoCluster, sink: Sink, signal: AbortSignal): 
     sink.contact(plane.now);
     await nextTurn(undefined, { signal });
   }
+  // A reading stands for the time before it, so one more closes the stretch since the last beat.
+  sink.usage({ ...demo.usage(Date.now()), resolutionMs: PAST_BEAT_MS });
 }
 
 async function goOn(demo: DemoCluster, sink: Sink, usageIntervalMs: number, signal: AbortSignal): Promise<never> {

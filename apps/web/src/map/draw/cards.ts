@@ -1,6 +1,7 @@
 import { formatCount, formatPercent } from '../../format';
+import { qualifiedName } from '../../url/subject';
 import { fullnessOf } from '../colouring';
-import { CARD_PADDING, podKey, podPlaces, type CardPod } from '../detail';
+import { CARD_PADDING, podPlaces, type CardPod } from '../detail';
 import type { Cell, Rect } from '../layout';
 import { isDown, STATE_LABELS, troubleOf, type Amounts, type MapNode } from '../model';
 import { swatchFor } from './cells';
@@ -28,7 +29,7 @@ function drawPod(pen: Pen, listed: CardPod, place: Rect, scene: Scene): void {
   const picked = move === 'arriving' || (scene.filtered && pod?.matches === true);
   const faint = move === 'leaving' || pod?.daemon || pod?.state === 'terminating' || scene.filtered;
   const colour = picked && move !== 'leaving' ? '--accent' : faint ? '--text-faint' : '--text';
-  if (podKey(listed) === scene.selectedPod) pen.fill(place, 4, '--accent-tint');
+  if (qualifiedName(listed) === scene.selectedPod) pen.fill(place, 4, '--accent-tint');
   const trouble = pod && troubleOf(pod);
   const dot = { x: place.x + 7, y: middle - 3, width: 6, height: 6 };
   if (trouble && !move) pen.glyph(trouble, dot.x + 3, middle, 10);

@@ -1,6 +1,7 @@
 import type { Swatch } from '../colouring';
 import type { Cell, Rect } from '../layout';
-import { isClosed, isDown, troubleOf, type MapNode } from '../model';
+import { isClosed, isDown, type MapNode } from '../model';
+import { LEGIBLE_SIGN, signsOf } from '../signs';
 import type { Pen } from './pen';
 import { opacityOf, type Scene } from './scene';
 
@@ -9,6 +10,20 @@ const DOWN: Swatch = { label: 'Down', colour: '--critical-tint' };
 /** What a node that is down has requested is of no interest. */
 export const swatchFor = (node: MapNode, { colouring }: Scene): Swatch =>
   isDown(node) ? DOWN : colouring.swatchOf(node);
+
+function fillAll(pen: Pen, cells: readonly Cell[], paint: string | CanvasPattern, radius: number): void {
+  const { context } = pen;
+  context.fillStyle = paint;
+  for (const cell of cells) {
+    if (radius === 0) {
+      pen.fillCell(cell);
+      continue;
+    }
+    context.beginPath();
+    context.roundRect(cell.x, cell.y, cell.width, cell.height, radius);
+    context.fill();
+  }
+}
 
 /** Fills each cell in its colour, changing the canvas's state once for each colour and not for each cell. */
 export function fillCells(pen: Pen, cells: readonly Cell[], scene: Scene, radius: number): void {
@@ -23,18 +38,7 @@ export function fillCells(pen: Pen, cells: readonly Cell[], scene: Scene, radius
       else batches.set(swatch, [cell]);
     }
     context.globalAlpha = opacity;
-    for (const [swatch, batch] of batches) {
-      context.fillStyle = pen.paintOf(swatch);
-      for (const { x, y, width, height } of batch) {
-        if (radius === 0) {
-          context.fillRect(x, y, width, height);
-          continue;
-        }
-        context.beginPath();
-        context.roundRect(x, y, width, height, radius);
-        context.fill();
-      }
-    }
+    for (const [swatch, batch] of batches) fillAll(pen, batch, pen.paintOf(swatch), radius);
   }
   context.globalAlpha = 1;
 }
@@ -54,23 +58,22 @@ export function drawState(pen: Pen, node: MapNode, { x, y, width, height }: Rect
   context.stroke();
 }
 
-/** A few signs may be larger than their cells, so that they can be found. Many would hide the map. */
-const MOST_ENLARGED_SIGNS = 40;
-
 export function drawCells(pen: Pen, cells: readonly Cell[], scene: Scene): void {
   const size = cells[0]?.height ?? 0;
-  fillCells(pen, cells, scene, size < 18 ? 0 : 3);
+  const radius = size < 18 ? 0 : 3;
+  // A pale cell that is dimmed would vanish, and it has no name to show where it is.
+  const dimmed = cells.filter(({ node }) => node.matching === null);
+  fillAll(pen, dimmed, pen.colour('--hover'), radius);
+  fillCells(pen, cells, scene, radius);
   for (const cell of cells.filter(({ node }) => isDown(node) || isClosed(node))) {
     pen.context.globalAlpha = opacityOf(cell.node);
     drawState(pen, cell.node, cell, pen.inkOn(swatchFor(cell.node, scene)));
   }
-  const troubled = cells.filter(({ node }) => troubleOf(node) && !isDown(node));
-  const signSize = Math.min(14, Math.max(size, troubled.length <= MOST_ENLARGED_SIGNS ? 12 : 6));
-  for (const risk of ['warning', 'critical'] as const) {
-    for (const { node, x, y, width } of troubled.filter((cell) => cell.node.risk === risk)) {
-      pen.context.globalAlpha = opacityOf(node);
-      pen.glyph(risk, x + width / 2, y + size / 2, signSize);
-    }
+  for (const { cell, risk, size: signSize } of signsOf(cells)) {
+    pen.context.globalAlpha = opacityOf(cell.node);
+    // A sign as small as its cell is lost on the cell's colour.
+    if (signSize < LEGIBLE_SIGN) pen.fill(cell, 0, '--surface');
+    pen.glyph(risk, cell.x + cell.width / 2, cell.y + cell.height / 2, signSize, { halo: signSize >= LEGIBLE_SIGN });
   }
   pen.context.globalAlpha = 1;
 }

@@ -15,8 +15,9 @@ export function totalsOf(group: Group) {
   let known = totals.get(group);
   if (!known) {
     const sum = (amountOf: (node: MapNode) => number) => group.nodes.reduce((total, node) => total + amountOf(node), 0);
-    const cpu = (measure: 'requested' | 'allocatable') =>
-      sum((node) => (node.class === 'regular' ? node[measure].cpuMillis : 0));
+    // What a what-if takes away is no longer capacity.
+    const counts = (node: MapNode) => node.class === 'regular' && node.state !== 'lost' && node.state !== 'drained';
+    const cpu = (measure: 'requested' | 'allocatable') => sum((node) => (counts(node) ? node[measure].cpuMillis : 0));
     const cpuShare = shareOf(cpu('requested'), cpu('allocatable'));
     totals.set(
       group,

@@ -8,7 +8,7 @@ import type { Scene } from './scene';
 import { drawTiles, TILE_RADIUS } from './tiles';
 
 /** What passes from one frame to the next. Nodes go by name. */
-export interface Transients {
+interface Transients {
   /** Under the pointer, or the keyboard's cursor. */
   readonly pointed: string | undefined;
   readonly changed: ReadonlySet<string>;
@@ -25,7 +25,8 @@ function outlineMoves(pen: Pen, cell: Cell, detail: Detail): void {
   const { arriving, leaving } = cell.node;
   if (arriving.length > 0 || cell.node.state === 'added') {
     pen.context.setLineDash(detail === 'cell' ? [] : [4, 3]);
-    pen.outline(cell, RADIUS[detail], '--accent', 1.5, detail === 'cell' ? -0.25 : 0.75);
+    if (detail === 'cell') pen.outline(cell, 0, '--accent');
+    else pen.outline(cell, RADIUS[detail], '--accent', 1.5, 0.75);
     pen.context.setLineDash([]);
   } else if (detail === 'cell' && leaving.length > 0 && cell.node.state === 'ready') {
     pen.outline(cell, RADIUS[detail], '--text-faint');

@@ -21,9 +21,34 @@ export class Pen {
   readonly #family: string;
   #hatch?: CanvasPattern | null;
   #font = '';
+  #pixelRatio = 1;
 
   constructor(readonly context: CanvasRenderingContext2D) {
     this.#family = getComputedStyle(context.canvas).fontFamily;
+  }
+
+  /** Starts a frame that shows this part of the layout. */
+  begin(view: Rect, pixelRatio: number): void {
+    const { context } = this;
+    const pixels = (length: number) => Math.round(length * pixelRatio);
+    const [width, height] = [pixels(view.width), pixels(view.height)];
+    if (context.canvas.width !== width || context.canvas.height !== height) {
+      Object.assign(context.canvas, { width, height });
+      // Resizing a canvas resets its state.
+      this.#font = '';
+    }
+    this.#pixelRatio = pixelRatio;
+    context.resetTransform();
+    context.clearRect(0, 0, width, height);
+    context.setTransform(pixelRatio, 0, 0, pixelRatio, -pixels(view.x), -pixels(view.y));
+  }
+
+  /** In the current fill, on whole pixels of the screen and with even gaps, or a grid of them shimmers. */
+  fillCell({ x, y, width, height }: Rect): void {
+    const ratio = this.#pixelRatio;
+    const snap = (length: number) => Math.round(length * ratio) / ratio;
+    const [left, top, gap] = [snap(x), snap(y), snap(1)];
+    this.context.fillRect(left, top, snap(x + width + 1) - gap - left, snap(y + height + 1) - gap - top);
   }
 
   /** Takes a token's name or any CSS colour. */
@@ -92,11 +117,6 @@ export class Pen {
     return this.#fit(text, style).width;
   }
 
-  /** Resizing a canvas resets its state. */
-  reset(): void {
-    this.#font = '';
-  }
-
   #fit(whole: string, { size = 11, weight = 450, width: room = 10_000 }: TextStyle) {
     const font = `${weight} ${size}px ${this.#family}`;
     if (font !== this.#font) this.context.font = this.#font = font;
@@ -122,8 +142,8 @@ export class Pen {
     return path;
   }
 
-  /** With a halo, so that it stands out on any fill. */
-  glyph(tone: Tone, centreX: number, centreY: number, size: number): void {
+  /** The halo makes it stand out on any fill. */
+  glyph(tone: Tone, centreX: number, centreY: number, size: number, { halo = true } = {}): void {
     const { context } = this;
     const { shape, mark, fill, ink } = GLYPHS[tone];
     context.save();
@@ -132,7 +152,7 @@ export class Pen {
     context.lineJoin = context.lineCap = 'round';
     context.lineWidth = 3;
     context.strokeStyle = this.colour('--surface');
-    context.stroke(this.#path(shape));
+    if (halo) context.stroke(this.#path(shape));
     context.fillStyle = this.colour(fill);
     context.fill(this.#path(shape));
     context.lineWidth = 1.8;

@@ -1,12 +1,10 @@
 <script setup lang="ts">
 import type { FleetEntry } from '../data/fleet';
-import { formatInstant } from '../format';
+import { counted, formatCount, formatInstant, sentence } from '../format';
 import UiTag from '../ui/UiTag.vue';
 import { clusterPath } from '../url/links';
 
 defineProps<{ entry: FleetEntry }>();
-
-const count = (amount: number) => amount.toLocaleString('en-US');
 </script>
 
 <template>
@@ -16,19 +14,22 @@ const count = (amount: number) => amount.toLocaleString('en-US');
         <RouterLink class="link" :to="clusterPath(entry.name, 'map')">{{ entry.name }}</RouterLink>
       </h2>
       <UiTag v-if="entry.cluster.state === 'stale'" class="push" tone="warning">Stale</UiTag>
-      <UiTag v-else class="push">{{ entry.cluster.state === 'live' ? 'Live' : 'Syncing' }}</UiTag>
+      <UiTag v-else-if="entry.cluster.state === 'live'" class="push" tone="good">Live</UiTag>
+      <UiTag v-else class="push">Syncing</UiTag>
     </div>
-    <p v-if="entry.cluster.staleReason" class="wrap">Its API server cannot be read: {{ entry.cluster.staleReason }}</p>
+    <p v-if="entry.cluster.staleReason" class="wrap">
+      Its API server cannot be read. {{ sentence(entry.cluster.staleReason) }}
+    </p>
     <p v-else class="wrap">{{ entry.overview?.verdict.message ?? 'The cluster is being read.' }}</p>
     <p v-if="entry.overview" class="row counts">
       <UiTag v-if="entry.overview.severities.critical" tone="critical"
-        >{{ count(entry.overview.severities.critical) }} critical</UiTag
+        >{{ formatCount(entry.overview.severities.critical) }} critical</UiTag
       >
-      <UiTag v-if="entry.overview.severities.warning" tone="warning"
-        >{{ count(entry.overview.severities.warning) }} warning</UiTag
-      >
+      <UiTag v-if="entry.overview.severities.warning" tone="warning">{{
+        counted(entry.overview.severities.warning, 'warning')
+      }}</UiTag>
       <span class="faint small figure push"
-        >Nodes {{ count(entry.cluster.nodes) }} · Pods {{ count(entry.cluster.pods) }}</span
+        >{{ counted(entry.cluster.nodes, 'node') }} · {{ counted(entry.cluster.pods, 'pod') }}</span
       >
     </p>
   </li>
@@ -59,7 +60,7 @@ li {
   padding: 16px;
 }
 h2 {
-  font-size: 15px;
+  font-size: var(--text-lg);
 }
 .counts {
   margin-top: auto;

@@ -1,0 +1,27 @@
+import type { Cell, Column } from './table';
+
+function csvField(cell: Cell): string {
+  if (typeof cell !== 'string') return cell === null ? '' : String(cell);
+  // A spreadsheet runs text that starts like a formula, quoted or not.
+  const inert = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(cell) ? `'${cell}` : cell;
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+export type CsvColumn<Row> = Pick<Column<Row>, 'label' | 'csvLabel' | 'value'>;
+
+export function toCsv<Row>(rows: readonly Row[], columns: readonly CsvColumn<Row>[]): string {
+  const lines = [
+    columns.map(({ label, csvLabel }) => csvLabel ?? label),
+    ...rows.map((row) => columns.map((column) => column.value(row))),
+  ];
+  return lines.map((cells) => `${cells.map(csvField).join(',')}\r\n`).join('');
+}
+
+export function downloadCsv(name: string, csv: string): void {
+  const link = document.createElement('a');
+  // Without the byte order mark, Excel reads UTF-8 as the local code page.
+  link.href = URL.createObjectURL(new Blob(['\ufeff', csv], { type: 'text/csv' }));
+  link.download = `${name}.csv`;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}

@@ -1,0 +1,14 @@
+import type { Workload } from '@bayplan/api/inventory';
+import { counted, formatCount } from '../format';
+
+/** "2 of 3 replicas on 2 nodes in 1 zone". */
+export function describeReplicas({ replicas, desiredReplicas, byNode, byZone }: Workload): string {
+  const [nodes, zones] = [Object.keys(byNode).length, Object.keys(byZone).length];
+  return [
+    desiredReplicas === null
+      ? counted(replicas, 'replica')
+      : `${formatCount(replicas)} of ${counted(desiredReplicas, 'replica')}`,
+    nodes > 0 ? ` on ${counted(nodes, 'node')}` : '',
+    zones > 0 ? ` in ${counted(zones, 'zone')}` : '',
+  ].join('');
+}
