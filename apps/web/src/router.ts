@@ -14,7 +14,7 @@ declare module 'vue-router' {
 }
 
 /** Under /clusters/:cluster, in the order of the navigation. */
-const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
+export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
   { path: 'map', name: 'map', component: () => import('./pages/MapPage.vue'), meta: { title: 'Map', navKey: 'm' } },
   {
     path: 'findings',

@@ -1,9 +1,18 @@
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { createMemoryHistory, createRouter } from 'vue-router';
 import { clusterUrl } from '../src/data/api';
 import { formatFocus, parseFocus } from '../src/map/map-settings';
+import { CLUSTER_PAGES } from '../src/router';
 import { instantOf, patchQuery, protectDepartures } from '../src/url/query';
 import { formatSubject, parseSubject } from '../src/url/subject';
+
+it('has a page at each address that the manual promises, and no other', () => {
+  const manual = readFileSync(new URL('../../../docs/dashboard.md', import.meta.url), 'utf8');
+  const section = manual.split('\n## ').find((text) => text.startsWith('Addresses'));
+  const promised = [...section.matchAll(/^\| `([^`]+)`/gm)].map(([, path]) => path);
+  expect(CLUSTER_PAGES.map(({ path }) => path.replace(/:(\w+)/g, (_, name) => name.toUpperCase()))).toEqual(promised);
+});
 
 it.each([
   'node:ip-10-0-0-1.ec2.internal',

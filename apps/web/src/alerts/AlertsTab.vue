@@ -2,7 +2,6 @@
 import { computed } from 'vue';
 import { useCluster } from '../data/cluster';
 import { usePages } from '../data/use-api';
-
 import FilterBar from '../ui/FilterBar.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';

@@ -5,7 +5,10 @@ import { useCluster } from '../data/cluster';
 import { counted, formatInstant, sentence } from '../format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 
-const props = defineProps<{ /** The one that the instant on show falls in. */ gap: Gap | undefined }>();
+const props = defineProps<{
+  /** The one that the instant on show falls in. */
+  gap: Gap | undefined;
+}>();
 const cluster = useCluster();
 
 const outage = computed(() => {

@@ -1,3 +1,4 @@
+import { MINUTE } from '../format';
 import type { Cell, Column } from './table';
 
 function csvField(cell: Cell): string {
@@ -23,5 +24,6 @@ export function downloadCsv(name: string, csv: string): void {
   link.href = URL.createObjectURL(new Blob(['\ufeff', csv], { type: 'text/csv' }));
   link.download = `${name}.csv`;
   link.click();
-  URL.revokeObjectURL(link.href);
+  // Some browsers read it only after the click has been handled.
+  setTimeout(() => URL.revokeObjectURL(link.href), MINUTE);
 }

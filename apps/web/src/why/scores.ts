@@ -31,7 +31,6 @@ export function pluginsOf({ nodes, node: home, decidingPlugin }: Explanation): S
       ...(PLUGINS.get(name) ?? { meaning: name, colour: '--series-6' }),
       even: new Set(scored.map(({ scores }) => scores[name])).size === 1,
     }))
-
     .map((plugin) => ({ ...plugin, decided: plugin.name === decidingPlugin && !byFilter }))
     .sort((a, b) => rankOf(a) - rankOf(b));
 }
