@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { webhookBodySchema } from '@bayplan/api/webhook';
 import { deployed, node } from '@bayplan/cluster/testing';
 import {
   BayplanServer,
@@ -92,6 +93,7 @@ needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
     await expect
       .poll(() => heard(receiver))
       .toEqual(['alert.firing node-colocation', 'alert.resolved node-colocation']);
+    for (const { json } of receiver.accepted) expect(webhookBodySchema.parse(json)).toEqual(json);
     const [{ id }] = await standby.all('alerts', { namespace: 'killed', state: 'resolved' });
     await expect
       .poll(() => standby.get(`alerts/${id}`))

@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { z } from 'zod';
 import { configSchema } from '@bayplan/api/config';
 import { feedEventSchemas, subscriptionSchema } from '@bayplan/api/feed';
+import { webhookBodySchema } from '@bayplan/api/webhook';
 import { node } from '@bayplan/cluster/testing';
 import { createProgram } from '../../apps/cli/src/program';
 import { BayplanServer } from './bayplan-server';
@@ -17,6 +18,8 @@ export type Surface = Map<string, Set<string>>;
 
 interface Shape {
   properties?: Record<string, Shape>;
+  enum?: unknown[];
+  const?: unknown;
   items?: Shape;
   additionalProperties?: Shape | boolean;
   oneOf?: Shape[];
@@ -28,19 +31,20 @@ type Content = { content?: Record<string, { schema: Shape }> };
 
 interface Operation {
   tags: string[];
-  parameters: { name: string; in: string }[];
+  parameters: { name: string; in: string; schema?: Shape }[];
   requestBody?: Content;
   responses: Record<string, Content>;
 }
 
 type Entry = [place: string, names: string[]];
 
-/** An entry for each object in the shape, with the names of its fields. */
+/** An entry for each object in the shape, with the names of its fields, and for each enumeration, with its values. */
 function fieldsOf(place: string, shape: Shape | boolean | undefined): Entry[] {
   if (typeof shape !== 'object') return [];
   const { properties = {}, items, additionalProperties, oneOf = [], anyOf = [], allOf = [] } = shape;
   return [
     [place, Object.keys(properties)],
+    [`${place} is`, [shape.enum ?? shape.const ?? []].flat().map(String)],
     ...Object.entries(properties).flatMap(([name, field]) => fieldsOf(`${place}.${name}`, field)),
     ...[items, ...oneOf, ...anyOf, ...allOf].flatMap((inner) => fieldsOf(place, inner)),
     ...fieldsOf(`${place}.*`, additionalProperties),
@@ -59,8 +63,10 @@ function flagsOf(command: Command, parent = ''): Entry[] {
 
 function partsOf(route: string, { parameters, requestBody, responses }: Operation): Entry[] {
   const json = (body: Content | undefined) => body?.content?.['application/json']?.schema;
+  const query = parameters.filter((parameter) => parameter.in === 'query');
   return [
-    [`${route} query`, parameters.filter((parameter) => parameter.in === 'query').map(({ name }) => name)],
+    [`${route} query`, query.map(({ name }) => name)],
+    ...query.flatMap(({ name, schema }) => fieldsOf(`${route} query.${name}`, schema)),
     ...fieldsOf(`${route} body`, json(requestBody)),
     ...Object.entries(responses).flatMap(([status, answer]) => fieldsOf(`${route} ${status}`, json(answer))),
   ];
@@ -98,6 +104,7 @@ export const currentSurface = async (): Promise<Surface> =>
     ...fieldsOf('config', inputOf(configSchema)),
     ...fieldsOf('feed auth', inputOf(subscriptionSchema)),
     ...Object.entries(feedEventSchemas).flatMap(([event, schema]) => fieldsOf(`feed ${event}`, inputOf(schema))),
+    ...fieldsOf('webhook', inputOf(webhookBodySchema)),
     ...(await routes()),
   ]);
 

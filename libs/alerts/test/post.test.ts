@@ -59,7 +59,10 @@ describe('an attempt', () => {
     const closed = `http://127.0.0.1:${await freePort()}`;
     const refused = { result: 'retry', error: 'The connection was refused (ECONNREFUSED)' };
     expect(await post(hook('ops', { url: `${closed}/T0KEN` }), MESSAGE)).toEqual(refused);
-    expect(await post(hook('ops', { url: server.url, proxyUrl: closed }), MESSAGE)).toEqual(refused);
+    expect(await post(hook('ops', { url: server.url, proxyUrl: closed }), MESSAGE)).toEqual({
+      ...refused,
+      error: `${refused.error}, through the proxy`,
+    });
     server.refuse('reset', 1);
     expect((await post(hook('ops', { url: server.url }), MESSAGE)).error).toBe(
       'The connection was dropped (ECONNRESET)',

@@ -3,20 +3,22 @@ import net from 'node:net';
 import tls from 'node:tls';
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
 import { codeOf } from '@bayplan/cluster';
+import { hostOf, proxyFor } from '@bayplan/proxy';
 import type { Diagnosis } from '@bayplan/sources/live';
 
 const TIMEOUT_MS = 8000;
 
 /** Only connects: a check must not page anyone. A receiver's URL is a secret, so no more than its host is shown. */
 export async function checkReceiver({ name, url, proxyUrl }: ReceiverConfig): Promise<Diagnosis> {
-  const address = new URL(proxyUrl ?? url);
+  const proxy = proxyFor(new URL(url), proxyUrl);
+  const address = proxy ?? new URL(url);
   const secure = address.protocol === 'https:';
-  const host = address.hostname.replace(/^\[|\]$/g, '');
+  const host = hostOf(address);
   const port = Number(address.port) || (secure ? 443 : 80);
   const socket = secure
     ? tls.connect({ host, port, servername: net.isIP(host) ? undefined : host })
     : net.connect(port, host);
-  const subject = proxyUrl ? `its proxy ${address.host}` : address.host;
+  const subject = proxy ? `its proxy ${address.host}` : address.host;
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   try {
     await once(socket, secure ? 'secureConnect' : 'connect', { signal });

@@ -1,9 +1,9 @@
 import http from 'node:http';
-import https from 'node:https';
-import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import { proxyFor } from '@bayplan/proxy';
 import { FORMATS } from '../receivers';
 import type { Failure } from '../receivers/format';
+import { request } from './request';
 
 /** An error is made from codes alone: the messages of Node.js and of servers may quote the URL, which is a secret. */
 export type Outcome =
@@ -11,6 +11,11 @@ export type Outcome =
   | { readonly result: Failure; readonly error: string; readonly retryAfterMs?: number };
 
 export type Post = typeof post;
+
+interface Posted {
+  readonly id: string;
+  readonly body: string;
+}
 
 const TIMEOUT_MS = 15_000;
 const MOST_ANSWER_CHARACTERS = 256;
@@ -39,7 +44,12 @@ const SLACK_FAULTS = new Set([
   'team_disabled',
 ]);
 
+const describeStatus = (status: number) => `HTTP ${status} ${http.STATUS_CODES[status] ?? ''}`.trim();
+
 function describeFault(error: unknown): string {
+  // This is all that the tunnelling agent says of a refused CONNECT.
+  const [, status] = /^Bad response: (\d{3})$/.exec(error instanceof Error ? error.message : '') ?? [];
+  if (status) return describeStatus(Number(status));
   const code = error instanceof Error && 'code' in error ? String(error.code) : '';
   if (!/^[A-Z_]+$/.test(code)) return 'The request failed';
   const isCertificate = /CERT|UNABLE_TO_VERIFY/.test(code);
@@ -49,13 +59,6 @@ function describeFault(error: unknown): string {
 function retryAfterOf(header: string | undefined, now: number): number | undefined {
   if (!header) return undefined;
   return (/^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now) || undefined;
-}
-
-/** Each request has a connection of its own: they are rare, and one that was kept may have been closed meanwhile. */
-function agentFor({ proxyUrl }: ReceiverConfig, secure: boolean): http.Agent | false {
-  if (!proxyUrl) return false;
-  const options = { proxy: proxyUrl, timeout: TIMEOUT_MS };
-  return secure ? new HttpsProxyAgent(options) : new HttpProxyAgent(options);
 }
 
 async function openingOf(response: http.IncomingMessage): Promise<string> {
@@ -71,11 +74,11 @@ async function openingOf(response: http.IncomingMessage): Promise<string> {
   return text.trim();
 }
 
-/** One attempt. It follows no redirect, and never rejects. */
-export async function post(
+async function postThrough(
+  proxy: URL | undefined,
   receiver: ReceiverConfig,
-  message: { readonly id: string; readonly body: string },
-  stop?: AbortSignal,
+  message: Posted,
+  stop: AbortSignal | undefined,
 ): Promise<Outcome> {
   const format = FORMATS[receiver.type];
   const attempt = new AbortController();
@@ -84,7 +87,6 @@ export async function post(
   stop?.addEventListener('abort', abort);
   try {
     const url = format.address(new URL(receiver.url));
-    const secure = url.protocol === 'https:';
     const headers = {
       'user-agent': 'Bayplan',
       ...('headers' in receiver && receiver.headers),
@@ -92,17 +94,14 @@ export async function post(
       'content-length': Buffer.byteLength(message.body),
       ...format.headers(receiver, message, Date.now()),
     };
-    const options = { method: 'POST', headers, agent: agentFor(receiver, secure), signal: attempt.signal };
-    const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      (secure ? https : http).request(url, options, resolve).on('error', reject).end(message.body);
-    });
+    const response = await request(url, proxy, { headers, body: message.body, signal: attempt.signal });
     const { statusCode = 0 } = response;
     if (statusCode >= 200 && statusCode < 300) {
       response.destroy();
       return { result: 'delivered' };
     }
     const answer = await openingOf(response);
-    const status = `HTTP ${statusCode} ${http.STATUS_CODES[statusCode] ?? ''}`.trim();
+    const status = describeStatus(statusCode);
     return {
       result: format.failureOf(statusCode),
       error: SLACK_FAULTS.has(answer) ? `${status}: ${answer}` : status,
@@ -115,4 +114,18 @@ export async function post(
     clearTimeout(timer);
     stop?.removeEventListener('abort', abort);
   }
+}
+
+/** One attempt. It follows no redirect, and never rejects. */
+export async function post(receiver: ReceiverConfig, message: Posted, stop?: AbortSignal): Promise<Outcome> {
+  let proxy: URL | undefined;
+  try {
+    proxy = proxyFor(new URL(receiver.url), receiver.proxyUrl);
+  } catch {
+    return { result: 'retry', error: 'The proxy in the environment is not an http, https or socks5 URL' };
+  }
+  const outcome = await postThrough(proxy, receiver, message, stop);
+  return proxy && outcome.result !== 'delivered'
+    ? { ...outcome, error: `${outcome.error}, through the proxy` }
+    : outcome;
 }

@@ -1,4 +1,5 @@
 import { Webhook } from 'standardwebhooks';
+import type { WebhookBody } from '@bayplan/api/webhook';
 import { inBodies, type ReceiverFormat } from './format';
 
 const FAULTS_OF_THE_BODY = new Set([400, 413, 415, 422]);
@@ -23,7 +24,7 @@ export const webhook: ReceiverFormat = {
           firedAt: new Date(firedAt).toISOString(),
         },
       ],
-      (entries) => ({
+      (entries): WebhookBody => ({
         type: `alert.${type}`,
         timestamp: new Date(time).toISOString(),
         data: { alerts: entries, ...(grouping === 'test' && { test: true }) },

@@ -3,6 +3,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { checkServerIdentity } from 'node:tls';
 import { isFields, UserError, type Fields } from '@bayplan/cluster';
+import { createAgent, hostOf, isLoopback, proxyFor } from '@bayplan/proxy';
 import { gunzip, type Bytes } from '../files/bytes';
 import { textAt } from '../json/paths';
 import { decodeStatus, PROTOBUF } from '../protobuf/streams';
@@ -11,7 +12,6 @@ import { CredentialCache } from './credential-cache';
 import type { Credential } from './credentials';
 import { ApiError, causeOf } from './faults';
 import type { ClusterChoice, Target } from './kubeconfig';
-import { createAgent, hostOf, isLoopback, proxyFor } from './proxy';
 import { paced } from './paced';
 import { SilenceTimer } from './silence-timer';
 

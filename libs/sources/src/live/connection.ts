@@ -1,7 +1,7 @@
+import { proxyFor } from '@bayplan/proxy';
 import { setMaxListeners } from 'node:events';
 import { ApiClient, serverUrl } from '../client/api-client';
 import { findTarget, type ClusterChoice, type Target } from '../client/kubeconfig';
-import { proxyFor } from '../client/proxy';
 import type { Timing } from './timing';
 
 /** A cluster that has been found, and the way to talk to it. */

@@ -40,6 +40,7 @@ function proxyFromEnvironment(server: URL, env: NodeJS.ProcessEnv): string | und
   return read(server.protocol === 'https:' ? 'HTTPS_PROXY' : 'HTTP_PROXY');
 }
 
+/** `proxyUrl` wins over the environment. */
 export function proxyFor(server: URL, proxyUrl: string | undefined, env = process.env): URL | undefined {
   const text = proxyUrl || proxyFromEnvironment(server, env);
   if (!text) return undefined;

@@ -1,0 +1,49 @@
+import http from 'node:http';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import { createAgent, hostOf } from '@bayplan/proxy';
+
+interface Content {
+  readonly headers: http.OutgoingHttpHeaders;
+  readonly body: string;
+  readonly signal: AbortSignal;
+}
+
+const basic = ({ username, password }: URL) =>
+  `Basic ${Buffer.from(`${decodeURIComponent(username)}:${decodeURIComponent(password)}`).toString('base64')}`;
+
+/** A plain request is handed to the proxy whole, since proxies commonly allow CONNECT to port 443 alone. */
+const forwarded = (url: URL, proxy: URL, headers: Content['headers']): https.RequestOptions => ({
+  protocol: proxy.protocol,
+  hostname: hostOf(proxy),
+  port: proxy.port || (proxy.protocol === 'https:' ? 443 : 80),
+  servername: isIP(hostOf(proxy)) ? '' : proxy.hostname,
+  path: url.origin + url.pathname + url.search,
+  headers: { ...headers, host: url.host, ...(proxy.username && { 'proxy-authorization': basic(proxy) }) },
+});
+
+/** Each POST has a connection of its own: they are rare, and one that was kept may have been closed meanwhile. */
+export async function request(
+  url: URL,
+  proxy: URL | undefined,
+  { headers, body, signal }: Content,
+): Promise<http.IncomingMessage> {
+  const forwarder = url.protocol === 'http:' && proxy?.protocol.startsWith('http') ? proxy : undefined;
+  const agent = proxy && !forwarder ? await createAgent(url, proxy) : undefined;
+  const options = {
+    method: 'POST',
+    headers,
+    agent: agent ?? false,
+    signal,
+    ...(forwarder && forwarded(url, forwarder, headers)),
+  };
+  return new Promise((resolve, reject) => {
+    // A request that is still waiting for its tunnel does not report an abort.
+    signal.addEventListener('abort', () => reject(new Error('Aborted')));
+    ((forwarder ?? url).protocol === 'https:' ? https : http)
+      .request(url, options, resolve)
+      .on('error', reject)
+      .on('close', () => agent?.destroy())
+      .end(body);
+  });
+}
