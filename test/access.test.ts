@@ -145,6 +145,16 @@ describe('with sign-in, under a sub-path', () => {
     expect(await connects(server, bearer(viewer), { transports, path: '/bayplan/api/v1/feed' })).toBe(true);
   });
 
+  it.each([
+    ['an offer to upgrade to HTTP/2', { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c' }],
+    ["a sign-in proxy's large cookies", { cookie: `_oauth2_proxy=${'x'.repeat(30_000)}` }],
+  ])('answers a request that comes with %s', async (_, more) => {
+    const headers = { ...bearer(viewer), ...JSON_BODY, ...more };
+    const body = JSON.stringify({ steps: [{ type: 'lose-node', name: 'a' }] });
+    expect((await ask(server, '/bayplan/api/v1/me', { headers })).status).toBe(200);
+    expect((await ask(server, `${CLUSTER}/simulations`, { method: 'POST', headers, body })).status).toBe(200);
+  });
+
   it('serves the dashboard under the sub-path, with security headers', async () => {
     const { text, headers } = await ask(server, '/bayplan/clusters/c/nodes/node.example');
     expect(text).toContain('<base href="/bayplan/"');
@@ -157,7 +167,7 @@ describe('with sign-in, under a sub-path', () => {
   });
 
   it.each([
-    ['too large', JSON.stringify({ steps: 'x'.repeat(2 ** 20) }), 413, 'too large'],
+    ['too large', JSON.stringify({ steps: 'x'.repeat(2 ** 20) }), 413, '1 MiB'],
     ['too deep', `{"steps":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, 400, '64 levels'],
     ['not JSON', '{"steps":', 400, 'JSON'],
   ])('refuses a body that is %s', async (_, body, status, cause) => {

@@ -12,8 +12,9 @@ import { Histories } from './history/histories';
 import { basePathOf, stripBasePath } from './http/base-path';
 import { gzipAnswers } from './http/gzip';
 import { serveOpenApi } from './http/open-api';
-import { ProblemFilter, sendProblem } from './http/problems';
-import { MOST_BODY_BYTES, protect } from './http/protect';
+import { PlainUnlessWebSocket } from './http/plain-unless-websocket';
+import { MOST_BODY_MIB, ProblemFilter, sendProblem } from './http/problems';
+import { protect } from './http/protect';
 import { isLoopback, RequestGuard } from './http/request-guard';
 import { validation } from './http/validation';
 import type { Settings } from './settings';
@@ -28,13 +29,16 @@ export interface RunningServer {
 
 // Kubernetes names run to 253 characters, and an EKS context is a whole ARN.
 const LONGEST_PARAMETER = 1024;
+/** A sign-in proxy passes on its own cookies and ID token, which grow with a user's groups. */
+const MOST_HEADER_BYTES = 2 ** 16;
 /** For receiving a request, not for answering it. */
 const SLOWEST_REQUEST_MS = 30_000;
 
 async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
+    http: { IncomingMessage: PlainUnlessWebSocket, maxHeaderSize: MOST_HEADER_BYTES },
     forceCloseConnections: true,
-    bodyLimit: MOST_BODY_BYTES,
+    bodyLimit: MOST_BODY_MIB * 2 ** 20,
     requestTimeout: SLOWEST_REQUEST_MS,
     routerOptions: { maxParamLength: LONGEST_PARAMETER },
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>

@@ -7,7 +7,14 @@ import { NotFoundError, UserError } from '@bayplan/cluster';
 import { DatabaseError } from '@bayplan/history';
 
 export const PROBLEM_TYPE = 'application/problem+json';
+export const MOST_BODY_MIB = 1;
 const CLIENT_CLOSED_REQUEST = 499;
+
+/** In place of Fastify's own words, which do not say what it would take. */
+const BODY_REFUSALS: Readonly<Record<number, string>> = {
+  413: `The body is too large: it may have ${MOST_BODY_MIB} MiB.`,
+  415: 'Send the body as JSON, with "Content-Type: application/json".',
+};
 
 export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
   const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
@@ -34,7 +41,7 @@ export class ProblemFilter implements ExceptionFilter {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
     const status = error instanceof Error ? statusOf(error) : undefined;
     if (error instanceof Error && status) {
-      void sendProblem(reply, status, error.message);
+      void sendProblem(reply, status, BODY_REFUSALS[status] ?? error.message);
     } else if (error instanceof Error && error.name === 'AbortError' && reply.raw.destroyed) {
       void reply.status(CLIENT_CLOSED_REQUEST).send();
     } else {

@@ -4,7 +4,6 @@ import { audienceOf } from '../access/open-to';
 import { sendProblem } from './problems';
 import type { RequestGuard } from './request-guard';
 
-export const MOST_BODY_BYTES = 2 ** 20;
 const DEEPEST_BODY = 64;
 const SELF = ["'self'"];
 
