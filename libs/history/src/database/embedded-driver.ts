@@ -1,12 +1,16 @@
 import { existsSync } from 'node:fs';
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { PrismaPGlite } from 'pglite-prisma-adapter';
+import { messageOf } from '@bayplan/cluster';
 import type { Driver } from './driver';
 import { lockFolder } from './folder-lock';
 import { GuardedPGlite } from './guarded-pglite';
 import { filesIn } from './location';
 
+/** That of the pinned PGlite. */
+const POSTGRES_MAJOR = '19';
+const RESTORE = 'Import an export into a new folder, or start afresh in one.';
 const SETTINGS = ['shared_buffers=32MB', 'timezone=UTC', 'min_wal_size=32MB', 'max_wal_size=128MB'];
 const CHECKPOINT_EVERY_MS = 60_000;
 const CHECKPOINTS_PER_VACUUM = 5;
@@ -18,14 +22,34 @@ async function start(dataDir?: string): Promise<GuardedPGlite> {
   return database;
 }
 
+/** PGlite would fail without saying why, or make a new database on top of what is there. */
+async function checkMajor(files: string): Promise<void> {
+  const versionFile = join(files, 'PG_VERSION');
+  if (!existsSync(versionFile)) throw new Error(`${files} is damaged, or is not Bayplan's. ${RESTORE}`);
+  const major = (await readFile(versionFile, 'utf8')).trim();
+  if (major === POSTGRES_MAJOR) return;
+  throw new Error(
+    `another version of Bayplan made it, with PostgreSQL ${major} and not ${POSTGRES_MAJOR}. Nothing in it was changed.`,
+  );
+}
+
+function explainAbort(error: unknown): never {
+  if (!/^Aborted\(|failed to initialize/.test(messageOf(error))) throw error;
+  throw new Error(`its files are damaged, unless the disk is full. ${RESTORE}`, { cause: error });
+}
+
 async function startIn(folder: string): Promise<GuardedPGlite> {
   const files = filesIn(folder);
   // A first start that was cut short leaves files that PostgreSQL cannot open, and that hold nothing yet.
   const unfinished = join(folder, 'initialising');
   if (existsSync(unfinished)) await rm(files, { recursive: true, force: true });
-  if (!existsSync(files)) await writeFile(unfinished, '');
+  if (existsSync(files)) {
+    await checkMajor(files);
+    return start(files).catch(explainAbort);
+  }
+  await writeFile(unfinished, '');
   const database = await start(files);
-  await rm(unfinished, { force: true });
+  await rm(unfinished);
   return database;
 }
 

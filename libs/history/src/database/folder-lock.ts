@@ -15,7 +15,9 @@ const LONGEST_FOLDER_BYTES = 85; // A socket's whole path may have 103.
 type Unlock = () => Promise<void>;
 
 const inUse = (folder: string) =>
-  new UserError(`Another Bayplan process is using ${folder}. Stop it, or give this one its own --data-dir.`);
+  new UserError(
+    `Another Bayplan process is using ${folder}. The embedded database admits one at a time: stop the other, or choose another --data-dir.`,
+  );
 
 async function listen(path: string): Promise<Server> {
   const server = createServer((socket) => socket.destroy()).unref();
