@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { node, recordOf } from '@bayplan/cluster/testing';
 import { ObservedCluster } from '../src/clusters/observed-cluster';
 
@@ -49,6 +49,16 @@ it('is not live while it is being analysed, nor if it is lost meanwhile', async 
   expect([cluster.state, cluster.staleReason]).toEqual(['stale', 'no answer']);
   await sink.live();
   expect([cluster.state, cluster.staleReason]).toEqual(['live', undefined]);
+});
+
+it('logs each reason once in an outage', async () => {
+  const { cluster, sink } = follow();
+  const warn = vi.spyOn(cluster.log, 'warn');
+  for (const reason of ['no nodes', 'no pods', 'no nodes', 'no pods']) sink.lost(reason);
+  expect(warn).toHaveBeenCalledTimes(2);
+  await sink.live();
+  sink.lost('no pods');
+  expect(warn).toHaveBeenCalledTimes(3);
 });
 
 it("goes on past an observer's fault", async () => {

@@ -30,6 +30,8 @@ export class ObservedCluster {
   #earlyEvents: PlacementEvent[] = [];
   #state: ClusterHealth = 'syncing';
   #staleReason?: string;
+  /** In this outage. Several watches may fail in turn, each with its own. */
+  readonly #reasonsLogged = new Set<string>();
   #outages = 0;
   #synced?: Promise<unknown>;
   #seq = 0;
@@ -178,6 +180,7 @@ export class ObservedCluster {
     if (time === undefined) this.#arrive?.();
     if (outages !== this.#outages || this.#state === 'live') return;
     this.#staleReason = undefined;
+    this.#reasonsLogged.clear();
     this.#enter('live', this.#now(time));
     this.#contact(time);
     this.log.info({ nodes: this.#live.count('Node'), pods: this.#live.count('Pod') }, 'The cluster is live');
@@ -191,7 +194,8 @@ export class ObservedCluster {
 
   #goStale(reason: string): void {
     this.#outages++;
-    if (reason !== this.#staleReason) this.log.warn(`The cluster is stale: ${reason}`);
+    if (!this.#reasonsLogged.has(reason)) this.log.warn(`The cluster is stale: ${reason}`);
+    if (this.#reasonsLogged.size < MOST_WARNINGS) this.#reasonsLogged.add(reason);
     this.#staleReason = reason;
     if (this.#state !== 'stale') this.#enter('stale', this.#lastContactAt ?? this.#now());
   }

@@ -195,7 +195,10 @@ export class ClusterHistory {
     }
     const told = this.#told;
     this.#told = { role, lease };
-    if (role === 'standby' && told.role !== role) this.cluster.log.info('On standby: another process is the collector');
+    if (role === 'standby' && told.role !== role)
+      this.cluster.log.info(
+        'On standby: another process, or another context that leads to this cluster, is the collector',
+      );
     if (lease && told.role === 'standby') this.cluster.log.info('Took over as the collector');
     if (lease !== told.lease) for (const listener of this.#leaseListeners) listener(lease);
     if (role) this.#resolveRole?.();
