@@ -10,6 +10,7 @@ import {
   Receiver,
   runBayplan,
   runProgram,
+  scratch,
   startMetricsApi,
   toolPath,
 } from './support';
@@ -110,6 +111,19 @@ it.runIf(process.platform === 'linux')(
     expect(await runBayplan(args)).toMatchObject({ status: 0, stderr: '' });
   },
 );
+
+it.runIf(process.platform === 'linux')('names the cause where its output cannot be written', async () => {
+  const inShell = (line) =>
+    runProgram('sh', ['-c', line, process.execPath, builtBinary()], { cwd: scratch(), env: isolatedEnv() });
+  expect(await inShell('"$0" "$1" check --demo >/dev/full')).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/^error: Cannot write to standard output: ENOSPC.*\n$/),
+  });
+  expect(await inShell('mkfifo pipe; "$0" "$1" export pipe')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('pipe is not a regular file'),
+  });
+});
 
 it('has an environment variable for every flag of serve', async () => {
   const { stdout } = await runBayplan(['serve', '--help']);

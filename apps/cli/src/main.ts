@@ -23,9 +23,11 @@ function reportUsageErrors(command: Command): void {
 }
 reportUsageErrors(program);
 
-// A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+  // A reader such as `head` may close the pipe early.
+  if (error.code === 'EPIPE') return;
+  printError(`Cannot write to standard output: ${error.message}`);
+  process.exit(EXIT_BAD_INPUT);
 });
 
 try {

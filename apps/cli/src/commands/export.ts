@@ -1,4 +1,4 @@
-import { open, rename, rm } from 'node:fs/promises';
+import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { Command } from 'commander';
 import { counted, messageOf, UserError } from '@bayplan/cluster';
@@ -16,11 +16,14 @@ export const exportCommand = (): Command =>
 /** An export that fails must not destroy an earlier one of the same name. */
 async function replaceFile<T>(file: string, write: (output: Writable) => Promise<T>): Promise<T> {
   const cannotWrite = (error: unknown) => Promise.reject(new UserError(`Cannot write ${file}: ${messageOf(error)}`));
-  const partial = `${file}.${process.pid}.partial`;
+  const existing = await stat(file).catch(() => undefined);
+  if (existing && !existing.isFile()) throw new UserError(`${file} is not a regular file. For a pipe, give "-".`);
+  const target = existing ? await realpath(file) : file;
+  const partial = `${target}.${process.pid}.partial`;
   const handle = await open(partial, 'wx', 0o600).catch(cannotWrite);
   try {
     const result = await write(handle.createWriteStream({ flush: true }));
-    await rename(partial, file).catch(cannotWrite);
+    await rename(partial, target).catch(cannotWrite);
     return result;
   } finally {
     await handle.close();
