@@ -62,6 +62,14 @@ needs('chromium')("the demo's day", () => {
     await text(page.getByLabel('Inspector', { exact: true })).toContain('edge-a1');
   });
 
+  it('says so when it cannot refresh what is on show', async () => {
+    await dashboard.goto('/');
+    await dashboard.settled();
+    await page.route('**/overview', (route) => route.fulfill({ status: 502 }));
+    await text(page.getByRole('alert')).toMatch(/out of date.*502/);
+    await page.unrouteAll();
+  });
+
   it('keeps in its link how many events are on show', async () => {
     const events = () => expect.poll(() => page.getByRole('main').locator('time').count());
     await dashboard.goto('/clusters/demo/alerts?tab=events');

@@ -1,6 +1,7 @@
 import { createApp } from 'vue';
 import './styles/tokens.css';
 import './styles/base.css';
+import './styles/classes.css';
 import App from './App.vue';
 import { applyStoredTheme } from './frame/theme';
 import { createDashboardRouter } from './router';

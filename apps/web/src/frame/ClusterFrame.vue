@@ -52,17 +52,13 @@ useEventListener('keydown', (event) => {
     <header>
       <button type="button" class="skip" @click="main?.focus()">Skip to the content</button>
       <TopBar :clusters="clusters" @search="dialog = 'palette'" @help="dialog = 'help'" />
-      <ClusterNotices :gap="overview.data?.gap" />
-      <div v-if="!unread && !unrecorded" class="verdict" :aria-busy="overview.loading">
+      <ClusterNotices :gap="overview.data?.gap" :failure="unread || unrecorded ? undefined : overview.error?.message" />
+      <div v-if="overview.data || !(unread || overview.error)" class="verdict" :aria-busy="overview.loading">
         <VerdictBar v-if="overview.data" :overview="overview.data" />
       </div>
     </header>
     <main ref="main" tabindex="-1">
-      <StateMessage
-        v-if="unread && cluster.status.state === 'stale'"
-        state="stale"
-        :title="`The cluster ${cluster.name} cannot be read`"
-      >
+      <StateMessage v-if="unread && cluster.status.state === 'stale'" state="stale" title="This cluster cannot be read">
         {{ sentence(cluster.status.staleReason) }} Bayplan keeps trying, and <code>bayplan doctor</code> checks its
         access.
       </StateMessage>

@@ -8,6 +8,8 @@ import SeverityGlyph from '../ui/SeverityGlyph.vue';
 const props = defineProps<{
   /** The one that the instant on show falls in. */
   gap: Gap | undefined;
+  /** Why the verdict could not be loaded. Pages keep their data meanwhile, and would pass for current. */
+  failure: string | undefined;
 }>();
 const cluster = useCluster();
 
@@ -18,6 +20,7 @@ const outage = computed(() => {
       ? `This is the cluster as of ${formatInstant(lastContactAt)}.`
       : '';
   if (!cluster.connected) return { title: 'The connection to Bayplan is lost. Reconnecting.', detail: shown };
+  if (props.failure) return { title: 'What is on show may be out of date.', detail: props.failure };
   if (props.gap) {
     const detail = `This is the cluster as last seen, at ${formatInstant(props.gap.from)}. ${sentence(props.gap.reason)}`;
     return { title: 'This instant was not observed.', detail };

@@ -45,7 +45,9 @@ const switchTo = (name: string) => router.push(clusterPath(name, section.value?.
       :model-value="cluster.name"
       @update:model-value="switchTo"
     />
-    <span v-else class="truncate name" :title="cluster.name">{{ cluster.name }}</span>
+    <span v-else class="truncate keep-end name" :title="cluster.name"
+      ><bdi>{{ cluster.name }}</bdi></span
+    >
     <nav ref="nav" class="row" aria-label="Pages">
       <RouterLink
         v-for="page in pages"

@@ -54,10 +54,10 @@ const namespaces = computed(() => choicesOf(summary.data?.namespaces.map(({ name
 /** Figures from a few minutes look as sure as those from a week, unless the page says so. */
 const tooShort = computed(() => {
   const containers = workloads.data?.flatMap((workload) => workload.containers) ?? [];
-  const outcomes = containers.map(({ cpuMillis }) => cpuMillis.recommendation);
-  const lacksData = outcomes.every(({ outcome }) => outcome === 'refused');
+  const usages = containers.flatMap(({ cpuMillis, memoryBytes }) => [cpuMillis, memoryBytes]);
+  const allWithheld = usages.every(({ recommendation }) => recommendation.outcome === 'refused');
   const most = containers.reduce((longest, { coverage }) => Math.max(longest, coverage ?? 0), 0);
-  const coveredMs = lacksData && summary.data && coveredMsOf(most, summary.data.usageBasis);
+  const coveredMs = allWithheld && summary.data && coveredMsOf(most, summary.data.usageBasis);
   return coveredMs && coveredMs < DAY ? formatDuration(coveredMs) : undefined;
 });
 const shown = computed(() => workloads.data?.find((workload) => formatTarget(workload) === opened.value));

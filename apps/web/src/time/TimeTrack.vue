@@ -2,24 +2,24 @@
 import type { Timeline } from '@bayplan/api/history';
 import { useElementSize, useThrottleFn } from '@vueuse/core';
 import { computed, ref, useTemplateRef } from 'vue';
-import { formatClock, formatInstant, SECOND } from '../format';
+import { formatInstant, SECOND } from '../format';
 import { rem, useScale } from '../ui/scale';
 import MarkGlyph from './MarkGlyph.vue';
 import { bunchesOf, MARK_WIDTH, type Mark } from './marks';
+import TrackTooltip from './TrackTooltip.vue';
 import { fractionOf, ticksOf, type Span } from './window';
 
 type Handle = 'at' | 'since';
 
 const props = defineProps<{
   span: Span;
-  timeline: Timeline | undefined;
+  timeline: Timeline;
   marks: readonly Mark[];
   at: number;
   since: number | undefined;
 }>();
 const emit = defineEmits<{ move: [handle: Handle, time: number] }>();
 
-const MOST_TOLD = 4;
 const track = useTemplateRef('track');
 const [size, scale] = [useElementSize(track), useScale()];
 // Positions are in the design's pixels, like the marks' size.
@@ -31,7 +31,7 @@ const ticks = computed(() =>
 );
 
 const gaps = computed(() =>
-  (props.timeline?.gaps ?? []).map(({ from, to, reason }) => {
+  props.timeline.gaps.map(({ from, to, reason }) => {
     const left = xOf(Date.parse(from));
     return { from, reason, left, width: Math.max(3, (to ? xOf(Date.parse(to)) : width.value) - left) };
   }),
@@ -39,7 +39,6 @@ const gaps = computed(() =>
 
 /** On a root scale, so that one burst does not flatten the rest. */
 const activity = computed(() => {
-  if (!props.timeline) return '';
   const { changes, resolutionSeconds, from } = props.timeline;
   const most = Math.max(1, ...changes);
   const bar = (count: number, index: number) => {
@@ -169,20 +168,13 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
       :style="{ left: rem(x) }"
       @keydown="nudge($event, name, time)"
     />
-    <div
+    <TrackTooltip
       v-if="pointed"
-      class="tooltip tip small"
-      role="tooltip"
+      :time="pointed.time"
+      :marks="pointed.marks"
+      :unobserved="pointed.gap?.reason"
       :style="{ left: rem(pointed.x), translate: `${(-100 * pointed.x) / width}%` }"
-    >
-      <strong class="figure">{{ formatInstant(pointed.time) }}</strong>
-      <p v-if="pointed.gap" class="soft wrap">Not observed: {{ pointed.gap.reason }}</p>
-      <p v-for="mark in pointed.marks.slice(0, MOST_TOLD)" :key="mark.time + mark.text" class="told wrap">
-        <MarkGlyph :kind="mark.kind" /><span class="faint figure">{{ formatClock(mark.time) }}</span
-        >{{ mark.text }}
-      </p>
-      <p v-if="pointed.marks.length > MOST_TOLD" class="faint">and {{ pointed.marks.length - MOST_TOLD }} more</p>
-    </div>
+    />
   </div>
 </template>
 
@@ -242,22 +234,5 @@ function nudge(event: KeyboardEvent, name: Handle, time: number) {
 .since {
   width: 7px;
   background: var(--surface);
-}
-.tip {
-  z-index: 5;
-  bottom: 56px;
-  display: grid;
-  gap: 4px;
-  width: max-content;
-  max-width: min(400px, 100%);
-  padding: 6px 10px;
-}
-.told {
-  display: grid;
-  grid-template-columns: auto auto 1fr;
-  gap: 6px;
-}
-.told svg {
-  margin-top: 3px;
 }
 </style>

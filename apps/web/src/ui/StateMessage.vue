@@ -51,6 +51,8 @@ const ICON_OF = { empty: 'empty', stale: 'offline', forbidden: 'lock' } as const
   max-width: 440px;
 }
 .actions {
+  flex-wrap: wrap;
+  justify-content: center;
   margin-top: 12px;
 }
 .spinner {

@@ -14,7 +14,9 @@ const shown = computed(() => props.options.find(({ value }) => value === model.v
 <template>
   <span class="select field">
     <span v-if="!hideLabel" class="faint" aria-hidden="true">{{ label }}</span>
-    <span class="truncate value" aria-hidden="true">{{ shown }}</span>
+    <span class="truncate keep-end value" aria-hidden="true"
+      ><bdi>{{ shown }}</bdi></span
+    >
     <UiIcon name="down" :size="12" class="faint" />
     <select v-model="model" :aria-label="label">
       <option v-for="option in options" :key="option.value" :value="option.value">{{ option.label }}</option>

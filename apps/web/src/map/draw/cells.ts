@@ -61,10 +61,15 @@ export function drawState(pen: Pen, node: MapNode, { x, y, width, height }: Rect
 export function drawCells(pen: Pen, cells: readonly Cell[], scene: Scene): void {
   const size = cells[0]?.height ?? 0;
   const radius = size < 18 ? 0 : 3;
-  // A pale cell that is dimmed would vanish, and it has no name to show where it is.
+  // Grey, since a pale cell that is dimmed would vanish, and it has no name to show where it is.
   const dimmed = cells.filter(({ node }) => node.matching === null);
   fillAll(pen, dimmed, pen.colour('--hover'), radius);
-  fillCells(pen, cells, scene, radius);
+  fillCells(
+    pen,
+    cells.filter(({ node }) => node.matching !== null),
+    scene,
+    radius,
+  );
   for (const cell of cells.filter(({ node }) => isDown(node) || isClosed(node))) {
     pen.context.globalAlpha = opacityOf(cell.node);
     drawState(pen, cell.node, cell, pen.inkOn(swatchFor(cell.node, scene)));

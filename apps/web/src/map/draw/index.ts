@@ -43,7 +43,7 @@ export function drawMap(pen: Pen, layout: Layout, view: Rect, scene: Scene, tran
   DRAW[detail](pen, cells, scene);
 
   const matches = scene.filtered && detail === 'cell' ? cells.filter(({ node }) => node.matching !== null) : [];
-  if (matches.length <= MOST_RINGED) for (const cell of matches) pen.outline(cell, radius, '--accent', 1.5, 1.5);
+  if (matches.length <= MOST_RINGED) for (const cell of matches) pen.outline(cell, radius, '--accent', 1.5, 0.5);
   for (const cell of cells) {
     const { name, arriving, leaving, state } = cell.node;
     if (arriving.length + leaving.length > 0 || state === 'added') outlineMoves(pen, cell, detail);
@@ -52,7 +52,7 @@ export function drawMap(pen: Pen, layout: Layout, view: Rect, scene: Scene, tran
       pen.outline(cell, radius, '--accent', 1.5, detail === 'cell' ? 0 : 1 + 2 * (1 - transients.glow));
       pen.context.globalAlpha = 1;
     }
-    if (scene.selectedNodes.has(name)) pen.outline(cell, radius, '--accent', 2, 2);
+    if (scene.selectedNodes.has(name)) pen.outline(cell, radius, '--accent', 2, detail === 'cell' ? 1 : 2);
     if (name === transients.pointed) pen.outline(cell, radius, '--text', 1.5, 0.75);
   }
   for (const box of groups) drawGroupHeading(pen, box, view, scene);
