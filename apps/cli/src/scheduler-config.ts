@@ -1,9 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import type { Option } from 'commander';
-import { parse } from 'yaml';
 import { messageOf, UserError } from '@bayplan/cluster';
 import { DEFAULT_SCHEDULER_CONFIG, readSchedulerConfig, type SchedulerConfig } from '@bayplan/scheduler';
 import { setting } from './options';
+import { parseDocument, readText } from './text-file';
 
 export interface SchedulerOptions {
   readonly schedulerConfig?: string;
@@ -12,10 +11,11 @@ export interface SchedulerOptions {
 export const schedulerConfigOption = (): Option =>
   setting('--scheduler-config <file>', "the cluster's KubeSchedulerConfiguration, where it is not the default");
 
-export async function loadSchedulerConfig({ schedulerConfig: file }: SchedulerOptions): Promise<SchedulerConfig> {
+export function loadSchedulerConfig({ schedulerConfig: file }: SchedulerOptions): SchedulerConfig {
   if (!file) return DEFAULT_SCHEDULER_CONFIG;
+  const document = parseDocument(readText(file), file);
   try {
-    return readSchedulerConfig(parse(await readFile(file, 'utf8')));
+    return readSchedulerConfig(document);
   } catch (error) {
     throw new UserError(`${file}: ${messageOf(error)}`);
   }

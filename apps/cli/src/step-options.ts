@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { InvalidArgumentError, type Command } from 'commander';
-import { parse } from 'yaml';
 import { MOST_ADDED_NODES, MOST_REPLICAS, type SimulationStep } from '@bayplan/api/simulation';
-import { isFields, messageOf, UserError } from '@bayplan/cluster';
+import { isFields, UserError } from '@bayplan/cluster';
 import { wholeNumber } from './options';
+import { parseDocument, readText } from './text-file';
 import { workloadArgument } from './workload-argument';
 
 /** `NAMESPACE/[KIND/]NAME=VALUE` */
@@ -13,24 +12,9 @@ function assignment(text: string, example: string) {
   return { workload: workloadArgument(workload), value };
 }
 
-/** Windows shells write UTF-16, with a byte order mark. */
-function readText(file: string): string {
-  try {
-    const bytes = readFileSync(file === '-' ? process.stdin.fd : file);
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
-  } catch (error) {
-    throw new UserError(`Cannot read ${file}: ${messageOf(error)}`);
-  }
-}
-
 function readPatch(value: string): Record<string, unknown> {
   const [source, text] = value.startsWith('{') ? ['The patch', value] : [value, readText(value)];
-  let patch: unknown;
-  try {
-    patch = parse(text, { prettyErrors: false });
-  } catch (error) {
-    throw new UserError(`${source} is neither JSON nor YAML: ${messageOf(error)}`);
-  }
+  const patch = parseDocument(text, source);
   if (!isFields(patch)) throw new UserError(`${source} must be an object, such as {"spec":{"replicas":3}}.`);
   return patch;
 }

@@ -122,6 +122,11 @@ describe('headroom', () => {
     });
   });
 
+  it('counts no room on a failed node, though the pods tolerate it', () => {
+    const tolerant = app('web', ['a'], '2', { tolerations: [{ operator: 'Exists' }] });
+    expect(headroom(node('down', { ready: false }), tolerant).fits).toBe(4);
+  });
+
   it('is exact far beyond what could be placed one by one', () => {
     const big = node('big', { cpu: '9000', memory: '9000Gi', pods: '5000' });
     expect(headroom(big, app('web', [], '1'))).toMatchObject({ fits: 5010, atLeast: false });
@@ -306,4 +311,12 @@ describe('any cluster', () => {
     });
     expect(moved).toBeGreaterThan(50);
   });
+});
+
+it('plans no move to a failed node, and warns of pods that a cordon does not keep out', () => {
+  const tolerant = app('web', ['a'], '100m', { tolerations: [{ operator: 'Exists' }] });
+  const view = viewOf(node('a'), node('b'), node('down', { ready: false }), tolerant, app('db', ['b'], '2'));
+  const { emptied, notes } = finish(consolidate(view));
+  expect(emptied).toMatchObject([{ node: 'a', moves: [{ toNode: 'b' }] }]);
+  expect(notes.join()).toContain('shop/web-abc12-0: they may come back');
 });

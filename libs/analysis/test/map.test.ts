@@ -70,6 +70,16 @@ it('gives a verdict on the worst finding, and one pending pod for each workload'
   });
 });
 
+it.each([
+  ['replicas-lost', 'critical', ['a', 'b', 'down'], 'shop/web has a critical finding.'],
+  ['replicas-lost', 'warning', ['a', 'b', 'down'], 'shop/web needs attention.'],
+  ['node-colocation', 'critical', ['a', 'a', 'a', 'b'], 'shop/web has a critical finding.'],
+])('claims no more than has happened where %s is raised to %s', (rule, severity, placement, message) => {
+  const raised = viewOf(node('a'), node('b'), node('down', { ready: false }), deployed('web', placement));
+  const settings = { ...DEFAULT_RULE_SETTINGS, severity: { [rule]: severity } };
+  expect(overviewOf(raised, finish(allFindings({ view: raised, settings }))).verdict.message).toBe(message);
+});
+
 it('finds a workload before its pods, and counts what it leaves out', () => {
   expect(finish(searchNames(view, 'Shop we', 2))).toEqual({
     items: [

@@ -56,7 +56,7 @@ const listsNodes = ({ nodes, pool, zone }: CapacityOptions) => nodes || pool !==
 
 async function fromSource(options: CapacityOptions): Promise<void> {
   const { headroom, pool } = options;
-  const config = await loadSchedulerConfig(options);
+  const config = loadSchedulerConfig(options);
   const { state: view, usage } = await readSource(options, { usage: !headroom && !options.consolidate });
   requireGroups(view, options);
   if (headroom)

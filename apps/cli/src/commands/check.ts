@@ -34,7 +34,7 @@ export const checkCommand = (): Command =>
 async function check(options: CheckOptions): Promise<void> {
   const { namespace, failOn } = options;
   const config = await loadConfig(options.config);
-  const scheduler = await loadSchedulerConfig(options);
+  const scheduler = loadSchedulerConfig(options);
   const { state: view, usage, source } = await readSource(options, { usage: true });
   if (namespace !== undefined) requireNamespace(view, namespace);
 

@@ -36,7 +36,7 @@ export const explainCommand = (): Command =>
     .action(explain);
 
 async function fromSource(wanted: PodName | undefined, options: ExplainOptions): Promise<Iterable<Explanation>> {
-  const config = await loadSchedulerConfig(options);
+  const config = loadSchedulerConfig(options);
   const { state: view } = await readSource(options);
   const pod = wanted && view.get('Pod', wanted.namespace, wanted.name);
   if (wanted && !pod) throw new NotFoundError(unknownName('pod', objectKey(wanted), view.list('Pod').map(objectKey)));

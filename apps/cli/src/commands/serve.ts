@@ -63,7 +63,7 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   onStopSignal(() => process.exit(0));
   const database = databaseLocation(command);
   const config = await loadConfig(options.config);
-  const scheduler = await loadSchedulerConfig(options);
+  const scheduler = loadSchedulerConfig(options);
   const log = (await import('../logging')).createLog(options);
   const clusters = nameClusters(await sourcesOrDemo(options, log), options.clusterName);
   for (const { source } of clusters) log.info(`Following ${source.description}`);

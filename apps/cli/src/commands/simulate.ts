@@ -51,13 +51,13 @@ async function simulationOf(
   const steps = given.map((step): Step =>
     step.type === 'apply' ? { ...step, objects: readManifests(step.manifest, step.file) } : step,
   );
-  const scheduler = await loadSchedulerConfig(options);
+  const scheduler = loadSchedulerConfig(options);
   return finishWithProgress('Simulating', simulate((await readSource(options)).state, steps, scheduler));
 }
 
 async function matrixOf(options: SimulateOptions, remote?: Remote): Promise<FailureMatrix> {
   if (remote) return remote.client.get([...remote.path, 'failure-matrix'], failureMatrixSchema, { at: options.at });
-  const scheduler = await loadSchedulerConfig(options);
+  const scheduler = loadSchedulerConfig(options);
   const { state } = await readSource(options);
   return { at: formatTime(Date.now()), ...finishWithProgress('Simulating', failureMatrix(state, scheduler)) };
 }

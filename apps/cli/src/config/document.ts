@@ -12,6 +12,7 @@ import {
   type ErrorCode,
 } from 'yaml';
 import { messageOf, UserError } from '@bayplan/cluster';
+import { decodeText } from '../text-file';
 import type { Path } from './problems';
 
 const QUOTE_IT = 'Put a value in quotes if it has ": " or begins with punctuation';
@@ -37,10 +38,7 @@ async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
     throw new UserError(`Cannot read the configuration ${file}: ${READ_FAULTS[error.code ?? ''] ?? messageOf(error)}`);
   });
-  const littleEndian = (bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0;
-  const bigEndian = (bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0;
-  const text = new TextDecoder(bigEndian ? 'utf-16be' : littleEndian ? 'utf-16le' : 'utf-8').decode(bytes);
-  return text.replaceAll(/\r\n?/g, '\n');
+  return decodeText(bytes);
 }
 
 const isEmpty = ({ contents }: Document) => contents === null || (isScalar(contents) && contents.value === null);

@@ -2,7 +2,10 @@ import {
   byName,
   counted,
   isActive,
+  listed,
+  objectKey,
   poolOf,
+  tolerates,
   runningOn,
   sumOf,
   zoneOf,
@@ -13,7 +16,7 @@ import {
   type Work,
 } from '@bayplan/cluster';
 import { DEFAULT_SCHEDULER_CONFIG, place, type SchedulerConfig } from '@bayplan/scheduler';
-import { CONTROL_PLANE_KEYS } from '../disruption';
+import { CONTROL_PLANE_KEYS, CORDON_TAINT } from '../disruption';
 import { blocker, budgetBlocker, standingBlockers, type Blocker } from './blockers';
 import { emptyNode, podsToMove, type Move } from './empty-node';
 import { lowerBound, type LowerBound } from './lower-bound';
@@ -138,11 +141,16 @@ function whatHoldsTheEmptiest(emptiestFirst: readonly Standing[]): string[] {
   return [`The emptiest node, ${emptiest.node.name}, is held${first.pod ? ` by ${first.pod}` : ''}. ${first.message}`];
 }
 
-function notesOn(view: ClusterView, complete: boolean): string[] {
+function notesOn(view: ClusterView, emptied: Iterable<NodeRecord>, complete: boolean): string[] {
+  const returning = [...emptied]
+    .flatMap((node) => podsToMove(view, node))
+    .filter(({ spec }) => tolerates(spec, { key: CORDON_TAINT, effect: 'NoSchedule' }));
   const refused = [...view.pendingPods()].filter((pod) => pod.refusal && isActive(pod)).length;
   return [
     'Only hard rules are kept: soft spreading, and room for a rollout or a failure, may be lost.',
     view.info?.unreadKinds.includes('PodDisruptionBudget') && 'Disruption budgets were not read, and may block a move.',
+    returning.length > 0 &&
+      `A cordon does not keep out the replacements of ${listed(returning.map(objectKey))}: they may come back until their node is deleted.`,
     refused > 0 && `${counted(refused, 'pod')} cannot be scheduled as it is.`,
     !complete && 'The search stopped at its bound, so more nodes may be free to go.',
   ].filter((note) => typeof note === 'string');
@@ -194,7 +202,7 @@ export function* consolidate(
     complete,
     notes: [
       ...(emptied.length + keptAlive.length === 0 ? whatHoldsTheEmptiest(standings) : []),
-      ...notesOn(view, complete),
+      ...notesOn(view, plan.moves.keys(), complete),
     ],
   };
 }

@@ -118,7 +118,8 @@ export function* headroomOf(
   const state = view.fork();
   const next = podMaker(state, workload);
   const first = next();
-  const among = new Set(regularNodes(view).map(({ name }) => name));
+  // A pod may tolerate a failed node, but does not start there.
+  const among = new Set(regularNodes(view).flatMap(({ name, ready }) => (ready ? name : [])));
   const hasOwnClaims = controllerOf(view, workload)?.claimTemplates !== undefined;
   const counts = yield* hasOwnClaims || replicasInteract(first)
     ? fillOneByOne(state, next, among, config)
@@ -145,9 +146,7 @@ export function* headroomOf(
     fits: sumOf(counts.values(), (count) => count),
     atLeast,
     byZone: Object.fromEntries(byZone),
-    stoppedBy: atLeast
-      ? null
-      : (last.message() ?? 'Only virtual or Fargate nodes have room, and they are not capacity.'),
+    stoppedBy: atLeast ? null : (last.message() ?? 'Only nodes that are virtual, Fargate or not Ready have room.'),
     notes: [...notes, 'Autoscalers and resource quotas are left out.'],
   };
 }

@@ -19,7 +19,7 @@ export interface Plan {
 /** Cordons the nodes and drains them in order, with the scheduler choosing where each pod goes. */
 function* rehearse(view: ClusterView, nodes: readonly NodeRecord[], config: SchedulerConfig, tie: 0 | -1) {
   const state = view.fork();
-  const staying = new Set(regularNodes(view).map(({ name }) => name));
+  const staying = new Set(regularNodes(view).flatMap(({ name, ready }) => (ready ? name : [])));
   for (const node of nodes) {
     state.put(cordoned(node));
     staying.delete(node.name);

@@ -9,7 +9,7 @@ import {
   type ClusterView,
   type PodRecord,
 } from '@bayplan/cluster';
-import type { JudgedFinding } from '../findings';
+import type { Evidence, JudgedFinding } from '../findings';
 
 const MOST_LISTED = 50;
 
@@ -20,17 +20,33 @@ type Claim = readonly [applies: (finding: JudgedFinding) => boolean, ofOne: stri
 const is = (severity: string, rule?: string) => (finding: JudgedFinding) =>
   finding.severity === severity && (rule === undefined || finding.rule === rule);
 
+/** The configuration can raise a severity, so a claim of what has happened rests on the evidence too. */
+const where = (applies: Claim[0], holds: (evidence: Evidence) => boolean) => (finding: JudgedFinding) =>
+  applies(finding) && holds(finding.evidence);
+
+const hasNone = ({ replicas }: Evidence) => replicas === 0;
+const hasHalfAtMost = ({ replicas = 0, desiredReplicas = 0 }: Evidence) => replicas * 2 <= desiredReplicas;
+const isInOnePlace = ({ crowding }: Evidence) => Object.keys(crowding?.counts ?? {}).length === 1;
+
 /** The first that applies to any finding gives the verdict. */
 const CLAIMS: readonly Claim[] = [
-  [is('critical', 'replicas-lost'), 'has lost every replica', 'have lost every replica'],
-  [is('critical', 'node-colocation'), 'is one node failure from an outage', 'are one node failure from an outage'],
+  [where(is('critical', 'replicas-lost'), hasNone), 'has lost every replica', 'have lost every replica'],
   [
-    is('critical', 'unschedulable'),
+    where(is('critical', 'node-colocation'), isInOnePlace),
+    'is one node failure from an outage',
+    'are one node failure from an outage',
+  ],
+  [
+    where(is('critical', 'unschedulable'), hasNone),
     'has no replica and cannot be scheduled',
     'have no replica and cannot be scheduled',
   ],
   [is('critical'), 'has a critical finding', 'have critical findings'],
-  [is('warning', 'replicas-lost'), 'has lost half its replicas or more', 'have lost half their replicas or more'],
+  [
+    where(is('warning', 'replicas-lost'), hasHalfAtMost),
+    'has lost half its replicas or more',
+    'have lost half their replicas or more',
+  ],
   [is('warning', 'zone-colocation'), 'has too many replicas in one zone', 'have too many replicas in one zone'],
   [is('warning', 'node-colocation'), 'has too many replicas on one node', 'have too many replicas on one node'],
   [is('warning'), 'needs attention', 'need attention'],

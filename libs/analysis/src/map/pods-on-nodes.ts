@@ -1,12 +1,5 @@
-import {
-  byName,
-  isDaemonPod,
-  isTerminating,
-  podRequests,
-  toResources,
-  type ClusterView,
-  type PodRecord,
-} from '@bayplan/cluster';
+import { byName, isTerminating, podRequests, toResources, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { belongsToNode } from '../disruption';
 import type { JudgedFinding } from '../findings';
 import { matcherOf, type MapFilter } from './filter';
 import { risksOf } from './risk';
@@ -33,7 +26,7 @@ export function* podsOnNodes(
             namespace: pod.namespace,
             name: pod.name,
             state: stateOf(pod),
-            daemon: isDaemonPod(pod) || pod.mirror === true,
+            daemon: belongsToNode(pod),
             requested: toResources(podRequests(pod.spec)),
             risk: risks.pods.get(pod) ?? null,
             matches: matcher.pod(pod, node),

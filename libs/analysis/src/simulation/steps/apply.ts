@@ -56,9 +56,12 @@ function recordsOf({ objects, namespace }: Manifest, notes: Set<string>): Given[
     if (result.outcome !== 'record') ignored.add(kindOf(raw));
     return result.outcome === 'record' ? [{ record: result.record, raw }] : [];
   });
-  if (records.length === 0)
-    throw new UserError('The manifest has no workload, pod or other object that placement depends on.');
-  if (ignored.size > 0) notes.add(`Objects of kind ${listed([...ignored].sort(), 10)} in the manifest are left out.`);
+  const kinds = listed([...ignored].sort(), 10);
+  if (records.length === 0) {
+    const only = kinds && `, only objects of kind ${kinds}`;
+    throw new UserError(`The manifest has no workload, pod or other object that placement depends on${only}.`);
+  }
+  if (kinds) notes.add(`Objects of kind ${kinds} in the manifest are left out.`);
   return records;
 }
 
