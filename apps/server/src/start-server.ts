@@ -19,7 +19,7 @@ import { isLoopback, RequestGuard } from './http/request-guard';
 import { validation } from './http/validation';
 import type { Settings } from './settings';
 
-export interface RunningServer {
+interface RunningServer {
   readonly url: string;
   /** Rejects where a source gives up, or a database that was down at the start turns out to be unusable. */
   readonly following: Promise<unknown>;

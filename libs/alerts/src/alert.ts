@@ -16,7 +16,7 @@ export interface Level {
 }
 
 /** What a receiver has been sent, until it is sent the resolution. */
-export interface Told {
+interface Told {
   readonly receiver: string;
   readonly severity: Severity;
   readonly at: number;
@@ -28,7 +28,7 @@ export interface Baseline {
   readonly crowding?: { readonly topologyKey: string; readonly eligibleDomains: number; readonly fullestShare: number };
 }
 
-export interface AlertEvent {
+interface AlertEvent {
   readonly time: number;
   readonly type: 'pending' | 'held' | 'fired' | 'worsened' | 'eased' | 'resolved';
   readonly severity?: Severity;

@@ -12,7 +12,7 @@ import type { SilenceRecord } from './stages/silence';
 import type { AlertStore, Fence, Message } from './store';
 import { Unsaved } from './unsaved';
 
-export interface AlertingOptions extends BookOptions {
+interface AlertingOptions extends BookOptions {
   readonly store: AlertStore;
   readonly fence: Fence;
   readonly publicUrl: () => string;

@@ -2,7 +2,7 @@ import type { AlertRecord } from './alert';
 import type { AlertStore, Fence, Message } from './store';
 
 /** For each receiver of a cluster, in the outbox, and again in memory while the database is down. */
-export const MOST_QUEUED = 1000;
+const MOST_QUEUED = 1000;
 
 /** Keeps what was replaced while the save was under way. */
 export function forgetSaved<K, V>(unsaved: Map<K, V>, saved: ReadonlyMap<K, V>): void {

@@ -32,7 +32,7 @@ export const alertSchema = z.object({
 });
 export type Alert = z.infer<typeof alertSchema>;
 
-export const deliverySchema = z.object({
+const deliverySchema = z.object({
   id: z.string().describe('Sent to webhooks as webhook-id.'),
   receiver: z.string(),
   type: z.enum(['firing', 'resolved']),
@@ -137,7 +137,7 @@ export const silenceSchema = z.object({
 });
 export type Silence = z.infer<typeof silenceSchema>;
 
-export const receiverHealthSchema = z.object({
+const receiverHealthSchema = z.object({
   name: z.string(),
   type: receiverTypeSchema,
   minSeverity: severitySchema,

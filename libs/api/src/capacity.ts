@@ -51,7 +51,7 @@ const room = z.object({
   taints: z.array(z.string()).describe('What the pod must tolerate. Tainted nodes count only where no other has room.'),
 });
 
-export const packingSchema = z.object({
+const packingSchema = z.object({
   nodes: countSchema,
   schedulableNodes: countSchema.describe('Ready and not cordoned'),
   ...byResource,
@@ -127,7 +127,6 @@ const blocker = z.object({
   ]),
   message: z.string(),
 });
-export type ConsolidationBlocker = z.infer<typeof blocker>;
 
 const candidate = {
   node: z.string(),

@@ -71,7 +71,7 @@ const causeSchema = z.object({
 });
 export type Cause = z.infer<typeof causeSchema>;
 
-export const fixSchema = z.object({
+const fixSchema = z.object({
   action: z.enum(['delete-pod', 'patch', 'taint-node', 'manual']),
   title: z.string(),
   command: z.string().nullable().describe('A shell line that calls kubectl, and runs unattended.'),

@@ -11,7 +11,7 @@ const target = z
   .describe('A workload. The kind is needed only where two in the namespace share the name.');
 const document = z.record(z.string(), z.unknown());
 
-export const simulationStepSchema = z.discriminatedUnion('type', [
+const simulationStepSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('lose-node'), name }).describe('The node becomes unreachable.'),
   z.strictObject({ type: z.literal('lose-zone'), name }).describe('Every node of the zone becomes unreachable.'),
   z.strictObject({ type: z.literal('lose-pool'), name }).describe('Every node of the pool becomes unreachable.'),
@@ -46,7 +46,6 @@ export const simulationRequestSchema = z.strictObject({
     .max(MOST_STEPS)
     .describe('Carried out in order. Neighbouring losses happen at the same instant, and so do neighbouring drains.'),
 });
-export type SimulationRequest = z.input<typeof simulationRequestSchema>;
 
 const verdict = z
   .enum(['unharmed', 'interrupted', 'degraded', 'blocked', 'outage'])

@@ -47,7 +47,7 @@ export const isSpot = (node: NodeRecord): boolean => SPOT_LABELS.some(([key, val
 /** Such a pod gets a node of its own, made for it. */
 export const isForFargate = ({ schedulerName }: PodSpec): boolean => schedulerName === 'fargate-scheduler';
 
-export type NodeClass = 'regular' | 'virtual' | 'fargate';
+type NodeClass = 'regular' | 'virtual' | 'fargate';
 
 /** Only regular nodes count as capacity: the others advertise whatever they are asked for. */
 export function classOf(node: NodeRecord): NodeClass {

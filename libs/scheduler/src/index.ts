@@ -1,4 +1,3 @@
-export { podsMatchingTerm, termMatches } from './affinity-terms';
 export {
   DEFAULT_SCHEDULER_CONFIG,
   FILTER_NAMES,
@@ -14,4 +13,4 @@ export { readSchedulerConfig } from './read-config';
 export { describeRefusal, formatTaint, resourceNoun, type Refusal } from './refusal';
 export { schedule, type Decision, type NodeVerdict } from './schedule';
 export { SCORE_NAMES } from './scoring';
-export { UNMODELLED_CODES, type Unmodelled } from './unmodelled';
+export type { Unmodelled } from './unmodelled';

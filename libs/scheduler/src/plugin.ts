@@ -10,7 +10,7 @@ export interface Filter {
   readonly rejection?: Refusal;
 }
 
-export interface Scorer {
+interface Scorer {
   score(row: number): number;
   /** Brings the feasible nodes' scores to between 0 and 100, in place. */
   normalise?(scores: number[]): void;

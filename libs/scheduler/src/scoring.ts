@@ -6,7 +6,7 @@ import { PLUGINS } from './plugins';
 export const SCORE_NAMES = Object.keys(DEFAULT_WEIGHTS) as readonly ScoreName[];
 
 /** Every array runs parallel to the feasible rows. */
-export interface Scoring {
+interface Scoring {
   readonly plugins: readonly {
     readonly name: ScoreName;
     readonly weight: number;

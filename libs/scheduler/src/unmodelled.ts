@@ -3,7 +3,7 @@ import { claimStatuses, type ClaimStatus } from './claims';
 import { profileNamed, type SchedulerConfig } from './config';
 import type { Cycle } from './cycle';
 
-export const UNMODELLED_CODES = [
+const UNMODELLED_CODES = [
   'other-scheduler',
   'custom-plugins',
   'resource-claims',

@@ -1,4 +1,4 @@
-export interface Pace {
+interface Pace {
   /** How long requests are gathered, at least. */
   readonly leastRestMs: number;
   readonly mostRestMs: number;

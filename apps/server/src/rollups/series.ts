@@ -2,7 +2,7 @@ import { entryOf, HOUR_MS, startOf, type Rollup } from '@bayplan/analysis/rollup
 import type { Database, Lease } from '@bayplan/history';
 import type { Logger } from 'pino';
 
-export interface SeriesKind<T> {
+interface SeriesKind<T> {
   readonly name: string;
   /** The lengths that it is stored in. */
   readonly spansMs: readonly number[];

@@ -5,7 +5,7 @@ import type { Channel } from './channel';
 import { pause } from './pause';
 import { backoffMs, sequelOf, type Sequel } from './retry';
 
-export interface CourierOptions {
+interface CourierOptions {
   readonly channel: Channel;
   readonly store: AlertStore;
   readonly fence: Fence;

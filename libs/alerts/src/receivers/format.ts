@@ -1,7 +1,7 @@
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
 import type { Notification, NotifiedAlert } from '../notification';
 
-export interface Rendered {
+interface Rendered {
   readonly body: string;
   readonly alertIds: readonly string[];
 }

@@ -5,7 +5,7 @@ import { withEvent, type AlertRecord, type Level } from '../alert';
 import { isAtLeast, SEVERITIES, worseOf } from '../severity';
 
 /** What the cluster says of an alert now. The questions are asked only of an alert that is about to change. */
-export interface Sighting {
+interface Sighting {
   /** Undefined where the finding is gone. */
   readonly severity: Severity | undefined;
   /** The least that anybody takes. */

@@ -12,7 +12,7 @@ export interface Notice {
 }
 
 /** Why it is owed nothing. */
-export type Quiet = 'not-firing' | 'easing' | 'already-told' | 'unmatched' | 'excluded' | 'silenced';
+type Quiet = 'not-firing' | 'easing' | 'already-told' | 'unmatched' | 'excluded' | 'silenced';
 
 export interface Audience {
   readonly cluster: string;

@@ -48,7 +48,7 @@ export interface Consolidation {
   notes: string[];
 }
 
-export interface ConsolidationOptions {
+interface ConsolidationOptions {
   /** Only its nodes are emptied. Their pods may go anywhere. */
   readonly pool?: string;
   readonly config?: SchedulerConfig;

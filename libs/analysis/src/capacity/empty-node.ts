@@ -24,7 +24,7 @@ export interface Move {
 
 export type Emptying = { moves: Move[]; blocker?: undefined } | { moves?: undefined; blocker: Blocker };
 
-export interface Placer {
+interface Placer {
   readonly config: SchedulerConfig;
   /** The nodes that may take pods. */
   readonly staying: ReadonlySet<string>;

@@ -4,7 +4,7 @@ import { CORDON_TAINT } from '../disruption';
 import type { CauseCode } from '../findings';
 import type { Obstacle } from './reason';
 
-export type Tense = 'past' | 'present';
+type Tense = 'past' | 'present';
 
 const VERBS = {
   be: { past: ['was', 'were'], present: ['is', 'are'] },
@@ -20,7 +20,7 @@ export function predicateOf(verb: keyof typeof VERBS, rest: string, tense: Tense
 
 export const inAnyNumber = (predicate: string): Obstacle['predicate'] => [predicate, predicate];
 
-export function describeLoad(resource: string, requested: number, allocatable: number): string {
+function describeLoad(resource: string, requested: number, allocatable: number): string {
   if (resource === 'pods') return `${requested} of ${allocatable} pod slots taken`;
   return `${formatAmount(resource, requested)} of ${formatAmount(resource, allocatable)} ${resourceNoun(resource)} requested`;
 }

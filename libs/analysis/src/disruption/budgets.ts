@@ -10,7 +10,7 @@ import {
 import { scaled } from './rolling-update';
 
 /** What the disruption controller would write in a budget's status. */
-export interface BudgetStatus {
+interface BudgetStatus {
   readonly budget: BudgetRecord;
   readonly expectedPods: number;
   readonly currentHealthy: number;
@@ -28,7 +28,7 @@ export type Eviction =
 export const isHealthy = (view: ClusterView, pod: PodRecord): boolean =>
   pod.ready && isActive(pod) && pod.node !== undefined && view.node(pod.node)?.ready === true;
 
-export const budgetsOf = (view: ClusterView, pod: Pick<PodRecord, 'namespace' | 'labels'>): BudgetRecord[] =>
+const budgetsOf = (view: ClusterView, pod: Pick<PodRecord, 'namespace' | 'labels'>): BudgetRecord[] =>
   view.list('PodDisruptionBudget', pod.namespace).filter(({ selector }) => matchesSelector(selector, pod.labels));
 
 /** The sum of the scales of the pods' controllers; undefined where one of them has no scale. */

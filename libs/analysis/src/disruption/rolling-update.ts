@@ -5,7 +5,7 @@ export function scaled(value: IntOrPercent, total: number, round: (share: number
   return typeof value === 'number' ? value : round(((Number.parseInt(value, 10) || 0) * total) / 100);
 }
 
-export interface RollingLimits {
+interface RollingLimits {
   readonly maxSurge: number;
   readonly maxUnavailable: number;
 }

@@ -12,7 +12,7 @@ import {
 import { formatTaint } from '@bayplan/scheduler';
 
 /** What the objects of today prove about a binding that nobody saw. */
-export interface Proof {
+interface Proof {
   readonly joinedLater: readonly NodeRecord[];
   /** Sentences. */
   readonly evidence: readonly string[];

@@ -55,7 +55,7 @@ export interface Evidence {
   readonly budgets?: readonly string[];
 }
 
-export const MOST_NAMES = 50;
+const MOST_NAMES = 50;
 
 export const namesOf = (names: Iterable<string>): string[] => [...new Set(names)].sort().slice(0, MOST_NAMES);
 

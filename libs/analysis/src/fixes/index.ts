@@ -1,2 +1,1 @@
-export type { FixContext } from './case';
 export { fixesFor } from './fixes-for';

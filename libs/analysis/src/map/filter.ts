@@ -16,7 +16,7 @@ export interface MapFilter {
   readonly search?: string;
 }
 
-export interface Matcher {
+interface Matcher {
   pod(pod: PodRecord, node: NodeRecord): boolean;
   /** How many of its pods pass. Null where none does, and the node does not in its own right. */
   count(node: NodeRecord): number | null;

@@ -2,7 +2,7 @@ import type { ClusterView, PodRecord, Work } from '@bayplan/cluster';
 import { isAtLeast, type JudgedFinding, type Severity } from '../findings';
 
 /** The severity of the worst finding that concerns each node and each bound pod. */
-export interface Risks {
+interface Risks {
   readonly nodes: ReadonlyMap<string, Severity>;
   readonly pods: ReadonlyMap<PodRecord, Severity>;
 }

@@ -15,7 +15,7 @@ import type { Lander } from './landing';
 import type { Rollout } from './next-revision';
 import type { Ordering, Turn } from './ordering';
 
-export interface RolloutResult {
+interface RolloutResult {
   /** False where it hangs. */
   readonly finished: boolean;
   /** A pod had to wait for old pods that repel it by a rule it does not share. kube-scheduler may not notice them leave. */

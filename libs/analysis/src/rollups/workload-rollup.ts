@@ -12,7 +12,7 @@ export interface Reading {
   readonly coversMs: number;
 }
 
-export interface OomKill {
+interface OomKill {
   /** The same whoever sees the kill, and however often. */
   readonly id: number;
   readonly container: string;

@@ -29,7 +29,7 @@ export interface Fate {
   budgets?: readonly string[];
 }
 
-export interface Impact {
+interface Impact {
   readonly workload: WorkloadRef;
   fewestReplicas: number;
   rolloutHangs: boolean;

@@ -15,7 +15,7 @@ import {
 import { domainsOf, eligibleNodes } from './eligible-nodes';
 import type { Topology } from './topology';
 
-export type Replica = PodRecord & { readonly node: string };
+type Replica = PodRecord & { readonly node: string };
 
 /** Where a workload's replicas are, and where they could be. */
 export interface Placement {

@@ -17,7 +17,7 @@ import { patchFor, type Patch } from './patch';
 import { recommend, type Recommendation, type Sized, type Subject } from './recommend';
 import { risksOf, type Risk } from './risks';
 
-export interface Quantiles {
+interface Quantiles {
   p50: number | null;
   p95: number | null;
   peak: number | null;
@@ -29,7 +29,7 @@ interface ResourceUsage extends Quantiles {
   recommendation: Recommendation;
 }
 
-export interface ContainerReport {
+interface ContainerReport {
   name: string;
   coverage: number | null;
   oomKills: number;

@@ -27,7 +27,7 @@ const READERS = new Map<string, (raw: Fields) => ClusterRecord>([
   ...CONTROLLER_KINDS.map((kind) => [kind, (raw: Fields) => readController(raw, kind)] as const),
 ]);
 
-export type Normalised =
+type Normalised =
   | { readonly outcome: 'record'; readonly record: ClusterRecord }
   | { readonly outcome: 'event'; readonly event: PlacementEvent }
   | { readonly outcome: 'irrelevant' }

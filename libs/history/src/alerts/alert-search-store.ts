@@ -2,7 +2,7 @@ import type { AlertRecord, Attempt, Message } from '@bayplan/alerts';
 import type { Prisma, PrismaClient } from '../generated/prisma/client';
 import { alertOf, stamp } from './rows';
 
-export interface AlertSearch {
+interface AlertSearch {
   readonly state?: 'pending' | 'firing' | 'resolved' | 'open';
   readonly severities?: string[];
   readonly finding?: string;
@@ -23,7 +23,7 @@ export interface StoredDelivery extends Pick<Message, 'id' | 'receiver' | 'type'
   readonly lastAttemptAt: Date | null;
 }
 
-export interface ReceiverRecord {
+interface ReceiverRecord {
   readonly receiver: string;
   readonly queued: number;
   readonly failed: number;

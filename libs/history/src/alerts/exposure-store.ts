@@ -3,7 +3,7 @@ import { Prisma, type PrismaClient } from '../generated/prisma/client';
 import { fenced, type Lease } from '../leases/fence';
 import { stamp } from './rows';
 
-export interface ExposureSearch {
+interface ExposureSearch {
   readonly from: number;
   readonly to: number;
   readonly namespace?: string;

@@ -27,7 +27,7 @@ export interface Claim {
   readonly termMs?: number;
 }
 
-export interface StoredCluster {
+interface StoredCluster {
   readonly id: number;
   readonly name: string;
   /** Some process holds its lease. */

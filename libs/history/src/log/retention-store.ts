@@ -7,7 +7,7 @@ import { extentOf, lastSeqAt } from './log-store';
 const PAGES_PER_STEP = 8;
 const LOG_TABLES = ['log_blocks', 'log_topics', 'checkpoints', 'checkpoint_chunks'];
 
-export interface Sizes {
+interface Sizes {
   /** Of all clusters' logs and checkpoints. Files do not shrink when rows go, so this is added up from the rows. */
   readonly logBytes: number;
   /** The files of every other table. */

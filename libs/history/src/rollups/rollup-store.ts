@@ -2,12 +2,12 @@ import type { PrismaClient } from '../generated/prisma/client';
 import { fenced, type Lease } from '../leases/fence';
 
 /** The rollups of one kind and length. */
-export interface RollupSeries {
+interface RollupSeries {
   readonly series: string;
   readonly hours: number;
 }
 
-export interface RollupRow {
+interface RollupRow {
   readonly start: number;
   readonly subject: string;
   readonly data: Uint8Array;

@@ -16,7 +16,7 @@ export interface Header {
   readonly migrations: readonly MigrationId[];
 }
 
-export interface Trailer {
+interface Trailer {
   readonly rows: number;
   /** Of every line before it. */
   readonly sha256: string;

@@ -11,7 +11,7 @@ export interface ExecCredential {
   readonly expiresAt?: number;
 }
 
-export interface ExecOptions {
+interface ExecOptions {
   readonly folder: string;
   /** For a plugin that asks for it with `provideClusterInfo`. */
   readonly cluster: Fields;

@@ -21,7 +21,7 @@ import { Random } from './random';
 const SEED = 20;
 const WRITE_MS = 400;
 
-export interface Watcher {
+interface Watcher {
   change(change: Change, time: number): void;
   event(event: PlacementEvent, time: number): void;
 }

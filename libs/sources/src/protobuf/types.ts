@@ -15,7 +15,7 @@ export interface Field {
   readonly recent: (Decoded | undefined)[];
 }
 
-export interface Decoded {
+interface Decoded {
   readonly bytes: Buffer;
   readonly start: number;
   readonly end: number;

@@ -4,7 +4,7 @@ import { LISTED_KINDS, RESOURCES } from '../resources';
 import type { ReadOptions, Source } from '../source';
 import { prune } from './prune';
 
-export interface SavedCluster {
+interface SavedCluster {
   readonly nodes: number;
   readonly pods: number;
   /** A Kubernetes List in JSON, with one object a line. */
