@@ -26,6 +26,7 @@ export * from './work';
 export {
   controllerOf,
   desiredReplicas,
+  guessedDeployment,
   parseWorkloadKey,
   sameWorkload,
   workloadKey,

@@ -22,6 +22,18 @@ export function sharer<T extends object>(): (value: T) => T {
   return (value) => (last && sameContent(last, value) ? last : (last = share(value)));
 }
 
+const MOST_INTERNED = 20_000;
+const interned = new Map<string, string>();
+
+/** One string for a name that many records hold, such as a node's. It saves memory, and a Map finds it sooner. */
+export function intern(name: string): string {
+  const known = interned.get(name);
+  if (known !== undefined) return known;
+  if (interned.size >= MOST_INTERNED) interned.clear();
+  interned.set(name, name);
+  return name;
+}
+
 /** Restores the sharing of a record that was read from storage, or copied from another thread. */
 export function shareParts(record: ClusterRecord): ClusterRecord {
   const labels = share(record.labels);

@@ -13,5 +13,5 @@ export interface UsageSample {
   /** By name, in whole numbers. */
   readonly nodes: ReadonlyMap<string, Resources>;
   /** By `objectKey`. */
-  readonly pods: ReadonlyMap<string, readonly ContainerUsage[]>;
+  readonly pods: Pick<ReadonlyMap<string, readonly ContainerUsage[]>, 'get' | 'size'>;
 }

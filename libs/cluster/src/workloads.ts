@@ -10,7 +10,13 @@ export interface WorkloadRef {
   readonly name: string;
 }
 
-export const workloadKey = ({ namespace, kind, name }: WorkloadRef): string => `${namespace}/${kind}/${name}`;
+let last: { readonly workload: WorkloadRef; readonly key: string } | undefined;
+
+/** The same string again for the same object, which a Map then need not hash anew. */
+export function workloadKey(workload: WorkloadRef): string {
+  if (last?.workload !== workload) last = { workload, key: `${workload.namespace}/${workload.kind}/${workload.name}` };
+  return last.key;
+}
 
 export function parseWorkloadKey(key: string): WorkloadRef {
   const [namespace = '', kind = '', ...name] = key.split('/');
@@ -24,6 +30,17 @@ function workloadOfController({ namespace, kind, name, owner }: ControllerRecord
   return owner && isIntermediate(kind) ? { namespace, kind: owner.kind, name: owner.name } : { namespace, kind, name };
 }
 
+/** From a ReplicaSet's name, for when its record is missing. */
+export const guessedDeployment = ({ namespace, name }: { namespace: string; name: string }): WorkloadRef => ({
+  namespace,
+  kind: 'Deployment',
+  name: name.slice(0, name.lastIndexOf('-')),
+});
+
+/** Whether they share all that `resolveWorkload` reads. */
+export const areSiblings = (a: PodRecord, b: PodRecord): boolean =>
+  a.owner === b.owner && a.labels === b.labels && a.namespace === b.namespace && a.mirror === b.mirror;
+
 export function resolveWorkload(view: ClusterView, record: PodRecord | ControllerRecord): WorkloadRef | undefined {
   if (record.kind !== 'Pod') return workloadOfController(record);
   const { namespace, owner } = record;
@@ -32,9 +49,7 @@ export function resolveWorkload(view: ClusterView, record: PodRecord | Controlle
   const controller = isIntermediate(kind) ? view.get(kind, namespace, name) : undefined;
   if (controller) return workloadOfController(controller);
   const hash = labelOf(record.labels, 'pod-template-hash');
-  if (kind === 'ReplicaSet' && hash && name.endsWith(`-${hash}`)) {
-    return { namespace, kind: 'Deployment', name: name.slice(0, name.lastIndexOf('-')) };
-  }
+  if (kind === 'ReplicaSet' && hash && name.endsWith(`-${hash}`)) return guessedDeployment({ namespace, name });
   return { namespace, kind, name };
 }
 

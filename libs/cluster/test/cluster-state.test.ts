@@ -10,7 +10,7 @@ import {
   workloadKey,
 } from '../src';
 import { ForkableMap } from '../src/state/forkable-map';
-import { controller, deployed, needs, node, ownedBy, pod, recordOf, softAntiAffinity, term, viewOf } from './builders';
+import { controller, deployed, node, ownedBy, pod, recordOf, softAntiAffinity, term, viewOf } from './builders';
 
 const one = fc.constantFrom;
 const owner = (kind, name) => ownedBy({ kind, metadata: { name } });
@@ -26,15 +26,16 @@ const anyPod = fc
     phase: one('Pending', 'Running', 'Succeeded'),
     labels: one({}, { app: 'web', 'pod-template-hash': 'h1' }, { app: 'db' }),
     owners: one({}, owner('ReplicaSet', 'web-h1'), owner('StatefulSet', 'db'), owner('Job', 'job')),
-    cpu: one('100m', '1'),
+    resources: one({ cpu: '100m' }, { cpu: '1', memory: '3' }, { memory: '1Ei' }, { 'example.com/gpu': '1' }),
+    priority: one(undefined, undefined, -5, 7),
     affinity: one(
       undefined,
       softAntiAffinity(term('web')),
       softAntiAffinity(term('web', 'zone', { namespaceSelector: {} })),
     ),
   })
-  .map(({ name, uid, phase, owners, cpu, ...rest }) =>
-    pod(name, { ...rest, ...needs(cpu), metadata: { uid, ...owners }, status: { phase } }),
+  .map(({ name, uid, phase, owners, resources, ...rest }) =>
+    pod(name, { ...rest, containers: [{ name: 'app', resources: { limits: resources } }], metadata: { uid, ...owners }, status: { phase } }),
   );
 const anyController = fc
   .tuple(

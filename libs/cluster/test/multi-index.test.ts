@@ -14,13 +14,13 @@ it('keeps large sets apart across forks, each as a plain Set would be', () => {
   fc.assert(
     fc.property(fc.array(step, { maxLength: 300, size: 'max' }), (steps) => {
       const pairs = [{ real: new MultiIndex(), model: new Set(Array(MEMBERS).keys()) }];
-      for (const member of pairs[0].model) pairs[0].real.update('key', member, true);
+      for (const member of pairs[0].model) pairs[0].real.replace('key', undefined, member);
       for (const { action, index, member } of steps) {
         const { real, model } = pairs[index % pairs.length];
         if (action === 'fork') pairs.push({ real: new MultiIndex(real), model: new Set(model) });
         else if (action === 'read') real.get('key');
         else {
-          real.update('key', member, action === 'add');
+          real.replace('key', ...(action === 'add' ? [undefined, member] : [member, undefined]));
           model[action === 'add' ? 'add' : 'delete'](member);
         }
       }

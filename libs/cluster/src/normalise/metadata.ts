@@ -1,5 +1,5 @@
 import { ANNOTATIONS, type Labels, type Metadata, type OwnerRef } from '../records/common';
-import { share, sharer } from '../share';
+import { intern, share, sharer } from '../share';
 import { labels, missing, NO_FIELDS, object, objects, optionalObject, text, time, type Fields } from './fields';
 
 const KEPT_ANNOTATIONS = Object.values(ANNOTATIONS);
@@ -27,7 +27,7 @@ export const readLabels = (metadata: Fields): Labels => shareLabels(labels(metad
 export function readMetadata(raw: Fields, kind: string): Metadata {
   const metadata = object(raw, 'metadata');
   const name = text(metadata, 'name') ?? missing('metadata.name');
-  const namespace = CLUSTER_SCOPED.has(kind) ? '' : (text(metadata, 'namespace') ?? 'default');
+  const namespace = CLUSTER_SCOPED.has(kind) ? '' : intern(text(metadata, 'namespace') ?? 'default');
   const controller = objects(metadata, 'ownerReferences').find((owner) => owner['controller'] === true);
   return {
     uid: text(metadata, 'uid') ?? `${kind}/${namespace}/${name}`,

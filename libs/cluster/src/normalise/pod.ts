@@ -1,4 +1,5 @@
 import type { PodPhase, PodRecord } from '../records/pod';
+import { intern } from '../share';
 import { condition, flag, holds, nonEmpty, object, objects, text, time, type Fields } from './fields';
 import { readMetadata } from './metadata';
 import { readPodSpec } from './pod-spec';
@@ -36,7 +37,7 @@ export function readPod(raw: Fields): PodRecord {
     deletionAt,
     owner,
     spec: readPodSpec(spec, status),
-    node,
+    node: node && intern(node),
     phase: PHASES.find((known) => known === phase) ?? 'Unknown',
     ready: holds(condition(status, 'Ready')),
     scheduledAt: holds(scheduled) ? time(scheduled, 'lastTransitionTime') : undefined,

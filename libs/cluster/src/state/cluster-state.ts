@@ -13,8 +13,7 @@ import {
   type RecordsByKind,
 } from '../records/objects';
 import type { PodRecord } from '../records/pod';
-import { matchesSelector } from '../selectors';
-import { parseWorkloadKey, resolveWorkload, workloadKey, type WorkloadRef } from '../workloads';
+import { areSiblings, guessedDeployment, parseWorkloadKey, resolveWorkload, workloadKey, type WorkloadRef } from '../workloads';
 import { ForkableMap } from './forkable-map';
 import { MultiIndex } from './multi-index';
 import type { NodeLoad } from './node-load';
@@ -27,6 +26,7 @@ type Tables = Readonly<Record<Kind, ForkableMap<ClusterRecord>>>;
 /** The one reducer: it builds the live state, replays the history and carries out what-ifs. */
 export class ClusterState implements ClusterView {
   readonly #tables: Tables;
+  /** All but pods, which their labels' index finds. */
   readonly #byNamespace: MultiIndex<ClusterRecord>;
   readonly #pods: PodIndexes;
   readonly #podsByWorkload: MultiIndex<PodRecord>;
@@ -34,6 +34,8 @@ export class ClusterState implements ClusterView {
   #sortedNodes: readonly NodeRecord[] | undefined;
   #loads: NodeLoads | undefined;
   #revision: number;
+  /** A change asks for its pod's workload once for each feature, and siblings come in runs. */
+  #lastResolved: { readonly pod: PodRecord; readonly workload: WorkloadRef | undefined } | undefined;
 
   constructor(origin?: ClusterState) {
     const tables = KINDS.map((kind) => [kind, origin ? origin.#tables[kind].fork() : new ForkableMap()]);
@@ -84,42 +86,46 @@ export class ClusterState implements ClusterView {
   }
 
   #write(subject: ClusterRecord, key: string, before?: ClusterRecord, after?: ClusterRecord): void {
-    const regrouped = isController(subject) ? this.#podsRegroupedBy(subject, before, after) : [];
-    for (const pod of regrouped) this.#indexByWorkload(pod, false);
-    if (before) this.#index(before, false);
-    this.#tables[subject.kind].set(key, after);
-    if (after) this.#index(after, true);
-    for (const pod of regrouped) this.#indexByWorkload(pod, true);
+    if (subject.kind === 'Pod') this.#indexPod(before as PodRecord | undefined, after as PodRecord | undefined);
+    else if (subject.namespace) this.#byNamespace.replace(`${subject.kind}/${subject.namespace}`, before, after);
+    if (isController(subject)) {
+      this.#writeController(subject, key, before as ControllerRecord | undefined, after as ControllerRecord | undefined);
+    } else {
+      this.#tables[subject.kind].set(key, after);
+    }
     if (subject.kind === 'Node') this.#sortedNodes = this.#loads = undefined;
     this.#revision++;
   }
 
+  #indexPod(before?: PodRecord, after?: PodRecord): void {
+    this.#pods.replace(before, after);
+    this.#podsByWorkload.move(before, after, this.#workloadKeyOf);
+    if (before?.node) this.#loads?.outdate(before.node);
+    if (after?.node && after.node !== before?.node) this.#loads?.outdate(after.node);
+  }
+
+  #writeController(subject: ControllerRecord, key: string, before?: ControllerRecord, after?: ControllerRecord): void {
+    const regrouped = this.#podsRegroupedBy(subject, before, after);
+    for (const pod of regrouped) this.#podsByWorkload.move(pod, undefined, this.#workloadKeyOf);
+    this.#tables[subject.kind].set(key, after);
+    this.#lastResolved = undefined;
+    this.#controllersByWorkload.move(before, after, this.#workloadKeyOf);
+    for (const pod of regrouped) this.#podsByWorkload.move(undefined, pod, this.#workloadKeyOf);
+  }
+
   /** A pod can arrive before its owner, or outlive it; the owner's record may then put it in another workload. */
-  #podsRegroupedBy({ kind, namespace, name }: ControllerRecord, before?: ClusterRecord, after?: ClusterRecord) {
+  #podsRegroupedBy({ kind, namespace, name }: ControllerRecord, before?: ControllerRecord, after?: ControllerRecord) {
     if (before && after && sameContent(before.owner, after.owner)) return [];
     const own = { kind, namespace, name };
-    const guessed = { kind: 'Deployment', namespace, name: name.slice(0, name.lastIndexOf('-')) };
-    const homes = before?.owner ? [own, { ...before.owner, namespace }] : [own, guessed];
+    const homes = [own, before?.owner ? { ...before.owner, namespace } : guessedDeployment(own)];
     const pods = new Set(homes.flatMap((home) => [...this.podsOf(home)]));
     return [...pods].filter(({ owner }) => owner?.kind === kind && owner.name === name);
   }
 
-  #index(record: ClusterRecord, present: boolean): void {
-    if (record.namespace) this.#byNamespace.update(`${record.kind}/${record.namespace}`, record, present);
-    if (record.kind === 'Pod') {
-      this.#pods.update(record, present);
-      if (record.node) this.#loads?.outdate(record.node);
-      this.#indexByWorkload(record, present);
-    } else if (isController(record)) {
-      const workload = this.workloadOf(record);
-      if (workload) this.#controllersByWorkload.update(workloadKey(workload), record, present);
-    }
-  }
-
-  #indexByWorkload(pod: PodRecord, present: boolean): void {
-    const workload = this.workloadOf(pod);
-    if (workload) this.#podsByWorkload.update(workloadKey(workload), pod, present);
-  }
+  readonly #workloadKeyOf = (record: PodRecord | ControllerRecord): string | undefined => {
+    const workload = this.workloadOf(record);
+    return workload && workloadKey(workload);
+  };
 
   get revision(): number {
     return this.#revision;
@@ -134,6 +140,7 @@ export class ClusterState implements ClusterView {
   }
 
   list<K extends Kind>(kind: K, namespace?: string): RecordsByKind[K][] {
+    if (namespace && kind === 'Pod') return this.podsMatching(namespace, {}) as RecordsByKind[K][];
     const records = namespace ? [...this.#byNamespace.get(`${kind}/${namespace}`)] : [];
     if (!namespace) this.#tables[kind].forEach((record) => records.push(record));
     return records as RecordsByKind[K][];
@@ -173,9 +180,7 @@ export class ClusterState implements ClusterView {
   }
 
   podsMatching(namespace: string, selector: LabelSelector | undefined): PodRecord[] {
-    if (!selector) return [];
-    const candidates = this.#pods.candidates(namespace, selector) ?? this.list('Pod', namespace);
-    return candidates.filter((pod) => matchesSelector(selector, pod.labels));
+    return selector ? this.#pods.matching(namespace, selector) : [];
   }
 
   podsWithAffinityToward(namespace: string): (readonly PodRecord[])[] {
@@ -183,7 +188,11 @@ export class ClusterState implements ClusterView {
   }
 
   workloadOf(record: PodRecord | ControllerRecord): WorkloadRef | undefined {
-    return resolveWorkload(this, record);
+    if (record.kind !== 'Pod') return resolveWorkload(this, record);
+    if (!this.#lastResolved || !areSiblings(this.#lastResolved.pod, record)) {
+      this.#lastResolved = { pod: record, workload: resolveWorkload(this, record) };
+    }
+    return this.#lastResolved.workload;
   }
 
   workloads(): WorkloadRef[] {

@@ -10,53 +10,56 @@ const NOBODY: ReadonlySet<never> = new Set();
  */
 class Bucket<T, Summary> {
   summary: Summary | undefined;
-  /** All the members, or where there is a base, those beyond it. */
-  #own = new Set<T>();
-  #base: { readonly members: ReadonlySet<T>; readonly removed: Set<T> } | undefined;
+
+  private constructor(
+    /** All the members, or where there is a base, those beyond it. */
+    private own: Set<T>,
+    private base?: { readonly members: ReadonlySet<T>; readonly removed: Set<T> },
+  ) {}
 
   static copyOf<T, Summary>(this: void, shared: Bucket<T, Summary> | undefined): Bucket<T, Summary> {
-    const copy = new Bucket<T, Summary>();
-    if (!shared) return copy;
-    const base = shared.#base;
-    if (!base && shared.#own.size >= LEAST_SHARED) {
-      copy.#base = { members: shared.#own, removed: new Set() };
-    } else {
-      copy.#own = new Set(shared.#own);
-      copy.#base = base && { members: base.members, removed: new Set(base.removed) };
-    }
+    if (!shared) return new Bucket(new Set());
+    const { own, base } = shared;
+    const copy =
+      !base && own.size >= LEAST_SHARED
+        ? new Bucket<T, Summary>(new Set(), { members: own, removed: new Set() })
+        : new Bucket<T, Summary>(new Set(own), base && { members: base.members, removed: new Set(base.removed) });
+    copy.summary = shared.summary;
     return copy;
   }
 
   get size(): number {
-    return this.#own.size + (this.#base ? this.#base.members.size - this.#base.removed.size : 0);
+    return this.own.size + (this.base ? this.base.members.size - this.base.removed.size : 0);
   }
 
   get members(): ReadonlySet<T> {
     this.#merge();
-    return this.#own;
+    return this.own;
   }
 
   update(member: T, present: boolean): void {
-    const base = this.#base;
+    const base = this.base;
     const isInBase = base?.members.has(member) && !base.removed.has(member);
-    this.summary = undefined;
-    if (present && !isInBase) this.#own.add(member);
+    if (present && !isInBase) this.own.add(member);
     if (!present && isInBase) base?.removed.add(member);
-    else if (!present) this.#own.delete(member);
+    else if (!present) this.own.delete(member);
     // The differences are copied in their turn, and keep removed records alive.
-    if (base && this.#own.size + base.removed.size > base.members.size / 8) this.#merge();
+    if (base && this.own.size + base.removed.size > base.members.size / 8) this.#merge();
   }
 
   #merge(): void {
-    if (!this.#base) return;
-    const all = new Set(this.#base.members);
-    for (const member of this.#base.removed) all.delete(member);
-    for (const member of this.#own) all.add(member);
-    [this.#own, this.#base] = [all, undefined];
+    if (!this.base) return;
+    const all = new Set(this.base.members);
+    for (const member of this.base.removed) all.delete(member);
+    for (const member of this.own) all.add(member);
+    [this.own, this.base] = [all, undefined];
   }
 }
 
-/** Forkable sets of records by key, each with a summary that is kept until the set changes. */
+/** The summary of a set once one member has given way to another; undefined where it has to be made anew. */
+type Mend<T, Summary> = (summary: Summary, before: T | undefined, after: T | undefined) => Summary | undefined;
+
+/** Forkable sets of records by key, each with a summary that is made when it is first read. */
 export class MultiIndex<T, Summary = never> {
   readonly #buckets: ForkableMap<Bucket<T, Summary>>;
 
@@ -84,9 +87,22 @@ export class MultiIndex<T, Summary = never> {
     return bucket && (bucket.summary ??= summarise(bucket.members));
   }
 
-  update(key: string, member: T, present: boolean): void {
+  /** Takes out `before` and puts in `after`. Gives the set's new size. */
+  replace(key: string, before: T | undefined, after: T | undefined, mend?: Mend<T, Summary>): number {
     const bucket = this.#buckets.edit(key, Bucket.copyOf<T, Summary>);
-    bucket.update(member, present);
-    if (bucket.size === 0) this.#buckets.set(key, undefined);
+    if (before !== undefined) bucket.update(before, false);
+    if (after !== undefined) bucket.update(after, true);
+    bucket.summary &&= mend?.(bucket.summary, before, after);
+    const { size } = bucket;
+    if (size === 0) this.#buckets.set(key, undefined);
+    return size;
+  }
+
+  /** `replace`, where the two may belong under different keys, or under none. */
+  move(before: T | undefined, after: T | undefined, keyOf: (member: T) => string | undefined, mend?: Mend<T, Summary>) {
+    const from = before === undefined ? undefined : keyOf(before);
+    const to = after === undefined ? undefined : keyOf(after);
+    if (from !== undefined) this.replace(from, before, from === to ? after : undefined, mend);
+    if (to !== undefined && to !== from) this.replace(to, undefined, after, mend);
   }
 }

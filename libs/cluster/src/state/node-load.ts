@@ -1,6 +1,7 @@
+import { memoise } from '../collections';
 import { isFinished } from '../pods';
 import type { ResourceList } from '../records/common';
-import type { PodRecord } from '../records/pod';
+import type { PodRecord, PodSpec } from '../records/pod';
 import { addInto, paddedRequests, podLimits, podRequests } from '../requests';
 
 /** What a node carries, as the scheduler counts it. It is the same object until one of the node's pods changes. */
@@ -11,7 +12,22 @@ export interface NodeLoad {
   readonly limits: ResourceList;
   readonly paddedCpuMillis: number;
   readonly paddedMemoryBytes: number;
+  /** Infinity where it has no pods. */
+  readonly lowestPriority: number;
 }
+
+/** All in one object, since a load is made from many specs that are seldom in the processor's cache. */
+const weightOf = memoise((spec: PodSpec) => {
+  const { cpu: cpuMillis = 0, memory: memoryBytes = 0, ...otherRequests } = podRequests(spec);
+  const { cpu: cpuLimit = 0, memory: memoryLimit = 0, ...otherLimits } = podLimits(spec);
+  const { cpu: paddedCpuMillis = 0, memory: paddedMemoryBytes = 0 } = paddedRequests(spec);
+  const hasOthers = Object.keys({ ...otherRequests, ...otherLimits }).length > 0;
+  const others = hasOthers ? { requests: otherRequests, limits: otherLimits } : undefined;
+  const priority = spec.priority ?? 0;
+  return { cpuMillis, memoryBytes, cpuLimit, memoryLimit, paddedCpuMillis, paddedMemoryBytes, others, priority };
+});
+
+const NO_WEIGHT = { ...weightOf({ containers: [] }), priority: Infinity };
 
 export function loadOf(bound: Iterable<PodRecord>): NodeLoad {
   const pods = [...bound].filter((pod) => !isFinished(pod));
@@ -19,12 +35,52 @@ export function loadOf(bound: Iterable<PodRecord>): NodeLoad {
   const limits = { cpu: 0, memory: 0 };
   let paddedCpuMillis = 0;
   let paddedMemoryBytes = 0;
+  let lowestPriority = Infinity;
   for (const { spec } of pods) {
-    addInto(requested, podRequests(spec));
-    addInto(limits, podLimits(spec));
-    const padded = paddedRequests(spec);
-    paddedCpuMillis += padded['cpu'] ?? 0;
-    paddedMemoryBytes += padded['memory'] ?? 0;
+    const weight = weightOf(spec);
+    requested.cpu += weight.cpuMillis;
+    requested.memory += weight.memoryBytes;
+    limits.cpu += weight.cpuLimit;
+    limits.memory += weight.memoryLimit;
+    paddedCpuMillis += weight.paddedCpuMillis;
+    paddedMemoryBytes += weight.paddedMemoryBytes;
+    lowestPriority = Math.min(lowestPriority, weight.priority);
+    addInto(requested, weight.others?.requests);
+    addInto(limits, weight.others?.limits);
   }
-  return { pods, requested, limits, paddedCpuMillis, paddedMemoryBytes };
+  return { pods, requested, limits, paddedCpuMillis, paddedMemoryBytes, lowestPriority };
+}
+
+/** What `loadOf` would give, without a look at the other pods. Undefined where that cannot be had exactly. */
+export function mendLoad(load: NodeLoad, before?: PodRecord, after?: PodRecord): NodeLoad | undefined {
+  const [leaving, coming] = [before, after].map((pod) => (pod && !isFinished(pod) ? pod : undefined));
+  const [less, more] = [leaving ? weightOf(leaving.spec) : NO_WEIGHT, coming ? weightOf(coming.spec) : NO_WEIGHT];
+  const pods = load.pods.filter((pod) => pod !== leaving);
+  if (coming) pods.push(coming);
+  if (less === more) return { ...load, pods };
+  const { requested, limits } = load;
+  const keepsLowest =
+    less.priority > load.lowestPriority || pods.some(({ spec }) => (spec.priority ?? 0) <= load.lowestPriority);
+  // Floating point cannot take back what it added to a sum of petabytes, such as a limit that stands for none.
+  const isExact = Number.isSafeInteger(load.paddedMemoryBytes + (limits['memory'] ?? 0) + (limits['cpu'] ?? 0));
+  if (less.others || !keepsLowest || !isExact) return undefined;
+  const changed = (amounts: ResourceList, cpu: number, memory: number) => ({
+    ...amounts,
+    cpu: (amounts['cpu'] ?? 0) + cpu,
+    memory: (amounts['memory'] ?? 0) + memory,
+  });
+  return {
+    pods,
+    requested: addInto(
+      changed(requested, more.cpuMillis - less.cpuMillis, more.memoryBytes - less.memoryBytes),
+      more.others?.requests,
+    ),
+    limits: addInto(
+      changed(limits, more.cpuLimit - less.cpuLimit, more.memoryLimit - less.memoryLimit),
+      more.others?.limits,
+    ),
+    paddedCpuMillis: load.paddedCpuMillis - less.paddedCpuMillis + more.paddedCpuMillis,
+    paddedMemoryBytes: load.paddedMemoryBytes - less.paddedMemoryBytes + more.paddedMemoryBytes,
+    lowestPriority: Math.min(load.lowestPriority, more.priority),
+  };
 }

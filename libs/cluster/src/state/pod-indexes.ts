@@ -1,9 +1,10 @@
-import { memoise, sumOf } from '../collections';
+import { memoise } from '../collections';
 import { affinityTermsOf, isFinished } from '../pods';
-import type { Labels, LabelSelector } from '../records/common';
+import type { LabelSelector } from '../records/common';
 import type { PodRecord, PodSpec } from '../records/pod';
+import { LabelIndex } from './label-index';
 import { MultiIndex } from './multi-index';
-import { loadOf, type NodeLoad } from './node-load';
+import { loadOf, mendLoad, type NodeLoad } from './node-load';
 
 const PENDING = '';
 const NOMINATED = '/nominated';
@@ -11,47 +12,37 @@ const OWN_NAMESPACE = '';
 const ANY_NAMESPACE = '*';
 const EMPTY_LOAD = loadOf([]);
 
-const labelKey = (namespace: string, key: string, value: string) => `${namespace}/${key}=${value}`;
+const placeOf = (pod: PodRecord) => pod.node ?? (isFinished(pod) ? undefined : PENDING);
+const nominationOf = (pod: PodRecord) => (pod.nominatedNode && placeOf(pod) === PENDING ? NOMINATED : undefined);
 
-let last: { namespace: string; labels: Labels; keys: readonly string[] } | undefined;
-
-/** Siblings come in runs, and a key that was used before needs no hashing again. */
-function labelKeysOf({ namespace, labels }: PodRecord): readonly string[] {
-  if (last?.labels !== labels || last.namespace !== namespace) {
-    last = { namespace, labels, keys: Object.entries(labels).map(([key, value]) => labelKey(namespace, key, value)) };
-  }
-  return last.keys;
-}
-
-/** The namespaces whose pods a spec's affinity terms may cover. */
 const affinityReach = memoise((spec: PodSpec): readonly string[] => {
   const terms = affinityTermsOf(spec);
   if (terms.some((term) => term.namespaceSelector)) return [ANY_NAMESPACE];
   return [...new Set(terms.flatMap((term) => term.namespaces ?? OWN_NAMESPACE))];
 });
 
+/** The namespaces whose pods this one may attract or repel. One may come twice. */
+const namespacesReachedBy = (pod: PodRecord | undefined): readonly string[] =>
+  pod?.node && pod.spec.affinity && !isFinished(pod) ? affinityReach(pod.spec).map((name) => name || pod.namespace) : [];
+
 /** The indexes that depend on nothing but the pod itself. */
 export class PodIndexes {
   readonly #byNode: MultiIndex<PodRecord, NodeLoad>;
-  readonly #byLabel: MultiIndex<PodRecord>;
+  readonly #byLabel: LabelIndex;
   readonly #byAffinityReach: MultiIndex<PodRecord, readonly PodRecord[]>;
 
   constructor(origin?: PodIndexes) {
     this.#byNode = new MultiIndex(origin && origin.#byNode);
-    this.#byLabel = new MultiIndex(origin && origin.#byLabel);
+    this.#byLabel = new LabelIndex(origin && origin.#byLabel);
     this.#byAffinityReach = new MultiIndex(origin && origin.#byAffinityReach);
   }
 
-  update(pod: PodRecord, present: boolean): void {
-    const { namespace, node } = pod;
-    const active = !isFinished(pod);
-    if (node || active) this.#byNode.update(node ?? PENDING, pod, present);
-    if (!node && active && pod.nominatedNode) this.#byNode.update(NOMINATED, pod, present);
-    for (const key of labelKeysOf(pod)) this.#byLabel.update(key, pod, present);
-    if (!node || !active || !pod.spec.affinity) return;
-    for (const reach of new Set(affinityReach(pod.spec).map((name) => name || namespace))) {
-      this.#byAffinityReach.update(reach, pod, present);
-    }
+  replace(before: PodRecord | undefined, after: PodRecord | undefined): void {
+    this.#byNode.move(before, after, placeOf, mendLoad);
+    this.#byNode.move(before, after, nominationOf);
+    this.#byLabel.replace(before, after);
+    for (const reach of namespacesReachedBy(before)) this.#byAffinityReach.replace(reach, before, undefined);
+    for (const reach of namespacesReachedBy(after)) this.#byAffinityReach.replace(reach, undefined, after);
   }
 
   on(nodeName: string): ReadonlySet<PodRecord> {
@@ -75,17 +66,7 @@ export class PodIndexes {
     return lists.filter((pods) => pods !== undefined);
   }
 
-  /** The fewest pods that hold all of a selector's matches; undefined where it names no label value. */
-  candidates(namespace: string, { matchLabels = {}, matchExpressions = [] }: LabelSelector): PodRecord[] | undefined {
-    const choices = [
-      ...Object.entries(matchLabels).map(([key, value]) => ({ key, values: [value] })),
-      ...matchExpressions.filter(({ operator }) => operator === 'In'),
-    ].map(({ key, values }) => [...new Set(values)].map((value) => labelKey(namespace, key, value)));
-    const size = (keys: string[]) => sumOf(keys, (key) => this.#byLabel.count(key));
-    const [fewest] = choices.sort((a, b) => size(a) - size(b));
-    if (!fewest) return undefined;
-    const pods: PodRecord[] = [];
-    for (const key of fewest) for (const pod of this.#byLabel.get(key)) pods.push(pod);
-    return pods;
+  matching(namespace: string, selector: LabelSelector): PodRecord[] {
+    return this.#byLabel.matching(namespace, selector);
   }
 }

@@ -1,0 +1,65 @@
+import { memoise, sumOf } from '../collections';
+import type { Labels, LabelSelector } from '../records/common';
+import type { PodRecord } from '../records/pod';
+import { matchesSelector } from '../selectors';
+import { MultiIndex } from './multi-index';
+
+let lastId = 0;
+const idOf = memoise((_labels: Labels) => ++lastId);
+
+const groupKey = (namespace: string, labels: Labels) => `${idOf(labels)}/${namespace}`;
+const labelKey = (namespace: string, key: string, value: string) => `${namespace}/${key}=${value}`;
+
+/** Finds pods by label. Siblings share one `labels` object, so a change is one write however many labels a pod has. */
+export class LabelIndex {
+  readonly #groups: MultiIndex<PodRecord>;
+  /** Each group's labels, under its namespace and under each label. */
+  readonly #labelSets: MultiIndex<Labels>;
+
+  constructor(origin?: LabelIndex) {
+    this.#groups = new MultiIndex(origin && origin.#groups);
+    this.#labelSets = new MultiIndex(origin && origin.#labelSets);
+  }
+
+  /** Both are of one namespace. */
+  replace(before: PodRecord | undefined, after: PodRecord | undefined): void {
+    if (after && before?.labels === after.labels) {
+      this.#groups.replace(groupKey(after.namespace, after.labels), before, after);
+      return;
+    }
+    if (before && this.#groups.replace(groupKey(before.namespace, before.labels), before, undefined) === 0) {
+      this.#file(before, before.labels, undefined);
+    }
+    if (after && this.#groups.replace(groupKey(after.namespace, after.labels), undefined, after) === 1) {
+      this.#file(after, undefined, after.labels);
+    }
+  }
+
+  matching(namespace: string, selector: LabelSelector): PodRecord[] {
+    const pods: PodRecord[] = [];
+    for (const key of this.#narrowestKeys(namespace, selector)) {
+      for (const labels of this.#labelSets.get(key)) {
+        if (!matchesSelector(selector, labels)) continue;
+        for (const pod of this.#groups.get(groupKey(namespace, labels))) pods.push(pod);
+      }
+    }
+    return pods;
+  }
+
+  #file({ namespace, labels }: PodRecord, before: Labels | undefined, after: Labels | undefined): void {
+    this.#labelSets.replace(namespace, before, after);
+    for (const [key, value] of Object.entries(labels)) {
+      this.#labelSets.replace(labelKey(namespace, key, value), before, after);
+    }
+  }
+
+  /** The keys of the fewest groups that hold all of a selector's matches. */
+  #narrowestKeys(namespace: string, { matchLabels = {}, matchExpressions = [] }: LabelSelector): string[] {
+    const choices = Object.entries(matchLabels).map(([key, value]) => [labelKey(namespace, key, value)]);
+    for (const { key, operator, values } of matchExpressions) {
+      if (operator === 'In') choices.push(Array.from(new Set(values), (value) => labelKey(namespace, key, value)));
+    }
+    const size = (keys: string[]) => sumOf(keys, (key) => this.#labelSets.count(key));
+    return choices.sort((a, b) => size(a) - size(b))[0] ?? [namespace];
+  }
+}
