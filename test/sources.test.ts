@@ -115,7 +115,7 @@ needs('kube-apiserver')('sources, on a real API server', () => {
     const saved = await read(fileSource([file]));
     expect(recordsOf(saved.state)).toEqual(recordsOf(live.state));
     expect(live.usage.pods.size).toBeGreaterThan(0);
-    expect([saved.usage.nodes, saved.usage.pods]).toEqual([live.usage.nodes, live.usage.pods]);
+    expect([saved.usage.nodes, new Map(saved.usage.pods)]).toEqual([live.usage.nodes, new Map(live.usage.pods)]);
     expect(await runBayplan(['snapshot', '-f', file, file])).toMatchObject({
       status: 2,
       stderr: expect.stringContaining('exists already'),

@@ -88,7 +88,7 @@ it('stops queueing for a client that does not read, and resynchronises it when i
   for (let round = 0; round < 50; round++) {
     change(2000);
     await new Promise(setImmediate);
-    expect(conn.writeBuffer.length).toBeLessThanOrEqual(15);
+    expect(conn.writeBuffer.reduce((bytes, { data }) => bytes + (data?.length ?? 0), 0)).toBeLessThan(5e6);
   }
   ws.resume();
   await expect.poll(() => client.syncs.at(-1).reason, PATIENT).toBe('slow');

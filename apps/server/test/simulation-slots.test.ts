@@ -1,6 +1,6 @@
 import { Registry } from 'prom-client';
 import { expect, it } from 'vitest';
-import { runInSlices } from '../src/run-in-slices';
+import { runInSlices } from '@bayplan/slices';
 import { SimulationSlots } from '../src/simulations/simulation-slots';
 
 function* endless() {

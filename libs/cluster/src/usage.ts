@@ -13,5 +13,6 @@ export interface UsageSample {
   /** By name, in whole numbers. */
   readonly nodes: ReadonlyMap<string, Resources>;
   /** By `objectKey`. */
-  readonly pods: Pick<ReadonlyMap<string, readonly ContainerUsage[]>, 'get' | 'size'>;
+  readonly pods: Pick<ReadonlyMap<string, readonly ContainerUsage[]>, 'get' | 'size'> &
+    Iterable<[string, readonly ContainerUsage[]]>;
 }

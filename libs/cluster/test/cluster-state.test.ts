@@ -35,7 +35,12 @@ const anyPod = fc
     ),
   })
   .map(({ name, uid, phase, owners, resources, ...rest }) =>
-    pod(name, { ...rest, containers: [{ name: 'app', resources: { limits: resources } }], metadata: { uid, ...owners }, status: { phase } }),
+    pod(name, {
+      ...rest,
+      containers: [{ name: 'app', resources: { limits: resources } }],
+      metadata: { uid, ...owners },
+      status: { phase },
+    }),
   );
 const anyController = fc
   .tuple(

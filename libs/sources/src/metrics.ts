@@ -8,6 +8,7 @@ import {
   type UsageSample,
 } from '@bayplan/cluster';
 import { fieldsAt, textAt } from './json/paths';
+import { PodReadings } from './pod-readings';
 
 export type MetricsKind = 'NodeMetrics' | 'PodMetrics';
 
@@ -20,7 +21,7 @@ function readUsage(parent: unknown): Resources | undefined {
 /** Gathers `metrics.k8s.io` objects into a sample. One that cannot be read stays unknown. */
 export class UsageCollector {
   readonly #nodes = new Map<string, Resources>();
-  readonly #pods = new Map<string, readonly ContainerUsage[]>();
+  readonly #pods = new PodReadings();
 
   add(kind: MetricsKind, raw: Fields): void {
     const metadata = fieldsAt(raw, 'metadata');

@@ -226,7 +226,8 @@ describe('a watch', () => {
     const items = [{ metadata: { namespace: 'shop', name: 'a' }, usage, containers: [{ name: 'main', usage }] }];
     mock.intercept = ({ path }, response) => path.includes('metrics') && reply(response, 200, { items });
     await expect.poll(() => sink.warnings.size, SOON).toBe(0);
-    expect(sink.samples.at(-1)).toMatchObject({
+    const { nodes, pods } = sink.samples.at(-1);
+    expect({ nodes, pods: new Map(pods) }).toEqual({
       nodes: new Map([['a', { cpuMillis: 2, memoryBytes: 2048 }]]),
       pods: new Map([['shop/a', [{ name: 'main', cpuMillis: 1.500001, memoryBytes: 2048 }]]]),
     });

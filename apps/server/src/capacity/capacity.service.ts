@@ -3,12 +3,12 @@ import { consolidate, headroomOf, packCluster, requireGroups, type ClusterPackin
 import { requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import type { Consolidation, Headroom, PackingSeries, PackingSeriesQuery } from '@bayplan/api/capacity';
 import { UserError, type WorkloadRef } from '@bayplan/cluster';
+import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { Moment } from '../clusters/moments';
 import { CLUSTER_SUBJECT, packingSubject } from '../rollups/cluster-rollups';
 import { Rollups } from '../rollups/rollups';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 
 function subjectOf({ pool, zone, node }: PackingSeriesQuery): string {

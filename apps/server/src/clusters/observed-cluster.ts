@@ -11,10 +11,10 @@ import {
   type UsageSample,
   type Work,
 } from '@bayplan/cluster';
+import { runInSlices } from '@bayplan/slices';
 import type { Sink, Source } from '@bayplan/sources';
 import type { Logger } from 'pino';
 import { clockLeadMs, steadyNow } from '../clock';
-import { runInSlices } from '../run-in-slices';
 import type { ClusterHealth, ClusterObserver } from './cluster-observer';
 
 const USAGE_INTERVALS_KEPT = 3;

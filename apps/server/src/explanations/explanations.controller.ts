@@ -6,10 +6,10 @@ import {
   type Explanation,
   type ExplanationQuery,
 } from '@bayplan/api/explanation';
+import { runInSlices } from '@bayplan/slices';
 import { Moments } from '../clusters/moments';
 import { Answers, CLUSTER_ROUTE } from '../http/answers';
 import { ClientSignal } from '../http/client-signal';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 import { ModelChecks } from './model-checks';
 

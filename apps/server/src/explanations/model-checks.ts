@@ -1,11 +1,10 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { checkBinding, type Agreement } from '@bayplan/analysis/explain';
 import type { NumberedChange, PodRecord } from '@bayplan/cluster';
+import { runInBackground } from '@bayplan/slices';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 
 const OUTCOMES: readonly Agreement['outcome'][] = ['agrees', 'inconclusive', 'disagrees'];
@@ -64,9 +63,7 @@ export class ModelChecks {
   async #check(cluster: ObservedCluster, waiting: PodRecord, node: string): Promise<void> {
     try {
       const work = checkBinding(cluster.view.fork(), waiting, node, this.settings.scheduler);
-      // The change reaches the other observers first.
-      await nextTurn();
-      this.count(cluster.name, waiting.uid, await runInSlices(work));
+      this.count(cluster.name, waiting.uid, await runInBackground(work));
     } catch (err) {
       cluster.log.error({ err }, 'A binding could not be checked against the scheduler model');
     }

@@ -13,7 +13,8 @@ export type FeedSocket = Socket<Record<never, never>, FeedEvents>;
 
 const BATCH_DELAY_MS = 50;
 const STATUS_INTERVAL_MS = 2000;
-const MOST_CHANGES_PER_BATCH = 2000;
+/** A batch is written to every client without a pause. */
+const MOST_CHANGES_PER_BATCH = 500;
 /** What is kept for a client that is away, and what may be queued for one that is slow: about 4 MB. */
 const MOST_BACKLOG = 20_000;
 /** With nobody connected for this long, changes are no longer described. */

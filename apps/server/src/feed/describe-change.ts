@@ -1,11 +1,16 @@
 import type { FeedChange } from '@bayplan/api/feed';
 import { formatTime, isTerminating, subjectOf, zoneOf, type NumberedChange } from '@bayplan/cluster';
 
+let last = { time: NaN, text: '' };
+
+/** Changes come many to a millisecond, and formatting a time costs more than the rest of a description. */
+const textOf = (time: number) => (last.time === time ? last : (last = { time, text: formatTime(time) })).text;
+
 export function describeChange(change: NumberedChange): FeedChange {
   const record = subjectOf(change);
   const described: FeedChange = {
     type: !change.after ? 'deleted' : change.before ? 'modified' : 'added',
-    time: formatTime(change.time),
+    time: textOf(change.time),
     kind: record.kind,
     namespace: record.namespace || null,
     name: record.name,

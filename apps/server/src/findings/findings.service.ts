@@ -1,14 +1,13 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { affordableDetails, type DetailContext } from '@bayplan/analysis/details';
 import { allFindings, withoutDetails, type Finding, type JudgedFinding } from '@bayplan/analysis/findings';
 import type { ClusterView } from '@bayplan/cluster';
+import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { Clusters } from '../clusters/clusters';
 import { Moments, type Moment } from '../clusters/moments';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { Rollups } from '../rollups/rollups';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 import { FindingDetails } from './finding-details';
 import { LiveFindings, type FindingsListener } from './live-findings';
@@ -116,8 +115,7 @@ export class FindingsService implements OnModuleDestroy {
       past,
       at: at ?? lastSeen ?? steadyNow(),
       kubeContext: cluster.source.context,
-      // Short works in a row would otherwise hold the event loop between them.
-      run: (work) => nextTurn().then(() => runInSlices(work)),
+      run: runInSlices,
     };
   }
 }

@@ -1,8 +1,8 @@
 import { FindingsEngine, RecentLosses, type FindingChanges, type RuleContext } from '@bayplan/analysis/findings';
-import type { NumberedChange, Work } from '@bayplan/cluster';
+import type { NumberedChange } from '@bayplan/cluster';
+import { runInBackground, runInSlices } from '@bayplan/slices';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import type { ObservedCluster } from '../clusters/observed-cluster';
-import { runInSlices } from '../run-in-slices';
 import { PacedTask } from './paced-task';
 
 /** The time is that of the latest change that was seen, so it is back-dated while the demo makes up its past. */
@@ -18,8 +18,8 @@ export class LiveFindings implements ClusterObserver {
   readonly engine: FindingsEngine;
   readonly recentLosses = new RecentLosses();
   readonly #listeners = new Set<FindingsListener>();
-  readonly #touched = new PacedTask(() => this.#judge(this.engine.judgeTouched()), TOUCHED_PACE);
-  readonly #sweep = new PacedTask(() => this.#judge(this.engine.sweep()), SWEEP_PACE);
+  readonly #touched = new PacedTask(() => this.#publishAfter(runInSlices(this.engine.judgeTouched())), TOUCHED_PACE);
+  readonly #sweep = new PacedTask(() => this.#publishAfter(runInBackground(this.engine.sweep())), SWEEP_PACE);
   #first?: Promise<void>;
   #isComplete = false;
   #hasWarned = false;
@@ -100,8 +100,8 @@ export class LiveFindings implements ClusterObserver {
     await this.#sweep.flush();
   }
 
-  async #judge(work: Work<void>): Promise<void> {
-    await runInSlices(work);
+  async #publishAfter(judging: Promise<void>): Promise<void> {
+    await judging;
     if (this.#isComplete) this.#publish();
   }
 

@@ -2,9 +2,9 @@ import { differencesBetween, type Difference } from '@bayplan/analysis/diff';
 import type { Diff, DiffQuery } from '@bayplan/api/history';
 import { formatTime } from '@bayplan/cluster';
 import type { HistoryReader } from '@bayplan/history';
+import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { pageOf } from '../http/paging';
-import { runInSlices } from '../run-in-slices';
 import { describeGap } from './describe';
 import { askedRange } from './range';
 

@@ -11,7 +11,7 @@ import {
   type WorkloadRef,
 } from '@bayplan/cluster';
 import type { ChangeEntry, HistoryReader, Search } from '@bayplan/history';
-import { runInSlices } from '../run-in-slices';
+import { runInSlices } from '@bayplan/slices';
 import { describeGap } from './describe';
 import { keptRange } from './range';
 

@@ -15,11 +15,11 @@ import {
   type OverviewQuery,
 } from '@bayplan/api/map';
 import { searchQuerySchema, searchResultsSchema, type SearchQuery, type SearchResults } from '@bayplan/api/search';
+import { runInSlices } from '@bayplan/slices';
 import { Moments } from '../clusters/moments';
 import { FindingsService } from '../findings/findings.service';
 import { Answers, CLUSTER_ROUTE, ForDashboard } from '../http/answers';
 import { ClientSignal } from '../http/client-signal';
-import { runInSlices } from '../run-in-slices';
 
 @Controller(CLUSTER_ROUTE)
 @ForDashboard()

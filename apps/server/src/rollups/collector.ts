@@ -9,9 +9,9 @@ import {
   type UsageSample,
   type Work,
 } from '@bayplan/cluster';
+import { runInBackground } from '@bayplan/slices';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import type { ObservedCluster } from '../clusters/observed-cluster';
-import { runInSlices } from '../run-in-slices';
 import { CLUSTER_SUBJECT, packingSubject, type ClusterRollups } from './cluster-rollups';
 
 /** A longer silence is a gap in the data. */
@@ -82,7 +82,7 @@ export class Collector implements ClusterObserver {
     const pods = view.count('Pod');
     this.#waitingPods += pods;
     this.#queue = this.#queue
-      .then(() => runInSlices(work(view)))
+      .then(() => runInBackground(work(view)))
       .catch((err: unknown) => this.cluster.log.error({ err }, 'A reading could not be rolled up'))
       .finally(() => (this.#waitingPods -= pods));
   }

@@ -2,9 +2,9 @@ import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { failureMatrix } from '@bayplan/analysis/simulation';
 import type { FailureMatrix } from '@bayplan/api/simulation';
 import { formatTime } from '@bayplan/cluster';
+import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { Moments, type Moment } from '../clusters/moments';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 import { SimulationSlots } from './simulation-slots';
 

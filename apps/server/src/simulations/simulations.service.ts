@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { simulate } from '@bayplan/analysis/simulation';
 import type { Simulation, SimulationStep } from '@bayplan/api/simulation';
+import { runInSlices } from '@bayplan/slices';
 import { readManifests } from '@bayplan/sources/files';
 import { Moments } from '../clusters/moments';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 import { SimulationSlots } from './simulation-slots';
 

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { requireNamespace, requireWorkload } from '@bayplan/analysis/inventory';
 import {
@@ -22,6 +21,7 @@ import type {
   WorkloadUsageQuery,
 } from '@bayplan/api/usage';
 import { workloadKey, type ClusterView, type Resources, type WorkloadRef } from '@bayplan/cluster';
+import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { AnswerCache } from '../clusters/answer-cache';
 import type { Moment } from '../clusters/moments';
@@ -29,7 +29,6 @@ import { pageOf } from '../http/paging';
 import { periodOf } from '../rollups/cluster-rollups';
 import { Rollups } from '../rollups/rollups';
 import { chunksOf } from '../rollups/series';
-import { runInSlices } from '../run-in-slices';
 import { Settings } from '../settings';
 
 /** Only this many workloads' sketches are in memory at once. */
@@ -86,7 +85,6 @@ export class UsageService {
       for (const some of chunksOf(view.workloads(), WORKLOADS_PER_READ)) {
         const totals = await rollups?.workloadsOver(context.period, some.map(workloadKey), moment.at === undefined);
         workloads.push(...(await runInSlices(usageOfWorkloads(context, some, totals))));
-        await nextTurn();
       }
       return { usageBasis: basisOf(context, workloads), allocatable: context.allocatable, workloads };
     });

@@ -13,7 +13,14 @@ import {
   type RecordsByKind,
 } from '../records/objects';
 import type { PodRecord } from '../records/pod';
-import { areSiblings, guessedDeployment, parseWorkloadKey, resolveWorkload, workloadKey, type WorkloadRef } from '../workloads';
+import {
+  areSiblings,
+  guessedDeployment,
+  parseWorkloadKey,
+  resolveWorkload,
+  workloadKey,
+  type WorkloadRef,
+} from '../workloads';
 import { ForkableMap } from './forkable-map';
 import { MultiIndex } from './multi-index';
 import type { NodeLoad } from './node-load';
@@ -89,7 +96,12 @@ export class ClusterState implements ClusterView {
     if (subject.kind === 'Pod') this.#indexPod(before as PodRecord | undefined, after as PodRecord | undefined);
     else if (subject.namespace) this.#byNamespace.replace(`${subject.kind}/${subject.namespace}`, before, after);
     if (isController(subject)) {
-      this.#writeController(subject, key, before as ControllerRecord | undefined, after as ControllerRecord | undefined);
+      this.#writeController(
+        subject,
+        key,
+        before as ControllerRecord | undefined,
+        after as ControllerRecord | undefined,
+      );
     } else {
       this.#tables[subject.kind].set(key, after);
     }

@@ -23,7 +23,9 @@ const affinityReach = memoise((spec: PodSpec): readonly string[] => {
 
 /** The namespaces whose pods this one may attract or repel. One may come twice. */
 const namespacesReachedBy = (pod: PodRecord | undefined): readonly string[] =>
-  pod?.node && pod.spec.affinity && !isFinished(pod) ? affinityReach(pod.spec).map((name) => name || pod.namespace) : [];
+  pod?.node && pod.spec.affinity && !isFinished(pod)
+    ? affinityReach(pod.spec).map((name) => name || pod.namespace)
+    : [];
 
 /** The indexes that depend on nothing but the pod itself. */
 export class PodIndexes {

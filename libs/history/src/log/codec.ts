@@ -1,4 +1,4 @@
-import { sameContent, shareParts, type ClusterRecord } from '@bayplan/cluster';
+import { sameContent, shareParts, type ClusterRecord, type ObjectRef } from '@bayplan/cluster';
 import type { Entry, Numbered } from './entry';
 
 type Json = Record<string, unknown>;
@@ -77,6 +77,34 @@ export function decodeEntries(text: string, firstSeq: number): Numbered[] {
     item['seq'] = firstSeq + index;
     return item as unknown as Numbered;
   });
+}
+
+/** A block's changes, for a replay: most are superseded, so a record is made only when it is asked for. */
+export class StoredChanges {
+  readonly #parts: readonly object[];
+  readonly #items: readonly { readonly before?: Json; readonly after?: Json }[];
+
+  constructor(text: string) {
+    ({ parts: this.#parts, items: this.#items } = parse(text));
+  }
+
+  /** Of all entries, changes or not. */
+  indexes(): Iterable<number> {
+    return this.#items.keys();
+  }
+
+  /** Undefined where the entry is no change. */
+  subjectAt(index: number): ObjectRef | undefined {
+    const { before, after = before } = this.#items[index] ?? {};
+    return after && ({ kind: after['kind'], namespace: after['namespace'], name: after['name'] } as ObjectRef);
+  }
+
+  /** Once for an entry. Undefined where the object did not exist then. */
+  recordAt(index: number, when: 'before' | 'after'): ClusterRecord | undefined {
+    const { before, after } = this.#items[index] ?? {};
+    const packed = when === 'after' ? after : before && after ? undone(after, before) : before;
+    return packed && shareParts(unpack(packed, this.#parts) as unknown as ClusterRecord);
+  }
 }
 
 export function encodeRecords(records: readonly ClusterRecord[]): string {

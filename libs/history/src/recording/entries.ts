@@ -10,8 +10,8 @@ import {
   type PlacementEvent,
   type Transition,
 } from '@bayplan/cluster';
+import { forEachInSlices, Slices } from '@bayplan/slices';
 import type { ChangeEntry, Entry } from '../log/entry';
-import { forEachInSlices } from '../slices';
 
 /** An Event that took longer than this to arrive was listed, not watched. */
 const LATE_EVENT_MS = 30_000;
@@ -43,12 +43,13 @@ export function eventEntry(view: ClusterView, event: PlacementEvent, time: numbe
 /** What must have happened between two states. */
 export async function inferredChanges(old: ClusterView, current: ClusterView, time: number): Promise<Entry[]> {
   const entries: Entry[] = [];
+  const slices = new Slices('asked');
   for (const kind of KINDS) {
-    await forEachInSlices(old.list(kind), (before) => {
+    await forEachInSlices(old.list(kind), slices, (before) => {
       if (current.get(kind, before.namespace, before.name)?.uid === before.uid) return;
       entries.push(changeEntry(old, { before, after: undefined }, time, true));
     });
-    await forEachInSlices(current.list(kind), (after) => {
+    await forEachInSlices(current.list(kind), slices, (after) => {
       const namesake = old.get(kind, after.namespace, after.name);
       if (sameContent(namesake, after)) return;
       const change = namesake?.uid === after.uid ? { before: namesake, after } : { before: undefined, after };

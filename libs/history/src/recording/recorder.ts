@@ -2,7 +2,7 @@ import type { ClusterView, PlacementEvent, Transition } from '@bayplan/cluster';
 import type { Lease } from '../leases/fence';
 import type { Entry } from '../log/entry';
 import type { Anchor, Present } from '../replay/past-states';
-import { Serial } from '../slices';
+import { Serial } from '../serial';
 import type { Stores } from '../stores';
 import { changeEntry, eventEntry } from './entries';
 import { DivergedError, Stretch } from './stretch';

@@ -8,7 +8,8 @@ import type { Stores } from '../stores';
 import { inferredChanges } from './entries';
 import { writeCheckpoint } from './write-checkpoint';
 
-const BATCH_SIZE = 1024;
+/** Copying a batch to the database's thread holds the event loop. */
+const BATCH_SIZE = 512;
 
 interface Head {
   readonly lastSeq: number;

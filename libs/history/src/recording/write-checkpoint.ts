@@ -1,4 +1,5 @@
 import { KINDS, sumOf, type ClusterView } from '@bayplan/cluster';
+import { Slices } from '@bayplan/slices';
 import type { Lease } from '../leases/fence';
 import { encodeRecords } from '../log/codec';
 import type { Anchor } from '../replay/past-states';
@@ -18,12 +19,14 @@ export async function writeCheckpoint(
   time: number,
 ): Promise<void> {
   await store.begin(lease, seq);
+  const slices = new Slices('background');
   let chunks = 0;
   let sizeBytes = 0;
   for (const kind of KINDS) {
     const records = view.list(kind);
     const size = kind === 'Pod' ? PODS_PER_CHUNK : OTHERS_PER_CHUNK;
     for (let start = 0; start < records.length; start += size) {
+      if (slices.isOver) await slices.next();
       sizeBytes += await store.addChunk(lease, seq, chunks++, encodeRecords(records.slice(start, start + size)));
     }
   }

@@ -1,5 +1,5 @@
 import { ClusterState, type ClusterView } from '@bayplan/cluster';
-import { Serial } from '../slices';
+import { Serial } from '../serial';
 import { nearestCheckpoint, replay, restore, type Reading } from './replay';
 
 // A past state is a fork of the live view, and so retains all that changes while it is kept.

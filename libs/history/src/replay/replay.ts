@@ -1,20 +1,16 @@
-import { setImmediate } from 'node:timers/promises';
 import {
   KINDS,
   objectKey,
   share,
-  shareParts,
-  subjectOf,
   UserError,
-  type Change,
   type ClusterRecord,
   type ClusterState,
   type ObjectRef,
 } from '@bayplan/cluster';
+import { forEachInSlices, Slices } from '@bayplan/slices';
 import type { Checkpoint } from '../log/checkpoint-store';
-import { decodeEntries, decodeRecords } from '../log/codec';
-import { pageOf, type Numbered } from '../log/entry';
-import { forEachInSlices } from '../slices';
+import { decodeRecords, StoredChanges } from '../log/codec';
+import { pageOf } from '../log/entry';
 import type { Stores } from '../stores';
 
 const PAGES_PER_READ = 16;
@@ -45,52 +41,47 @@ async function* readAhead<T>(count: number, read: (index: number) => Promise<T>)
   }
 }
 
-/** The entries after `low` and up to `high`, in order, a block at a time. */
-async function* entriesBetween({ database, clusterId, signal }: Reading, low: number, high: number) {
+/** The blocks that hold the entries after `low` and up to `high`. */
+async function* blocksBetween({ database, clusterId }: Reading, low: number, high: number, newestFirst: boolean) {
   if (low === high) return;
   const first = pageOf(low + 1);
   const pages = Array.from({ length: pageOf(high) - first + 1 }, (_, index) => first + index);
+  if (newestFirst) pages.reverse();
   const read = (index: number) =>
     database.log.blocks(clusterId, pages.slice(index * PAGES_PER_READ, (index + 1) * PAGES_PER_READ));
-  let missing = high - low;
   for await (const blocks of readAhead(Math.ceil(pages.length / PAGES_PER_READ), read)) {
-    for (const { text, firstSeq } of blocks) {
-      signal?.throwIfAborted();
-      const entries: Numbered[] = decodeEntries(text, firstSeq).filter(({ seq }) => seq > low && seq <= high);
-      missing -= entries.length;
-      yield entries;
-      await setImmediate();
-    }
+    yield* newestFirst ? blocks.reverse() : blocks;
+  }
+}
+
+/**
+ * Moves a state from one entry to another, in either direction, and gives the keys of the objects that changed.
+ * It reads from the goal outward, so each object is written once, by the entry that is nearest to the goal.
+ */
+export async function replay(reading: Reading, state: ClusterState, fromSeq: number, toSeq: number) {
+  const forwards = fromSeq < toSeq;
+  const [low, high] = forwards ? [fromSeq, toSeq] : [toSeq, fromSeq];
+  const slices = new Slices('asked');
+  const written = new Set<string>();
+  let missing = high - low;
+  for await (const { text, firstSeq } of blocksBetween(reading, low, high, forwards)) {
+    if (slices.isOver) await slices.next();
+    reading.signal?.throwIfAborted();
+    const changes = new StoredChanges(text);
+    const indexes = [...changes.indexes()].filter((index) => firstSeq + index > low && firstSeq + index <= high);
+    missing -= indexes.length;
+    await forEachInSlices(forwards ? indexes.reverse() : indexes, slices, (index) => {
+      const ref = changes.subjectAt(index);
+      const key = ref && keyOf(ref);
+      if (!key || written.has(key)) return;
+      written.add(key);
+      const record = changes.recordAt(index, forwards ? 'after' : 'before');
+      if (record) state.put(record);
+      else state.remove(ref);
+    });
   }
   if (missing !== 0) throw new NoLongerKeptError();
-}
-
-/** What turns the state at one entry into that at another, in either direction: one change for each object. */
-async function netChanges(reading: Reading, fromSeq: number, toSeq: number): Promise<Map<string, Change>> {
-  const forwards = fromSeq < toSeq;
-  const net = new Map<string, Change>();
-  for await (const entries of entriesBetween(reading, Math.min(fromSeq, toSeq), Math.max(fromSeq, toSeq))) {
-    for (const entry of entries) {
-      if (entry.type !== 'change') continue;
-      const { kind, namespace, name } = subjectOf(entry);
-      const ref = { kind, namespace, name };
-      const key = keyOf(ref);
-      if (!forwards && net.has(key)) continue;
-      const record = forwards ? entry.after : entry.before;
-      net.set(key, record ? { op: 'put', record } : { op: 'delete', ref });
-    }
-  }
-  return net;
-}
-
-const applyAll = (state: ClusterState, changes: Map<string, Change>) =>
-  forEachInSlices(changes.values(), (change) =>
-    change.op === 'put' ? state.put(shareParts(change.record)) : state.remove(change.ref),
-  );
-
-/** Moves a state from one entry to another. */
-export async function replay(reading: Reading, state: ClusterState, fromSeq: number, toSeq: number): Promise<void> {
-  await applyAll(state, await netChanges(reading, fromSeq, toSeq));
+  return written;
 }
 
 /**
@@ -99,26 +90,27 @@ export async function replay(reading: Reading, state: ClusterState, fromSeq: num
  */
 export async function restore(reading: Reading, state: ClusterState, from: Checkpoint, toSeq: number): Promise<void> {
   const { database, clusterId, signal } = reading;
-  const net = await netChanges(reading, from.seq, toSeq);
-  const confirmed = new Set<ClusterRecord | undefined>();
   const kindsHeld = KINDS.filter((kind) => state.count(kind) > 0);
+  const replayed = await replay(reading, state, from.seq, toSeq);
+  const slices = new Slices('asked');
+  const confirmed = new Set<ClusterRecord | undefined>();
   const readChunk = (index: number) => database.checkpoints.chunk(clusterId, from.seq, index);
   for await (const text of readAhead(from.chunks, readChunk)) {
+    if (slices.isOver) await slices.next();
     signal?.throwIfAborted();
     if (text === undefined) throw new NoLongerKeptError();
-    await forEachInSlices(decodeRecords(text, share), (record) => {
-      if (net.has(keyOf(record))) return;
-      state.put(record);
-      if (kindsHeld.length > 0) confirmed.add(state.get(record.kind, record.namespace, record.name));
+    await forEachInSlices(decodeRecords(text, share), slices, (record) => {
+      if (replayed.has(keyOf(record))) return;
+      const isWritten = state.put(record).length > 0;
+      if (kindsHeld.length > 0)
+        confirmed.add(isWritten ? record : state.get(record.kind, record.namespace, record.name));
     });
-    await setImmediate();
   }
   for (const kind of kindsHeld.toReversed()) {
-    await forEachInSlices(state.list(kind), (record) => {
-      if (!confirmed.has(record) && !net.has(keyOf(record))) state.remove(record);
+    await forEachInSlices(state.list(kind), slices, (record) => {
+      if (!confirmed.has(record) && !replayed.has(keyOf(record))) state.remove(record);
     });
   }
-  await applyAll(state, net);
 }
 
 /** The checkpoint from which an entry is the least work to reach, and that work in records and entries. */

@@ -4,6 +4,7 @@ import https from 'node:https';
 import { checkServerIdentity } from 'node:tls';
 import { isFields, UserError, type Fields } from '@bayplan/cluster';
 import { createAgent, hostOf, isLoopback, proxyFor } from '@bayplan/proxy';
+import type { Urgency } from '@bayplan/slices';
 import { gunzip, type Bytes } from '../files/bytes';
 import { textAt } from '../json/paths';
 import { decodeStatus, PROTOBUF } from '../protobuf/streams';
@@ -12,7 +13,7 @@ import { CredentialCache } from './credential-cache';
 import type { Credential } from './credentials';
 import { ApiError, causeOf } from './faults';
 import type { ClusterChoice, Target } from './kubeconfig';
-import { paced } from './paced';
+import { pacedWatch, sliced } from './paced';
 import { SilenceTimer } from './silence-timer';
 
 export interface ApiRequest {
@@ -22,6 +23,8 @@ export interface ApiRequest {
   /** The request fails once nothing has come for this long. */
   readonly silenceMs: number;
   readonly signal?: AbortSignal;
+  /** Of reading the answer. */
+  readonly urgency?: Urgency;
 }
 
 export interface ApiResponse {
@@ -166,12 +169,10 @@ export class ApiClient {
     });
     const response = await answered;
     const { statusCode = 0, headers } = response;
+    const bytes = headers['content-encoding'] === 'gzip' ? gunzip(batched(response)) : batched(response);
     const result = {
       isProtobuf: headers['content-type']?.startsWith(PROTOBUF) ?? false,
-      body: paced(
-        headers['content-encoding'] === 'gzip' ? gunzip(batched(response)) : batched(response),
-        request.query?.['watch'] ? 'watch' : 'list',
-      ),
+      body: request.query?.['watch'] ? pacedWatch(bytes) : sliced(bytes, request.urgency ?? 'asked'),
     };
     if (statusCode !== 401) this.#credentials.accepted();
     if (statusCode === 200) return result;

@@ -1,7 +1,8 @@
 import { finished, type Readable } from 'node:stream';
 import type { Bytes } from '../files/bytes';
 
-const MOST_HELD_BYTES = 2 ** 20;
+/** Bytes that are held for long outlive the quick garbage collections, and bring on a full one. */
+const MOST_HELD_BYTES = 2 ** 18;
 const PIECE_BYTES = 2 ** 15;
 
 /**

@@ -1,18 +1,26 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Slices, type Urgency } from '@bayplan/slices';
 import type { Bytes } from '../files/bytes';
 
-/** A watch comes before all other work, so that the live view stays fresh. */
-const SLICE_MS = { watch: 25, list: 6 };
+const WATCH_TURN_MS = 15;
 
-/** Lets the event loop run once the reader has been busy for a while. A full socket would otherwise hold it for megabytes. */
-export async function* paced(body: Bytes, verb: keyof typeof SLICE_MS): Bytes {
+/** A watch waits for no slice, so that the live view stays fresh. A full socket must still not hold the event loop. */
+export async function* pacedWatch(body: Bytes): Bytes {
   let busyMs = 0;
   for await (const chunk of body) {
     const start = performance.now();
     yield chunk;
     busyMs += performance.now() - start;
-    if (busyMs < SLICE_MS[verb]) continue;
+    if (busyMs < WATCH_TURN_MS) continue;
     busyMs = 0;
     await nextTurn();
+  }
+}
+
+export async function* sliced(body: Bytes, urgency: Urgency): Bytes {
+  const slices = new Slices(urgency);
+  for await (const chunk of body) {
+    if (slices.isOver) await slices.next();
+    yield chunk;
   }
 }

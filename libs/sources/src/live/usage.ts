@@ -21,7 +21,8 @@ export async function readUsage(
   const collector = new UsageCollector();
   const read = async (kind: MetricsKind, plural: string) => {
     try {
-      const { body } = await client.open({ path: `${METRICS_PATH}/${plural}`, silenceMs: METRICS_SILENCE_MS, signal });
+      const path = `${METRICS_PATH}/${plural}`;
+      const { body } = await client.open({ path, silenceMs: METRICS_SILENCE_MS, signal, urgency: 'background' });
       await readJsonList(body, (raw) => isFields(raw) && collector.add(kind, raw));
       return undefined;
     } catch (error) {

@@ -1,0 +1,2 @@
+export { Slices, type Urgency } from './slices';
+export { forEachInSlices, runInBackground, runInSlices } from './work';
