@@ -11,7 +11,7 @@ export interface Filter {
 }
 
 interface Scorer {
-  score(row: number): number;
+  readonly score: (row: number) => number;
   /** Brings the feasible nodes' scores to between 0 and 100, in place. */
   normalise?(scores: number[]): void;
 }

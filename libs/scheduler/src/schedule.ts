@@ -1,5 +1,11 @@
 import type { ClusterView, PodRecord } from '@bayplan/cluster';
-import { DEFAULT_SCHEDULER_CONFIG, type ByScorePlugin, type FilterName, type SchedulerConfig } from './config';
+import {
+  DEFAULT_SCHEDULER_CONFIG,
+  type ByScorePlugin,
+  type FilterName,
+  type SchedulerConfig,
+  type ScoreName,
+} from './config';
 import { Cycle } from './cycle';
 import { Filtering, type PluginRefusal } from './filtering';
 import { sampleSize, scoreNodes } from './scoring';
@@ -57,7 +63,8 @@ export function schedule(
     if (report)
       return { name, feasible: false, failedPlugin: report.plugin, reasons: report.reasons, scores: {}, total: 0 };
     const at = scored++;
-    const scores = Object.fromEntries(plugins.map((plugin) => [plugin.name, (plugin.scores[at] ?? 0) * plugin.weight]));
+    const scores: Partial<Record<ScoreName, number>> = {};
+    for (const plugin of plugins) scores[plugin.name] = (plugin.scores[at] ?? 0) * plugin.weight;
     return { name, feasible: true, reasons: [], scores, total: totals[at] ?? 0 };
   });
 

@@ -18,13 +18,13 @@ interface Scoring {
 }
 
 export function scoreNodes(cycle: Cycle, feasible: readonly number[]): Scoring {
-  const totals = feasible.map(() => 0);
+  const totals = new Array<number>(feasible.length).fill(0);
   if (feasible.length < 2) return { plugins: [], totals, best: feasible };
   const plugins = SCORE_NAMES.flatMap((name) => {
     const weight = cycle.profile.weights[name];
     const scorer = weight === undefined ? undefined : PLUGINS[name].prepareScore(cycle, feasible);
     if (weight === undefined || !scorer) return [];
-    const scores = feasible.map((row) => scorer.score(row));
+    const scores = feasible.map(scorer.score);
     scorer.normalise?.(scores);
     for (let i = 0; i < totals.length; i++) totals[i] = (totals[i] ?? 0) + (scores[i] ?? 0) * weight;
     return [{ name, weight, scores }];

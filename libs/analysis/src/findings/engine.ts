@@ -1,4 +1,5 @@
 import {
+  guessedDeployment,
   isController,
   sameContent,
   type ClusterRecord,
@@ -151,6 +152,6 @@ function subjectsTouchedBy(record: ClusterRecord, view: ClusterView): Subject[] 
   }
   if (!isController(record)) return [];
   // While a controller's record is missing, its pods are filed under its own name, or a Deployment guessed from it.
-  const guessed = { namespace, kind: 'Deployment', name: name.slice(0, name.lastIndexOf('-')) };
-  return workloads(view.workloadOf(record), { namespace, kind, name }, kind === 'ReplicaSet' ? guessed : undefined);
+  const guessed = kind === 'ReplicaSet' ? guessedDeployment(record) : undefined;
+  return workloads(view.workloadOf(record), { namespace, kind, name }, guessed);
 }

@@ -40,10 +40,10 @@ export const hasNodeAutoscaler = (view: ClusterView, { spec }: PodRecord): boole
 /** Whether the obstacle would be gone if the node had only the pods that stay. */
 function isCuredWithOnly(stays: (pod: PodRecord) => boolean, view: ClusterView, node: NodeRecord, refusal: Refusal) {
   switch (refusal.kind) {
-    case 'resource':
-      return (
-        refusal.asked <= refusal.allocatable - requestedBy(view.load(node.name).pods.filter(stays), refusal.resource)
-      );
+    case 'resource': {
+      const spare = refusal.allocatable - refusal.asked;
+      return spare >= 0 && spare >= requestedBy(view.load(node.name).pods.filter(stays), refusal.resource);
+    }
     case 'host-port':
       return !stays(refusal.holder);
     case 'pod-anti-affinity':
@@ -60,11 +60,13 @@ export const isCuredByNewNode = (view: ClusterView, node: NodeRecord, refusal: R
     ? refusal.constraint.topologyKey === HOSTNAME_LABEL
     : isCuredWithOnly(isDaemonPod, view, node, refusal);
 
+export const mayPreemptOn = (view: ClusterView, { spec }: PodRecord, node: NodeRecord): boolean =>
+  !spec.neverPreempts && view.load(node.name).lowestPriority < (spec.priority ?? 0);
+
+/** On a node where it may preempt. */
 export const isCuredByPreemption = (
   view: ClusterView,
   { spec }: PodRecord,
   node: NodeRecord,
   refusal: Refusal,
-): boolean =>
-  !spec.neverPreempts &&
-  isCuredWithOnly((other) => (other.spec.priority ?? 0) >= (spec.priority ?? 0), view, node, refusal);
+): boolean => isCuredWithOnly((other) => (other.spec.priority ?? 0) >= (spec.priority ?? 0), view, node, refusal);

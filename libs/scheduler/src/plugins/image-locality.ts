@@ -7,14 +7,31 @@ const MAX_BYTES_PER_CONTAINER = 1000 * 2 ** 20;
 
 const withTag = (image: string) => (image.lastIndexOf(':') > image.lastIndexOf('/') ? image : `${image}:latest`);
 
-const imageOn = (node: NodeRecord, name: string) => node.images.find(({ names }) => names.includes(name));
+/** Nodes share the record of an image, so there are far fewer to search than copies. By their first row. */
+const rowsByImage = memoise(({ nodes }: NodeTable) => {
+  const rows = new Map<NodeRecord['images'][number], number[]>();
+  nodes.forEach(({ images }, row) => {
+    for (const image of images) {
+      const known = rows.get(image);
+      if (known) known.push(row);
+      else rows.set(image, [row]);
+    }
+  });
+  return rows;
+});
 
 /** An image is worth its size times the share of nodes that hold it, so that one node does not draw every pod. */
-function holdingsOf({ nodes }: NodeTable, name: string) {
-  const copies = nodes.map((node) => imageOn(node, name));
-  const held = copies.filter((copy) => copy !== undefined);
-  const worthBytes = Math.trunc((held[0]?.sizeBytes ?? 0) * (held.length / nodes.length));
-  return { worthBytes, holds: Uint8Array.from(held.length > 0 ? copies : [], (copy) => Number(copy !== undefined)) };
+function holdingsOf(table: NodeTable, name: string) {
+  const holders = new Set<number>();
+  let sizeBytes: number | undefined;
+  rowsByImage(table).forEach((rows, image) => {
+    if (!image.names.includes(name)) return;
+    sizeBytes ??= image.sizeBytes;
+    for (const row of rows) holders.add(row);
+  });
+  const holds = new Uint8Array(holders.size > 0 ? table.nodes.length : 0);
+  for (const row of holders) holds[row] = 1;
+  return { worthBytes: Math.trunc((sizeBytes ?? 0) * (holders.size / table.nodes.length)), holds };
 }
 
 const knownHoldings = memoise((_: NodeTable) => new Map<string, ReturnType<typeof holdingsOf>>());

@@ -1,7 +1,7 @@
 import { counted, isForFargate, type NodeRecord } from '@bayplan/cluster';
 import { fitOf, type Refusal } from '@bayplan/scheduler';
 import { rollingLimits } from '../../disruption';
-import { hasNodeAutoscaler, isCuredByNewNode, isCuredByPreemption } from '../making-room';
+import { hasNodeAutoscaler, isCuredByNewNode, isCuredByPreemption, mayPreemptOn } from '../making-room';
 import type { Rule } from '../rule';
 import { surgePodOf } from '../surge';
 
@@ -18,11 +18,13 @@ export const rolloutWillBlock: Rule = {
     // A pod may tolerate a cordon, so nodes that are not eligible are tried too, but last.
     if (placement.eligible.some(({ name }) => fit.admits(name)) || fit.first() !== undefined) return undefined;
 
-    const someNodeIs = (isCured: (node: NodeRecord, refusal: Refusal) => boolean) =>
-      placement.eligible.some((node) => fit.refusals(node.name).every((refusal) => isCured(node, refusal)));
-    const wayOut = someNodeIs((node, refusal) => isCuredByPreemption(view, surge, node, refusal))
+    const isCured = (node: NodeRecord, cures: (refusal: Refusal) => boolean) => fit.refusals(node.name).every(cures);
+    const preemptionHelps = (node: NodeRecord) =>
+      mayPreemptOn(view, surge, node) && isCured(node, (refusal) => isCuredByPreemption(view, surge, node, refusal));
+    const newNodeHelps = (node: NodeRecord) => isCured(node, (refusal) => isCuredByNewNode(view, node, refusal));
+    const wayOut = placement.eligible.some(preemptionHelps)
       ? 'has to preempt pods of lower priority'
-      : hasNodeAutoscaler(view, surge) && someNodeIs((node, refusal) => isCuredByNewNode(view, node, refusal))
+      : hasNodeAutoscaler(view, surge) && placement.eligible.some(newNodeHelps)
         ? 'has to wait for the autoscaler to add a node'
         : undefined;
     const written = controller.strategy?.maxUnavailable;
