@@ -88,7 +88,8 @@ it('stops queueing for a client that does not read, and resynchronises it when i
   for (let round = 0; round < 50; round++) {
     change(2000);
     await new Promise(setImmediate);
-    expect(conn.writeBuffer.reduce((bytes, { data }) => bytes + (data?.length ?? 0), 0)).toBeLessThan(5e6);
+    // 20,000 changes in batches of 500, and a few pings.
+    expect(conn.writeBuffer.length).toBeLessThanOrEqual(45);
   }
   ws.resume();
   await expect.poll(() => client.syncs.at(-1).reason, PATIENT).toBe('slow');
