@@ -29,6 +29,9 @@ const unread = computed(
 );
 // Such as an alert's link that has outlived the history.
 const unrecorded = computed(() => (cluster.at && overview.error?.status === 400 ? overview.error.message : undefined));
+const failure = computed(() =>
+  unread.value || unrecorded.value || overview.loading ? undefined : overview.error?.message,
+);
 watch(
   () => cluster.status.state,
   () => overview.reload(),
@@ -52,7 +55,7 @@ useEventListener('keydown', (event) => {
     <header>
       <button type="button" class="skip" @click="main?.focus()">Skip to the content</button>
       <TopBar :clusters="clusters" @search="dialog = 'palette'" @help="dialog = 'help'" />
-      <ClusterNotices :gap="overview.data?.gap" :failure="unread || unrecorded ? undefined : overview.error?.message" />
+      <ClusterNotices :gap="overview.data?.gap" :failure="failure" />
       <div v-if="overview.data || !(unread || overview.error)" class="verdict" :aria-busy="overview.loading">
         <VerdictBar v-if="overview.data" :overview="overview.data" />
       </div>
