@@ -16,6 +16,7 @@ import {
   ZONE,
 } from '@bayplan/cluster/testing';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
+import { stateful } from './stateful';
 
 const nodes = ['a', 'b', 'c'].map((name) => node(name, { zone: name }));
 const run = (objects, ...steps) => finish(simulate(viewOf(nodes, objects), steps, DEFAULT_SCHEDULER_CONFIG));
@@ -57,6 +58,13 @@ describe('a patch', () => {
     const paused = controller('Deployment', 'web', { replicas: 1, paused: true, podSpec: needs('2') });
     expect(run([paused, running], patch({ spec: { paused: false } })).after.requested.cpuMillis).toBe(2000);
     expect(run(deployed('web', ['a'], { paused: true }), patch({ spec: { paused: false } })).pods).toEqual([]);
+  });
+
+  it('gives the new template of an OnDelete StatefulSet to its further pods alone', () => {
+    const [set, first] = stateful('web', ['a'], { updateStrategy: { type: 'OnDelete' } });
+    first.metadata.labels['controller-revision-hash'] = 'web-1';
+    const { after } = run([set, first], patch({ spec: { ...requesting('1').spec, replicas: 3 } }));
+    expect(after.requested.cpuMillis).toBe(2100);
   });
 
   it('says that a request may follow the limit that it raises', () => {

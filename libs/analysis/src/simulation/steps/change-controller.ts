@@ -109,6 +109,8 @@ export function* changeController(experiment: Experiment, given: ControllerRecor
     notes.add(`The new pod template of ${workloadKey(workload)} reaches no running pod: ${obstacle}.`);
   }
   // A Deployment scales its old revision before it rolls. A StatefulSet's further pods are of the new one.
+  const awaitsDeletion = kind === 'StatefulSet' && isNew && obstacle;
+  if (awaitsDeletion) restartOf(state, workload, template, { ...changed, replicas: old.replicas });
   const scalesFirst = kind !== 'StatefulSet' || !isNew || obstacle || (replicas ?? 0) < (old.replicas ?? 0);
   const isIdleJob = kind === 'Job' && !old.paused && activePods(state, old).length === 0;
   const wanted = wantedPods(changed);
@@ -116,6 +118,7 @@ export function* changeController(experiment: Experiment, given: ControllerRecor
     noteAutoscaler(experiment, workload);
     yield* resize(experiment, workload, wanted);
   }
+  if (awaitsDeletion) return;
   if (obstacle || (kind === 'DaemonSet' && !isNew)) return void state.put(changed);
   if (kind === 'DaemonSet') return yield* rollDaemonSet(experiment, changed);
 
