@@ -65,7 +65,9 @@ export function startKubelets(api: KubeApi, tends: (pod: V1Pod) => boolean = () 
   }
 
   async function follow(): Promise<void> {
-    watch = await api.open('GET', `${route('Pod')}?watch=true`);
+    // Without a version, the watch waits for the pod cache to reach etcd's latest revision. An etcd that sends no progress
+    // notifications gets it there only with a pod's write, so the watch would time out for as long as pods are quiet.
+    watch = await api.open('GET', `${route('Pod')}?watch=true&resourceVersion=0`);
     if (stopped.signal.aborted) return void watch.destroy();
     for await (const line of createInterface({ input: watch, signal: stopped.signal })) {
       const { type, object } = JSON.parse(line) as { type: string; object: V1Pod };
