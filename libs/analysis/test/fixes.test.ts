@@ -69,7 +69,7 @@ describe('deleting a pod', () => {
       ],
     ],
   ])('is not offered where %s', (_, objects) => {
-    expect(actions(fixes('node-colocation', objects))).toEqual(['patch']);
+    expect(new Set(actions(fixes('node-colocation', objects)))).toEqual(new Set(['patch']));
   });
 
   it('allows for the old pod still terminating when the new one is placed', () => {

@@ -38,6 +38,9 @@ export function zoneOf(node: NodeRecord): string | undefined {
   return isFaultDomain ? undefined : zone;
 }
 
+/** An image runs only on the operating systems and architectures that it was built for. */
+export const isPlatformLabel = (key: string): boolean => /^(beta\.)?kubernetes\.io\/(os|arch)$/.test(key);
+
 export const poolOf = (node: NodeRecord): string | undefined => firstLabel(node, POOL_LABELS);
 
 export const instanceTypeOf = (node: NodeRecord): string | undefined => firstLabel(node, INSTANCE_TYPE_LABELS);

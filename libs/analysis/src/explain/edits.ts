@@ -1,5 +1,6 @@
 import {
   formatAmount,
+  isPlatformLabel,
   meetsRequirements,
   memoise,
   objectKey,
@@ -16,7 +17,7 @@ import {
 } from '@bayplan/cluster';
 import { formatTaint, resourceNoun, type Refusal } from '@bayplan/scheduler';
 import { belongsToNode, purposeOf, uncordoned } from '../disruption';
-import { isOutOfReach, PLATFORM_LABEL } from './nearness';
+import { isOutOfReach } from './nearness';
 import type { Scene } from './scene';
 
 /** One thing that a person could change, in the pod or in the cluster. */
@@ -127,7 +128,7 @@ const isOfAnotherPlatform = (node: NodeRecord | undefined, terms: readonly NodeS
     ({ matchExpressions = [] }) =>
       !meetsRequirements(
         node?.labels ?? {},
-        matchExpressions.filter(({ key }) => PLATFORM_LABEL.test(key)),
+        matchExpressions.filter(({ key }) => isPlatformLabel(key)),
       ),
   );
 

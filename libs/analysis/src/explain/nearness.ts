@@ -1,11 +1,8 @@
-import { classOf, isDaemonPod, sumOf, type PodRecord, type Work } from '@bayplan/cluster';
+import { classOf, isDaemonPod, isPlatformLabel, sumOf, type PodRecord, type Work } from '@bayplan/cluster';
 import type { NodeVerdict, Refusal } from '@bayplan/scheduler';
 import { purposeOf } from '../disruption';
 import { obstaclesOn } from './phrases';
 import type { Scene } from './scene';
-
-/** An image runs on the platforms that it was built for. */
-export const PLATFORM_LABEL = /^(beta\.)?kubernetes\.io\/(os|arch)$/;
 
 /** What a pod was meant to avoid, or could not run on: nobody should be told to give way on it. */
 export function isOutOfReach(refusal: Refusal): boolean {
@@ -15,7 +12,7 @@ export function isOutOfReach(refusal: Refusal): boolean {
     case 'taint':
       return ['system', 'leaving'].includes(purposeOf(refusal.taint));
     case 'node-selector':
-      return PLATFORM_LABEL.test(refusal.key);
+      return isPlatformLabel(refusal.key);
     case 'node-affinity':
       return refusal.enforced || refusal.terms.some(({ matchFields }) => matchFields);
     default:

@@ -23,12 +23,18 @@ export const mending: Candidates = (subject, draft) => {
   return [...all.map((repair) => [repair]), all, [...all, countOneRevision(subject)]];
 };
 
-export const spreading: Candidates = (subject, draft) => {
+/** The crowded topology's key, the other usual one, and the constraint that keeps that one spread. */
+function topologiesOf(subject: Case) {
   const key = keyOnNodes(subject, subject.finding.evidence.crowding?.topologyKey ?? BY_NODE.key);
   const other = key === BY_NODE.key ? keyOnNodes(subject, BY_ZONE.key) : BY_NODE.key;
   const { values, lacking } = coverageOf(subject.facts.placement.eligible, other);
   // Any explicit constraint switches off the scheduler's default spreading over both nodes and zones.
   const alsoOther = values.size > 1 && lacking.length === 0 ? [spreadOver(subject, other, 'soft')] : [];
+  return { key, other, alsoOther };
+}
+
+export const spreading: Candidates = (subject, draft) => {
+  const { key, other, alsoOther } = topologiesOf(subject);
   const [antiAffinity, soft, hard] = [
     addSoftAntiAffinity(subject, key),
     spreadOver(subject, key, 'soft'),
@@ -50,6 +56,12 @@ export const spreading: Candidates = (subject, draft) => {
     ...additions.map((edits) => [...sound, ...edits]),
     [...sound, hard, ...alsoOther.map(() => spreadOver(subject, other, 'hard'))],
   ];
+};
+
+export const enforcing: Candidates = (subject, draft) => {
+  const { key, alsoOther } = topologiesOf(subject);
+  const hard = [...repairs(subject, draft), spreadOver(subject, key, 'hard')];
+  return [hard, [...hard, ...alsoOther]];
 };
 
 export const unblocking: Candidates = (subject, draft) => {

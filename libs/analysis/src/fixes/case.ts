@@ -1,4 +1,5 @@
 import { shellQuote, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
+import { autoscalersOf } from '../disruption';
 import type { Fix, JudgedFinding, RuleContext } from '../findings';
 import { WorkloadFacts } from '../findings/workload-facts';
 import { landerFor, type Lander } from '../rollout';
@@ -47,10 +48,7 @@ export class Case {
 
   /** An autoscaler would undo a change to the replicas. */
   get isAutoscaled(): boolean {
-    const { namespace, kind, name } = this.workload;
-    return this.view
-      .list('HorizontalPodAutoscaler', namespace)
-      .some(({ target }) => target.kind === kind && target.name === name);
+    return autoscalersOf(this.view, this.workload).length > 0;
   }
 
   /** A call in the workload's namespace. */

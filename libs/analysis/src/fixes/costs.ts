@@ -14,6 +14,9 @@ const hardRulesOf = (spec: PodSpec) =>
     spec.affinity?.nodeAffinity?.[REQUIRED],
   ]);
 
+export const changesHardRules = (before: Draft, after: Draft): boolean =>
+  hardRulesOf(before.spec) !== hardRulesOf(after.spec);
+
 /** Of this workload's pods, once its fullest domain is lost; undefined where it has only the one. */
 function* pendingAfterLoss({ workload, land }: Case, view: ClusterView, topology: Topology): Work<number | undefined> {
   const { worst, domainCount } = spreadOf(view, placementOf(view, workload), topology);
@@ -35,7 +38,7 @@ function* pendingAfterLoss({ workload, land }: Case, view: ClusterView, topology
 
 /** Only a hard rule can keep a pod Pending, so a patch that leaves those alone has none of these costs. */
 export function* costsOfHardRules(subject: Case, before: Draft, draft: Draft, after: ClusterView): Work<string[]> {
-  if (hardRulesOf(before.spec) === hardRulesOf(draft.spec)) return [];
+  if (!changesHardRules(before, draft)) return [];
   const costs: string[] = [];
   for (const topology of [BY_NODE, BY_ZONE]) {
     const pending = yield* pendingAfterLoss(subject, after, topology);

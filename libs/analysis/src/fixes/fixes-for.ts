@@ -1,8 +1,9 @@
 import type { Work } from '@bayplan/cluster';
-import type { Fix, JudgedFinding } from '../findings';
+import { isAtLeast, type Fix, type JudgedFinding } from '../findings';
 import { adviseOn, adviseOnCrowding, adviseOnLabels, adviseOnPending } from './advice';
 import { loosenBudget } from './budget';
 import {
+  enforcing,
   freeingRollouts,
   growing,
   leavingSpot,
@@ -21,12 +22,20 @@ import { taintVirtualNodes } from './taint-node';
 
 const orElse = (proposals: Proposal[], fallback: () => Proposal[]) => (proposals.length > 0 ? proposals : fallback());
 
+/** In a larger cluster, a second search would hold up the first page of findings. */
+const MOST_NODES_FOR_SECOND_PATCH = 500;
+
 function* uncrowd(subject: Case): Work<Proposal[]> {
   // With one domain to choose from, every trial would come to nothing.
   if (subject.finding.evidence.crowding?.eligibleDomains === 1 && subject.facts.placement.eligible.length === 1) {
     return adviseOnCrowding(subject);
   }
-  const checked = [...(yield* deletePod(subject)), ...(yield* patch(subject, spreading))];
+  const isWorthTwo =
+    isAtLeast(subject.finding.severity, 'warning') && subject.view.count('Node') <= MOST_NODES_FOR_SECOND_PATCH;
+  const checked = [
+    ...(yield* deletePod(subject)),
+    ...(yield* patch(subject, spreading, isWorthTwo ? enforcing : undefined)),
+  ];
   return orElse(checked, () => adviseOnCrowding(subject));
 }
 

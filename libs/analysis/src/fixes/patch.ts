@@ -2,7 +2,7 @@ import { counted, listed, sameContent, type Work } from '@bayplan/cluster';
 import { capitalised } from '../findings/phrases';
 import type { Candidates } from './candidates';
 import type { Case, Proposal } from './case';
-import { costsOfHardRules, costsOfRollout } from './costs';
+import { changesHardRules, costsOfHardRules, costsOfRollout } from './costs';
 import { edited, isValid, type Candidate, type Draft } from './draft';
 import { replaceInPlace } from './edits/workload';
 import { describePlacement, describeResult, describeSideEffects } from './judgement';
@@ -117,18 +117,35 @@ function unchecked(subject: Case, before: Draft, candidate: Candidate): Proposal
   };
 }
 
-/** The smallest of the candidates whose rollout was seen to help, in every ordering tried. */
-export function* patch(subject: Case, generate: Candidates): Work<Proposal[]> {
-  const before = subject.facts.placement.hasSpread ? currentDraft(subject) : undefined;
-  if (!before) return [];
-  const candidates = generate(subject, before)
+const candidatesFrom = (generate: Candidates, subject: Case, before: Draft) =>
+  generate(subject, before)
     .map((edits) => edited({ draft: before, edits: [] }, edits))
     .filter(({ draft, edits }) => edits.length > 0 && isValid(draft));
+
+/** Nobody needs a second patch, so it is offered only where it clears the finding. */
+function* stricterPatch(subject: Case, generate: Candidates, before: Draft): Work<Proposal[]> {
+  const candidates = candidatesFrom(generate, subject, before).filter(({ draft }) => changesHardRules(before, draft));
+  const { best } = yield* search(subject, candidates);
+  return best?.worst.result === 'mended' ? [yield* propose(subject, before, best, false)] : [];
+}
+
+/**
+ * The smallest of the candidates whose rollout was seen to help, in every ordering tried. Where that one leaves the
+ * hard rules alone, the smallest of `stricter` follows it.
+ */
+export function* patch(subject: Case, generate: Candidates, stricter?: Candidates): Work<Proposal[]> {
+  const before = subject.facts.placement.hasSpread ? currentDraft(subject) : undefined;
+  if (!before) return [];
+  const candidates = candidatesFrom(generate, subject, before);
   const [smallest] = candidates;
   if (!smallest) return [];
   if (isTooLarge(subject)) return [unchecked(subject, before, smallest)];
   const { best, isCutShort } = yield* search(subject, candidates);
-  if (best) return [yield* propose(subject, before, best, isCutShort)];
+  if (best) {
+    const first = yield* propose(subject, before, best, isCutShort);
+    const isSoft = stricter && !changesHardRules(before, best.draft);
+    return [first, ...(isSoft ? yield* stricterPatch(subject, stricter, before) : [])];
+  }
   const outcome = 'None of the patches that were tried helps, but the search was cut short to bound its cost.';
   return isCutShort ? [{ action: 'manual', title: "Review the workload's placement rules", outcome }] : [];
 }

@@ -55,8 +55,14 @@ function nextContainers(
   return [...own, ...living.filter(({ name }) => !named(was, name) && !named(now, name))];
 }
 
-function priorityOf(view: ClusterView, className: string | undefined, living: PodSpec | undefined) {
-  if (className === undefined || className === living?.priorityClassName) return living?.priority;
+function priorityOf(
+  view: ClusterView,
+  className: string | undefined,
+  was: PodSpec | undefined,
+  living: PodSpec | undefined,
+) {
+  if (className === was?.priorityClassName) return living?.priority;
+  if (className === undefined) return undefined;
   // Priority classes are not read, but any pod of the class shows its value.
   return view.list('Pod').find(({ spec }) => spec.priorityClassName === className)?.spec.priority;
 }
@@ -84,7 +90,7 @@ export function nextRevision(
     nodeSelector: Object.keys(nodeSelector).length > 0 ? nodeSelector : undefined,
     overhead:
       spec.overhead ?? (spec.runtimeClassName === living?.spec.runtimeClassName ? living?.spec.overhead : undefined),
-    priority: spec.priority ?? priorityOf(view, spec.priorityClassName, living?.spec),
+    priority: spec.priority ?? priorityOf(view, spec.priorityClassName, was?.spec, living?.spec),
   };
   return { labels, spec: freshSpec(admitted({ labels, spec: share(merged) })) };
 }

@@ -1,6 +1,15 @@
 // Edits that let pods run where the workload's rules now keep them out.
-import { hasLabels, matchesNodeSelector, type PodAffinity, type PodRecord, type Taint } from '@bayplan/cluster';
+import {
+  classOf,
+  hasLabels,
+  isPlatformLabel,
+  matchesNodeSelector,
+  type PodAffinity,
+  type PodRecord,
+  type Taint,
+} from '@bayplan/cluster';
 import { fitOf, formatTaint } from '@bayplan/scheduler';
+import { purposeOf } from '../../disruption';
 import type { Case } from '../case';
 import {
   mapConstraints,
@@ -80,7 +89,10 @@ export function softenings({ spec: { affinity, topologySpreadConstraints = [] } 
 export function dropImpossibleSelectors({ view }: Case, { spec: { nodeSelector = {}, affinity } }: Draft): Edit[] {
   const cost = 'The pods may then run on nodes of any kind. If they need that kind, add or label such a node instead.';
   const entries = Object.entries(nodeSelector)
-    .filter(([key, value]) => !view.nodes().some(({ labels }) => hasLabels(labels, { [key]: value })))
+    .filter(
+      ([key, value]) =>
+        !isPlatformLabel(key) && !view.nodes().some(({ labels }) => hasLabels(labels, { [key]: value })),
+    )
     .map(([key, value]) =>
       specEdit(
         `remove the node selector ${key}=${value}, which no node matches`,
@@ -94,7 +106,10 @@ export function dropImpossibleSelectors({ view }: Case, { spec: { nodeSelector =
       ),
     );
   const required = affinity?.nodeAffinity?.[REQUIRED];
-  if (view.nodes().some((node) => matchesNodeSelector(required, node))) return entries;
+  const namesPlatform = required?.nodeSelectorTerms.some(({ matchExpressions }) =>
+    matchExpressions?.some(({ key }) => isPlatformLabel(key)),
+  );
+  if (namesPlatform || view.nodes().some((node) => matchesNodeSelector(required, node))) return entries;
   const nodeAffinity = unlessBlank({ ...affinity?.nodeAffinity, [REQUIRED]: undefined });
   const title = 'remove the required node affinity, which no node matches';
   return [
@@ -103,8 +118,6 @@ export function dropImpossibleSelectors({ view }: Case, { spec: { nodeSelector =
   ];
 }
 
-/** Taints that Kubernetes and autoscalers set: tolerating one puts pods on a node that is failing, leaving or vital. */
-const SYSTEM_TAINT = /kubernetes\.io\/|^karpenter\.sh\/|ClusterAutoscaler$|^CriticalAddonsOnly$|^virtual-kubelet\.io\//;
 const MOST_TAINTS = 2;
 
 /** Only where the pod is sent, by its own selector, to nodes that all have a taint it does not tolerate. */
@@ -113,9 +126,9 @@ export function tolerations({ view, context, facts }: Case, pod: PodRecord): Edi
   if (facts.placement.eligible.length > 0 || !(nodeSelector ?? affinity?.nodeAffinity?.[REQUIRED])) return [];
   const fit = fitOf(view, pod, context.scheduler);
   const taints = new Map<string, Taint>();
-  for (const node of view.nodes().filter(({ taints }) => taints.length > 0)) {
+  for (const node of view.nodes().filter((each) => each.taints.length > 0 && classOf(each) === 'regular')) {
     const [only, another] = fit.refusals(node.name);
-    if (only?.kind === 'taint' && !another && !SYSTEM_TAINT.test(only.taint.key))
+    if (only?.kind === 'taint' && !another && purposeOf(only.taint) === 'chosen')
       taints.set(formatTaint(only.taint), only.taint);
     if (taints.size === MOST_TAINTS) break;
   }
