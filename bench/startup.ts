@@ -66,6 +66,7 @@ export async function startup(bench: Bench): Promise<void> {
     const peer = await measureScheduler(plane);
     const options = { kubeconfig: plane.kubeconfig, databaseUrl: postgres.url(), ...PATIENCE };
     const [ms, server] = await timed(() => BayplanServer.start(options));
+    const [findingsMs] = await timed(() => server.get('findings', { limit: 20 }));
     await server.recorded(PATIENCE);
     const bytes = peakBytes(server.pid);
     await server.kill();
@@ -81,6 +82,11 @@ export async function startup(bench: Bench): Promise<void> {
       name: "Peak memory, against kube-scheduler's",
       ...share(bytes / peer.bytes, target?.memory),
       baseline: `${mebibytes(bytes)} against ${mebibytes(peer.bytes)}`,
+    });
+    bench.report({
+      name: "The first 20 findings with causes and fixes, against kube-scheduler's time",
+      ...share(findingsMs / peer.ms, target && 0.25),
+      baseline: `${duration(findingsMs)} against ${duration(peer.ms)}`,
     });
   } finally {
     await Promise.all([plane.stop(), postgres.stop()]);

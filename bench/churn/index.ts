@@ -41,6 +41,8 @@ export async function churn(bench: Bench): Promise<void> {
 
   let old, earlyPageBytes;
   const busy = await rig.stretch('churn', async () => {
+    await sampleUpTo(1 / SAMPLES);
+    listeners.warmedUp();
     const first = await sampleUpTo(0.1);
     earlyPageBytes = await dashboard?.heapBytes();
     old = [first, await sampleUpTo(0.3)];

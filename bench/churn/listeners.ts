@@ -45,6 +45,10 @@ export async function listen({ server, api }: Rig, clients: number) {
     response.on('error', () => {});
   });
   return {
+    /** Drops the times so far. */
+    warmedUp() {
+      heard.feedMs.length = heard.watchMs.length = 0;
+    },
     stop() {
       watch.destroy();
       for (const socket of sockets) socket.close();
