@@ -10,8 +10,6 @@ import { countObjects, writeCheckpoint } from './write-checkpoint';
 
 /** Events that are listed at the start, or seen on standby, wait for a stretch. */
 const MOST_EARLY_EVENTS = 10_000;
-/** A checkpoint then adds half a record to each change, and no state is further from one than the cluster is large. */
-const ENTRIES_PER_CHECKPOINTED_OBJECT = 2;
 
 export interface RecorderOptions {
   readonly database: Stores;
@@ -123,7 +121,8 @@ export class Recorder implements Present {
   /** Writes one if enough has changed since the last, or if anything has and the last is not after `olderThan`. */
   checkpoint(olderThan?: number): Promise<void> {
     const { database, leastEntriesPerCheckpoint } = this.#options;
-    const due = Math.max(leastEntriesPerCheckpoint, countObjects(this.view) * ENTRIES_PER_CHECKPOINTED_OBJECT);
+    // Checkpoints then add one record to each change, and no state is further from one than half the cluster's size.
+    const due = Math.max(leastEntriesPerCheckpoint, countObjects(this.view));
     return this.#checkpointing.run(async () => {
       const [lease, head] = [this.#lease, this.#stretch?.head];
       if (!lease || !head) return;

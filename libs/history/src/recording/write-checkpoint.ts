@@ -1,5 +1,5 @@
-import { KINDS, sumOf, type ClusterView } from '@bayplan/cluster';
-import { Slices } from '@bayplan/slices';
+import { KINDS, sumOf, type ClusterRecord, type ClusterView, type Labels, type PodRecord } from '@bayplan/cluster';
+import { forEachInSlices, Slices } from '@bayplan/slices';
 import type { Lease } from '../leases/fence';
 import { encodeRecords } from '../log/codec';
 import type { Anchor } from '../replay/past-states';
@@ -10,6 +10,19 @@ const PODS_PER_CHUNK = 600;
 const OTHERS_PER_CHUNK = 200;
 
 export const countObjects = (view: ClusterView): number => sumOf(KINDS, (kind) => view.count(kind));
+
+/** A chunk holds what siblings share once, so one with siblings side by side is far smaller, and quicker to read. */
+async function siblingsTogether(pods: readonly PodRecord[], slices: Slices): Promise<ClusterRecord[]> {
+  const groups = new Map<Labels, PodRecord[]>();
+  await forEachInSlices(pods, slices, (pod) => {
+    const group = groups.get(pod.labels);
+    if (group) group.push(pod);
+    else groups.set(pod.labels, [pod]);
+  });
+  const ordered: PodRecord[] = [];
+  await forEachInSlices(groups.values(), slices, (group) => group.forEach((pod) => ordered.push(pod)));
+  return ordered;
+}
 
 /** The view must not change meanwhile. */
 export async function writeCheckpoint(
@@ -23,7 +36,7 @@ export async function writeCheckpoint(
   let chunks = 0;
   let sizeBytes = 0;
   for (const kind of KINDS) {
-    const records = view.list(kind);
+    const records = kind === 'Pod' ? await siblingsTogether(view.list(kind), slices) : view.list(kind);
     const size = kind === 'Pod' ? PODS_PER_CHUNK : OTHERS_PER_CHUNK;
     for (let start = 0; start < records.length; start += size) {
       if (slices.isOver) await slices.next();
