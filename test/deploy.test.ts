@@ -135,7 +135,8 @@ needs(
   });
 
   it('refuses values that cannot work', async () => {
-    await expect(render('bayplan', {})).rejects.toThrow('without sign-in');
+    for (const values of [{}, { config: { access: null } }])
+      await expect(render('bayplan', values)).rejects.toThrow('without sign-in');
     await expect(render('bayplan', { config, replicas: 2 })).rejects.toThrow('serves one process');
   });
 });

@@ -56,7 +56,7 @@ export class ClusterHistory {
     this.hasRole = new Promise((resolve) => (this.#resolveRole = resolve));
     this.#tenure = new Tenure(cluster, database, publicUrl, () => this.#tenureChanged());
     const prunePause = (tookMs: number) =>
-      Math.min(MOST_PRUNE_PAUSE_MS, Math.max(LEAST_PRUNE_PAUSE_MS, tookMs * PRUNE_PAUSE_FACTOR));
+      Math.max(LEAST_PRUNE_PAUSE_MS, Math.min(MOST_PRUNE_PAUSE_MS, retention.maxAgeMs, tookMs * PRUNE_PAUSE_FACTOR));
     this.#routines = {
       flush: new Routine(
         'record changes',

@@ -1,4 +1,4 @@
-{{- if not (or (dig "access" "tokens" nil .Values.config) (dig "access" "proxy" nil .Values.config)) }}
+{{- if not (or ((.Values.config).access).tokens ((.Values.config).access).proxy) }}
 {{- fail "Bayplan does not listen beyond loopback without sign-in. Set config.access.tokens (see `bayplan token`) or config.access.proxy." }}
 {{- end -}}
 apiVersion: v1
