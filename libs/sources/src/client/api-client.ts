@@ -169,10 +169,12 @@ export class ApiClient {
     });
     const response = await answered;
     const { statusCode = 0, headers } = response;
-    const bytes = headers['content-encoding'] === 'gzip' ? gunzip(batched(response)) : batched(response);
+    const { urgency = 'asked' } = request;
+    const received = batched(response, urgency);
+    const bytes = headers['content-encoding'] === 'gzip' ? gunzip(received) : received;
     const result = {
       isProtobuf: headers['content-type']?.startsWith(PROTOBUF) ?? false,
-      body: request.query?.['watch'] ? pacedWatch(bytes) : sliced(bytes, request.urgency ?? 'asked'),
+      body: request.query?.['watch'] ? pacedWatch(bytes) : sliced(bytes, urgency),
     };
     if (statusCode !== 401) this.#credentials.accepted();
     if (statusCode === 200) return result;

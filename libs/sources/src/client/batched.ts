@@ -1,15 +1,16 @@
 import { finished, type Readable } from 'node:stream';
+import type { Urgency } from '@bayplan/slices';
 import type { Bytes } from '../files/bytes';
 
-/** Bytes that are held for long outlive the quick garbage collections, and bring on a full one. */
-const MOST_HELD_BYTES = 2 ** 18;
+/** A full buffer stalls the server. But bytes that wait long, as the background's do, bring on a full garbage collection. */
+const MOST_HELD_BYTES = { asked: 2 ** 20, background: 2 ** 18 };
 const PIECE_BYTES = 2 ** 15;
 
 /**
  * Gives what a turn of the event loop received in a few large pieces. The API server writes a list in pieces of a few
  * kilobytes, and awaiting each of those costs as much as decoding it.
  */
-export async function* batched(stream: Readable): Bytes {
+export async function* batched(stream: Readable, urgency: Urgency = 'asked'): Bytes {
   let parts: Buffer[] = [];
   let heldBytes = 0;
   let end: { error?: Error | null } | undefined;
@@ -21,7 +22,7 @@ export async function* batched(stream: Readable): Bytes {
   stream.on('data', (part: Buffer) => {
     parts.push(part);
     heldBytes += part.length;
-    if (heldBytes >= MOST_HELD_BYTES) stream.pause();
+    if (heldBytes >= MOST_HELD_BYTES[urgency]) stream.pause();
     wakeSoon();
   });
   finished(stream, (error) => {
