@@ -1,5 +1,15 @@
 import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const isDrill = ({ moduleId }: TestSpecification) => moduleId.includes('/test/faults-');
+
+/** The fault drills take minutes, and one that began last would run on alone. */
+class DrillsFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    return (await super.sort(files)).sort((a, b) => Number(isDrill(b)) - Number(isDrill(a)));
+  }
+}
 
 export default defineConfig({
   cacheDir: '.cache/vite',
@@ -7,6 +17,7 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   test: {
     reporters: ['default', './test/support/skip-reporter.ts'],
+    sequence: { sequencer: DrillsFirst },
     // Timeouts only end a test that hangs; they are wide so that a busy machine fails none.
     projects: [
       {
@@ -16,6 +27,7 @@ export default defineConfig({
           include: ['{libs,apps}/**/*.test.ts'],
           testTimeout: 60_000,
           hookTimeout: 120_000,
+          maxWorkers: '100%',
         },
       },
       {
