@@ -16,15 +16,18 @@ type Named = { readonly namespace?: string; readonly name: string };
 export const byName = (a: Named, b: Named): number =>
   compareText(a.namespace ?? '', b.namespace ?? '') || compareText(a.name, b.name);
 
+export function addToGroup<T, K>(groups: Map<K, T[]>, key: K, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
 /** Items whose key is undefined are left out. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K | undefined): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (key === undefined) continue;
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+    if (key !== undefined) addToGroup(groups, key, item);
   }
   return groups;
 }

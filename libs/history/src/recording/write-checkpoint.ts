@@ -1,4 +1,12 @@
-import { KINDS, sumOf, type ClusterRecord, type ClusterView, type Labels, type PodRecord } from '@bayplan/cluster';
+import {
+  addToGroup,
+  KINDS,
+  sumOf,
+  type ClusterRecord,
+  type ClusterView,
+  type Labels,
+  type PodRecord,
+} from '@bayplan/cluster';
 import { forEachInSlices, Slices } from '@bayplan/slices';
 import type { Lease } from '../leases/fence';
 import { encodeRecords } from '../log/codec';
@@ -14,11 +22,7 @@ export const countObjects = (view: ClusterView): number => sumOf(KINDS, (kind) =
 /** A chunk holds what siblings share once, so one with siblings side by side is far smaller, and quicker to read. */
 async function siblingsTogether(pods: readonly PodRecord[], slices: Slices): Promise<ClusterRecord[]> {
   const groups = new Map<Labels, PodRecord[]>();
-  await forEachInSlices(pods, slices, (pod) => {
-    const group = groups.get(pod.labels);
-    if (group) group.push(pod);
-    else groups.set(pod.labels, [pod]);
-  });
+  await forEachInSlices(pods, slices, (pod) => addToGroup(groups, pod.labels, pod));
   const ordered: PodRecord[] = [];
   await forEachInSlices(groups.values(), slices, (group) => group.forEach((pod) => ordered.push(pod)));
   return ordered;

@@ -1,4 +1,4 @@
-import { memoise, type NodeRecord } from '@bayplan/cluster';
+import { addToGroup, memoise, type NodeRecord } from '@bayplan/cluster';
 import type { NodeTable } from '../node-table';
 import { percent, type ScorePlugin } from '../plugin';
 
@@ -11,11 +11,7 @@ const withTag = (image: string) => (image.lastIndexOf(':') > image.lastIndexOf('
 const rowsByImage = memoise(({ nodes }: NodeTable) => {
   const rows = new Map<NodeRecord['images'][number], number[]>();
   nodes.forEach(({ images }, row) => {
-    for (const image of images) {
-      const known = rows.get(image);
-      if (known) known.push(row);
-      else rows.set(image, [row]);
-    }
+    for (const image of images) addToGroup(rows, image, row);
   });
   return rows;
 });
