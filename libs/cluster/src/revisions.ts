@@ -1,19 +1,19 @@
 import { compareText, memoise } from '@bayplan/common';
 import type { PodRecord } from './kinds/pod';
 import { isActive, isFinished } from './objects/pods';
-import type { WorkloadRef } from './objects/workload-ref';
+import { ROLLOUTS_HASH, type WorkloadRef } from './objects/workload-ref';
 import type { ControllerRecord } from './parts/controller';
 import { ANNOTATIONS, type Metadata, type OwnerRef } from './parts/metadata';
 import type { PodAffinity, PodAffinityTerm } from './parts/placement-rules';
 import type { Container, PodSpec, PodTemplate } from './parts/pod-spec';
 import type { ClusterView } from './state/cluster-state';
 import { labelsBeforeBinding } from './state/topology-labels';
-import { controllerOf } from './state/workloads';
+import { controllerOf, setsOf } from './state/workloads';
 import { labelOf, withLabelKeys } from './values/selectors';
 import { share } from './values/share';
 import type { Labels } from './values/types';
 
-export const REVISION_LABELS = ['pod-template-hash', 'controller-revision-hash', 'rollouts-pod-template-hash'];
+export const REVISION_LABELS = ['pod-template-hash', 'controller-revision-hash', ROLLOUTS_HASH];
 
 /** What a workload's next pod will be like. */
 export interface Revision extends PodTemplate {
@@ -84,11 +84,18 @@ function fromTemplate({ kind, name, template }: ControllerRecord, labels: Labels
   return { labels: all, spec: admitted({ labels: all, spec: template.spec }), owner: { kind, name }, pods: [] };
 }
 
+/** A Rollout names it, since it goes back to an older ReplicaSet when it is aborted or rolled back. */
+function newestSet(sets: readonly ControllerRecord[], own: ControllerRecord | undefined): ControllerRecord | undefined {
+  const hash = own?.progress?.aborted ? own.progress.stableHash : own?.progress?.currentHash;
+  const named = hash && sets.find(({ template }) => labelOf(template?.labels, ROLLOUTS_HASH) === hash);
+  return named || newest(sets);
+}
+
 /** A living pod is preferred to the template, since it shows what admission adds: sidecars, priority, overhead. */
 export function newestRevision(view: ClusterView, workload: WorkloadRef): Revision | undefined {
   const own = controllerOf(view, workload);
   const pods = [...view.podsOf(workload)].filter((pod) => !isFinished(pod));
-  const set = newest([...view.controllersOf(workload)].filter((controller) => controller !== own));
+  const set = newestSet(setsOf(view, workload), own);
   const id = set?.name ?? own?.updateRevision;
   const sample =
     newest(id === undefined ? pods : pods.filter((pod) => revisionOf(pod) === id)) ??

@@ -93,6 +93,31 @@ export function deployed(name, nodes, { namespace = 'shop', podSpec, hash = 'abc
   return [deployment, set, ...pods];
 }
 
+/** An Argo Rollout. It is a canary without steps unless `strategy` says otherwise. */
+export function argoRollout(name, { strategy = { canary: {} }, ...rest } = {}) {
+  const rollout = { ...controller('Rollout', name, { strategy, ...rest }), apiVersion: 'argoproj.io/v1alpha1' };
+  if (rest.workloadRef) delete rollout.spec.template;
+  return rollout;
+}
+
+/** One ReplicaSet of an Argo Rollout, and a pod on each of `nodes`; null there makes a pending pod. */
+export function argoRevision(name, hash, nodes, { namespace = 'shop', podSpec, labels: more, createdAt } = {}) {
+  const labels = { app: name, 'rollouts-pod-template-hash': hash, ...more };
+  const metadata = { ...ownedBy(argoRollout(name)), labels, creationTimestamp: createdAt };
+  const replicas = nodes.length;
+  const set = controller('ReplicaSet', `${name}-${hash}`, { namespace, labels, podSpec, replicas, metadata });
+  const pods = nodes.map((nodeName, i) =>
+    pod(`${name}-${hash}-${i}`, { namespace, labels, metadata: ownedBy(set), ...podSpec, nodeName }),
+  );
+  return [set, ...pods];
+}
+
+/** An Argo Rollout at rest, its ReplicaSet, and a pod on each of `nodes`. */
+export function rolledOut(name, nodes, { hash = 'abc12', ...rest } = {}) {
+  const status = { currentPodHash: hash, stableRS: hash };
+  return [argoRollout(name, { replicas: nodes.length, status, ...rest }), ...argoRevision(name, hash, nodes, rest)];
+}
+
 /** A StatefulSet and a pod on each of `nodes`; null there makes a pending pod. With `claims`, pod N mounts data-NAME-N. */
 export function stateful(name, nodes, { podSpec, claims = false, ...spec } = {}) {
   const volumeClaimTemplates = claims ? [{ metadata: { name: 'data' } }] : undefined;

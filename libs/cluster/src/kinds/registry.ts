@@ -22,6 +22,7 @@ import { REPLICA_SET } from './replica-set';
 import { REPLICATION_CONTROLLER } from './replication-controller';
 import { RESOURCE_CLAIM } from './resource-claim';
 import { RESOURCE_QUOTA } from './resource-quota';
+import { ROLLOUT } from './rollout';
 import { SERVICE } from './service';
 import { STATEFUL_SET } from './stateful-set';
 import { STORAGE_CLASS } from './storage-class';
@@ -71,6 +72,7 @@ const LISTED = [
   LIMIT_RANGE,
   POD_DISRUPTION_BUDGET,
   HORIZONTAL_POD_AUTOSCALER,
+  ROLLOUT,
   DEPLOYMENT,
   REPLICA_SET,
   STATEFUL_SET,

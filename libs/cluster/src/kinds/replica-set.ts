@@ -23,7 +23,7 @@ export const REPLICA_SET = defineKind({
     message({ replicas: [1, 'int'], selector: [2, SELECTOR], template: [3, TEMPLATE] }),
     message({ conditions: [6, CONTROLLER_CONDITION, LIST] }),
   ),
-  recognisedBy: ['spec.selector.matchLabels.pod-template-hash'],
+  recognisedBy: ['spec.selector.matchLabels.pod-template-hash', 'spec.selector.matchLabels.rollouts-pod-template-hash'],
   addedFields: ['failure', ...ADDED_TEMPLATE_FIELDS],
   read(raw, metadata): ControllerRecord {
     const spec = object(raw, 'spec');

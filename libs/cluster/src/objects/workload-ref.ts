@@ -1,4 +1,4 @@
-/** The Deployment, StatefulSet, DaemonSet or CronJob, even where an operator owns it; else the top controller. */
+/** The Deployment, Rollout, StatefulSet, DaemonSet or CronJob, even where an operator owns it; else the top controller. */
 export interface WorkloadRef {
   readonly namespace: string;
   readonly kind: string;
@@ -24,6 +24,9 @@ export const guessedDeployment = ({ namespace, name }: { namespace: string; name
   kind: 'Deployment',
   name: name.slice(0, name.lastIndexOf('-')),
 });
+
+/** The label by which Argo Rollouts tells its revisions apart. */
+export const ROLLOUTS_HASH = 'rollouts-pod-template-hash';
 
 export const sameWorkload = (a: WorkloadRef | undefined, b: WorkloadRef): boolean =>
   a?.name === b.name && a.kind === b.kind && a.namespace === b.namespace;

@@ -4,6 +4,7 @@ import { share } from '../values/share';
 import { cleanText } from '../values/text';
 import type { IntOrPercent, LabelSelector } from '../values/types';
 import type { ClaimSpec } from './claim-spec';
+import type { BlueGreen, Canary, DeliveryProgress } from './delivery';
 import { METADATA, readLabels, type Metadata } from './metadata';
 import { ADDED_SPEC_FIELDS, POD_SPEC, readPodSpec, type PodTemplate } from './pod-spec';
 
@@ -15,6 +16,7 @@ export const CONTROLLER_KINDS = [
   'Job',
   'CronJob',
   'ReplicationController',
+  'Rollout',
 ] as const;
 
 export type ControllerKind = (typeof CONTROLLER_KINDS)[number];
@@ -26,12 +28,19 @@ export interface ControllerRecord extends Metadata {
   readonly replicas?: number;
   readonly selector?: LabelSelector;
   readonly template?: PodTemplate;
+  /** The object that has an Argo Rollout's template. `controllerOf` fills `template` in from it. */
+  readonly workloadRef?: { readonly kind: string; readonly name: string; readonly scaleDown?: string };
   readonly strategy?: {
     readonly type: string;
     readonly maxSurge?: IntOrPercent;
     readonly maxUnavailable?: IntOrPercent;
     readonly partition?: number;
+    /** An Argo Rollout has one of these two, and the type `Canary` or `BlueGreen`. */
+    readonly canary?: Canary;
+    readonly blueGreen?: BlueGreen;
   };
+  /** An Argo Rollout's, once its controller has seen it. */
+  readonly progress?: DeliveryProgress;
   readonly paused?: true;
   /** Its rollout has passed its progress deadline. */
   readonly stalled?: true;

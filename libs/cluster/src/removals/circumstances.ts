@@ -6,7 +6,7 @@ import { isActive } from '../objects/pods';
 import { CONTROLLER_KINDS, type ControllerRecord } from '../parts/controller';
 import { claimOfNode } from '../state/node-startup';
 import type { ClusterQueries } from '../state/queries';
-import { controllerOf } from '../state/workloads';
+import { controllerOf, setsOf } from '../state/workloads';
 import { labelOf } from '../values/selectors';
 import { retiredBy, type RemovalEvidence } from './attribute';
 
@@ -40,7 +40,7 @@ function isBeingReplaced(view: ClusterQueries, set: ControllerRecord): boolean {
   const own = workload && controllerOf(view, workload);
   if (!workload || own === set) return false;
   if (own?.strategy?.type === 'Recreate' && own.replicas && !set.replicas) return true;
-  return [...view.controllersOf(workload)].some((other) => other !== set && other !== own && other.replicas);
+  return setsOf(view, workload).some((other) => other !== set && other.replicas);
 }
 
 function motiveOfStatefulSet(set: ControllerRecord, { name, labels }: PodRecord, isSurplus: boolean): Motive {

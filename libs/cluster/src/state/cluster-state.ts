@@ -6,7 +6,13 @@ import type { PodRecord } from '../kinds/pod';
 import { KINDS, type ClusterRecord, type Kind, type RecordsByKind } from '../kinds/records';
 import type { ListedKind } from '../kinds/registry';
 import { objectKey, type Change, type Transition } from '../objects/changes';
-import { guessedDeployment, parseWorkloadKey, workloadKey, type WorkloadRef } from '../objects/workload-ref';
+import {
+  guessedDeployment,
+  parseWorkloadKey,
+  ROLLOUTS_HASH,
+  workloadKey,
+  type WorkloadRef,
+} from '../objects/workload-ref';
 import { isController, type ControllerRecord } from '../parts/controller';
 import { intern } from '../values/share';
 import type { LabelSelector } from '../values/types';
@@ -157,7 +163,12 @@ export class ClusterState implements ClusterView {
   #podsRegroupedBy({ kind, namespace, name }: ControllerRecord, before?: ControllerRecord, after?: ControllerRecord) {
     if (before && after && sameContent(before.owner, after.owner)) return [];
     const own = { kind, namespace, name };
-    const homes = [own, before?.owner ? { ...before.owner, namespace } : guessedDeployment(own)];
+    if (kind === 'Rollout') {
+      const made = this.podsMatching(namespace, { matchExpressions: [{ key: ROLLOUTS_HASH, operator: 'Exists' }] });
+      return made.filter(({ owner }) => owner?.name.startsWith(name));
+    }
+    const guess = guessedDeployment(own);
+    const homes = before?.owner ? [own, { ...before.owner, namespace }] : [own, guess, { ...guess, kind: 'Rollout' }];
     const pods = new Set(homes.flatMap((home) => [...this.podsOf(home)]));
     return [...pods].filter(({ owner }) => owner?.kind === kind && owner.name === name);
   }

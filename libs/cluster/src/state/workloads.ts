@@ -1,9 +1,10 @@
 import type { PodRecord } from '../kinds/pod';
 import { isTerminating } from '../objects/pods';
-import { guessedDeployment, type WorkloadRef } from '../objects/workload-ref';
+import { guessedDeployment, ROLLOUTS_HASH, type WorkloadRef } from '../objects/workload-ref';
 import { CONTROLLER_KINDS, type ControllerRecord } from '../parts/controller';
 import { labelOf } from '../values/selectors';
 import type { ClusterQueries } from './queries';
+import { withReferent } from './referents';
 
 /** The kinds that usually stand between a workload and its pods. */
 const isIntermediate = (kind: string) => kind === 'ReplicaSet' || kind === 'Job' || kind === 'ReplicationController';
@@ -23,16 +24,25 @@ export function resolveWorkload(view: ClusterQueries, record: PodRecord | Contro
   const { kind, name } = owner;
   const controller = isIntermediate(kind) ? view.get(kind, namespace, name) : undefined;
   if (controller) return workloadOfController(controller);
-  const hash = labelOf(record.labels, 'pod-template-hash');
-  if (kind === 'ReplicaSet' && hash && name.endsWith(`-${hash}`)) return guessedDeployment({ namespace, name });
-  return { namespace, kind, name };
+  const own = { namespace, kind, name };
+  if (kind !== 'ReplicaSet') return own;
+  const isNamedFor = (label: string) => name.endsWith(`-${labelOf(record.labels, label) ?? '/'}`);
+  const guess = guessedDeployment(own);
+  if (isNamedFor('pod-template-hash')) return guess;
+  // Argo's Experiments use that label too, so it takes the Rollout's record to be sure.
+  return isNamedFor(ROLLOUTS_HASH) && view.get('Rollout', namespace, guess.name) ? { ...guess, kind: 'Rollout' } : own;
 }
 
-/** The workload's own record. A custom resource has none, and a file may lack it. */
+/** The workload's own record. Most custom resources have none, and a file may lack it. */
 export function controllerOf(view: ClusterQueries, workload: WorkloadRef): ControllerRecord | undefined {
   const kind = CONTROLLER_KINDS.find((known) => known === workload.kind);
-  return kind && view.get(kind, workload.namespace, workload.name);
+  const record = kind && view.get(kind, workload.namespace, workload.name);
+  return record && withReferent(view, record);
 }
+
+/** The ReplicaSets, Jobs or ReplicationControllers that stand between it and its pods. */
+export const setsOf = (view: ClusterQueries, workload: WorkloadRef): ControllerRecord[] =>
+  [...view.controllersOf(workload)].filter(({ kind, name }) => kind !== workload.kind || name !== workload.name);
 
 /** How many replicas it should have; undefined where nothing that was read says. */
 export function desiredReplicas(view: ClusterQueries, workload: WorkloadRef): number | undefined {

@@ -113,9 +113,10 @@ export class Contents {
       for (const { record, deleted } of this.#copies.get(kind)?.values() ?? []) if (!deleted) state.put(record);
     }
     const shown = new Set(state.nodes().flatMap(kindsShownBy));
+    if (state.list('ReplicaSet').some(({ owner }) => owner?.kind === 'Rollout')) shown.add('Rollout');
     // Most clusters have none of a custom resource, so a file without it is nothing to tell the user about.
     const isMissed = (kind: ListedKind) =>
-      AUTOSCALER_KINDS.includes(kind) ? shown.has(kind) : !DESCRIPTORS[kind].mayBeAbsent;
+      shown.has(kind) || !(AUTOSCALER_KINDS.includes(kind) || DESCRIPTORS[kind].mayBeAbsent);
     const lacking = LISTED_KINDS.filter((kind) => !this.#copies.has(kind) && isMissed(kind));
     const info = clusterInfo(this.version, lacking, { readKinds, addedFields: this.#addedFields });
     state.put(info);

@@ -19,6 +19,7 @@ import { fieldsAt, textAt, valueAt } from '../json/paths';
 /** The field of its status in which an object counts the pods that exist. */
 const COUNTS: Partial<Record<string, string>> = {
   Deployment: 'replicas',
+  Rollout: 'replicas',
   ReplicaSet: 'replicas',
   ReplicationController: 'replicas',
   StatefulSet: 'replicas',
@@ -51,7 +52,10 @@ const isSystem = (namespace: string) => namespace === 'kube-system' || namespace
 function podsCountedBy(counts: readonly Count[]): number {
   const of = (kind: string) => sumOf(counts, (count) => (count.kind === kind ? count.pods : 0));
   const owned =
-    Math.max(of('Deployment'), of('ReplicaSet')) + of('ReplicationController') + of('StatefulSet') + of('DaemonSet');
+    Math.max(of('Deployment') + of('Rollout'), of('ReplicaSet')) +
+    of('ReplicationController') +
+    of('StatefulSet') +
+    of('DaemonSet');
   return counts.reduce((most, { kind, pods }) => (kind === 'PodDisruptionBudget' ? Math.max(most, pods) : most), owned);
 }
 

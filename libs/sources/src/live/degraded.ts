@@ -71,7 +71,7 @@ export class UnreadKinds {
     return [...this.#causes].find(([api]) => api.kind === kind)?.[1];
   }
 
-  /** Karpenter's kinds are unread only where they are installed, which is sign enough. Every cluster has ConfigMaps. */
+  /** Custom resources are unread only where they are installed, which is sign enough. Every cluster has ConfigMaps. */
   #causeToTell(kind: WatchedKind): string | undefined {
     return kind === 'ConfigMap' && !this.#shown.has(kind) ? undefined : this.#causeOf(kind);
   }
