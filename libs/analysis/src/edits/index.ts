@@ -3,6 +3,7 @@ export * from './change';
 export * from './commands';
 export { isValid, REQUIRED, type Draft } from './draft';
 export * from './edit';
+export { ownSelector } from './own-pods';
 export { patchOf } from './patch';
 export * from './protection';
 export { asAdmitted } from './rule-edits';

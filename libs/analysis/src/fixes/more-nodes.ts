@@ -6,6 +6,7 @@ import {
   isDaemonPod,
   poolOf,
   zoneOf,
+  type ClusterView,
   type NodeRecord,
 } from '@bayplan/cluster';
 import { groupBy, type Work } from '@bayplan/common';
@@ -20,6 +21,21 @@ const MAX_KINDS = 3;
 const MAX_ATTEMPTS = 6;
 const MAX_NODES = 50;
 
+/** One of each kind that a person could add more of, largest first. */
+export function kindsToAdd(view: ClusterView, nodes: readonly NodeRecord[]): NodeRecord[] {
+  const isSizedByHand = ({ name }: NodeRecord) => {
+    const pool = hasAutoscaledPools(view) && autoscalingOf(view).poolOfNode.get(name);
+    return !pool || (pool.source === 'node-pool' && pool.nodePool.replicas !== undefined);
+  };
+  const kinds = groupBy(
+    nodes.filter((node) => classOf(node) === 'regular' && isSizedByHand(node)),
+    (node) => [poolOf(node), zoneOf(node), instanceTypeOf(node), node.allocatable['cpu']].join(),
+  );
+  return [...kinds.values()]
+    .flatMap((alike) => alike.slice(0, 1))
+    .sort((a, b) => (b.allocatable['cpu'] ?? 0) - (a.allocatable['cpu'] ?? 0));
+}
+
 /**
  * One of each kind of node that would take the pod if it were new, largest first. A node that is not Ready shows
  * what a new one is like only while others are Ready: otherwise the fault is the cluster's, and a new one would share it.
@@ -30,21 +46,10 @@ function modelsFor({ view }: FixSubject, { pod, misses }: PendingPod): NodeRecor
     refusal.kind === 'cordoned' ||
     (refusal.kind === 'taint' && !lastingTaints(node).includes(refusal.taint)) ||
     isCuredByNewNode(view, node, refusal);
-  const isSizedByHand = ({ name }: NodeRecord) => {
-    const pool = hasAutoscaledPools(view) && autoscalingOf(view).poolOfNode.get(name);
-    return !pool || (pool.source === 'node-pool' && pool.nodePool.replicas !== undefined);
-  };
   const models = misses
-    .filter(({ node, obstacles }) => classOf(node) === 'regular' && obstacles.every((refusal) => passes(node, refusal)))
-    .map(({ node }) => node)
-    .filter(isSizedByHand);
-  const kinds = groupBy(models, (node) =>
-    [poolOf(node), zoneOf(node), instanceTypeOf(node), node.allocatable['cpu']].join(),
-  );
-  return [...kinds.values()]
-    .flatMap((alike) => alike.slice(0, 1))
-    .sort((a, b) => (b.allocatable['cpu'] ?? 0) - (a.allocatable['cpu'] ?? 0))
-    .slice(0, MAX_KINDS);
+    .filter(({ node, obstacles }) => obstacles.every((refusal) => passes(node, refusal)))
+    .map(({ node }) => node);
+  return kindsToAdd(view, models).slice(0, MAX_KINDS);
 }
 
 /** What the nodes so far have taken tells how many more are needed. Other Pending pods may fill the first ones. */

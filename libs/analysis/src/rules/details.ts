@@ -3,6 +3,7 @@ import type { Work } from '@bayplan/common';
 import { formatTime, type KubectlTarget } from '@bayplan/format';
 import { type CauseContext, type Explained } from '../causes';
 import { ruleNamed, type Finding, type Fix, type JudgedFinding } from '../findings';
+import type { FoundFix } from '../fixes';
 import type { FixContext } from '../trials';
 import { RULES } from './all-rules';
 import type { Rule } from './rule';
@@ -33,9 +34,12 @@ export const causesOf = (finding: JudgedFinding, context: CauseContext): Promise
   ruleOf(finding).causes(finding, context);
 
 /** Best first. The view must not change until the work is done. */
+export const findFixes = (finding: JudgedFinding, context: FixContext): Work<FoundFix[]> =>
+  ruleOf(finding).fixes(finding, context);
+
 export function* fixesFor(finding: JudgedFinding, context: FixContext & { readonly at: number }): Work<Fix[]> {
-  const fixes = yield* ruleOf(finding).fixes(finding, context);
-  return fixes.map((fix) => ({ ...fix, checkedAt: formatTime(context.at) }));
+  const fixes = yield* findFixes(finding, context);
+  return fixes.map(({ fix }) => ({ ...fix, checkedAt: formatTime(context.at) }));
 }
 
 /** Adds causes and checked fixes to a finding that holds in the context's view. */

@@ -82,12 +82,38 @@ const lowestPriorityIn = (view: ClusterView) =>
  * a replicated workload, and those whose pods could preempt one. The view must not change meanwhile.
  */
 export function* checkSurvival(
-  { view, scheduler = DEFAULT_SCHEDULER_CONFIG }: Context,
+  context: Context,
   objectives: readonly Objective[],
   findings: readonly JudgedFinding[],
 ): Work<Survival> {
+  return yield* checkLosses(context, yield* coverageOf(context.view, objectives), findings, MAX_EFFORT);
+}
+
+/** Only the losses that bear on an objective, and with `among` only those that bear on these workloads. */
+export function* checkObjectives(
+  context: Context,
+  objectives: readonly Objective[],
+  among?: readonly WorkloadRef[],
+): Work<Survival> {
+  const coverage = yield* coverageOf(context.view, objectives, among);
+  const coversAny = [...coverage.values()].some((covered) => covered.length > 0);
+  return coversAny ? yield* checkLosses(context, coverage, [], 0) : NO_LOSSES;
+}
+
+const NO_LOSSES: Survival = { casualties: new Map(), watched: new Map(), objectives: [] };
+
+function* coverageOf(view: ClusterView, objectives: readonly Objective[], among?: readonly WorkloadRef[]) {
   const coverage = new Map<Objective, WorkloadRef[]>();
-  for (const objective of objectives) coverage.set(objective, yield* coveredBy(view, objective));
+  for (const objective of objectives) coverage.set(objective, yield* coveredBy(view, objective, among));
+  return coverage;
+}
+
+function* checkLosses(
+  { view, scheduler = DEFAULT_SCHEDULER_CONFIG }: Context,
+  coverage: ReadonlyMap<Objective, readonly WorkloadRef[]>,
+  findings: readonly JudgedFinding[],
+  spareEffort: number,
+): Work<Survival> {
   const stakeIn = (type: Domain['type']) =>
     stakeOf(
       view,
@@ -108,7 +134,7 @@ export function* checkSurvival(
   }
 
   const [casualties, watched] = [new Map<string, Casualty[]>(), new Map<string, ReadonlySet<string>>()];
-  let [basis, effortLeft] = [wanted.length > 0 ? yield* basisOf(view, scheduler) : undefined, MAX_EFFORT];
+  let [basis, effortLeft] = [wanted.length > 0 ? yield* basisOf(view, scheduler) : undefined, spareEffort];
   for (const { domain, dependents, isOwed, effort } of wanted.sort((a, b) => b.dependents.size - a.dependents.size)) {
     if (!basis || (effort > 0 && effort > effortLeft)) continue;
     const caresFor = (workload: WorkloadRef) =>

@@ -1,6 +1,6 @@
 export { breachesOf } from './breach';
 export { gravestFirst, loseDomain, type Aftermath } from './casualties';
-export { checkSurvival, judgeWithObjectives, mayHarm, type Judged } from './check';
+export { checkObjectives, checkSurvival, judgeWithObjectives, mayHarm, type Judged } from './check';
 export { isSureMiss, servesNow, stateOf } from './objectives';
 export { singlePointsAmong, singlePointsOf, worthLosing, type SinglePoint } from './single-points';
 export * from './wording';

@@ -11,9 +11,13 @@ export const names = (view: ClusterView, { namespaces, selector }: Objective, wo
   (!selector || matchesSelector(selector, labelsOfSubject(view, { workload, node: null, pod: null })));
 
 /** DaemonSets, batch work, placeholders and what is scaled to zero have no replicas that could survive. */
-export function* coveredBy(view: ClusterView, objective: Objective): Work<WorkloadRef[]> {
+export function* coveredBy(
+  view: ClusterView,
+  objective: Objective,
+  among: readonly WorkloadRef[] = view.workloads(),
+): Work<WorkloadRef[]> {
   const covered: WorkloadRef[] = [];
-  for (const workload of view.workloads()) {
+  for (const workload of among) {
     const facts = names(view, objective, workload) ? new WorkloadFacts(view, workload) : undefined;
     const isWanted = facts && facts.wantedReplicas > 0 && facts.controller?.deletionAt === undefined;
     if (isWanted && facts.placement.hasSpread && !facts.isPlaceholder) covered.push(workload);

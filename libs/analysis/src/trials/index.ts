@@ -1,7 +1,7 @@
-export type { PoolNode } from './afterwards';
+export { nodesNeededIn, type PoolNode } from './afterwards';
 export type { Durability } from './durability';
 export * from './judgement';
-export { sizeOf } from './orderings';
+export { LARGE, sizeOf, unluckyOrdering } from './orderings';
 export * from './search';
 export * from './subject';
 export * from './trial';

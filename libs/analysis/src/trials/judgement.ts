@@ -16,7 +16,7 @@ export interface Judgement {
   readonly sideEffects: readonly JudgedFinding[];
 }
 
-function extentOfFinding(finding: JudgedFinding | undefined): number {
+export function extentOfFinding(finding: JudgedFinding | undefined): number {
   if (!finding) return 0;
   const { crowding, faults, pods, replicas = 0, desiredReplicas = 0 } = finding.evidence;
   if (finding.traits.includes('loss')) return Math.max(1, desiredReplicas - replicas);

@@ -65,7 +65,7 @@ export const isTooLarge = (subject: FixSubject, change: Change): boolean =>
   (patchesWorkload(change) || replacesPods(change)) && sizeOf(subject) > MAX_REPLICAS;
 
 /** A pod of the subject is not created, or is bound and never starts, or its rollout never ends. */
-function hangs(subject: FixSubject, { events, view }: Simulation): boolean {
+export function hangs(subject: FixSubject, { events, view }: Simulation): boolean {
   const end = events.findLast((event) => event.type === 'rollout-rested');
   const cannotStart = (event: SimulationEvent) =>
     event.type === 'cannot-start' &&
@@ -114,7 +114,7 @@ function layoutOf(subject: FixSubject, { view, events }: Simulation): string {
 }
 
 /** The UIDs of the subject's pods, and of the replacements of any others that the change deletes. */
-function podsMovedBy(subject: FixSubject, change: Change, { view, events }: Simulation): string[] {
+export function podsMovedBy(subject: FixSubject, change: Change, { view, events }: Simulation): string[] {
   const deleted = editOfType(change, 'delete-pods')?.pods ?? [];
   const replacements = events.flatMap((event) =>
     event.type === 'created' && deleted.some(({ uid }) => uid === event.replaces?.uid) ? event.pod : [],

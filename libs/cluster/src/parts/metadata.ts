@@ -80,6 +80,9 @@ export const objectFields = (spec: Message = PRESENCE, status: Message = PRESENC
 /** A workload's key and a finding's ID are split at these, and an ID has `node` or `pod` where there is no kind. */
 const UNFIT_IN_KIND = /[\t\n/:]|^\.\.?$|(?<=^node|^pod)$/g;
 
+/** In a printed command, kubectl would take a name such as `--all` for a flag. */
+const UNFIT_IN_NAME = /[\t\n]|^\.\.?$|^-/g;
+
 const [shareLabels, shareReference] = [sharer<Labels>(), sharer<OwnerRef>()];
 
 function readAnnotations(metadata: Fields): Labels | undefined {
@@ -101,7 +104,7 @@ export const readLabels = (metadata: Fields): Labels => shareLabels(labels(metad
 
 export function readMetadata(raw: Fields, { kind, scope }: { kind: string; scope: Scope }): Metadata {
   const metadata = object(raw, 'metadata');
-  const name = identifier(metadata, 'name') ?? missing('metadata.name');
+  const name = identifier(metadata, 'name', UNFIT_IN_NAME) ?? missing('metadata.name');
   const namespace = scope === 'cluster' ? '' : intern(identifier(metadata, 'namespace') ?? 'default');
   const controller = objects(metadata, 'ownerReferences').find((owner) => owner['controller'] === true);
   return {
