@@ -7,6 +7,7 @@ export type * from './kinds/own-records';
 export * from './kinds/records';
 export * from './kinds/registry';
 export * from './objects/align-fields';
+export * from './objects/argo-pods';
 export * from './objects/autoscaler-signs';
 export * from './objects/changes';
 export * from './objects/node-classes';
@@ -43,7 +44,15 @@ export * from './state/past-nodes';
 export * from './state/pool-warnings';
 export * from './state/referents';
 export * from './state/volumes';
-export { areSiblings, controllerOf, desiredReplicas, isReplica, setsOf } from './state/workloads';
+export {
+  areSiblings,
+  controllerOf,
+  desiredReplicas,
+  isReplica,
+  isStandby,
+  runsOnReadyNode,
+  setsOf,
+} from './state/workloads';
 export { addInto, maxInto } from './values/amounts';
 export * from './values/go-duration';
 export * from './values/quantity';

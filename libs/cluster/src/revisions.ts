@@ -15,6 +15,10 @@ import type { Labels } from './values/types';
 
 export const REVISION_LABELS = ['pod-template-hash', 'controller-revision-hash', ROLLOUTS_HASH];
 
+/** By kind of workload: the label that tells its revisions apart, where each has a ReplicaSet. */
+export const templateHashOf = (kind: string): string | undefined =>
+  kind === 'Deployment' ? 'pod-template-hash' : kind === 'Rollout' ? ROLLOUTS_HASH : undefined;
+
 /** What a workload's next pod will be like. */
 export interface Revision extends PodTemplate {
   readonly owner: OwnerRef;

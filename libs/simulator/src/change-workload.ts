@@ -3,7 +3,13 @@ import {
   controllerOf,
   desiredReplicas,
   isActive,
+  isUpdating,
+  labelOf,
   newestRevision,
+  referentOf,
+  referrersOf,
+  ROLLOUTS_HASH,
+  setsOf,
   type ClusterView,
   type ControllerRecord,
   type WorkloadRef,
@@ -11,13 +17,33 @@ import {
 import { sameContent, type Work } from '@bayplan/common';
 import type { ControlPlane } from './control-plane';
 import type { RolloutObstacle } from './core/events';
+import { isHealthy } from './objects/budgets';
 import {
+  inPlaceRestartOf,
   restartOf,
+  revisionOfSet,
   revisionToScale,
   rolloutOf,
   workloadRefOf,
   type TemplatedController,
 } from './objects/next-revision';
+import { stagesOf } from './objects/stages';
+
+/** An Argo Rollout keeps to the stage that it is at, and leaves alone a revision that only waits to be scaled down. */
+function* scaleStage({ api, replicaSets }: ControlPlane, rollout: ControllerRecord): Work<void> {
+  const { currentHash, stableHash, activeHash, step } = rollout.progress ?? {};
+  const hasSwitched = activeHash === currentHash;
+  const [stage] = isUpdating(rollout) && !hasSwitched ? stagesOf(rollout, step) : [];
+  const sizes = new Map([[stableHash, stage?.stable ?? rollout.replicas]]);
+  if (isUpdating(rollout)) sizes.set(currentHash, stage?.fresh ?? rollout.replicas);
+  for (const set of setsOf(api.view, rollout)) {
+    const replicas = sizes.get(labelOf(set.template?.labels, ROLLOUTS_HASH));
+    const revision = replicas === undefined ? undefined : revisionOfSet(api.view, set);
+    if (!revision) continue;
+    yield* replicaSets.scale(workloadRefOf(rollout), revision, replicas ?? 0, true);
+    api.put({ ...set, replicas });
+  }
+}
 
 export function* scale(plane: ControlPlane, workload: WorkloadRef, replicas: number): Work<void> {
   const { api } = plane;
@@ -29,6 +55,10 @@ export function* scale(plane: ControlPlane, workload: WorkloadRef, replicas: num
   const change = replicas - (from ?? activePods(view, workload));
   plane.rollouts.abandon(workload);
   api.announce({ type: 'scaled', workload, from, to: replicas });
+  if (own?.progress?.stableHash !== undefined && setsOf(view, workload).length > 0) {
+    yield* scaleStage(plane, { ...own, replicas });
+    return api.put({ ...own, replicas });
+  }
   if (own?.kind === 'StatefulSet') yield* plane.statefulSets.scale(own, revision, replicas);
   else yield* plane.replicaSets.scale(workload, revision, replicas);
   // Budgets and replacements go by these records.
@@ -50,7 +80,7 @@ const activePods = (view: ClusterView, workload: WorkloadRef) => [...view.podsOf
 
 /** What its pods are made from. A paused Deployment's own template may be ahead of that. */
 function templateInForce(view: ClusterView, old: ControllerRecord) {
-  const set = old.paused && newestRevision(view, old)?.owner;
+  const set = old.paused && old.kind !== 'Rollout' && newestRevision(view, old)?.owner;
   const spec = set && view.get('ReplicaSet', old.namespace, set.name)?.template?.spec;
   return spec && old.template ? { ...old.template, spec } : old.template;
 }
@@ -64,14 +94,48 @@ function* create(plane: ControlPlane, created: TemplatedController): Work<void> 
   if (created.kind === 'DaemonSet') return yield* plane.daemonSets.update(created);
   storeRevision(plane, created);
   if (created.kind !== 'CronJob') yield* scale(plane, workloadRefOf(created), wantedPods(created) ?? 0);
+  yield* takeOver(plane, created);
 }
 
-/** `restarts` says that the pod template changes in something that its record does not hold. */
+/** A new Argo Rollout may scale down the Deployment that it refers to: once it is healthy, or as its pods become Ready. */
+function* takeOver(plane: ControlPlane, rollout: ControllerRecord): Work<void> {
+  const { view } = plane.api;
+  const { replicas = 0, workloadRef: { scaleDown } = {} } = rollout;
+  if (scaleDown !== 'onsuccess' && scaleDown !== 'progressively') return;
+  for (;;) {
+    yield* plane.settle();
+    const referent = referentOf(view, rollout);
+    const lacking = replicas - [...view.podsOf(rollout)].filter((pod) => isHealthy(view, pod)).length;
+    const waits = lacking > 0 && (scaleDown === 'onsuccess' || lacking === replicas);
+    if (referent?.kind !== 'Deployment' || waits || (referent.replicas ?? 0) <= Math.max(0, lacking)) return;
+    yield* scale(plane, workloadRefOf(referent), Math.max(0, lacking));
+  }
+}
+
+/**
+ * `restarts` says that the pod template changes in something that its record does not hold. A template that Argo
+ * Rollouts take from another object changes for that object and for all of them, whichever is given.
+ */
 export function* changeWorkload(plane: ControlPlane, given: TemplatedController, restarts = false): Work<void> {
+  const { view } = plane.api;
+  const { template } = given;
+  const home = referentOf(view, given) ?? given;
+  const isNew = restarts || !sameContent(view.get(home.kind, home.namespace, home.name)?.template, template);
+  const referrers = isNew ? referrersOf(view, home) : [];
+  if (home === given || isNew) yield* changeOne(plane, { ...home, template }, restarts);
+  for (const { name } of referrers) {
+    const other =
+      home === given || name !== given.name ? controllerOf(view, { ...home, kind: 'Rollout', name }) : undefined;
+    if (other) yield* changeOne(plane, { ...other, template }, true);
+  }
+  if (home !== given) yield* changeOne(plane, given, isNew);
+}
+
+function* changeOne(plane: ControlPlane, given: TemplatedController, restarts: boolean): Work<void> {
   const { api } = plane;
   const { view } = api;
-  const old = view.get(given.kind, given.namespace, given.name);
-  const changed = { ...given, updateRevision: old?.updateRevision };
+  const old = controllerOf(view, given);
+  const changed = { ...given, updateRevision: old?.updateRevision, progress: old?.progress };
   if (!old) return yield* create(plane, changed);
   const { kind, template, replicas } = changed;
   const workload = workloadRefOf(changed);
@@ -97,7 +161,13 @@ export function* changeWorkload(plane: ControlPlane, given: TemplatedController,
 
   yield* plane.settle();
   const isUnderWay = activePods(view, old) > (newestRevision(view, workload)?.pods.length ?? 0);
-  if (isNew) plane.rollOut(restartOf(view, workload, template, changed));
-  else if (isUnderWay) plane.rollOut(rolloutOf(view, changed));
-  else api.put(changed);
+  // Settling may have ended an update.
+  const latest = { ...changed, progress: controllerOf(view, workload)?.progress };
+  const isRestarted = changed.restartAt !== undefined && changed.restartAt > (old.restartAt ?? 0);
+  const restart = isRestarted ? inPlaceRestartOf(view, latest) : undefined;
+  if (isNew) plane.rollOut(restartOf(view, workload, template, latest));
+  else if (restart) plane.rollOut(restart);
+  else if (isUnderWay && !latest.progress?.pausedFor && !latest.progress?.aborted)
+    plane.rollOut(rolloutOf(view, latest));
+  else api.put(latest);
 }

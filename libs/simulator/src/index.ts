@@ -31,6 +31,7 @@ export * from './objects/owners';
 export { withPriority } from './objects/priority';
 export * from './objects/replacement';
 export * from './objects/rolling-update';
+export * from './objects/stages';
 export * from './objects/taints';
 export { failingPeers, type Unchecked } from './objects/unchecked';
 export * from './simulation';

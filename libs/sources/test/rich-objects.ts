@@ -210,12 +210,13 @@ export function richObjects() {
     argoRollout('canary', {
       podSpec,
       replicas: 4,
+      restartAt: '2024-05-01T10:00:00Z',
       paused: true,
       strategy: {
         canary: {
           maxSurge: '30',
           maxUnavailable: 0,
-          scaleDownDelaySeconds: 60,
+          replicaProgressThreshold: { type: 'Percent', value: 90 },
           antiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: { weight: 7 } },
           trafficRouting: { maxTrafficWeight: 1000, nginx: { stableIngress: 'web' } },
           dynamicStableScale: true,
@@ -239,6 +240,7 @@ export function richObjects() {
       status: {
         currentPodHash: 'new',
         stableRS: 'old',
+        blueGreen: { activeSelector: 'old' },
         currentStepIndex: 1,
         abort: true,
         pauseConditions: [{ reason: 'CanaryPauseStep' }],

@@ -1,4 +1,4 @@
-import { isActive, isReplica, matchesSelector, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { isActive, runsOnReadyNode, matchesSelector, type ClusterView, type PodRecord } from '@bayplan/cluster';
 import { byName, groupBy, type Work } from '@bayplan/common';
 import { agree, listed } from '@bayplan/format';
 import { belongsToNode, evictionOf, type EvictionRefusal } from '@bayplan/simulator';
@@ -22,7 +22,7 @@ interface Blocked {
 
 function blockedAmong(view: ClusterView, all: readonly PodRecord[]): Blocked | undefined {
   if (view.count('PodDisruptionBudget') === 0) return undefined;
-  const running = all.filter((pod) => isReplica(view, pod) && !belongsToNode(pod));
+  const running = all.filter((pod) => runsOnReadyNode(view, pod) && !belongsToNode(pod));
   const budgets = view.list('PodDisruptionBudget', running[0]?.namespace ?? '');
   // Pods that the same budgets cover get the same answer, if they are equally healthy.
   const likenessOf = (pod: PodRecord) =>

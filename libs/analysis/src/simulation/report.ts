@@ -1,4 +1,4 @@
-import { classOf, isReplica, podRequests, poolOf, toResources, zoneOf, type ClusterView } from '@bayplan/cluster';
+import { classOf, runsOnReadyNode, podRequests, poolOf, toResources, zoneOf, type ClusterView } from '@bayplan/cluster';
 import { byName, groupBy, sumOf } from '@bayplan/common';
 import type { NodeEvent, Simulation } from '@bayplan/simulator';
 import { totalOf } from '../inventory';
@@ -19,7 +19,7 @@ function* totalsOf(view: ClusterView, outcomes: readonly PodOutcome[] = []) {
   const usable = view.nodes().filter((node) => node.ready && !node.cordoned && classOf(node) === 'regular');
   let runningPods = 0;
   for (const { name } of view.nodes()) {
-    runningPods += sumOf(view.load(name).pods, (pod) => Number(isReplica(view, pod)));
+    runningPods += sumOf(view.load(name).pods, (pod) => Number(runsOnReadyNode(view, pod)));
     yield;
   }
   return {

@@ -1,4 +1,4 @@
-import { condition, flag, identifier, integer, missing, object, optionalObject, text } from '../fields/read';
+import { condition, flag, identifier, integer, missing, object, optionalObject, text, time } from '../fields/read';
 import { LIST, message } from '../fields/schema';
 import { CONTROLLER_CONDITION, readFailure, readTemplate, TEMPLATE, type ControllerRecord } from '../parts/controller';
 import { DELIVERY_PROGRESS, DELIVERY_STRATEGY, readDeliveryStrategy, readProgress } from '../parts/delivery';
@@ -26,6 +26,7 @@ export const ROLLOUT = defineKind({
         template: [TEMPLATE],
         workloadRef: [message({ kind: ['text'], name: ['text'], scaleDown: ['text'] })],
         strategy: [DELIVERY_STRATEGY],
+        restartAt: ['time'],
         paused: ['bool'],
       }),
     ],
@@ -48,6 +49,7 @@ export const ROLLOUT = defineKind({
         scaleDown: text(reference, 'scaleDown'),
       },
       strategy: readDeliveryStrategy(object(spec, 'strategy')),
+      restartAt: time(spec, 'restartAt'),
       paused: flag(spec['paused']),
       stalled: flag(condition(status, 'Progressing')['reason'] === 'ProgressDeadlineExceeded'),
       failure: readFailure(status),

@@ -41,6 +41,8 @@ export interface ControllerRecord extends Metadata {
   };
   /** An Argo Rollout's, once its controller has seen it. */
   readonly progress?: DeliveryProgress;
+  /** An Argo Rollout replaces the pods that are older than this, once that time has come. */
+  readonly restartAt?: number;
   readonly paused?: true;
   /** Its rollout has passed its progress deadline. */
   readonly stalled?: true;

@@ -45,7 +45,6 @@ interface Delivery {
     readonly requiredDuringSchedulingIgnoredDuringExecution?: Present;
     readonly preferredDuringSchedulingIgnoredDuringExecution?: { readonly weight: number };
   };
-  readonly scaleDownDelaySeconds?: number;
 }
 
 /** A part of `spec.strategy.canary`, in its shape. */
@@ -54,6 +53,7 @@ export interface Canary extends Delivery {
   readonly trafficRouting?: { readonly maxTrafficWeight?: number };
   readonly dynamicStableScale?: true;
   readonly minPodsPerReplicaSet?: number;
+  readonly replicaProgressThreshold?: Present;
   readonly analysis?: Present;
   readonly canaryMetadata?: RoleMetadata;
   readonly stableMetadata?: RoleMetadata;
@@ -74,6 +74,8 @@ export interface DeliveryProgress {
   /** The `rollouts-pod-template-hash` of the newest revision, and of the last that was promoted. */
   readonly currentHash: string;
   readonly stableHash?: string;
+  /** That of the revision which a blue-green's active Service selects. */
+  readonly activeHash?: string;
   /** The index of the canary's step. */
   readonly step?: number;
   /** The reason of its pause, such as `CanaryPauseStep` or `BlueGreenPause`. */
@@ -87,7 +89,6 @@ const ROLE = message({ labels: ['textMap'] });
 
 const DELIVERY = message({
   maxUnavailable: ['intOrText'],
-  scaleDownDelaySeconds: ['int'],
   antiAffinity: [
     message({
       requiredDuringSchedulingIgnoredDuringExecution: [PRESENCE],
@@ -113,6 +114,7 @@ const CANARY = message({
   trafficRouting: [message({ maxTrafficWeight: ['int'] })],
   dynamicStableScale: ['bool'],
   minPodsPerReplicaSet: ['int'],
+  replicaProgressThreshold: [PRESENCE],
   analysis: [PRESENCE],
   canaryMetadata: [ROLE],
   stableMetadata: [ROLE],
@@ -136,6 +138,7 @@ export const DELIVERY_STRATEGY = message({
 export const DELIVERY_PROGRESS = message({
   currentPodHash: ['text'],
   stableRS: ['text'],
+  blueGreen: [message({ activeSelector: ['text'] })],
   currentStepIndex: ['int'],
   pauseConditions: [message({ reason: ['text'] }), LIST],
   abort: ['bool'],
@@ -178,7 +181,6 @@ const readStep = (raw: Fields): CanaryStep => ({
 });
 
 const readDelivery = (raw: Fields): Delivery => ({
-  scaleDownDelaySeconds: integer(raw, 'scaleDownDelaySeconds'),
   antiAffinity: within(raw, 'antiAffinity', (rule) => ({
     requiredDuringSchedulingIgnoredDuringExecution: present(rule, 'requiredDuringSchedulingIgnoredDuringExecution'),
     preferredDuringSchedulingIgnoredDuringExecution: within(
@@ -197,6 +199,7 @@ const readCanary = (raw: Fields): Canary => ({
   })),
   dynamicStableScale: flag(raw['dynamicStableScale']),
   minPodsPerReplicaSet: integer(raw, 'minPodsPerReplicaSet'),
+  replicaProgressThreshold: present(raw, 'replicaProgressThreshold'),
   analysis: present(raw, 'analysis'),
   canaryMetadata: role(raw, 'canaryMetadata'),
   stableMetadata: role(raw, 'stableMetadata'),
@@ -234,6 +237,7 @@ export function readProgress(status: Fields): DeliveryProgress | undefined {
   return {
     currentHash,
     stableHash: text(status, 'stableRS'),
+    activeHash: text(object(status, 'blueGreen'), 'activeSelector'),
     step: integer(status, 'currentStepIndex'),
     pausedFor: pause && text(pause, 'reason'),
     aborted: flag(status['abort']),

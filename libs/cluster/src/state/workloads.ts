@@ -1,4 +1,5 @@
 import type { PodRecord } from '../kinds/pod';
+import { isIdleRevision } from '../objects/argo-pods';
 import { isTerminating } from '../objects/pods';
 import { guessedDeployment, ROLLOUTS_HASH, type WorkloadRef } from '../objects/workload-ref';
 import { CONTROLLER_KINDS, type ControllerRecord } from '../parts/controller';
@@ -52,6 +53,18 @@ export function desiredReplicas(view: ClusterQueries, workload: WorkloadRef): nu
   return sets.length > 0 ? sets.reduce((sum, set) => sum + (set.replicas ?? 0), 0) : undefined;
 }
 
+/** A pod of an Argo Rollout that gets no traffic, however well it is. */
+export function isStandby(view: ClusterQueries, pod: PodRecord): boolean {
+  const hash = view.count('Rollout') > 0 ? labelOf(pod.labels, ROLLOUTS_HASH) : undefined;
+  if (hash === undefined) return false;
+  const workload = view.workloadOf(pod);
+  const rollout = workload?.kind === 'Rollout' ? view.get('Rollout', workload.namespace, workload.name) : undefined;
+  return rollout !== undefined && isIdleRevision(rollout, hash);
+}
+
 /** Running, not terminating, and on a Ready node. */
-export const isReplica = (view: ClusterQueries, pod: PodRecord): pod is PodRecord & { readonly node: string } =>
+export const runsOnReadyNode = (view: ClusterQueries, pod: PodRecord): pod is PodRecord & { readonly node: string } =>
   pod.phase === 'Running' && !isTerminating(pod) && pod.node !== undefined && view.node(pod.node)?.ready === true;
+
+export const isReplica = (view: ClusterQueries, pod: PodRecord): pod is PodRecord & { readonly node: string } =>
+  runsOnReadyNode(view, pod) && !isStandby(view, pod);

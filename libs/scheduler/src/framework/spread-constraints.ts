@@ -4,6 +4,7 @@ import {
   isEmptySelector,
   labelOf,
   REGION_LABEL,
+  ROLLOUTS_HASH,
   withLabelKeys,
   ZONE_LABEL,
   type LabelSelector,
@@ -39,7 +40,8 @@ function ownerSelector(cycle: Cycle): LabelSelector | undefined {
   const record = cycle.view.get(kind, namespace, owner.name);
   if (record) return record.selector;
   // A file may lack the owner, and a simulated rollout has none yet. The labels that siblings share select the same pods.
-  if (!cycle.isUnread(kind) && labelOf(labels, 'pod-template-hash') === undefined) return undefined;
+  if (!cycle.isUnread(kind) && (labelOf(labels, 'pod-template-hash') ?? labelOf(labels, ROLLOUTS_HASH)) === undefined)
+    return undefined;
   return { matchLabels: Object.fromEntries(Object.entries(labels).filter(([key]) => !PER_POD_LABELS.includes(key))) };
 }
 

@@ -43,9 +43,12 @@ export class ReplicaSets implements Actor {
     return true;
   }
 
-  *scale(workload: WorkloadRef, revision: Rollout['revision'], replicas: number): Work<void> {
+  /** `isAlone` leaves the pods of the other revisions out of the count. */
+  *scale(workload: WorkloadRef, revision: Rollout['revision'], replicas: number, isAlone = false): Work<void> {
     const { api } = this;
-    const pods = [...api.view.podsOf(workload)].filter(isActive);
+    const pods = [...api.view.podsOf(workload)].filter(
+      (pod) => isActive(pod) && (!isAlone || pod.owner?.name === revision.owner.name),
+    );
     const youngestFirst = this.ordering
       .shuffle(pods.sort(byName))
       .sort((a, b) => (b.createdAt ?? 0) - (a.createdAt ?? 0));

@@ -14,15 +14,8 @@ import { isHealthy } from '../objects/budgets';
 import { extraPod, ordinalPod, ordinalsOf, type Rollout } from '../objects/next-revision';
 import { removalOrder } from '../objects/removal-order';
 import { rollingLimits } from '../objects/rolling-update';
-
-/** What a workload's controller would do next in a rollout. */
-export interface RolloutStrategy {
-  readonly replicas: number;
-  /** The next pod to create. */
-  create(): PodRecord | undefined;
-  /** The pods to delete now. */
-  remove(): PodRecord[];
-}
+import { restartStrategy, StagedUpdate } from './argo-strategies';
+import type { RolloutStrategy } from './rollout-strategy';
 
 function deploymentStrategy(
   view: ClusterView,
@@ -117,6 +110,11 @@ function slotStrategy(
 export function strategyFor(view: ClusterView, rollout: Rollout, ordering: Ordering): RolloutStrategy {
   const { workload, controller, revision } = rollout;
   if (controller?.kind === 'Deployment') return deploymentStrategy(view, rollout, controller, ordering);
+  if (controller?.kind === 'Rollout') {
+    return rollout.isInPlace
+      ? restartStrategy(view, rollout, controller)
+      : new StagedUpdate(view, rollout, controller, ordering);
+  }
   if (controller?.kind === 'StatefulSet') {
     const slots = ordinalsOf(view, controller).map((ordinal) => ({
       name: `${workload.name}-${ordinal}`,

@@ -1,7 +1,9 @@
 import {
   isActive,
+  isUpdating,
   labelsBeforeBinding,
   matchesSelector,
+  templateHashOf,
   workloadKey,
   type PodRecord,
   type Transition,
@@ -14,7 +16,8 @@ import type { SimulationEvent } from '../core/events';
 import type { Ordering } from '../core/ordering';
 import { volumeHeldElsewhere } from '../objects/attachments';
 import type { Rollout } from '../objects/next-revision';
-import { strategyFor, type RolloutStrategy } from './rollout-strategies';
+import { strategyFor } from './rollout-strategies';
+import type { RolloutStrategy } from './rollout-strategy';
 
 interface Rolling {
   readonly rollout: Rollout & { readonly old: Set<string> };
@@ -33,7 +36,7 @@ const repels = (pod: PodRecord, other: PodRecord) =>
     matchesSelector(labelSelector, other.labels),
   );
 
-/** The Deployment controller, and a StatefulSet's rolling update. One that hangs goes on if a later action helps it. */
+/** The updates of Deployments, Argo Rollouts and StatefulSets. One that hangs goes on if a later action helps it. */
 export class Rollouts implements Actor {
   readonly #rolling = new Map<string, Rolling>();
 
@@ -61,10 +64,10 @@ export class Rollouts implements Actor {
     this.#rolling.delete(workloadKey(workload));
   }
 
-  /** A Deployment leaves that to its ReplicaSets. */
+  /** A Deployment or an Argo Rollout leaves that to its ReplicaSets. */
   readonly replacesItself = (pod: PodRecord): boolean => {
     const rolling = this.#of(pod);
-    return rolling !== undefined && rolling.rollout.controller?.kind !== 'Deployment';
+    return rolling !== undefined && templateHashOf(rolling.rollout.controller?.kind ?? '') === undefined;
   };
 
   changed({ before, after }: Transition): void {
@@ -110,11 +113,19 @@ export class Rollouts implements Actor {
         yield;
       }
       if (doomed.length > 0) return true;
+      const records = rolling.strategy.advance?.();
+      if (!records) continue;
+      rolling.mayCreate = rolling.mayRemove = rolling.hasNews = true;
+      for (const record of records) this.api.put(record);
+      return true;
     }
     return false;
   }
 
   *rest(): Work<void> {
+    for (const { strategy, hasNews } of this.#rolling.values()) {
+      if (hasNews) for (const record of strategy.atRest?.() ?? []) this.api.put(record);
+    }
     for (const [key, rolling] of this.#rolling) {
       if (!rolling.hasNews) continue;
       rolling.hasNews = false;
@@ -124,9 +135,11 @@ export class Rollouts implements Actor {
       const updated = pods.filter(({ uid }) => !old.has(uid)).length;
       const wanted = strategy.replicas - (controller?.strategy?.partition ?? 0);
       const finished =
-        updated >= wanted && pods.every((pod) => pod.node !== undefined && !volumeHeldElsewhere(this.api.view, pod));
+        (strategy.isDone ?? updated >= wanted) &&
+        pods.every((pod) => pod.node !== undefined && !volumeHeldElsewhere(this.api.view, pod));
+      const staged = controller && !rollout.isInPlace && isUpdating(controller) ? controller : undefined;
       if (finished) this.#rolling.delete(key);
-      this.api.announce({ type: 'rollout-rested', workload, finished, mayStall });
+      this.api.announce({ type: 'rollout-rested', workload, finished, mayStall, staged });
       yield;
     }
   }

@@ -55,6 +55,8 @@ export type WorkloadEvent = { readonly workload: WorkloadRef } & (
       readonly finished: boolean;
       /** A pod had to wait for old pods that repel it by a rule it does not share. kube-scheduler may not notice them leave. */
       readonly mayStall: boolean;
+      /** The Argo Rollout as it was at the start. Whatever its update waits for besides pods was taken to pass. */
+      readonly staged?: ControllerRecord;
     }
 );
 

@@ -1,7 +1,12 @@
 import {
+  isIdleRevision,
+  isStandby,
   isTerminating,
+  labelOf,
+  ROLLOUTS_HASH,
   workloadKey,
   type ClusterView,
+  type ControllerRecord,
   type PodRecord,
   type Transition,
   type WorkloadRef,
@@ -35,8 +40,20 @@ export class ReplicaCounts implements Actor {
       const sign = Number(after?.kind === 'Node' && after.ready) - Number(before?.kind === 'Node' && before.ready);
       if (sign === 0) return;
       for (const pod of this.only ? this.view.podsOf(this.only) : this.view.podsOn(record.name))
-        if (pod.node === record.name && isRunning(pod)) this.#add(pod, sign, sign * Number(pod.ready));
-    }
+        if (pod.node === record.name && isRunning(pod) && !isStandby(this.view, pod))
+          this.#add(pod, sign, sign * Number(pod.ready));
+    } else if (before?.kind === 'Rollout' && after?.kind === 'Rollout') this.#switch(before, after);
+  }
+
+  /** A promotion moves the traffic from one revision to another at one instant. */
+  #switch(before: ControllerRecord, after: ControllerRecord): void {
+    const pods = [...this.view.podsOf(after)].filter((pod) => this.#runs(pod));
+    const gain = ({ labels }: PodRecord) => {
+      const hash = labelOf(labels, ROLLOUTS_HASH);
+      return hash === undefined ? 0 : Number(isIdleRevision(before, hash)) - Number(isIdleRevision(after, hash));
+    };
+    const ready = pods.filter((pod) => pod.ready);
+    if (pods[0]) this.#add(pods[0], sumOf(pods, gain), sumOf(ready, gain));
   }
 
   /** The fewest that it has had at any instant. */
@@ -49,8 +66,12 @@ export class ReplicaCounts implements Actor {
   }
 
   #weigh(pod: PodRecord | undefined): Replicas {
-    const runs = pod?.node !== undefined && isRunning(pod) && this.view.node(pod.node)?.ready === true;
-    return { running: Number(runs), ready: Number(runs && pod.ready) };
+    const serves = pod !== undefined && this.#runs(pod) && !isStandby(this.view, pod);
+    return { running: Number(serves), ready: Number(serves && pod.ready) };
+  }
+
+  #runs(pod: PodRecord): boolean {
+    return pod.node !== undefined && isRunning(pod) && this.view.node(pod.node)?.ready === true;
   }
 
   #add(pod: PodRecord, running: number, ready: number): void {

@@ -3,12 +3,18 @@ import {
   ANNOTATIONS,
   controllerOf,
   imaginedPod,
+  isActive,
+  keptFromStable,
   labelOf,
+  labelsBeforeBinding,
   newestRevision,
+  referentOf,
+  roleLabelsOf,
+  ROLLOUTS_HASH,
   share,
+  templateHashOf,
   type ClusterView,
   type Container,
-  type ControllerKind,
   type ControllerRecord,
   type Labels,
   type PodRecord,
@@ -32,12 +38,9 @@ export interface Rollout {
   readonly old: ReadonlySet<string>;
   /** The controller and its new ReplicaSet, to be stored. */
   readonly records: readonly ControllerRecord[];
+  /** An Argo Rollout's restart, in which each pod stays in its revision. */
+  readonly isInPlace?: true;
 }
-
-const REVISION_LABEL: Partial<Record<ControllerKind, string>> = {
-  Deployment: 'pod-template-hash',
-  StatefulSet: 'controller-revision-hash',
-};
 
 /** The entries that admission added to what the template has. */
 const added = <T>(admittedPod: Readonly<Record<string, T>> = {}, template: Readonly<Record<string, T>> = {}) =>
@@ -70,7 +73,10 @@ export function nextRevision(
   revisionLabels: Labels = {},
 ): PodTemplate {
   const living = newestRevision(view, workload);
-  const was = controllerOf(view, workload)?.template ?? living;
+  // A Rollout's template may be ahead of its pods: its update was aborted, or its referent has been changed.
+  const set =
+    workload.kind === 'Rollout' ? view.get('ReplicaSet', workload.namespace, living?.owner.name ?? '') : undefined;
+  const was = (set ?? controllerOf(view, workload))?.template ?? living;
   const { spec } = template;
   const tolerations = (living?.spec.tolerations ?? []).filter(
     (toleration) => !was?.spec.tolerations?.some((own) => sameContent(own, toleration)),
@@ -94,13 +100,13 @@ export function nextRevision(
   return { labels, spec: freshSpec(admitted({ labels, spec: withPriorityOfPeers(view, share(merged)) })) };
 }
 
-function newReplicaSet(view: ClusterView, deployment: ControllerRecord, hash: string): ControllerRecord {
+function newReplicaSet(view: ClusterView, deployment: ControllerRecord, key: string, hash: string): ControllerRecord {
   const numbers = [...view.controllersOf(deployment)].map(
     ({ annotations }) => Number(labelOf(annotations, ANNOTATIONS.revision)) || 0,
   );
   const { namespace, selector, template } = deployment;
   const name = `${deployment.name}-${hash}`;
-  const own = { 'pod-template-hash': hash };
+  const own = { [key]: hash };
   return {
     kind: 'ReplicaSet',
     uid: `imagined/${namespace}/${name}`,
@@ -108,11 +114,44 @@ function newReplicaSet(view: ClusterView, deployment: ControllerRecord, hash: st
     name,
     labels: own,
     annotations: { [ANNOTATIONS.revision]: String(Math.max(0, ...numbers) + 1) },
-    owner: { kind: 'Deployment', name: deployment.name },
+    owner: { kind: deployment.kind, name: deployment.name },
     replicas: deployment.replicas,
     selector: { ...selector, matchLabels: { ...selector?.matchLabels, ...own } },
     template: template && { ...template, labels: { ...template.labels, ...own } },
   };
+}
+
+/** Its first revision is promoted at once. A later one starts from the first step, whatever came before it. */
+function argoUpdateOf(view: ClusterView, changed: TemplatedController, hash: string): Omit<Rollout, 'old'> {
+  const workload = workloadRefOf(changed);
+  const before = view.get('Rollout', workload.namespace, workload.name)?.progress;
+  const stableHash = before?.stableHash ?? labelOf(newestRevision(view, workload)?.labels, ROLLOUTS_HASH);
+  const progress = { currentHash: hash, stableHash: stableHash ?? hash, activeHash: before?.activeHash };
+  const controller = { ...changed, stalled: undefined, progress };
+  const template = {
+    labels: { ...changed.template.labels, ...roleLabelsOf(changed)[stableHash ? 'new' : 'stable'] },
+    spec: keptFromStable(changed.template.spec, changed, stableHash),
+  };
+  const set = newReplicaSet(view, { ...controller, template }, ROLLOUTS_HASH, hash);
+  const next = nextRevision(view, workload, template, { [ROLLOUTS_HASH]: hash });
+  const referent = referentOf(view, changed);
+  return {
+    workload,
+    controller,
+    revision: { ...next, owner: { kind: set.kind, name: set.name } },
+    records: [controller, set, ...(referent ? [{ ...referent, template: changed.template }] : [])],
+  };
+}
+
+const uidsOf = (view: ClusterView, workload: WorkloadRef) => new Set([...view.podsOf(workload)].map(({ uid }) => uid));
+
+/** What setting an Argo Rollout's `restartAt` sets off. */
+export function inPlaceRestartOf(view: ClusterView, controller: ControllerRecord): Rollout | undefined {
+  const workload = workloadRefOf(controller);
+  const revision = newestRevision(view, workload);
+  return (
+    revision && { workload, controller, revision, old: uidsOf(view, workload), records: [controller], isInPlace: true }
+  );
 }
 
 /** A new revision with this template, as `kubectl rollout restart` makes one where the template is the same. */
@@ -123,20 +162,23 @@ export function restartOf(
   changed = controllerOf(view, workload),
   hash = `next${view.revision}`,
 ): Rollout {
-  const key = changed && REVISION_LABEL[changed.kind];
+  const old = uidsOf(view, workload);
+  if (changed?.kind === 'Rollout') return { ...argoUpdateOf(view, { ...changed, template }, hash), old };
+  const setKey = changed && templateHashOf(changed.kind);
+  const key = changed?.kind === 'StatefulSet' ? 'controller-revision-hash' : setKey;
   const next = nextRevision(view, workload, template, key ? { [key]: hash } : {});
   const controller = changed && {
     ...changed,
     template,
     updateRevision: changed.kind === 'StatefulSet' ? hash : undefined,
   };
-  const set = controller?.kind === 'Deployment' ? newReplicaSet(view, controller, hash) : undefined;
+  const set = controller && setKey ? newReplicaSet(view, controller, setKey, hash) : undefined;
   const { kind, name } = set ?? workload;
   return {
     workload,
     controller,
     revision: { ...next, owner: { kind, name } },
-    old: new Set([...view.podsOf(workload)].map(({ uid }) => uid)),
+    old,
     records: [controller, set].filter((record) => record !== undefined),
   };
 }
@@ -163,6 +205,15 @@ export function revisionToScale(view: ClusterView, workload: WorkloadRef): Rollo
   if (!newest) return undefined;
   const spec = freshSpec(newest.spec);
   return { ...newest, spec: newest.pods.length > 0 ? spec : withPriorityOfPeers(view, spec) };
+}
+
+/** What a further pod of this ReplicaSet is made from, which need not be its workload's newest. */
+export function revisionOfSet(view: ClusterView, set: ControllerRecord): Rollout['revision'] | undefined {
+  const { kind, name, template } = set;
+  const pods = [...view.podsOf(view.workloadOf(set) ?? set)];
+  const pod = pods.find((each) => each.owner?.name === name && isActive(each));
+  if (pod) return { labels: labelsBeforeBinding(view, pod), spec: freshSpec(pod.spec), owner: { kind, name } };
+  return template && { ...template, spec: withPriorityOfPeers(view, admitted(template)), owner: { kind, name } };
 }
 
 /** The ordinals that a StatefulSet of this size fills. They may start above zero, which only its pods show. */

@@ -15,6 +15,7 @@ const KNOWN_OWNERS: ReadonlyMap<string, Replacing> = new Map([
   ['apps/StatefulSet', 'by-name'],
   ['batch/Job', 'job'],
   ['batch/CronJob', 'at-once'],
+  ['argoproj.io/Rollout', 'at-once'],
   ['apps.kruise.io/CloneSet', 'at-once'],
   ['apps.kruise.io/StatefulSet', 'by-name'],
   ['core.strimzi.io/StrimziPodSet', 'by-name'],

@@ -1,4 +1,4 @@
-import { isImagined, type ClusterView, type ListedKind, type PodRecord } from '@bayplan/cluster';
+import { isImagined, templateHashOf, type ClusterView, type ListedKind, type PodRecord } from '@bayplan/cluster';
 import type { Unchecked } from './unchecked';
 
 /** A refusal that a ReplicaSet's ReplicaFailure condition quotes, such as a webhook's or a missing ServiceAccount's. */
@@ -24,7 +24,9 @@ export function recordedRefusalOf(
   const own = controllers.find(({ kind, name }) => kind === pod.owner?.kind && name === pod.owner.name);
   const isNewRevision = own !== undefined && isImagined(own);
   // A Deployment repeats the condition of one of its ReplicaSets, and does not say which.
-  const isOnlyRevision = controllers.every((each) => each === own || each.kind === 'Deployment' || each.replicas === 0);
+  const isOnlyRevision = controllers.every(
+    (each) => each === own || templateHashOf(each.kind) !== undefined || each.replicas === 0,
+  );
   const failure =
     own?.failure ??
     (isNewRevision || isOnlyRevision

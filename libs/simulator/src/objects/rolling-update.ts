@@ -10,10 +10,11 @@ interface RollingLimits {
   readonly maxUnavailable: number;
 }
 
-/** In pods, as the workload's controller rounds them. Undefined where it does no rolling updates. */
+/** In pods, as the workload's controller rounds them. Undefined where its updates have no such limits. */
 export function rollingLimits({ kind, strategy, replicas = 0 }: ControllerRecord): RollingLimits | undefined {
-  if (strategy?.type !== 'RollingUpdate') return undefined;
-  const maxSurge = kind === 'Deployment' ? scaled(strategy.maxSurge ?? 0, replicas, Math.ceil) : 0;
+  const isBasicCanary = strategy?.canary !== undefined && !strategy.canary.trafficRouting;
+  if (strategy?.type !== 'RollingUpdate' && !isBasicCanary) return undefined;
+  const maxSurge = kind === 'Deployment' || isBasicCanary ? scaled(strategy.maxSurge ?? 0, replicas, Math.ceil) : 0;
   const maxUnavailable = scaled(strategy.maxUnavailable ?? 0, replicas, Math.floor);
   // With both at zero nothing could move, so the controller allows one pod to be missing.
   return { maxSurge, maxUnavailable: maxSurge === 0 ? Math.max(1, maxUnavailable) : maxUnavailable };
