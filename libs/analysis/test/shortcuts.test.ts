@@ -1,12 +1,14 @@
 // What is kept up as things change, against what is worked out anew.
-import { isEligible } from '@bayplan/cluster';
-import { node, pod, recordOf, viewOf } from '@bayplan/cluster/testing';
+import { ClusterState, isEligible, isReplica } from '@bayplan/cluster';
+import { controller, node, ownedBy, pod, recordOf, viewOf } from '@bayplan/cluster/testing';
 import { sumOf } from '@bayplan/common';
 import { expect, test } from 'vitest';
 import { Dice } from '../../../test/support/dice';
 import { SEVERITIES, worstFirst } from '../src/findings';
 import { SortedFindings } from '../src/findings/sorted-findings';
 import { commonTo, sharedDomains } from '../src/incidents/origin';
+import { ServingCounts } from '../src/incidents/serving-counts';
+import { isReadyService } from '../src/incidents/standing';
 import { Toll } from '../src/incidents/toll';
 import { eligibleNodes } from '../src/spread';
 
@@ -62,4 +64,32 @@ test('eligible nodes follow the changes of forks that share their nodes', () => 
     view.put({ ...dice.pick(view.nodes()), cordoned: dice.next() < 0.3, taints });
     expect(eligibleNodes(view, spec)).toEqual(view.nodes().filter((each) => isEligible(spec, each)));
   }
+});
+
+test('the replicas that serve are those that a count finds', () => {
+  const [dice, view] = [new Dice(7), new ClusterState()];
+  const counts = new ServingCounts(view);
+  const owner = (kind: string, name: string) => ownedBy({ kind, metadata: { name } });
+  const anyPod = () =>
+    pod(`p${dice.int(0, 11)}`, {
+      nodeName: dice.pick(['a', 'b', 'c']),
+      metadata: {
+        uid: dice.pick(['1', '2']),
+        ...dice.pick([owner('ReplicaSet', 'web-1'), owner('StatefulSet', 'db')]),
+      },
+      status: { phase: 'Running', conditions: [{ type: 'Ready', status: dice.pick(['True', 'True', 'False']) }] },
+    });
+  const anyNode = () => node(dice.pick(['a', 'b', 'c']), { ready: dice.next() < 0.8 });
+  const anySet = () => controller('ReplicaSet', 'web-1', { metadata: owner('Deployment', dice.pick(['web', 'api'])) });
+  let most = 0;
+  for (let step = 0; step < 3000; step++) {
+    const record = recordOf(dice.pick([anyPod, anyPod, anyPod, anyPod, anyNode, anySet])());
+    for (const transition of dice.next() < 0.8 ? view.put(record) : view.remove(record)) counts.changed(transition);
+    for (const workload of view.workloads().filter(() => dice.next() < 0.5)) {
+      const serving = sumOf(view.podsOf(workload), (each) => Number(isReadyService(each) && isReplica(view, each)));
+      expect(counts.of(workload)).toBe(serving);
+      most = Math.max(most, serving);
+    }
+  }
+  expect(most).toBeGreaterThan(3);
 });

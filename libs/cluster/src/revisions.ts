@@ -74,7 +74,8 @@ export const withoutResizes = memoise((spec: PodSpec): PodSpec => {
   });
 });
 
-const revisionNumber = (record: Metadata) => Number(labelOf(record.annotations, ANNOTATIONS.revision)) || 0;
+const revisionNumber = ({ annotations }: Metadata) =>
+  annotations ? Number(labelOf(annotations, ANNOTATIONS.revision)) || 0 : 0;
 
 const byAge = (a: Metadata, b: Metadata) =>
   revisionNumber(a) - revisionNumber(b) || (a.createdAt ?? 0) - (b.createdAt ?? 0) || compareText(a.name, b.name);

@@ -23,7 +23,9 @@ export class ExposureTracker {
   ) {}
 
   changed({ before, after, time }: NumberedChange): void {
-    for (const record of [before, after]) if (record) this.#touchAround(record, time);
+    // A node's or a namespace's two records lead to the same workloads.
+    if (before && (!after || before.namespace)) this.#touchAround(before, time);
+    if (after) this.#touchAround(after, time);
     if (!before && after) this.#noteCreated(after, time);
   }
 

@@ -23,16 +23,21 @@ import {
   type Topology,
 } from '../spread';
 
+function someHaveSpread(pods: Iterable<PodRecord>): boolean {
+  for (const pod of pods) if (hasSpread(pod)) return true;
+  return false;
+}
+
 /** One that is deleted, is scaled to zero or has no spread wants none. */
 export function wantedReplicasOf(view: ClusterView, workload: WorkloadRef): number {
-  const pods = [...view.podsOf(workload)];
-  if (KINDS_WITHOUT_SPREAD.has(workload.kind) || (pods.length > 0 && !pods.some(hasSpread))) return 0;
+  const pods = view.podsOf(workload);
+  if (KINDS_WITHOUT_SPREAD.has(workload.kind) || (pods.size > 0 && !someHaveSpread(pods))) return 0;
   const homes = [controllerOf(view, workload), view.get('Namespace', '', workload.namespace)];
   if (homes.some((home) => home?.deletionAt !== undefined)) return 0;
   // An operator's wishes are not read. A pod on a dead node is terminating because it was evicted, not scaled away.
   const isWanted = (pod: PodRecord) =>
     hasSpread(pod) && !isFinished(pod) && (!isTerminating(pod) || view.node(pod.node ?? '')?.ready === false);
-  return desiredReplicas(view, workload) ?? pods.filter(isWanted).length;
+  return desiredReplicas(view, workload) ?? [...pods].filter(isWanted).length;
 }
 
 /** It wants replicas, and none is ready on a Ready node. */

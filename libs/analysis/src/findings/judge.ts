@@ -51,11 +51,12 @@ export function judge(subject: Subject, context: RuleContext, rules = context.ru
   const optedOut = optOutsOf(evaluation.annotated);
   const findings: JudgedFinding[] = [];
   for (const rule of rules) {
+    if (!rule[subject.type]) continue;
     const floor = context.settings.severity[rule.name] ?? 'info';
     if (floor === 'off' || optedOut(rule.name)) continue;
     const verdicts = evaluation.ask(rule);
     if (!verdicts) continue;
-    for (const { severity: own, summary, evidence = {}, qualifier } of [verdicts].flat()) {
+    for (const { severity: own, summary, evidence = {}, qualifier } of 'severity' in verdicts ? [verdicts] : verdicts) {
       const severity = own !== 'info' && evaluation.isPlaceholder?.() ? 'info' : own;
       const pools = poolsOfTrouble(context.view, subject, evidence);
       findings.push({

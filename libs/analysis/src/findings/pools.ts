@@ -1,40 +1,40 @@
 import {
-  isEligible,
   isFinished,
   poolOf,
   type ClusterView,
   type NodeRecord,
   type PodRecord,
-  type PodSpec,
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { memoise } from '@bayplan/common';
 import { lastingTaints } from '@bayplan/simulator';
+import { eligibleAmong } from '../spread/eligible-nodes';
 import { MAX_NAMES, type Evidence, type Subject } from './finding';
 
 type Pool = string | undefined;
 
-const poolsBySpec = memoise((_nodes: readonly NodeRecord[]) => new WeakMap<PodSpec, Pool[]>());
+/** By the array of nodes that `eligibleAmong` gives, which many specs share. */
+const poolsAmong = memoise((usable: readonly NodeRecord[]): Pool[] =>
+  usable.length > 0 ? [...new Set(usable.map(poolOf))] : [undefined],
+);
+
+const isWell = (node: NodeRecord) => node.ready && !node.cordoned && node.taints.length === 0;
 
 const whenWell = memoise((nodes: readonly NodeRecord[]) =>
-  nodes.map((node) => ({ ...node, ready: true, cordoned: false, taints: lastingTaints(node) })),
+  nodes.map((node) => (isWell(node) ? node : { ...node, ready: true, cordoned: false, taints: lastingTaints(node) })),
 );
+
+const poolOfNode = memoise((node: NodeRecord) => poolOf(node) ?? null);
 
 /** A pod without a node lacks room in every pool that it may use, whether or not those nodes are open now. */
 function poolsOfPod(view: ClusterView, { node, spec }: PodRecord): Pool[] {
   if (node !== undefined) return [poolOfNamed(view, node)];
-  const known = poolsBySpec(view.nodes());
-  let pools = known.get(spec);
-  if (!pools) {
-    const usable = whenWell(view.nodes()).filter((each) => isEligible(spec, each));
-    known.set(spec, (pools = usable.length > 0 ? [...new Set(usable.map(poolOf))] : [undefined]));
-  }
-  return pools;
+  return poolsAmong(eligibleAmong(whenWell(view.nodes()), spec));
 }
 
 function poolOfNamed(view: ClusterView, name: string): Pool {
   const node = view.node(name);
-  return node && poolOf(node);
+  return (node && poolOfNode(node)) ?? undefined;
 }
 
 /** Undefined where there are none, or where a node is in no pool or is gone: the list would then be only a part. */

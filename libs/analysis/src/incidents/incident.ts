@@ -84,6 +84,10 @@ export class Incident {
     return this.#casualties.size > 0 ? endedAt + quietMs : this.#changedAt + RELATED_MS;
   }
 
+  get hasCasualties(): boolean {
+    return this.#casualties.size > 0;
+  }
+
   get hasFailedNodes(): boolean {
     return this.#hasNode(({ state }) => state !== 'back');
   }

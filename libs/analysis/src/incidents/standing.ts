@@ -1,13 +1,5 @@
-import {
-  hasSpread,
-  isActive,
-  isReplica,
-  priorityOf,
-  type ClusterView,
-  type PodRecord,
-  type WorkloadRef,
-} from '@bayplan/cluster';
-import { MINUTE_MS, sumOf } from '@bayplan/common';
+import { hasSpread, isActive, priorityOf, type ClusterView, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
+import { MINUTE_MS } from '@bayplan/common';
 import { wantedReplicasOf } from '../alerting';
 import { hasLostMajority } from '../spread';
 
@@ -36,11 +28,11 @@ export const isReadyService = (pod: PodRecord): boolean =>
 export function nextStanding(
   view: ClusterView,
   workload: WorkloadRef,
+  serving: number,
   last: Standing,
   time: number,
   isInIncident: boolean,
 ): Standing {
-  const serving = sumOf(view.podsOf(workload), (pod) => Number(isReadyService(pod) && isReplica(view, pod)));
   const wanted = wantedReplicasOf(view, workload);
   const hasLapsed = !isInIncident && last.downSince === undefined && time - (last.belowSince ?? time) > USUAL_AFTER_MS;
   const usual = Math.min(wanted, Math.max(serving, hasLapsed ? last.serving : last.usual));

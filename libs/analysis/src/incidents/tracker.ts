@@ -18,6 +18,7 @@ import { Departures, isBeingRetired } from './departures';
 import { Incident } from './incident';
 import type { FailedNode, IncidentRecord, Origin, StoredIncident } from './record';
 import { Register } from './register';
+import { ServingCounts } from './serving-counts';
 import { isReadyService, isService, nextStanding, showsFault, type Standing } from './standing';
 
 export interface IncidentTiming {
@@ -61,6 +62,7 @@ export class IncidentTracker {
   observedThrough = 0;
   readonly #register = new Register();
   readonly #departures = new Departures();
+  readonly #serving: ServingCounts;
   readonly #standings = new Map<string, Standing>();
   /** With the time of the latest change to each. */
   readonly #touched = new Map<string, number>();
@@ -78,7 +80,9 @@ export class IncidentTracker {
     private readonly context: RuleContext,
     private readonly timing: IncidentTiming,
     private readonly newId: (time: number) => string,
-  ) {}
+  ) {
+    this.#serving = new ServingCounts(context.view);
+  }
 
   /** Oldest first, with those that have ended lately. It is the same array until one of them changes. */
   get incidents(): readonly IncidentRecord[] {
@@ -103,9 +107,11 @@ export class IncidentTracker {
   }
 
   /** Takes a change that the view already has. */
-  changed({ before, after, time, inferred }: NumberedChange): void {
+  changed(change: NumberedChange): void {
+    const { before, after, time, inferred } = change;
     const { view } = this.context;
     if (this.#firstLookAt === undefined) return;
+    this.#serving.changed(change);
     const record = after ?? before;
     if (record.kind === 'Node') {
       const [was, is] = [before, after] as (NodeRecord | undefined)[];
@@ -223,7 +229,7 @@ export class IncidentTracker {
     const related = this.#register.all.filter((incident) => incident.isRelatedTo(node, time));
     const incident =
       related.find((each) => each.node(node.name)) ??
-      related.find(({ record: published }) => published) ??
+      related.find(({ hasCasualties }) => hasCasualties) ??
       related[0] ??
       this.#open({ type: 'node', name: node.name }, time, time, this.#findings);
     incident.nodeFailed(node, time);
@@ -268,7 +274,8 @@ export class IncidentTracker {
     const last = this.#standings.get(key) ?? this.#assumed(key, workload, time, losses !== undefined);
     // In a large failure, later changes to its pods may come before its turn does.
     const lastLossAt = losses && Math.max(this.#gap.to ?? 0, ...[...losses.values()].map((loss) => loss.latestAt));
-    const standing = nextStanding(this.context.view, workload, last, lastLossAt ?? time, isInIncident);
+    const serving = this.#serving.of(workload);
+    const standing = nextStanding(this.context.view, workload, serving, last, lastLossAt ?? time, isInIncident);
     if (standing.usual > 0) this.#standings.set(key, standing);
     else this.#standings.delete(key);
 

@@ -9,7 +9,7 @@ const constraintsOf = memoise(({ nodeSelector, affinity, tolerations }: PodSpec)
   JSON.stringify([nodeSelector, affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution, tolerations]),
 );
 
-const eligibleAmong = memoise((_nodes: readonly NodeRecord[]) => new Map<string, readonly NodeRecord[]>());
+const knownAmong = memoise((_nodes: readonly NodeRecord[]) => new Map<string, readonly NodeRecord[]>());
 const domainsAmong = memoise((_nodes: readonly NodeRecord[]) => new Map<string, ReadonlySet<string>>());
 
 /** By constraints, what was last found for each row. A trial's nodes differ from the last one's in a few rows. */
@@ -29,13 +29,16 @@ function eligibleOf(nodes: readonly NodeRecord[], spec: PodSpec): NodeRecord[] {
 }
 
 /** By name. It is the same array until a node changes. */
-export function eligibleNodes(view: ClusterView, spec: PodSpec): readonly NodeRecord[] {
-  const cache = eligibleAmong(view.nodes());
+export const eligibleNodes = (view: ClusterView, spec: PodSpec): readonly NodeRecord[] =>
+  eligibleAmong(view.nodes(), spec);
+
+export function eligibleAmong(nodes: readonly NodeRecord[], spec: PodSpec): readonly NodeRecord[] {
+  const cache = knownAmong(nodes);
   let eligible = cache.get(constraintsOf(spec));
   if (eligible) return eligible;
-  eligible = eligibleOf(view.nodes(), spec);
+  eligible = eligibleOf(nodes, spec);
   // Where all are, whatever is cached for the view's own array serves too.
-  if (eligible.length === view.count('Node')) eligible = view.nodes();
+  if (eligible.length === nodes.length) eligible = nodes;
   cache.set(constraintsOf(spec), eligible);
   return eligible;
 }

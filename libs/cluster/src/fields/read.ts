@@ -23,8 +23,10 @@ export function missing(field: string): never {
 
 const asFields = (value: unknown, field: string): Fields => (isFields(value) ? value : odd(field, 'an object', value));
 
-export const optionalObject = (parent: Fields, field: string): Fields | undefined =>
-  parent[field] == null ? undefined : asFields(parent[field], field);
+export function optionalObject(parent: Fields, field: string): Fields | undefined {
+  const value = parent[field];
+  return value == null ? undefined : asFields(value, field);
+}
 
 export const object = (parent: Fields, field: string): Fields => optionalObject(parent, field) ?? NO_FIELDS;
 
@@ -39,8 +41,10 @@ function asText(value: unknown, field: string): string {
 }
 
 /** Empty text is absent, as it is in Kubernetes' Go types. */
-export const text = (parent: Fields, field: string): string | undefined =>
-  parent[field] == null ? undefined : asText(parent[field], field) || undefined;
+export function text(parent: Fields, field: string): string | undefined {
+  const value = parent[field];
+  return value == null ? undefined : asText(value, field) || undefined;
+}
 
 /** Kubernetes allows an object no longer name, but does not check the names in references. */
 const MAX_NAME_LENGTH = 253;
@@ -62,13 +66,19 @@ export function intOrPercent(parent: Fields, field: string): IntOrPercent | unde
   return typeof value === 'string' && /^\d+%$/.test(value) ? value : integer(parent, field);
 }
 
+/** An object's times are often the same, and so are its siblings'. */
+let lastTime: { readonly value: unknown; readonly parsed: number } | undefined;
+
 /** Container runtimes write the year 1 or 1970 for a time that they do not know. */
 export function time(parent: Fields, field: string): number | undefined {
-  const value = parent[field] instanceof Date ? parent[field] : text(parent, field);
-  if (value === undefined) return undefined;
-  const parsed = typeof value === 'string' ? Date.parse(value) : value.getTime();
-  if (Number.isNaN(parsed)) return odd(field, 'a time', String(value));
-  return parsed > 0 ? Math.min(parsed, LAST_TIME) : undefined;
+  const value = parent[field];
+  if (value == null || value === '') return undefined;
+  if (lastTime?.value !== value) {
+    const parsed = value instanceof Date ? value.getTime() : Date.parse(asText(value, field));
+    if (Number.isNaN(parsed)) return odd(field, 'a time', value instanceof Date ? String(value) : asText(value, field));
+    lastTime = { value, parsed };
+  }
+  return lastTime.parsed > 0 ? Math.min(lastTime.parsed, LAST_TIME) : undefined;
 }
 
 /** An empty list is absent. */
@@ -85,9 +95,19 @@ export const texts = (parent: Fields, field: string): string[] | undefined =>
 export const each = <T>(parent: Fields, field: string, read: (item: Fields) => T): T[] | undefined =>
   list(parent, field, (item) => read(asFields(item, field)));
 
-export const objects = (parent: Fields, field: string): Fields[] => each(parent, field, (item) => item) ?? [];
+const NO_OBJECTS: readonly Fields[] = [];
 
-export const nonEmpty = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
+/** The list itself, and no copy: a pod's conditions alone are looked through several times. */
+export function objects(parent: Fields, field: string): readonly Fields[] {
+  const value = parent[field];
+  if (value == null) return NO_OBJECTS;
+  if (!Array.isArray(value)) return odd(field, 'a list', value);
+  for (const item of value) asFields(item, field);
+  return value as Fields[];
+}
+
+export const nonEmpty = <List extends readonly unknown[]>(items: List): List | undefined =>
+  items.length > 0 ? items : undefined;
 
 export const flag = (holds: unknown): true | undefined => (holds ? true : undefined);
 

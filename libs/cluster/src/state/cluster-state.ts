@@ -14,6 +14,7 @@ import {
   type WorkloadRef,
 } from '../objects/workload-ref';
 import { isController, type ControllerRecord } from '../parts/controller';
+import type { OwnerRef } from '../parts/metadata';
 import { intern } from '../values/share';
 import type { LabelSelector } from '../values/types';
 import type { AffinityGroup } from './affinity-index';
@@ -26,7 +27,7 @@ import { keepsRoster, withAmended, withOtherRoster } from './node-roster';
 import { PodIndexes } from './pod-indexes';
 import type { ClusterQueries } from './queries';
 import { StorageIndexes, type StorageQueries } from './storage-indexes';
-import { areSiblings, resolveWorkload } from './workloads';
+import { areSiblings, workloadOfController, workloadOfOwner, workloadThroughOwner } from './workloads';
 
 type Tables = Readonly<Record<Kind, ForkableMap<ClusterRecord>>>;
 
@@ -60,6 +61,8 @@ export class ClusterState implements ClusterView {
   #now: number | (() => number);
   /** A change asks for its pod's workload once for each feature, and siblings come in runs. */
   #lastResolved: { readonly pod: PodRecord; readonly workload: WorkloadRef | undefined } | undefined;
+  /** By the owner that siblings share, for pods whose ReplicaSet or Job is known. */
+  readonly #workloadsByOwner = new Map<OwnerRef, WorkloadRef>();
 
   constructor(origin?: ClusterState) {
     const tables = KINDS.map((kind) => [kind, origin ? origin.#tables[kind].fork() : new ForkableMap()]);
@@ -151,17 +154,18 @@ export class ClusterState implements ClusterView {
   }
 
   #writeController(subject: ControllerRecord, key: string, before?: ControllerRecord, after?: ControllerRecord): void {
-    const regrouped = this.#podsRegroupedBy(subject, before, after);
+    const staysPut = before && after && sameContent(before.owner, after.owner);
+    const regrouped = staysPut ? [] : this.#podsOwnedBy(subject, before);
     for (const pod of regrouped) this.#podsByWorkload.move(pod, undefined, this.#workloadKeyOf);
     this.#tables[subject.kind].set(key, after);
     this.#lastResolved = undefined;
+    if (before && !staysPut) this.#workloadsByOwner.clear();
     this.#controllersByWorkload.move(before, after, this.#workloadKeyOf);
     for (const pod of regrouped) this.#podsByWorkload.move(undefined, pod, this.#workloadKeyOf);
   }
 
   /** A pod can arrive before its owner, or outlive it; the owner's record may then put it in another workload. */
-  #podsRegroupedBy({ kind, namespace, name }: ControllerRecord, before?: ControllerRecord, after?: ControllerRecord) {
-    if (before && after && sameContent(before.owner, after.owner)) return [];
+  #podsOwnedBy({ kind, namespace, name }: ControllerRecord, before?: ControllerRecord) {
     const own = { kind, namespace, name };
     if (kind === 'Rollout') {
       const made = this.podsMatching(namespace, { matchExpressions: [{ key: ROLLOUTS_HASH, operator: 'Exists' }] });
@@ -169,8 +173,11 @@ export class ClusterState implements ClusterView {
     }
     const guess = guessedDeployment(own);
     const homes = before?.owner ? [own, { ...before.owner, namespace }] : [own, guess, { ...guess, kind: 'Rollout' }];
-    const pods = new Set(homes.flatMap((home) => [...this.podsOf(home)]));
-    return [...pods].filter(({ owner }) => owner?.kind === kind && owner.name === name);
+    const pods = new Set<PodRecord>();
+    for (const home of homes) {
+      for (const pod of this.podsOf(home)) if (pod.owner?.kind === kind && pod.owner.name === name) pods.add(pod);
+    }
+    return pods;
   }
 
   readonly #workloadKeyOf = (record: PodRecord | ControllerRecord): string | undefined => {
@@ -274,11 +281,21 @@ export class ClusterState implements ClusterView {
   }
 
   workloadOf(record: PodRecord | ControllerRecord): WorkloadRef | undefined {
-    if (record.kind !== 'Pod') return resolveWorkload(this, record);
+    if (record.kind !== 'Pod') return workloadOfController(record);
     if (!this.#lastResolved || !areSiblings(this.#lastResolved.pod, record)) {
-      this.#lastResolved = { pod: record, workload: resolveWorkload(this, record) };
+      this.#lastResolved = { pod: record, workload: this.#workloadOfPod(record) };
     }
     return this.#lastResolved.workload;
+  }
+
+  #workloadOfPod(pod: PodRecord): WorkloadRef | undefined {
+    const { owner, namespace } = pod;
+    if (!owner || pod.mirror) return undefined;
+    const known = this.#workloadsByOwner.get(owner);
+    if (known?.namespace === namespace) return known;
+    const workload = workloadThroughOwner(this, namespace, owner);
+    if (workload) this.#workloadsByOwner.set(owner, workload);
+    return workload ?? workloadOfOwner(this, pod, owner);
   }
 
   workloads(): WorkloadRef[] {

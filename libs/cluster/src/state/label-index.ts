@@ -6,9 +6,16 @@ import { BoundPods } from './bound-pods';
 import { MultiIndex } from './multi-index';
 
 let lastId = 0;
-const idOf = memoise((_labels: Labels) => ++lastId);
+/** With the key that was last asked for, which then need not be joined and hashed for each sibling. */
+const groupsWith = memoise((_labels: Labels) => ({ id: ++lastId, namespace: '', key: '' }));
 
-const groupKey = (namespace: string, labels: Labels) => `${idOf(labels)}/${namespace}`;
+function groupKey(namespace: string, labels: Labels): string {
+  const last = groupsWith(labels);
+  if (!last.key || last.namespace !== namespace)
+    [last.namespace, last.key] = [namespace, [last.id, namespace].join('/')];
+  return last.key;
+}
+
 const labelKey = (namespace: string, key: string, value: string) => `${namespace}/${key}=${value}`;
 
 /** Finds pods by label. Siblings share one `labels` object, so a change is one write however many labels a pod has. */

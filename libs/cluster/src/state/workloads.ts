@@ -1,8 +1,9 @@
 import type { PodRecord } from '../kinds/pod';
 import { isIdleRevision } from '../objects/argo-pods';
 import { isTerminating } from '../objects/pods';
-import { guessedDeployment, ROLLOUTS_HASH, type WorkloadRef } from '../objects/workload-ref';
+import { guessedDeployment, ROLLOUTS_HASH, workloadRef, type WorkloadRef } from '../objects/workload-ref';
 import { CONTROLLER_KINDS, type ControllerRecord } from '../parts/controller';
+import type { OwnerRef } from '../parts/metadata';
 import { labelOf } from '../values/selectors';
 import type { ClusterQueries } from './queries';
 import { withReferent } from './referents';
@@ -10,24 +11,28 @@ import { withReferent } from './referents';
 /** The kinds that usually stand between a workload and its pods. */
 const isIntermediate = (kind: string) => kind === 'ReplicaSet' || kind === 'Job' || kind === 'ReplicationController';
 
-function workloadOfController({ namespace, kind, name, owner }: ControllerRecord): WorkloadRef {
-  return owner && isIntermediate(kind) ? { namespace, kind: owner.kind, name: owner.name } : { namespace, kind, name };
+export function workloadOfController({ namespace, kind, name, owner }: ControllerRecord): WorkloadRef {
+  return owner && isIntermediate(kind)
+    ? workloadRef(namespace, owner.kind, owner.name)
+    : workloadRef(namespace, kind, name);
 }
 
-/** Whether they share all that `resolveWorkload` reads. */
+/** Whether they share all that decides their workload. */
 export const areSiblings = (a: PodRecord, b: PodRecord): boolean =>
   a.owner === b.owner && a.labels === b.labels && a.namespace === b.namespace && a.mirror === b.mirror;
 
-export function resolveWorkload(view: ClusterQueries, record: PodRecord | ControllerRecord): WorkloadRef | undefined {
-  if (record.kind !== 'Pod') return workloadOfController(record);
-  const { namespace, owner } = record;
-  if (!owner || record.mirror) return undefined;
-  const { kind, name } = owner;
+/** Undefined unless the owner is a ReplicaSet, a Job or the like, and its record is known. */
+export function workloadThroughOwner(view: ClusterQueries, namespace: string, { kind, name }: OwnerRef) {
   const controller = isIntermediate(kind) ? view.get(kind, namespace, name) : undefined;
-  if (controller) return workloadOfController(controller);
-  const own = { namespace, kind, name };
+  return controller && workloadOfController(controller);
+}
+
+/** For any other owner. */
+export function workloadOfOwner(view: ClusterQueries, pod: PodRecord, { kind, name }: OwnerRef): WorkloadRef {
+  const { namespace, labels } = pod;
+  const own = workloadRef(namespace, kind, name);
   if (kind !== 'ReplicaSet') return own;
-  const isNamedFor = (label: string) => name.endsWith(`-${labelOf(record.labels, label) ?? '/'}`);
+  const isNamedFor = (label: string) => name.endsWith(`-${labelOf(labels, label) ?? '/'}`);
   const guess = guessedDeployment(own);
   if (isNamedFor('pod-template-hash')) return guess;
   // Argo's Experiments use that label too, so it takes the Rollout's record to be sure.

@@ -8,6 +8,8 @@ export function hashText(text: string): number {
 /** PostgreSQL refuses a NUL, a terminal obeys an escape, and half a surrogate pair cannot be put in a URL. */
 const UNFIT = /(?![\t\n])[\p{Cc}\p{Cs}]/gu;
 const NOT_PLAIN = /[^ -~]/;
+const UNFIT_IN_NAME = /[\t\n]|^\.\.?$/g;
+const PLAIN_NAME = /^\w[ -~]*$/;
 
 /** Text that can be stored, printed and linked to, whoever wrote it. */
 export function cleanText(text: string, maxLength: number): string {
@@ -20,7 +22,8 @@ export function cleanText(text: string, maxLength: number): string {
  * The name itself where it is fit to be a key and a part of a path. Otherwise its start and a hash of the whole, so
  * that different names stay different. `unfit` matches the characters to replace.
  */
-export function cleanName(name: string, maxLength: number, unfit = /[\t\n]|^\.\.?$/g): string {
+export function cleanName(name: string, maxLength: number, unfit = UNFIT_IN_NAME): string {
+  if (unfit === UNFIT_IN_NAME && name.length <= maxLength && PLAIN_NAME.test(name)) return name;
   const cleaned = cleanText(name, maxLength).replace(unfit, '\uFFFD');
   if (cleaned === name) return name;
   const suffix = `~${hashText(name).toString(16)}`;

@@ -2,7 +2,7 @@ import type { Transaction } from '../leases/fence';
 import { decodeEntries, encodeEntries } from './codec';
 import { firstSeqOf, lastSeqOf, PAGE_SIZE, pageOf, type Numbered } from '../events/entry';
 import { compress, decompress, FORMAT, PAYLOAD_COLUMNS, type StoredPayload } from './payload';
-import { topicHashesOf } from './topics';
+import { topicHashesOf, topicsAmong } from './topics';
 
 // What rows take beside their data, with their index entries.
 const BLOCK_ROW_BYTES = 300;
@@ -35,18 +35,13 @@ async function insertBlock(tx: Transaction, clusterId: number, entries: readonly
   const changeSeconds = entries
     .filter((entry) => entry.type === 'change' && !entry.inferred)
     .map(({ time }) => Math.floor((time - first.time) / 1000));
-  await tx.logBlock.createMany({
-    data: {
-      clusterId,
-      format: FORMAT,
-      firstSeq: first.seq,
-      firstTime: new Date(first.time),
-      lastTime: new Date(last.time),
-      sizeBytes: BLOCK_ROW_BYTES + payload.length + topics * TOPIC_ROW_BYTES,
-      changeSeconds,
-      payload,
-    },
-  });
+  const [firstTime, lastTime] = [first, last].map(({ time }) => new Date(time).toISOString());
+  const sizeBytes = BLOCK_ROW_BYTES + payload.length + topics * TOPIC_ROW_BYTES;
+  // Prisma's own insert would be compiled anew for each block.
+  await tx.$executeRaw`
+    INSERT INTO log_blocks (cluster_id, format, first_seq, first_time, last_time, size_bytes, change_seconds, payload)
+    VALUES (${clusterId}::int, ${FORMAT}::int, ${first.seq}::bigint, ${firstTime}::text::timestamp,
+            ${lastTime}::text::timestamp, ${sizeBytes}::int, ${`{${changeSeconds.join()}}`}::text::int[], ${payload})`;
 }
 
 const blocksOf = (clusterId: number, page: number) => ({
@@ -61,16 +56,16 @@ export async function writeEntries(tx: Transaction, clusterId: number, entries: 
   const page = pageOf(lastSeq);
   const newTopics = await tx.$executeRaw`
     INSERT INTO log_topics (topic, cluster_id, page)
-    SELECT unnest(${topicHashesOf(entries)}::bigint[]), ${clusterId}::int, ${page}::int ON CONFLICT DO NOTHING`;
+    SELECT unnest(${topicHashesOf(entries)}::text::bigint[]), ${clusterId}::int, ${page}::int ON CONFLICT DO NOTHING`;
   if (lastSeq < lastSeqOf(page) || entries.length === PAGE_SIZE) return insertBlock(tx, clusterId, entries, newTopics);
   const whole = [...(await readEntries(tx, clusterId, [page])), ...entries];
   await tx.logBlock.deleteMany({ where: blocksOf(clusterId, page) });
-  await insertBlock(tx, clusterId, whole, topicHashesOf(whole).length);
+  await insertBlock(tx, clusterId, whole, topicsAmong(whole).size);
 }
 
 export async function deletePage(tx: Transaction, clusterId: number, page: number): Promise<void> {
   const topics = topicHashesOf(await readEntries(tx, clusterId, [page]));
   await tx.$executeRaw`
-    DELETE FROM log_topics WHERE topic = ANY(${topics}::bigint[]) AND cluster_id = ${clusterId} AND page = ${page}`;
+    DELETE FROM log_topics WHERE topic = ANY(${topics}::text::bigint[]) AND cluster_id = ${clusterId} AND page = ${page}`;
   await tx.logBlock.deleteMany({ where: blocksOf(clusterId, page) });
 }

@@ -47,8 +47,10 @@ const parse = (text: string) => JSON.parse(text) as { parts: object[]; items: Js
 /** The fields of `before` that differ, with null for those that it lacks. */
 function undoOf(before: object, after: object): Json {
   const [old, current] = [before as Json, after as Json];
-  const fields = Object.keys({ ...old, ...current }).filter((field) => !sameContent(old[field], current[field]));
-  return Object.fromEntries(fields.map((field) => [field, old[field] ?? null]));
+  const undo: Json = {};
+  for (const field in old) if (!sameContent(old[field], current[field])) undo[field] = old[field] ?? null;
+  for (const field in current) if (!(field in old) && current[field] !== undefined) undo[field] = null;
+  return undo;
 }
 
 function undone(after: Json, undo: Json): Json {

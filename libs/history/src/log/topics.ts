@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { objectKey, type PlacementEvent, type RemovalActor } from '@bayplan/cluster';
 import { eventTypesOf, subjectsOf, type EventType, type Subjects } from '../events/events';
 import type { Entry } from '../events/entry';
@@ -33,7 +33,7 @@ export function subjectTopics({ pod, workload, node, namespace }: Subjects): str
 
 /** As decimal text, which both drivers pass on as a `bigint`. */
 export const hashOf = (topic: string): string =>
-  createHash('sha256').update(topic).digest().readBigInt64BE().toString();
+  BigInt.asIntN(64, BigInt(`0x${hash('sha256', topic).slice(0, 16)}`)).toString();
 
 function topicsOf(entry: Entry): string[] {
   const types = eventTypesOf(entry);
@@ -42,5 +42,12 @@ function topicsOf(entry: Entry): string[] {
   return [...types.map(typeTopic), ...subjectTopics(subjectsOf(entry)), ...occurrence, ...removalTopics(entry)];
 }
 
-export const topicHashesOf = (entries: readonly Entry[]): string[] =>
-  [...new Set(entries.flatMap(topicsOf))].map(hashOf);
+export function topicsAmong(entries: readonly Entry[]): Set<string> {
+  const topics = new Set<string>();
+  for (const entry of entries) for (const topic of topicsOf(entry)) topics.add(topic);
+  return topics;
+}
+
+/** As the text of an array, which Prisma would otherwise inspect and convert item by item. */
+export const topicHashesOf = (entries: readonly Entry[]): string =>
+  `{${Array.from(topicsAmong(entries), hashOf).join()}}`;

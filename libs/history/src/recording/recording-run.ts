@@ -1,7 +1,7 @@
 import type { ClusterState, ClusterView, PastNodeRecord } from '@bayplan/cluster';
 import { RefusedValueError } from '../database/errors';
 import type { Lease } from '../leases/fence';
-import type { Entry } from '../events/entry';
+import { PAGE_SIZE, type Entry } from '../events/entry';
 import type { Batch } from '../log/log-store';
 import { occurrenceTopic } from '../log/topics';
 import { nearestCheckpoint, restore } from '../replay/replay';
@@ -11,7 +11,7 @@ import { inheritedNodes } from './inherited-nodes';
 import { writeCheckpoint } from './write-checkpoint';
 
 /** Copying a batch to the database's thread holds the event loop. */
-const BATCH_SIZE = 512;
+const BATCH_SIZE = 2 * PAGE_SIZE;
 
 interface Head {
   readonly lastSeq: number;
@@ -60,7 +60,8 @@ export class RecordingRun {
     let left = this.#bridge.length + count;
     do {
       const from = this.#bridge.length > 0 ? this.#bridge : this.waiting;
-      const size = Math.min(left, from.length, BATCH_SIZE);
+      // A batch ends with a page where it can, since a page that comes in parts is read back and written again.
+      const size = Math.min(left, from.length, BATCH_SIZE - (head.lastSeq % PAGE_SIZE));
       const { batch, ...source } = (this.#unconfirmed ??= {
         batch: await this.#prepare(lease, head, from.slice(0, size), size === left ? through : undefined),
         from,
