@@ -1,4 +1,4 @@
-import { isActive, isReplica, type ClusterView } from '@bayplan/cluster';
+import { isActive, isReplica, setsOf, type ClusterView } from '@bayplan/cluster';
 import { sumOf } from '@bayplan/common';
 import { isSwitchedOff, ruleNamed, unreadInputsOf, type Hold, type JudgedFinding, type RuleContext } from '../findings';
 import { byLabel, placementOf, type Spread } from '../spread';
@@ -22,9 +22,11 @@ export function isRollingOut(context: RuleContext, finding: Alerted): boolean {
   if (!workload || !isHeldBy('rollout', context, finding)) return false;
   const facts = new WorkloadFacts(view, workload);
   if (!facts.rollingOut) return false;
-  if (facts.controller) return true;
-  // A custom resource is not read, and may keep a canary beside the stable revision for days: only movement tells.
-  return facts.pods.length !== facts.desiredReplicas || facts.pods.some((pod) => !pod.ready || !isActive(pod));
+  if (facts.controller && workload.kind !== 'Rollout') return true;
+  // A custom resource may keep a canary beside the stable revision for days: only movement tells.
+  const sets = facts.controller && setsOf(view, workload);
+  const wanted = sets ? sumOf(sets, ({ replicas = 0 }) => replicas) : facts.desiredReplicas;
+  return facts.pods.length !== wanted || facts.pods.some((pod) => !pod.ready || !isActive(pod));
 }
 
 /** The kinds without which a finding cannot be told from its cure. */

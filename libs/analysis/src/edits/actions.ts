@@ -10,6 +10,7 @@ import {
 } from '@bayplan/cluster';
 import {
   CORDON_TAINT,
+  inPlaceRestartOf,
   nextRevision,
   nodesLike,
   purposeOf,
@@ -51,7 +52,7 @@ function boundClaim(namespace: string, name: string): ClusterRecord[] {
   ];
 }
 
-/** `kubectl rollout restart`. */
+/** A new revision with the same template, as `kubectl rollout restart` makes. */
 export function restart({ workload, template: newest }: EditTarget, view: ClusterView): Action[] {
   const template = controllerOf(view, workload)?.template ?? newest;
   return template ? [{ type: 'roll-out', rollout: restartOf(view, workload, template) }] : [];
@@ -67,8 +68,11 @@ function actionsOfEdit(target: EditTarget, edit: ClusterEdit): Action[] {
     case 'delete-pods':
     case 'move-pods':
       return [{ type: 'delete-pods', pods: edit.pods }];
-    case 'restart':
-      return restart(target, view);
+    case 'restart': {
+      const { controller } = target.facts;
+      const inPlace = controller?.kind === 'Rollout' && inPlaceRestartOf(view, controller);
+      return inPlace ? [{ type: 'roll-out', rollout: inPlace }] : restart(target, view);
+    }
     case 'uncordon':
       return put(edit.nodes, uncordoned);
     case 'mend-nodes':

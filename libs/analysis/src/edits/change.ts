@@ -1,4 +1,4 @@
-import type { PodRecord, PodSpec } from '@bayplan/cluster';
+import { templateHashOf, type PodRecord, type PodSpec } from '@bayplan/cluster';
 import { sameContent } from '@bayplan/common';
 import { placementRulesOf, type PlacementRule } from '../spread';
 import { REQUIRED, type Draft } from './draft';
@@ -22,7 +22,7 @@ export function changeOf(target: EditTarget, candidate: readonly Edit[]): Change
     const next = isClusterEdit(edit) ? after : applyEdit(target, after, edit);
     const isIdle = isClusterEdit(edit) ? edits.some((other) => sameContent(other, edit)) : sameContent(next, after);
     if (isIdle) continue;
-    edits.push(edit);
+    edits.push(edit.type === 'count-one-revision' ? { ...edit, key: templateHashOf(target.workload.kind) } : edit);
     after = next;
   }
   return { edits, before, after };

@@ -1,13 +1,14 @@
 import { stringify } from 'yaml';
-import type { Fields, Metadata } from '@bayplan/cluster';
-import { groupBy } from '@bayplan/common';
+import { type Fields, type Metadata, type WorkloadRef } from '@bayplan/cluster';
+import { groupBy, sameContent } from '@bayplan/common';
 import { kubectlCommand, type KubectlTarget } from '@bayplan/format';
 import { formatTaint } from '@bayplan/scheduler';
+import { ARGO_ROLLOUTS, patchOfRollout } from './argo-patches';
 import { budgetPatch } from './budget-edits';
 import { editOfType, patchesWorkload, stuckPods, type Change } from './change';
 import { isClusterEdit, type ClusterEdit } from './edit';
 import { callsOfRaise } from './limit-edits';
-import { patchOf } from './patch';
+import { patchOf, touchesContainers } from './patch';
 import { EditTarget } from './target';
 
 // A change as a person carries it out: a shell line, and YAML for a repository.
@@ -18,8 +19,10 @@ const toYaml = (document: Fields): string =>
 
 const API_VERSIONS: Readonly<Record<string, string>> = {
   ReplicationController: 'v1',
+  PodTemplate: 'v1',
   Job: 'batch/v1',
   CronJob: 'batch/v1',
+  Rollout: 'argoproj.io/v1alpha1',
 };
 
 const namesOf = (records: readonly Metadata[]) => records.map(({ name }) => name);
@@ -30,9 +33,44 @@ export function canRestart({ facts: { controller } }: EditTarget): boolean {
   return !paused && strategy !== undefined && strategy.type !== 'OnDelete' && !strategy.partition;
 }
 
+function patchCall({ namespace, kind, name }: WorkloadRef, type: string, body: unknown): string[] {
+  const resource = kind === 'Rollout' ? ARGO_ROLLOUTS : kind.toLowerCase();
+  return ['-n', namespace, 'patch', resource, name, `--type=${type}`, '-p', JSON.stringify(body)];
+}
+
+/** Argo replaces the pods that are older than `restartAt`, which counts whole seconds. */
+function restartCall({ view, workload }: EditTarget): string[] {
+  const { namespace, kind, name } = workload;
+  if (kind !== 'Rollout') return ['-n', namespace, 'rollout', 'restart', kind.toLowerCase(), name];
+  const restartAt = new Date(view.now + 1000).toISOString().replace(/\.\d+/, '');
+  return patchCall(workload, 'merge', { spec: { restartAt } });
+}
+
+/** kubectl's arguments that take a workload back to the revision before the one that it is rolling out. */
+export function rollBackCall(workload: WorkloadRef): string[] {
+  const { namespace, kind, name } = workload;
+  return kind === 'Rollout'
+    ? [...patchCall(workload, 'merge', { status: { abort: true } }), '--subresource=status']
+    : ['-n', namespace, 'rollout', 'undo', kind.toLowerCase(), name];
+}
+
+/** The objects that a change patches, each with its part. An Argo Rollout's template may be another object's. */
+function partsOf({ workload, templateHome }: EditTarget, change: Change): [WorkloadRef, Change][] {
+  const { before, after } = change;
+  const isApart = templateHome !== workload || (workload.kind === 'Rollout' && touchesContainers(change));
+  if (!isApart) return [[workload, change]];
+  const between = { ...after, spec: before.spec };
+  // The strategy comes first, since the new template sets the update off.
+  const parts: [WorkloadRef, Change][] = [
+    [workload, { ...change, after: between }],
+    [templateHome, { ...change, before: between }],
+  ];
+  return parts.filter(([, part]) => !sameContent(part.before, part.after));
+}
+
 /** kubectl's arguments for each call. Undefined where kubectl cannot do it. */
 function callsFor(target: EditTarget, edit: ClusterEdit): string[][] | undefined {
-  const { namespace, kind, name } = target.workload;
+  const { namespace } = target.workload;
   switch (edit.type) {
     case 'delete-pods':
     case 'move-pods':
@@ -45,7 +83,7 @@ function callsFor(target: EditTarget, edit: ClusterEdit): string[][] | undefined
         '--wait=false',
       ]);
     case 'restart':
-      return canRestart(target) ? [['-n', namespace, 'rollout', 'restart', kind.toLowerCase(), name]] : [];
+      return canRestart(target) ? [restartCall(target)] : [];
     case 'uncordon':
       return [['uncordon', ...namesOf(edit.nodes)]];
     case 'delete-nodes':
@@ -77,13 +115,13 @@ function callsFor(target: EditTarget, edit: ClusterEdit): string[][] | undefined
 function callsForPatch(target: EditTarget, change: Change): string[][] | undefined {
   if (!patchesWorkload(change)) return [];
   if (!target.isPatchable) return undefined;
-  const { namespace, kind, name } = target.workload;
-  const { type, body } = patchOf(kind, change);
+  const patches = partsOf(target, change).map(([object, part]) => {
+    const patch = object.kind === 'Rollout' ? patchOfRollout(part) : patchOf(object.kind, part);
+    return patch && patchCall(object, patch.type, patch.body);
+  });
+  if (!patches.every((call) => call !== undefined)) return undefined;
   const stuck = namesOf(stuckPods(target, change));
-  return [
-    ['-n', namespace, 'patch', kind.toLowerCase(), name, `--type=${type}`, '-p', JSON.stringify(body)],
-    ...(stuck.length > 0 ? [['-n', namespace, 'delete', 'pod', ...stuck]] : []),
-  ];
+  return [...patches, ...(stuck.length > 0 ? [['-n', target.workload.namespace, 'delete', 'pod', ...stuck]] : [])];
 }
 
 /** Null where any part needs a person: half of a change was not checked. */
@@ -99,20 +137,25 @@ export function commandOf(target: EditTarget, change: Change, kubectlTarget: Kub
     .join(' && ');
 }
 
-export function yamlOf({ workload: { kind, name, namespace }, facts }: EditTarget, change: Change): string | null {
+export function yamlOf(target: EditTarget, change: Change): string | null {
+  const { workload, facts, templateHome } = target;
   const edit = editOfType(change, 'loosen-budget');
   if (edit) {
     const { budget } = edit;
     return toYaml({
       apiVersion: 'policy/v1',
       kind: budget.kind,
-      metadata: { name: budget.name, namespace },
+      metadata: { name: budget.name, namespace: workload.namespace },
       ...budgetPatch(edit),
     });
   }
   if (!patchesWorkload(change)) return null;
-  const heading = facts.controller
-    ? { apiVersion: API_VERSIONS[kind] ?? 'apps/v1', kind, metadata: { name, namespace } }
-    : {};
-  return toYaml({ ...heading, ...patchOf(kind, change).body });
+  const parts = templateHome === workload ? [[workload, change] as const] : partsOf(target, change);
+  const documents = parts.map(([{ kind, name, namespace }, part]) => {
+    const { body, podSpec } = patchOf(kind, part);
+    const heading = { apiVersion: API_VERSIONS[kind] ?? 'apps/v1', kind, metadata: { name, namespace } };
+    if (kind === 'PodTemplate') return toYaml({ ...heading, template: { spec: podSpec } });
+    return toYaml({ ...(facts.controller && heading), ...body });
+  });
+  return documents.join('---\n');
 }

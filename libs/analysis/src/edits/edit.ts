@@ -19,7 +19,8 @@ export type WorkloadEdit =
   | { readonly type: 'set-min-domains'; readonly topologyKey?: string; readonly minDomains?: number }
   | { readonly type: 'honor'; readonly policy: 'nodeTaintsPolicy' | 'nodeAffinityPolicy' }
   | { readonly type: 'soften'; readonly rule: Place['type']; readonly topologyKey: string }
-  | { readonly type: 'count-one-revision' }
+  /** `changeOf` fills in the label that tells the workload's revisions apart. */
+  | { readonly type: 'count-one-revision'; readonly key?: string }
   | { readonly type: 'select-own-pods'; readonly rule: PlacementRule }
   | { readonly type: 'move-rule'; readonly rule: PlacementRule; readonly topologyKey: string }
   /** `loses` is what the rule still did. */
@@ -50,6 +51,8 @@ export type WorkloadEdit =
   | { readonly type: 'set-priority-class'; readonly name: string }
   /** An old pod leaves before its successor comes, which frees both its room and its domain. */
   | { readonly type: 'replace-in-place'; readonly allowsForPending?: true }
+  /** An Argo Rollout's `antiAffinity` becomes a preference. */
+  | { readonly type: 'allow-stable-nodes' }
   | { readonly type: 'set-replicas'; readonly from: number; readonly to: number };
 
 /** A budget whose pods' owner has no scale understands only a whole `minAvailable`. */

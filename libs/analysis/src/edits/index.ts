@@ -4,7 +4,7 @@ export * from './commands';
 export { isValid, REQUIRED, type Draft } from './draft';
 export * from './edit';
 export { ownSelector } from './own-pods';
-export { patchOf } from './patch';
+export { patchOf, touchesContainers } from './patch';
 export * from './protection';
 export { asAdmitted } from './rule-edits';
 export * from './target';

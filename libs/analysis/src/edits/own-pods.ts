@@ -2,6 +2,7 @@ import {
   isEmptySelector,
   matchesSelector,
   REVISION_LABELS,
+  templateHashOf,
   type LabelSelector,
   type PodAffinityTerm,
   type SpreadConstraint,
@@ -9,8 +10,6 @@ import {
 import type { Place } from './draft';
 import { supports } from './features';
 import { EditTarget } from './target';
-
-export const TEMPLATE_HASH = 'pod-template-hash';
 
 /** Selects the workload's pods, of every revision. */
 export function ownSelector({ facts }: EditTarget): LabelSelector {
@@ -41,11 +40,12 @@ export function perRevision<R extends SpreadConstraint | PodAffinityTerm>(
     ...(labelSelector?.matchExpressions ?? []).map(({ key }) => key),
     ...(('mismatchLabelKeys' in rule && rule.mismatchLabelKeys) || []),
   ];
+  const key = templateHashOf(facts.workload.kind);
   const applies =
-    facts.workload.kind === 'Deployment' &&
+    key !== undefined &&
     facts.controller?.strategy?.type !== 'Recreate' &&
     labelSelector !== undefined &&
-    !taken.includes(TEMPLATE_HASH) &&
+    !taken.includes(key) &&
     supports(view, type === 'spread' ? 'spreadLabelKeys' : 'affinityLabelKeys');
-  return applies ? { ...rule, matchLabelKeys: [...matchLabelKeys, TEMPLATE_HASH] } : rule;
+  return applies ? { ...rule, matchLabelKeys: [...matchLabelKeys, key] } : rule;
 }

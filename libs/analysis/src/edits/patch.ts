@@ -17,7 +17,7 @@ export function difference(before: Fields, after: Fields): Fields {
   );
 }
 
-function changedAmounts(before: ResourceList = {}, after: ResourceList = {}): Fields | undefined {
+export function changedAmounts(before: ResourceList = {}, after: ResourceList = {}): Fields | undefined {
   const changed = Object.entries(after)
     .filter(([resource, amount]) => amount !== before[resource])
     .sort(([a], [b]) => compareText(a, b));
@@ -52,14 +52,18 @@ function wholeFields({
   return { nodeSelector, affinity, tolerations, topologySpreadConstraints, priorityClassName };
 }
 
-const controllerFields = ({ replicas, strategy }: Draft): Fields => ({
-  replicas,
-  strategy: { rollingUpdate: { maxSurge: strategy?.maxSurge, maxUnavailable: strategy?.maxUnavailable } },
-});
+function controllerFields({ replicas, strategy }: Draft): Fields {
+  const { maxSurge, maxUnavailable, canary, blueGreen } = strategy ?? {};
+  if (blueGreen) return { replicas, strategy: { blueGreen } };
+  const limits = { maxSurge, maxUnavailable };
+  return { replicas, strategy: canary ? { canary: { ...canary, ...limits } } : { rollingUpdate: limits } };
+}
 
 export interface Patch {
   readonly type: 'merge' | 'strategic';
   readonly body: Fields;
+  /** The part of the body that is for the pods' spec. */
+  readonly podSpec: Fields | undefined;
 }
 
 export function patchOf(kind: string, { before, after }: Change): Patch {
@@ -81,10 +85,12 @@ export function patchOf(kind: string, { before, after }: Change): Patch {
         ? [...(constraints as Fields[]), { $patch: 'replace' }]
         : constraints,
   });
-  if (kind === 'Pod') return { type, body: { spec: podSpec } };
+  if (kind === 'Pod') return { type, podSpec, body: { spec: podSpec } };
   const spec = {
     ...difference(controllerFields(before), controllerFields(after)),
     template: podSpec && { spec: podSpec },
   };
-  return { type, body: { spec: kind === 'CronJob' ? { jobTemplate: { spec } } : spec } };
+  return { type, podSpec, body: { spec: kind === 'CronJob' ? { jobTemplate: { spec } } : spec } };
 }
+
+export const touchesContainers = (change: Change): boolean => patchOf('Pod', change).type === 'strategic';

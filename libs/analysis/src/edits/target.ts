@@ -1,7 +1,21 @@
-import { sameWorkload, type ClusterView, type PodRecord, type PodTemplate, type WorkloadRef } from '@bayplan/cluster';
+import {
+  isInjected,
+  ROLLOUTS_HASH,
+  sameWorkload,
+  type ClusterView,
+  type PodRecord,
+  type PodSpec,
+  type PodTemplate,
+  type WorkloadRef,
+} from '@bayplan/cluster';
 import { hpasOf } from '@bayplan/simulator';
 import { WorkloadFacts } from '../spread';
-import type { Draft } from './draft';
+import { mapRules, type Draft } from './draft';
+
+/** Without the term that Argo adds to a new revision, which no manifest has. */
+function withoutInjected({ labels, spec }: PodTemplate): PodSpec {
+  return ROLLOUTS_HASH in labels ? mapRules(spec, (rule) => (isInjected(rule, labels) ? undefined : rule)) : spec;
+}
 
 /** The workload that edits are for. A bare pod counts as a workload of the kind Pod. */
 export class EditTarget {
@@ -25,13 +39,21 @@ export class EditTarget {
     const owner = placement.revision?.owner;
     const set =
       owner?.kind === 'ReplicaSet' ? this.view.get('ReplicaSet', this.workload.namespace, owner.name) : undefined;
-    const spec = (controller?.template ?? set?.template ?? this.template)?.spec ?? { containers: [] };
+    const made = set?.template ?? this.template;
+    const spec = controller?.template?.spec ?? (made ? withoutInjected(made) : { containers: [] });
     return { spec, strategy: controller?.strategy, replicas: controller?.replicas };
   }
 
-  /** A Job's template cannot be changed, and a custom resource's may be anywhere. */
+  /** The object that has its pod template. */
+  get templateHome(): WorkloadRef {
+    const { kind, name } = this.facts.controller?.workloadRef ?? {};
+    return kind && name ? { namespace: this.workload.namespace, kind, name } : this.workload;
+  }
+
+  /** A Job's template cannot be changed, a custom resource's may be anywhere, and a referent may not have been read. */
   get isPatchable(): boolean {
-    return this.facts.controller !== undefined && this.workload.kind !== 'Job';
+    const { controller } = this.facts;
+    return controller !== undefined && controller.kind !== 'Job' && !(controller.workloadRef && !controller.template);
   }
 
   /** An autoscaler would undo a change to the replicas. */

@@ -5,7 +5,6 @@ import { CORDON_TAINT, purposeOf } from '@bayplan/simulator';
 import { describeRule, domainNoun, ownerWarnings } from '../wording';
 import { isClusterEdit, type Edit, type WorkloadEdit } from './edit';
 import { describeRaise } from './limit-edits';
-import { TEMPLATE_HASH } from './own-pods';
 import { protectionOf } from './protection';
 
 const namesOf = (records: readonly Metadata[]) => listed(records.map(({ name }) => name));
@@ -31,7 +30,7 @@ function describeWorkloadEdit(edit: WorkloadEdit): string {
     case 'soften':
       return `make the ${RULE_NOUNS[edit.rule]} on ${edit.topologyKey} soft`;
     case 'count-one-revision':
-      return `count only the pods of one revision (matchLabelKeys: ${TEMPLATE_HASH})`;
+      return `count only the pods of one revision (matchLabelKeys: ${edit.key ?? 'pod-template-hash'})`;
     case 'select-own-pods':
       return `make the ${describeRule(edit.rule)} select the workload's own pods`;
     case 'move-rule':
@@ -63,6 +62,8 @@ function describeWorkloadEdit(edit: WorkloadEdit): string {
       return `give the pods the priority class ${edit.name}`;
     case 'replace-in-place':
       return 'let a rollout remove an old pod before it adds a new one';
+    case 'allow-stable-nodes':
+      return "make the strategy's antiAffinity a preference";
     case 'set-replicas':
       return edit.to > edit.from
         ? `run ${edit.to} replicas`
@@ -136,6 +137,8 @@ export function costOfEdit(edit: Edit): string | undefined {
         : 'The pods no longer wait for further domains to appear.';
     case 'soften':
       return 'The rule is then only a preference, which the scheduler breaks where it must or where another node scores higher.';
+    case 'allow-stable-nodes':
+      return 'New pods may then share nodes with stable ones, and be moved again when an autoscaler packs the nodes.';
     case 'remove-rule':
       return edit.loses && LOST_WITH_RULE[edit.loses];
     case 'avoid-nodes':

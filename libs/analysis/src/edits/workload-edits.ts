@@ -1,7 +1,7 @@
-import type { Container, PodSpec } from '@bayplan/cluster';
+import { templateHashOf, type Container, type PodSpec } from '@bayplan/cluster';
 import { sameContent } from '@bayplan/common';
 import { isHealthy, rollingLimits } from '@bayplan/simulator';
-import { mapConstraints, unlessEmpty, type Draft } from './draft';
+import { mapConstraints, PREFERRED, REQUIRED, unlessEmpty, type Draft } from './draft';
 import type { ResourceChanges, WorkloadEdit } from './edit';
 import { countsOwnPods, ownSelector } from './own-pods';
 import {
@@ -35,7 +35,7 @@ export const resized = (spec: PodSpec, changes: ResourceChanges): PodSpec =>
 
 function replaceInPlace({ view, facts }: EditTarget, draft: Draft, allowsForPending = false): Draft {
   const { controller, pods, refused } = facts;
-  const limits = controller?.kind === 'Deployment' ? rollingLimits(controller) : undefined;
+  const limits = controller && templateHashOf(controller.kind) ? rollingLimits(controller) : undefined;
   // Pods that fit nowhere use up maxUnavailable, so it may have to be higher for any running pod to leave.
   const missing = (controller?.replicas ?? 0) - pods.filter((pod) => isHealthy(view, pod)).length;
   const needed = 1 + (allowsForPending ? Math.max(0, Math.min(missing, refused.length)) : 0);
@@ -44,7 +44,15 @@ function replaceInPlace({ view, facts }: EditTarget, draft: Draft, allowsForPend
   return { ...draft, strategy: { ...draft.strategy, maxSurge: 0, maxUnavailable } };
 }
 
-type SpecEdit = Exclude<WorkloadEdit, { type: 'replace-in-place' | 'set-replicas' }>;
+function allowStableNodes(draft: Draft): Draft {
+  const { strategy } = draft;
+  const field = strategy?.canary ? 'canary' : 'blueGreen';
+  if (!strategy?.[field]?.antiAffinity?.[REQUIRED]) return draft;
+  const antiAffinity = { [PREFERRED]: { weight: 100 } };
+  return { ...draft, strategy: { ...strategy, [field]: { ...strategy[field], antiAffinity } } };
+}
+
+type SpecEdit = Exclude<WorkloadEdit, { type: 'replace-in-place' | 'allow-stable-nodes' | 'set-replicas' }>;
 
 function editSpec(target: EditTarget, spec: PodSpec, edit: SpecEdit): PodSpec {
   switch (edit.type) {
@@ -107,6 +115,7 @@ function editSpec(target: EditTarget, spec: PodSpec, edit: SpecEdit): PodSpec {
 
 export function applyEdit(target: EditTarget, draft: Draft, edit: WorkloadEdit): Draft {
   if (edit.type === 'replace-in-place') return replaceInPlace(target, draft, edit.allowsForPending);
+  if (edit.type === 'allow-stable-nodes') return allowStableNodes(draft);
   if (edit.type === 'set-replicas') return { ...draft, replicas: edit.to };
   return { ...draft, spec: editSpec(target, draft.spec, edit) };
 }

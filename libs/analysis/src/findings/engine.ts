@@ -2,6 +2,7 @@ import {
   areSiblings,
   guessedDeployment,
   isController,
+  referrersOf,
   type ClusterRecord,
   type ClusterView,
   type Kind,
@@ -188,5 +189,7 @@ function subjectsTouchedBy(record: ClusterRecord, view: ClusterView): Subject[] 
   if (!isController(record)) return [];
   // While a controller's record is missing, its pods are filed under its own name, or a Deployment guessed from it.
   const guessed = kind === 'ReplicaSet' ? guessedDeployment(record) : undefined;
-  return workloads(view.workloadOf(record), { namespace, kind, name }, guessed);
+  const referent = record.workloadRef && { namespace, kind: record.workloadRef.kind, name: record.workloadRef.name };
+  const referrers = referrersOf(view, record).map((rollout) => view.workloadOf(rollout));
+  return workloads(view.workloadOf(record), { namespace, kind, name }, guessed, referent, ...referrers);
 }

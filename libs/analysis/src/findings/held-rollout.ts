@@ -1,8 +1,8 @@
-import { exclusiveVolumeOf, sameWorkload, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { exclusiveVolumeOf, sameWorkload, templateHashOf, type ClusterView, type PodRecord } from '@bayplan/cluster';
 import { fitOf, type SchedulerConfig } from '@bayplan/scheduler';
-import { rollingLimits, volumeHeldElsewhere } from '@bayplan/simulator';
+import { volumeHeldElsewhere } from '@bayplan/simulator';
 import { onlyNodeOf, startedUsersOf, type AttachedClaim, type WorkloadFacts } from '../spread';
-import { surgePodOf } from './surge';
+import { extraPodsNeeded, surgePodOf } from './surge';
 
 export interface HeldRollout extends AttachedClaim {
   /** Other pods use the claim too, so giving up the surge does not free the volume. */
@@ -20,7 +20,7 @@ function mayLeave(view: ClusterView, facts: WorkloadFacts, node: string, schedul
   return !prefers || fit.best().some((name) => name !== node);
 }
 
-/** A Deployment's new pod may be bound to another node, and wait there for a volume that a running pod holds. */
+/** A rollout's new pod may be bound to another node, and wait there for a volume that a running pod holds. */
 export function heldRolloutOf(
   view: ClusterView,
   facts: WorkloadFacts,
@@ -28,7 +28,7 @@ export function heldRolloutOf(
 ): HeldRollout | undefined {
   const { workload, controller, placement } = facts;
   const { revision } = placement;
-  if (controller?.kind !== 'Deployment' || !revision) return undefined;
+  if (!controller || !templateHashOf(controller.kind) || !revision) return undefined;
   const isOwn = (pod: PodRecord) => sameWorkload(view.workloadOf(pod), workload);
   for (const claim of revision.spec.claims ?? []) {
     if (!exclusiveVolumeOf(view, workload.namespace, claim)) continue;
@@ -36,7 +36,7 @@ export function heldRolloutOf(
     const node = onlyNodeOf(holders);
     const isShared = (controller.replicas ?? 0) > 1 || !holders.every(isOwn);
     if (node === undefined) continue;
-    if (!isShared && rollingLimits(controller)?.maxUnavailable !== 0) continue;
+    if (!isShared && extraPodsNeeded(facts) === 0) continue;
     const hangs = facts.hasOldPods
       ? revision.pods.some((pod) => volumeHeldElsewhere(view, pod))
       : mayLeave(view, facts, node, scheduler);

@@ -1,4 +1,4 @@
-import { isFinished, type ClusterView, type Metadata, type WorkloadRef } from '@bayplan/cluster';
+import { isFinished, isTemplateOnly, type ClusterView, type Metadata, type WorkloadRef } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
 import { WorkloadFacts } from '../spread/workload-facts';
 import {
@@ -35,9 +35,11 @@ function evaluationOf(subject: Subject, context: RuleContext): Evaluation | unde
   }
   // A ReplicaSet that a Deployment owns has a record, but is no workload.
   if (view.podsOf(subject.workload).size + view.controllersOf(subject.workload).size === 0) return undefined;
+  if (isTemplateOnly(view, subject.workload)) return undefined;
   const facts = new WorkloadFacts(view, subject.workload);
-  // A custom resource is not read, so its pod template has to carry the annotation.
-  const own = facts.controller ? [facts.controller] : facts.pods;
+  const { controller } = facts;
+  // A custom resource may not be read, so its pod template can carry the annotation.
+  const own = controller && controller.kind !== 'Rollout' ? [controller] : [controller, ...facts.pods];
   return {
     annotated: [...own, view.get('Namespace', '', subject.workload.namespace)],
     isPlaceholder: () => facts.isPlaceholder,

@@ -1,4 +1,4 @@
-import { isEligible, selectsNode, type PodRecord } from '@bayplan/cluster';
+import { isEligible, selectsNode, templateHashOf, type PodRecord } from '@bayplan/cluster';
 import { groupBy, sumOf } from '@bayplan/common';
 import { changeOf } from '../edits';
 import { FixSubject, IN_PLACE, type Candidate } from '../trials';
@@ -37,12 +37,12 @@ function liftingAll(subject: FixSubject, pod: PodRecord, { node, obstacles }: Mi
   return first.map((edit) => [edit, ...rest]);
 }
 
-/** For a Deployment that wants more replicas than its own rules have nodes for, while no node is down or on its way. */
+/** For a Deployment or an Argo Rollout that wants more replicas than its own rules have nodes for, while no node is down or on its way. */
 function fewerReplicas(subject: FixSubject, { pod, misses, outlook }: PendingPod): Candidate[] {
   const { view, facts } = subject;
   const { controller, placement, refused } = facts;
   const to = placement.replicas.length;
-  if (controller?.kind !== 'Deployment' || controller.replicas !== to + refused.length) return [];
+  if (!controller || !templateHashOf(controller.kind) || controller.replicas !== to + refused.length) return [];
   if (to < 2 || facts.hasOldPods || subject.isAutoscaled || (outlook && outlook.answer !== 'none')) return [];
   if (view.nodes().some((node) => (!node.ready || node.cordoned) && selectsNode(pod.spec, node))) return [];
   const isHeldBySibling = ({ obstacles }: Miss) =>

@@ -14,6 +14,7 @@ import type { Fix } from '../findings';
 import { BY_NODE, placementOf, spreadOf } from '../spread';
 import { FixSubject, type Success } from '../trials';
 import { domainNoun, inDomain, ownerWarnings } from '../wording';
+import { argoWarnings } from './argo-warnings';
 import { describeLasting, describeUndoing, describeWait } from './autoscaler-wording';
 import { costsOf } from './costs';
 import type { Advice, Proposal } from './proposal';
@@ -96,18 +97,20 @@ function rolloutWarnings({ facts: { controller }, workload }: FixSubject): strin
   const { kind, paused, strategy } = controller;
   if (kind === 'CronJob') return [`Only Jobs that ${workload.name} starts from now on get the change.`];
   if (kind === 'Job') return [];
-  if (paused) return ['The Deployment is paused: nothing happens until it is resumed.'];
+  if (paused) return [`The ${kind} is paused: nothing happens until it is resumed.`];
   if (!strategy || strategy.type === 'OnDelete') {
     return [`This ${kind} does not replace its pods by itself: afterwards, delete them one at a time, the last first.`];
   }
   return strategy.partition ? [`Pods below the partition, ${strategy.partition}, keep the old rules.`] : [];
 }
 
-function patchWarnings({ facts: { controller }, workload: { kind, name } }: FixSubject): string[] {
+function patchWarnings(subject: FixSubject, change: Change): string[] {
+  const { controller } = subject.facts;
+  const { kind, name } = subject.workload;
   if (kind === 'Pod' || kind === 'Job')
     return [`The spec of a ${kind} cannot be edited: delete it, and create it again with this change.`];
   return controller
-    ? ownerWarnings(controller)
+    ? [...new Set([...ownerWarnings(controller), ...argoWarnings(subject, controller, change)])]
     : [`The manifest of the ${kind} ${name} was not read: make this change in its pod template.`];
 }
 
@@ -115,7 +118,7 @@ export function warningsOf(subject: FixSubject, change: Change): string[] {
   const needsHand = editOfType(change, 'restart') && !subject.facts.controller;
   return [
     ...change.edits.flatMap(warningsOfEdit),
-    ...(patchesWorkload(change) ? patchWarnings(subject) : []),
+    ...(patchesWorkload(change) ? patchWarnings(subject, change) : []),
     ...(replacesPods(change) ? rolloutWarnings(subject) : []),
     ...(needsHand ? ['The command moves no pod: afterwards, replace them one at a time.'] : []),
   ];

@@ -1,30 +1,62 @@
-import { isForFargate, type ClusterView } from '@bayplan/cluster';
+import { templateHashOf, type ClusterView, type ControllerRecord } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
-import { counted } from '@bayplan/format';
+import { agree, counted } from '@bayplan/format';
 import { fitOf } from '@bayplan/scheduler';
-import { nodeOutlookFor, rollingLimits } from '@bayplan/simulator';
+import { admittanceOf, nodeOutlookFor, rollingLimits } from '@bayplan/simulator';
 import { noFitReasons, toldAfterSummary } from '../causes';
 import type { Verdict } from '../findings';
 import { heldRolloutOf, type HeldRollout } from '../findings/held-rollout';
-import { surgePodOf } from '../findings/surge';
-import { advice, adviseOnSharedRollout, bestOf, proposalsForPending, refusalOf, tried, type Proposal } from '../fixes';
+import { blockedSurgeOf, extraPodsNeeded, keepsOffStableNodes, surgePodOf, type BlockedSurge } from '../findings/surge';
+import {
+  advice,
+  adviseOnSharedRollout,
+  bestOf,
+  kindsToAdd,
+  proposalsForPending,
+  refusalOf,
+  tried,
+  type Proposal,
+} from '../fixes';
 import { WorkloadFacts } from '../spread';
 import { FixSubject, IN_PLACE } from '../trials';
+import { describeAdmissionRefusal } from '../wording';
 import { adviseOnRefusal } from './refused-pods';
 import type { Rule } from './rule';
+
+const MAX_NODES_ADDED = 10;
+
+/** Argo keeps the stable pods while it makes the new ones, so no limit of the strategy can be given up. */
+function* roomForUpdate(subject: FixSubject): Work<Proposal[]> {
+  const { view, facts, context } = subject;
+  const lacking = extraPodsNeeded(facts) - (blockedSurgeOf(view, facts, context.scheduler)?.placed ?? 0);
+  const counts = Array.from({ length: Math.min(lacking, MAX_NODES_ADDED) }, (_, index) => index + 1);
+  const [like] = kindsToAdd(view, facts.placement.eligible);
+  const added = like
+    ? yield* bestOf(
+        subject,
+        counts.map((count) => [{ type: 'add-nodes', like, count }]),
+      )
+    : [];
+  const { canary, blueGreen } = facts.controller?.strategy ?? {};
+  const otherWay = blueGreen
+    ? 'previewReplicaCount does not help, since the new revision is scaled up in full before the switch.'
+    : canary?.dynamicStableScale
+      ? 'Smaller steps between the weights need fewer extra pods.'
+      : 'With dynamicStableScale, stable pods leave as the traffic moves, and fewer extra pods are needed.';
+  return [...added, ...advice(`Make room for ${counted(lacking, 'more pod')} before the next rollout`, otherWay)];
+}
 
 /** Giving up the surge is the usual cure. Where that fails, whatever keeps the extra pod out has to change. */
 function* freeRollout(subject: FixSubject): Work<Proposal[]> {
   const held = heldRolloutOf(subject.view, subject.facts, subject.context.scheduler);
   if (held?.isShared) return adviseOnSharedRollout(held.claim);
-  const inPlace = yield* bestOf(
-    subject,
-    IN_PLACE.map((edit) => [edit]),
-  );
+  const { view, facts } = subject;
+  const inPlace = yield* bestOf(subject, [...IN_PLACE.map((edit) => [edit]), [{ type: 'allow-stable-nodes' }]]);
   const surge = inPlace.length === 0 ? surgePodOf(subject.view, subject.facts) : undefined;
   if (!surge) return inPlace;
-  const refused = refusalOf(subject.view, surge);
-  if (refused) return adviseOnRefusal(refused.failure);
+  const failure = refusalOf(view, surge)?.failure ?? admissionFailureOf(view, facts);
+  if (failure) return adviseOnRefusal(failure);
+  if (!facts.hasOldPods && extraPodsNeeded(facts) > 1) return yield* roomForUpdate(subject);
   const checked = (yield* proposalsForPending(subject, surge)).filter(({ type }) => type === 'checked');
   return checked.length > 0 || subject.facts.refused.length === 0
     ? checked
@@ -49,9 +81,26 @@ function admissionFailureOf(view: ClusterView, facts: WorkloadFacts): string | u
     (kind) => view.list(kind, workload.namespace).length > 0,
   );
   const surge = controller && hasLimits && !facts.creationFailure && !facts.hasOldPods && surgePodOf(view, facts);
-  const refused = surge ? refusalOf(view, surge) : undefined;
-  const needsSurge = controller && rollingLimits(controller)?.maxUnavailable === 0;
-  return refused?.why !== 'quota-exceeded' || needsSurge ? refused?.failure : undefined;
+  if (!surge) return undefined;
+  const { pods, refusal } = admittanceOf(view, surge);
+  const needed = Math.max(extraPodsNeeded(facts), Number(refusal?.why !== 'quota-exceeded'));
+  return refusal && pods < needed ? describeAdmissionRefusal(refusal, surge) : undefined;
+}
+
+function describeBlock(facts: WorkloadFacts, controller: ControllerRecord, { placed }: BlockedSurge): string {
+  const { replicas = 0, strategy: { maxUnavailable: written, blueGreen } = {} } = controller;
+  const limits = rollingLimits(controller);
+  if (limits?.maxUnavailable === 0) {
+    const limit =
+      typeof written === 'string' ? `(${written} of ${counted(replicas, 'replica')}) rounds down to 0` : 'is 0';
+    return `maxUnavailable ${limit}, and the extra pod fits nowhere`;
+  }
+  const needed = extraPodsNeeded(facts);
+  const who = blueGreen ? 'a blue-green update' : limits ? 'a step of the canary' : 'a canary with traffic routing';
+  const where = keepsOffStableNodes(controller) ? 'on other nodes than the stable ones' : 'beside the stable ones';
+  const none = needed > 1 && !facts.hasOldPods ? 'none fits' : `${needed > 1 ? 'one of them' : 'it'} fits nowhere`;
+  const room = placed > 0 ? `only ${placed} ${agree(placed, 'fits', 'fit')}` : none;
+  return `${who} runs ${counted(needed, 'extra pod')} ${where}, and ${room}`;
 }
 
 const WITH_AUTOSCALER = {
@@ -68,38 +117,29 @@ export const rolloutWillBlock: Rule = {
   holds: [],
   workload(facts, { view, scheduler }) {
     const { controller } = facts;
-    if (controller?.kind !== 'Deployment' || !controller.replicas || view.count('Node') === 0) return undefined;
+    if (!controller?.replicas || !templateHashOf(controller.kind) || view.count('Node') === 0) return undefined;
     // Placeholders are there to take the last room.
     if (facts.isPlaceholder) return undefined;
     const held = heldRolloutOf(view, facts, scheduler);
     if (held) return heldVerdict(facts, held);
     if (admissionFailureOf(view, facts)) {
+      const extra = extraPodsNeeded(facts);
       return {
         severity: 'warning',
-        summary: 'The next rollout cannot finish: the API server would refuse its first pod.',
+        summary: `The next rollout cannot finish: the API server would refuse ${extra > 1 ? `some or all of its ${extra} extra pods` : 'its first pod'}.`,
         evidence: { replicas: facts.placement.replicas.length, desiredReplicas: controller.replicas },
       };
     }
-    const surge = rollingLimits(controller)?.maxUnavailable === 0 ? surgePodOf(view, facts) : undefined;
-    if (!surge || isForFargate(surge.spec)) return undefined;
-    const { placement } = facts;
-    const fit = fitOf(view, surge, scheduler);
-    // A pod may tolerate a cordon, so nodes that are not eligible are tried too, but last.
-    if (placement.eligible.some(({ name }) => fit.admits(name)) || fit.first() !== undefined) return undefined;
-
-    const wayOut = fit.canPreempt()
+    const blocked = blockedSurgeOf(view, facts, scheduler);
+    if (!blocked) return undefined;
+    const wayOut = fitOf(blocked.view, blocked.pod, scheduler).canPreempt()
       ? 'has to preempt pods of lower priority'
-      : WITH_AUTOSCALER[nodeOutlookFor(view, surge, scheduler)?.answer ?? 'none'];
-    const written = controller.strategy?.maxUnavailable;
-    const limit =
-      typeof written === 'string'
-        ? `(${written} of ${counted(controller.replicas, 'replica')}) rounds down to 0`
-        : 'is 0';
+      : WITH_AUTOSCALER[nodeOutlookFor(blocked.view, blocked.pod, scheduler)?.answer ?? 'none'];
     const lead = facts.hasOldPods ? 'The rollout' : 'The next rollout';
     return {
       severity: wayOut ? 'info' : 'warning',
-      summary: `${lead} ${wayOut ?? 'cannot finish'}: maxUnavailable ${limit}, and the extra pod fits nowhere.`,
-      evidence: { replicas: placement.replicas.length, desiredReplicas: controller.replicas },
+      summary: `${lead} ${wayOut ?? 'cannot finish'}: ${describeBlock(facts, controller, blocked)}.`,
+      evidence: { replicas: facts.placement.replicas.length, desiredReplicas: controller.replicas },
     };
   },
   causes: toldAfterSummary((_finding, facts, { view, scheduler, run }) => {
@@ -107,8 +147,8 @@ export const rolloutWillBlock: Rule = {
     if (held) return [{ type: 'attached-claim', code: 'volume-pinned', certain: true, ...held }];
     const failure = admissionFailureOf(view, facts);
     if (failure) return [{ type: 'creation-refused', code: 'creation-refused', certain: true, failure }];
-    const surge = surgePodOf(view, facts);
-    return run(noFitReasons(view, surge ? [surge] : [], scheduler));
+    const blocked = blockedSurgeOf(view, facts, scheduler);
+    return run(noFitReasons(blocked?.view ?? view, blocked ? [blocked.pod] : [], scheduler));
   }),
   fixes: tried(freeRollout, {
     title: 'Make room for one more pod before the next rollout',

@@ -1,8 +1,9 @@
-import { labelOf, revisionOf, type PodRecord } from '@bayplan/cluster';
+import { isUpdating, labelOf, revisionOf, type PodRecord } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
 import { kubectlCommand, listed } from '@bayplan/format';
 import { ordinalOf } from '@bayplan/simulator';
 import { toldAfterSummary } from '../causes';
+import { rollBackCall } from '../edits';
 import { advice, bestOf, orElse, tried, type Proposal } from '../fixes';
 import { WorkloadFacts, type AilingPod } from '../spread';
 import { FixSubject } from '../trials';
@@ -32,13 +33,18 @@ export function stuckOn(facts: WorkloadFacts): { pods: AilingPod[]; areAbandoned
   if (!controller || controller.paused || !facts.placement.hasSpread || !facts.hasOldPods) return undefined;
   const abandoned = abandonedPods(facts);
   if (abandoned.length > 0) return { pods: abandoned, areAbandoned: true };
-  if (controller.strategy?.type !== 'RollingUpdate') return undefined;
+  if (controller.strategy?.type !== 'RollingUpdate' && !isUpdating(controller)) return undefined;
   const pods = failingNewPods(facts);
   const isToldElsewhere =
     facts.refused.length > 0 || facts.ailing.some(({ ailment }) => ailment.type === 'volume-held');
   const isStuck = pods.length > 0 || facts.creationFailure !== undefined || (controller.stalled && !isToldElsewhere);
   return isStuck ? { pods, areAbandoned: false } : undefined;
 }
+
+const AFTER_ROLLING_BACK = new Map([
+  ['StatefulSet', ' Then delete the pod that is stuck, which a StatefulSet does not replace by itself.'],
+  ['Rollout', ' That aborts the update. The Rollout is then Degraded until its template is mended or put back.'],
+]);
 
 function* unstick(subject: FixSubject): Work<Proposal[]> {
   const { pods = [], areAbandoned } = stuckOn(subject.facts) ?? {};
@@ -50,19 +56,12 @@ function* unstick(subject: FixSubject): Work<Proposal[]> {
       advice(`Mend the template, and then delete ${names}`, 'The StatefulSet does not replace it by itself.'),
     );
   }
-  const { kind, name, namespace } = subject.workload;
-  const undo = kubectlCommand(
-    subject.context.kubectlTarget,
-    '-n',
-    namespace,
-    'rollout',
-    'undo',
-    kind.toLowerCase(),
-    name,
-  );
-  const thenDelete =
-    kind === 'StatefulSet' ? ' Then delete the pod that is stuck, which a StatefulSet does not replace by itself.' : '';
-  return [...adviseOnAiling(subject, pods), ...advice('Roll back to the revision before', `Run ${undo}.${thenDelete}`)];
+  const { kind } = subject.workload;
+  const undo = kubectlCommand(subject.context.kubectlTarget, ...rollBackCall(subject.workload));
+  return [
+    ...adviseOnAiling(subject, pods),
+    ...advice('Roll back to the revision before', `Run ${undo}.${AFTER_ROLLING_BACK.get(kind) ?? ''}`),
+  ];
 }
 
 export const stuckRollout: Rule = {

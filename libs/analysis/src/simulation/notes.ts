@@ -17,6 +17,7 @@ import {
   type Simulation,
   type SimulationEvent,
 } from '@bayplan/simulator';
+import { describeUnmodelled } from '../wording';
 import { notesOnAutoscalers } from './new-nodes';
 import type { PodOutcome } from './pod-outcomes';
 
@@ -28,6 +29,9 @@ const OBSTACLES: Record<RolloutObstacle, (kind: string) => string> = {
 };
 
 function* onEvent(before: ClusterView, after: ClusterView, event: SimulationEvent): Generator<string> {
+  const staged = event.type === 'rollout-rested' ? event.staged : undefined;
+  const unmodelled = staged && describeUnmodelled(staged, staged.progress?.step);
+  if (unmodelled) yield unmodelled;
   if (event.type === 'node-drained') {
     const { name, ready } = event.node;
     if (!ready) yield `${name} is not Ready, so its pods cannot end, and a real drain waits for them.`;

@@ -2,7 +2,9 @@ import {
   HOSTNAME_LABEL,
   isActive,
   labelOf,
+  REVISION_LABELS,
   selectsNode,
+  templateHashOf,
   type ClusterView,
   type NodeRecord,
   type PodTemplate,
@@ -20,7 +22,9 @@ import type { WorkloadFacts } from './workload-facts';
 
 /** Why a placement rule cannot do what it says. */
 export type Flaw = { readonly rule: PlacementRule } & (
-  | { readonly fault: 'selector-misses-own-pods' | 'selector-matches-nothing' | 'old-revision-counted' }
+  | { readonly fault: 'selector-misses-own-pods' | 'selector-matches-nothing' }
+  /** `absentKey` is in its `matchLabelKeys`, and is another kind's label for a revision. */
+  | { readonly fault: 'old-revision-counted'; readonly absentKey?: string }
   | { readonly fault: 'topology-key-missing'; readonly lacking: readonly NodeRecord[]; readonly allLackIt: boolean }
   | { readonly fault: 'one-domain'; readonly domain: string }
   | { readonly fault: 'selector-too-wide'; readonly others: readonly string[] }
@@ -64,14 +68,16 @@ const widthFlaw: FlawFinder = (view, facts, rule, pod) => {
 };
 
 const revisionFlaw: FlawFinder = (view, facts, rule, pod) => {
-  const { kind, strategy, replicas = 0 } = facts.controller ?? {};
+  const { kind = '', strategy, replicas = 0 } = facts.controller ?? {};
   // Hard anti-affinity promises that no two pods ever share a domain, so it is right to count the old ones.
   const balances = rule.type === 'spread' || (rule.type === 'anti-affinity' && !rule.hard);
-  if (!balances || kind !== 'Deployment' || strategy?.type !== 'RollingUpdate' || replicas < 2) return undefined;
+  const key = templateHashOf(kind);
+  if (!balances || !key || !strategy || strategy.type === 'Recreate' || replicas < 2) return undefined;
   const keys = (rule.constraint ?? rule.term)?.matchLabelKeys;
-  const older = { ...pod.labels, 'pod-template-hash': 'an older one' };
-  if (keys?.includes('pod-template-hash') || !countsOwn(view, rule, facts.workload.namespace, older)) return undefined;
-  return { rule, fault: 'old-revision-counted' };
+  const older = { ...pod.labels, [key]: 'an older one' };
+  if (keys?.includes(key) || !countsOwn(view, rule, facts.workload.namespace, older)) return undefined;
+  const absentKey = keys?.find((other) => REVISION_LABELS.includes(other));
+  return { rule, fault: 'old-revision-counted', absentKey };
 };
 
 /** Of the newest revision's rules, unless another pod of the workload is given. */

@@ -1,6 +1,8 @@
 import {
   CONTROLLER_KINDS,
   isEmptySelector,
+  isInjected,
+  isTemplateOnly,
   labelOf,
   matchesSelector,
   sameWorkload,
@@ -67,7 +69,10 @@ export function placementRulesOf({ labels, spec }: PodTemplate): PlacementRule[]
       selector: withLabelKeys(constraint.labelSelector, constraint.matchLabelKeys, labels),
       constraint,
     })),
-    ...rulesOfAffinity('anti-affinity', spec.affinity?.podAntiAffinity),
+    // Argo's own term comes last, and is not the template's.
+    ...rulesOfAffinity('anti-affinity', spec.affinity?.podAntiAffinity).filter(
+      ({ term }) => !term || !isInjected(term, labels),
+    ),
     ...rulesOfAffinity('affinity', spec.affinity?.podAffinity),
   ];
 }
@@ -127,7 +132,8 @@ export function targetsOthers(view: ClusterView, rule: PlacementRule, workload: 
         (other) =>
           other.template &&
           matchesSelector(rule.selector, other.template.labels) &&
-          !sameWorkload(view.workloadOf(other), workload),
+          !sameWorkload(view.workloadOf(other), workload) &&
+          !isTemplateOnly(view, other),
       )
     );
   });

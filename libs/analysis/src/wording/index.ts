@@ -1,3 +1,4 @@
+export * from './argo-steps';
 export * from './autoscalers';
 export * from './disruptions';
 export * from './domains';

@@ -42,7 +42,7 @@ function flawClause(flaw: Flaw): string {
     case 'selector-too-wide':
       return `also counts the pods of ${listed(flaw.others)}, so all of them can be even together while this workload is not`;
     case 'old-revision-counted':
-      return 'also counts the old pods in a rollout, so the new ones can end up uneven';
+      return `also counts the old pods in a rollout${flaw.absentKey ? ` (its matchLabelKeys has ${flaw.absentKey}, a label that these pods lack)` : ''}, so the new ones can end up uneven`;
   }
 }
 

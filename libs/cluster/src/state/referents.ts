@@ -1,5 +1,6 @@
 // An Argo Rollout may take its pod template from another object, its referent.
 import { memoise } from '@bayplan/common';
+import { isActive } from '../objects/pods';
 import type { WorkloadRef } from '../objects/workload-ref';
 import type { ControllerRecord } from '../parts/controller';
 import type { ClusterQueries } from './queries';
@@ -36,4 +37,13 @@ export function referrersOf(view: ClusterQueries, { namespace, kind, name }: Wor
   return view
     .list('Rollout', namespace)
     .filter(({ workloadRef }) => workloadRef?.kind === kind && workloadRef.name === name);
+}
+
+/** Whether it only holds a template for Argo Rollouts: it runs no pod, and is not meant to. */
+export function isTemplateOnly(view: ClusterQueries, workload: WorkloadRef): boolean {
+  const referrers = referrersOf(view, workload);
+  const [first] = referrers;
+  if (!first || [...view.podsOf(workload)].some(isActive)) return false;
+  const scalesDown = ({ workloadRef }: ControllerRecord) => (workloadRef?.scaleDown ?? 'never') !== 'never';
+  return !referentOf(view, first)?.replicas || referrers.some(scalesDown);
 }

@@ -6,8 +6,11 @@ import { created, deleted, updated, type EventDefinition } from './event-definit
 const imagesOf = (record: ControllerRecord | undefined) => record?.template?.spec.containers.map(({ image }) => image);
 
 /** The controller's own count where there is one: it also rises for changes to what is not kept, such as a restart. */
-const revisionOf = ({ kind, annotations, updateRevision, template }: ControllerRecord) =>
-  kind === 'Deployment' ? annotations?.[ANNOTATIONS.revision] : kind === 'StatefulSet' ? updateRevision : template;
+const revisionOf = ({ kind, annotations, updateRevision, progress, template }: ControllerRecord) => {
+  if (kind === 'Deployment') return annotations?.[ANNOTATIONS.revision];
+  if (kind === 'Rollout') return progress?.currentHash;
+  return kind === 'StatefulSet' ? updateRevision : template;
+};
 
 function beganRollout(before: ControllerRecord, after: ControllerRecord): boolean {
   if (after.kind === 'Job' || after.kind === 'CronJob') return false;

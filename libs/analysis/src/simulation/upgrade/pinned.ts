@@ -3,6 +3,7 @@ import {
   classOf,
   controllerOf,
   isActive,
+  isTemplateOnly,
   labelOf,
   matchesNodeSelector,
   meetsRequirement,
@@ -48,7 +49,7 @@ interface Scene extends ReplacedPool {
 }
 
 /** They can have pods later that they do not have now. */
-const KINDS_THAT_WAIT = ['CronJob', 'Deployment', 'StatefulSet'];
+const KINDS_THAT_WAIT = ['CronJob', 'Deployment', 'Rollout', 'StatefulSet'];
 
 /** Each new node has a host name of its own, so no list of values would do for that. */
 function valuesAmong(heirs: readonly NodeRecord[], key: string): string[] | undefined {
@@ -169,6 +170,7 @@ export function* pinsOf(replaced: ReplacedPool, stranded: ReadonlySet<string>): 
     const all = [...scene.before.podsOf(workload)].filter(isActive);
     const pods = all.filter(({ node }) => scene.oldNames.has(node ?? '')).sort(byName);
     if (pods.length === 0 && (all.length > 0 || !KINDS_THAT_WAIT.includes(workload.kind))) continue;
+    if (isTemplateOnly(scene.before, workload)) continue;
     const target = new EditTarget(scene.before, workload);
     const byRules =
       workload.kind === 'DaemonSet'
