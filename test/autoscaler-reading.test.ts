@@ -48,7 +48,7 @@ needs('kube-apiserver', 'postgres')("the autoscalers' objects, with the chart's 
     await expect.poll(() => [sink.status, seen()]).toEqual(['live', [NAMES[1]]]);
 
     await plane.create(yamlStatus(Date.now(), { name: 'general' }));
-    for (const kind of ['NodePool', 'NodeClaim']) await installIfCustom(plane, DESCRIPTORS[kind]);
+    for (const kind of ['NodePool', 'NodeClaim', 'Rollout']) await installIfCustom(plane, DESCRIPTORS[kind]);
     for (const object of [nodePool('pool'), nodeClaim('claim')]) await plane.create(object);
     await expect.poll(seen).toEqual([...NAMES.toSorted(), 'pool', 'claim']);
     for (const group of [{ name: 'general' }, { name: 'general', max: 11 }])
@@ -58,9 +58,9 @@ needs('kube-apiserver', 'postgres')("the autoscalers' objects, with the chart's 
 
     const { state } = await read(source);
     expect([state.count('ConfigMap'), state.info.unreadKinds, sink.losses]).toEqual([2, [], []]);
-    expect((await diagnoseCluster({ kubeconfig })).filter(({ name }) => /configmaps|karpenter/.test(name))).toEqual(
-      Array.from({ length: 3 }, () => expect.objectContaining({ status: 'ok', detail: 'list, watch' })),
-    );
+    expect(
+      (await diagnoseCluster({ kubeconfig })).filter(({ name }) => /configmaps|karpenter|argoproj/.test(name)),
+    ).toEqual(Array.from({ length: 4 }, () => expect.objectContaining({ status: 'ok', detail: 'list, watch' })));
     const asked = open.mock.calls.map(([request]) => `${request.path} ${request.query?.fieldSelector}`);
     expect(new Set(asked.filter((request) => request.includes('configmaps')))).toEqual(
       new Set(NAMES.map((name) => `/api/v1/namespaces/kube-system/configmaps metadata.name=${name}`)),

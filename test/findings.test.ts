@@ -1,6 +1,10 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { findingSchema } from '@bayplan/api/findings';
 import {
+  argoRollout,
+  container,
   controller,
   hardAntiAffinity,
   HOST,
@@ -10,9 +14,12 @@ import {
   softAntiAffinity,
   spread,
   term,
+  viewOf,
   ZONE,
 } from '@bayplan/cluster/testing';
-import { BayplanServer, ControlPlane, Stage } from './support';
+import { changeOf, commandOf, EditTarget, rollBackCall } from '../libs/analysis/src/edits';
+import { BayplanServer, ControlPlane, runBayplan, scratch, Stage, until } from './support';
+import { installRollouts, startRevision } from './support/argo';
 import { needs } from './support/needs';
 
 const soft = { affinity: softAntiAffinity(term('app')) };
@@ -27,6 +34,7 @@ needs('kube-apiserver')('findings on a cluster with the real scheduler', () => {
   let server: BayplanServer;
   beforeAll(async () => {
     plane = await ControlPlane.startComplete();
+    await installRollouts(plane);
     server = await BayplanServer.start({ kubeconfig: plane.kubeconfig });
   });
   afterAll(async () => {
@@ -126,6 +134,95 @@ needs('kube-apiserver')('findings on a cluster with the real scheduler', () => {
     await stage.add(node('c'));
     await stage.settled('app', 2, old);
     await becomes(() => server.all('findings', { namespace: stage.name }), []);
+  });
+
+  const run = async (command) => expect(await plane.shell(command)).toMatchObject({ stderr: '' });
+  const commandWith = async (stage, rule, text) =>
+    (await findingOf(stage, rule))?.fixes.find(({ command }) => command?.includes(text))?.command;
+
+  it.concurrent(
+    "patch the Deployment that has an Argo Rollout's template, live, in the past and on a file",
+    async () => {
+      const stage = await open('argo', node('a'), node('b', { unschedulable: true }));
+      const workloadRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'app' };
+      await stage.add(app(0, {}), argoRollout('app', { replicas: 2, workloadRef }));
+      const kruise = {
+        apiVersion: 'rollouts.kruise.io/v1alpha1',
+        kind: 'Rollout',
+        metadata: { name: 'app' },
+        spec: { workloadRef },
+      };
+      await plane.kubectl(['-n', stage.name, 'create', '-f', '-'], JSON.stringify(kruise));
+      await startRevision(plane, stage.name, 'app', 'one');
+      await seen(stage, 2);
+      await stage.patchNode('b', { spec: { unschedulable: null } });
+      const command = await until('a patch', () => commandWith(stage, 'node-colocation', ' patch deployment app '));
+      const id = 'node-colocation:argo:Rollout:app';
+      await server.recorded();
+      const at = new Date().toISOString();
+      const file = join(scratch(), 'cluster.json');
+      const kinds = 'nodes,pods,deploy,rs,rollouts.argoproj.io,rollouts.rollouts.kruise.io';
+      writeFileSync(file, await plane.kubectl(['get', kinds, '-n', stage.name, '-o', 'json']));
+
+      await run(command);
+      const old = await stage.podUids('app');
+      await startRevision(plane, stage.name, 'app', 'two');
+      await stage.settled('app', 4);
+      await plane.patch('ReplicaSet', stage.name, 'app-one', { spec: { replicas: 0 } });
+      await stage.settled('app', 2, old);
+      expect(await stage.placement('app')).toBe('a b');
+      await becomes(() => findingOf(stage, 'node-colocation'), undefined);
+
+      const patch = command.slice(command.indexOf(' -n '));
+      const fixes = expect.arrayContaining([expect.objectContaining({ command: expect.stringContaining(patch) })]);
+      expect(await findingOf(stage, 'node-colocation', { at })).toMatchObject({ id, fixes });
+      const { stdout } = await runBayplan(['findings', '-f', file, '--json']);
+      expect(JSON.parse(stdout).items).toMatchObject([{ id, fixes }]);
+    },
+  );
+
+  it.concurrent('lower one request of an Argo Rollout, and keep the rest of its containers', async () => {
+    const stage = await open('custom', node('a'));
+    const env = [{ name: 'MODE', value: 'kept' }];
+    const containers = [
+      { name: 'proxy', image: 'proxy', env },
+      container(undefined, { limits: { cpu: '5', memory: '1Gi' }, env }),
+    ];
+    await stage.add(
+      argoRollout('app', { replicas: 1, podSpec: { containers }, strategy: { canary: { maxUnavailable: 1 } } }),
+    );
+    await startRevision(plane, stage.name, 'app', 'one');
+    await run(await until('a patch', () => commandWith(stage, 'unschedulable', '--type=json')));
+    const resources = { ...containers[1].resources, requests: { cpu: '4', memory: '1Gi' } };
+    const { spec } = await plane.get('Rollout', stage.name, 'app');
+    expect(spec.template.spec.containers).toEqual([containers[0], { ...containers[1], resources }]);
+    await startRevision(plane, stage.name, 'app', 'two');
+    await seen(stage, 1);
+
+    const workload = { namespace: stage.name, kind: 'Rollout', name: 'app' };
+    const target = new EditTarget(viewOf(await plane.get('Rollout', stage.name, 'app')), workload);
+    const changes = new Map([['proxy', { requests: { cpu: 100 } }]]);
+    const edits = [
+      { type: 'restart' },
+      { type: 'resize', changes },
+      { type: 'spread', topologyKey: HOST },
+      { type: 'set-replicas', to: 3 },
+    ];
+    await run(commandOf(target, changeOf(target, edits), undefined));
+    await plane.kubectl(rollBackCall(workload));
+    expect(await plane.get('Rollout', stage.name, 'app')).toMatchObject({
+      spec: {
+        replicas: 3,
+        restartAt: expect.stringMatching(/:\d\dZ$/),
+        template: {
+          spec: {
+            containers: [{ env, resources: { requests: { cpu: '100m' } } }, { env }],
+            topologySpreadConstraints: [{ topologyKey: HOST }],
+          },
+        },
+      },
+      status: { abort: true },
+    });
   });
 
   it('link to pages that the server itself has', async () => {

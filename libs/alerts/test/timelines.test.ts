@@ -31,6 +31,23 @@ describe('an alert', () => {
     expect(stored.finding.summary).toBe('It asks for 1.5 cores.');
   });
 
+  it.each([
+    ['short-of-replicas:shop:Rollout:web', 'stuck-rollout:shop:Rollout:web'],
+    ['node-colocation:shop:ReplicaSet:web-7f9c', 'node-colocation:shop:Rollout:web'],
+  ])('is not told again when %s becomes %s, unless it gets worse', async (...ids) => {
+    const [before, after] = ids.map((id) => {
+      const [rule, namespace, kind, name] = id.split(':');
+      return { ...warning, id, rule, workload: { namespace, kind, name } };
+    });
+    const world = await World.start();
+    await world.hold(100, before);
+    await world.restart();
+    await world.hold(600, after);
+    expect(world.heard()).toEqual([`70 new ${before.workload.name} warning`]);
+    await world.hold(100, { ...after, severity: 'critical' });
+    expect(world.heard().join()).toContain('new web critical');
+  });
+
   it('leaves no trace of a finding that comes and goes', async () => {
     const world = await World.start();
     for (let i = 0; i < 5; i++) {

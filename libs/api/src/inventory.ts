@@ -99,7 +99,9 @@ const spread = z
   .describe('Null where there is no spread to judge');
 
 export const workloadSchema = workloadRefSchema.extend({
-  replicas: z.int().describe('Running pods, not terminating, on Ready nodes'),
+  replicas: z
+    .int()
+    .describe('Running pods, not terminating, on Ready nodes, apart from an Argo Rollout’s that get no traffic'),
   readyReplicas: z.int().describe('Those of them that are Ready'),
   desiredReplicas: z.int().nullable(),
   pendingPods: z.int(),
@@ -119,6 +121,10 @@ export const workloadSchema = workloadRefSchema.extend({
       }),
     )
     .describe("The newest revision's placement rules"),
+  note: z
+    .string()
+    .optional()
+    .describe("An Argo Rollout's strategy and progress, or whose pod template this workload holds"),
 });
 
 const listQuery = atQuerySchema.extend(pageQuerySchema.shape).extend({

@@ -45,6 +45,7 @@ const summary = computed(() => {
       <UiButton icon="map" :to="links.onMap(workloadSubject(subject))">Show on the map</UiButton>
     </template>
     <ResourceView v-slot="{ data }" :resource="workload" what="the workload">
+      <p v-if="data.note" class="soft wrap">{{ data.note }}</p>
       <FindingRows v-if="findings.data?.items.length" :findings="findings.data.items" hide-subject />
       <PageColumns>
         <UiSection title="Replicas by zone and node" class="card">

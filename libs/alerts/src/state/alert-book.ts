@@ -14,6 +14,7 @@ import {
 import { staleFinding, type ClusterProbe, type Observation } from '../model/observation';
 import { isAtLeast, worseOf } from '../model/severity';
 import { advance, firingSeverity, isEasing, isOver, restartClocks } from '../stages/hold';
+import { withToldKept } from '../stages/succession';
 import { IncidentTies } from '../stages/tie';
 import { route, type Routable } from '../stages/route';
 import type { Unsaved } from './unsaved';
@@ -102,7 +103,7 @@ export class AlertBook {
     if (resumed) for (const alert of this.alerts()) this.put(restartClocks(alert, now));
     const takesInfo = this.options.config.receivers.some(({ minSeverity }) => minSeverity === 'info');
     const unseen = new Set(this.#open.keys());
-    for (const finding of ties.withOutages(observation.findings, this.options.probe)) {
+    for (const finding of ties.withOutages(withToldKept(observation.findings, this.#open), this.options.probe)) {
       if (!unseen.has(finding.id) && !takesInfo && finding.severity === 'info') continue;
       if (this.#open.get(finding.id)?.firedAt === undefined && this.options.probe.isPlaceholder(finding)) continue;
       unseen.delete(finding.id);

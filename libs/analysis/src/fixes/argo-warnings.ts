@@ -1,12 +1,12 @@
-import { isActive, referentOf, referrersOf, sameWorkload, type ControllerRecord } from '@bayplan/cluster';
+import { isActive, isUpdating, referentOf, referrersOf, sameWorkload, type ControllerRecord } from '@bayplan/cluster';
 import { sameContent } from '@bayplan/common';
 import { listed } from '@bayplan/format';
-import { touchesContainers, type Change } from '../edits';
+import { patchesWorkload, touchesContainers, type Change } from '../edits';
 import type { FixSubject } from '../trials';
 import { describeUnmodelled, ownerWarnings } from '../wording';
 
-/** Where a new template goes, whom else it reaches, and what an Argo Rollout's update waits for. */
-export function argoWarnings(subject: FixSubject, controller: ControllerRecord, change: Change): string[] {
+/** Where a new template goes, and whom else it reaches. */
+export function templateWarnings(subject: FixSubject, controller: ControllerRecord, change: Change): string[] {
   const { view, workload, templateHome } = subject;
   if (sameContent(change.before.spec, change.after.spec)) return [];
   const referent = referentOf(view, controller);
@@ -26,6 +26,24 @@ export function argoWarnings(subject: FixSubject, controller: ControllerRecord, 
     templateHome.kind === 'Rollout' &&
       touchesContainers(change) &&
       'The YAML names only what changes in each container. As a merge patch of a Rollout, it would replace the whole list.',
-    describeUnmodelled(controller),
+  ].filter((warning) => typeof warning === 'string');
+}
+
+/** What the simulated update of an Argo Rollout leaves out, and what else the change sets off. */
+export function updateWarnings({ facts }: FixSubject, change: Change): string[] {
+  const { controller } = facts;
+  if (controller?.kind !== 'Rollout') return [];
+  const { before, after } = change;
+  const { aborted, invalid, step } = controller.progress ?? {};
+  const isNew = !sameContent(before.spec, after.spec);
+  const goesOn = isUpdating(controller) && (patchesWorkload(change) || facts.isStuckInRollout);
+  const rolls = isNew || goesOn || !sameContent(before.strategy, after.strategy);
+  return [
+    invalid && rolls && "Argo Rollouts refuses this Rollout's spec, and does nothing until that is mended.",
+    isNew &&
+      aborted &&
+      'Its last update was aborted. The template still has that revision, so this rolls it out again.',
+    isNew && goesOn && 'An update is under way, and starts again from its beginning.',
+    rolls && describeUnmodelled(controller, goesOn && !isNew ? step : 0),
   ].filter((warning) => typeof warning === 'string');
 }

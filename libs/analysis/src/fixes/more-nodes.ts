@@ -14,6 +14,7 @@ import type { Refusal } from '@bayplan/scheduler';
 import { lastingTaints } from '@bayplan/simulator';
 import { changeOf } from '../edits';
 import { isCuredByNewNode } from '../findings';
+import { extraPodsNeeded } from '../findings/surge';
 import { FixSubject, rivalsFor, tryChange, type Success } from '../trials';
 import type { PendingPod } from './lift-obstacles';
 
@@ -59,7 +60,9 @@ export function* moreNodes(subject: FixSubject, pending: PendingPod): Work<Succe
     for (let [attempt, count] = [0, 1]; attempt < MAX_ATTEMPTS && count <= MAX_NODES && !subject.isSpent; attempt++) {
       const change = changeOf(subject, [{ type: 'add-nodes', like, count }]);
       const trial = yield* tryChange(subject, change);
-      if (trial.outcome !== 'works' && !best && rivalsFor(subject, change).length >= count) {
+      // An update that needs several pods at once hangs until there is room for them all.
+      const needsMore = trial.outcome === 'hangs' && count < extraPodsNeeded(subject.facts);
+      if (trial.outcome !== 'works' && !best && (needsMore || rivalsFor(subject, change).length >= count)) {
         count += Math.ceil(count / 2);
         continue;
       }

@@ -14,7 +14,7 @@ import type { Fix } from '../findings';
 import { BY_NODE, placementOf, spreadOf } from '../spread';
 import { FixSubject, type Success } from '../trials';
 import { domainNoun, inDomain, ownerWarnings } from '../wording';
-import { argoWarnings } from './argo-warnings';
+import { templateWarnings, updateWarnings } from './argo-warnings';
 import { describeLasting, describeUndoing, describeWait } from './autoscaler-wording';
 import { costsOf } from './costs';
 import type { Advice, Proposal } from './proposal';
@@ -65,7 +65,8 @@ function describeEvents(subject: FixSubject, { change, worst, orderings, nodes, 
   if (editOfType(change, 'delete-pods') && placed === 1) {
     return `Its replacement lands on ${oneOf(nodes)}${leaves(', which leaves')}.`;
   }
-  if (subject.requirement && placed === 0) return 'No running pod is touched.';
+  if (placed === 0 && (subject.requirement ?? subject.finding?.traits.includes('rollout')))
+    return 'No running pod is touched.';
   return `Then ${counted(placed, 'pod')} can start${leaves(', which leaves')}.`;
 }
 
@@ -110,7 +111,7 @@ function patchWarnings(subject: FixSubject, change: Change): string[] {
   if (kind === 'Pod' || kind === 'Job')
     return [`The spec of a ${kind} cannot be edited: delete it, and create it again with this change.`];
   return controller
-    ? [...new Set([...ownerWarnings(controller), ...argoWarnings(subject, controller, change)])]
+    ? [...new Set([...ownerWarnings(controller), ...templateWarnings(subject, controller, change)])]
     : [`The manifest of the ${kind} ${name} was not read: make this change in its pod template.`];
 }
 
@@ -120,6 +121,7 @@ export function warningsOf(subject: FixSubject, change: Change): string[] {
     ...change.edits.flatMap(warningsOfEdit),
     ...(patchesWorkload(change) ? patchWarnings(subject, change) : []),
     ...(replacesPods(change) ? rolloutWarnings(subject) : []),
+    ...updateWarnings(subject, change),
     ...(needsHand ? ['The command moves no pod: afterwards, replace them one at a time.'] : []),
   ];
 }

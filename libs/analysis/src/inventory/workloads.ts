@@ -12,6 +12,7 @@ import {
 import { unknownName } from '@bayplan/format';
 import { NotFoundError, type Work } from '@bayplan/common';
 import { BY_NODE, BY_ZONE, countsOf, placementOf, spreadOf, type Placement, type Spread } from '../spread';
+import { argoNoteOn } from './argo-note';
 
 function describeSpread({ skew, evenShare, eligibleDomains, worst }: Spread, { hasSpread, replicas }: Placement) {
   if (!hasSpread || !worst) return null;
@@ -80,6 +81,7 @@ export function describeWorkload(view: ClusterView, workload: WorkloadRef) {
     nodeSpread: describeSpread(nodes, placement),
     zoneSpread: describeSpread(zones, placement),
     placementRules: placement.revision ? describeRules(placement.revision.spec) : [],
+    note: argoNoteOn(view, workload),
   };
 }
 

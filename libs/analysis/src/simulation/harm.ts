@@ -3,6 +3,7 @@ import {
   controllerOf,
   desiredReplicas,
   hasSpread,
+  isStandby,
   priorityOf,
   workloadKey,
   type ClusterView,
@@ -45,7 +46,7 @@ export const countOf = (pods: readonly PodOutcome[], outcome: Outcome): number =
   sumOf(pods, (pod) => Number(pod.outcome === outcome));
 
 const countReplicas = (view: ClusterView, workload: WorkloadRef): number =>
-  sumOf(view.podsOf(workload), (pod) => Number(isHealthy(view, pod)));
+  sumOf(view.podsOf(workload), (pod) => Number(isHealthy(view, pod) && !isStandby(view, pod)));
 
 const worstOf = (verdicts: readonly SureVerdict[]): SureVerdict =>
   verdicts.reduce((a, b) => (VERDICTS.indexOf(b) < VERDICTS.indexOf(a) ? b : a), 'unharmed');

@@ -62,12 +62,11 @@ export function* patchFor(
   const changes = changesOf(containers);
   if (changes.size === 0) return { patch: null, notes: [] };
   const subject = new FixSubject(workload, { ...context, rules: [], settings: DEFAULT_RULE_SETTINGS });
-  if (!subject.isPatchable) {
-    return {
-      patch: null,
-      notes: [`There is no patch for this ${workload.kind}: make the change where its pods are defined.`],
-    };
-  }
+  const byHand = {
+    patch: null,
+    notes: [`There is no patch for this ${workload.kind}: make the change where its pods are defined.`],
+  };
+  if (!subject.isPatchable) return byHand;
   subject.maxPlacements = PLACEMENTS_PER_REPLICA * sizeOf(subject);
   const [proposal] = yield* bestOf(subject, [[{ type: 'resize', changes }]]);
   const change =
@@ -77,6 +76,7 @@ export function* patchFor(
         ? proposal.change
         : undefined;
   const command = change && commandOf(subject, change, context.kubectlTarget);
+  if (change && !command) return byHand;
   if (!proposal || !change || !command) {
     return {
       patch: null,
