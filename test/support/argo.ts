@@ -2,7 +2,7 @@ import { DESCRIPTORS } from '@bayplan/cluster';
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import { installIfCustom } from './custom-resources';
 import type { KubeApi } from './kube-api';
-import type { KubeObject } from './kube-routes';
+import { route, type KubeObject } from './kube-routes';
 
 interface RolloutSpec {
   replicas?: number;
@@ -34,5 +34,6 @@ export async function startRevision(api: KubeApi, namespace: string, name: strin
       template: { ...home?.template, metadata: { labels } },
     },
   });
-  await api.patchStatus('Rollout', namespace, name, { currentPodHash: hash, stableRS: hash });
+  const status = { currentPodHash: hash, stableRS: hash };
+  await api.request('PUT', `${route('Rollout', namespace, name)}/status`, { ...rollout, status });
 }

@@ -182,7 +182,7 @@ describe('the findings', () => {
 
   it("take OpenKruise's Rollout for no workload", () => {
     const kruise = { ...argoRollout('other', { workloadRef }), apiVersion: 'rollouts.kruise.io/v1beta1' };
-    expect(() => recordOf(kruise)).toThrow();
+    expect(() => recordOf(kruise)).toThrow('is not kept');
   });
 });
 

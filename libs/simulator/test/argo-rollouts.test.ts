@@ -89,7 +89,7 @@ describe('an update', () => {
         const { finished, fewest, pods } = roll(onCores(replicas + extra, replicas, strategy));
         expect([finished, pods]).toEqual([true, Array(replicas).fill('new@a')]);
         expect(fewest).toBeGreaterThanOrEqual(replicas - (maxSurge === 0 ? 1 : maxUnavailable));
-        if (extra > 0) expect(roll(onCores(replicas + extra - 1, replicas, strategy)).finished).toBe(false);
+        expect(extra > 0 && roll(onCores(replicas + extra - 1, replicas, strategy)).finished).toBe(false);
       }),
       { seed: 17, numRuns: 80 },
     );

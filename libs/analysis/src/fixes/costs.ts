@@ -1,6 +1,6 @@
-import { isStandby, objectKey, sameWorkload, type PodRecord } from '@bayplan/cluster';
+import { objectKey, sameWorkload, type PodRecord } from '@bayplan/cluster';
 import { agree, counted, listed } from '@bayplan/format';
-import { isHealthy } from '@bayplan/simulator';
+import { isServing } from '@bayplan/simulator';
 import { changesHardRules, costOfEdit, editOfType, replacesPods } from '../edits';
 import type { Objective } from '../findings';
 import { BY_NODE } from '../spread';
@@ -17,7 +17,7 @@ const describeMoved = (pods: readonly PodRecord[]) =>
   `${listed(pods.map(objectKey))} ${agree(pods.length, 'is', 'are')} interrupted, to start again on another node.`;
 
 function costsOfInterruption({ facts, view }: FixSubject, { change, fewestReady }: Success): (string | false)[] {
-  const ready = facts.pods.filter((pod) => isHealthy(view, pod) && !isStandby(view, pod)).length;
+  const ready = facts.pods.filter((pod) => isServing(view, pod)).length;
   const { length: replicas } = facts.placement.replicas;
   const budgetChange = editOfType(change, 'loosen-budget')?.change;
   if (budgetChange?.type === 'unhealthy-may-go')

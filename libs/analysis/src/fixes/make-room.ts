@@ -9,7 +9,7 @@ import {
 } from '@bayplan/cluster';
 import { byName, MEBIBYTE, sumOf } from '@bayplan/common';
 import type { Refusal } from '@bayplan/scheduler';
-import { evictionOf, isHealthy } from '@bayplan/simulator';
+import { evictionOf, isServing } from '@bayplan/simulator';
 import { protectionOf, type Edit } from '../edits';
 import { FixSubject } from '../trials';
 
@@ -61,7 +61,7 @@ export function moveOthers(
   const sizeOf = (pod: PodRecord) => requestedBy([pod], resource);
   const hasStandIn = (pod: PodRecord) => {
     const workload = view.workloadOf(pod);
-    return workload && [...view.podsOf(workload)].some((other) => other.node !== node && isHealthy(view, other));
+    return workload && [...view.podsOf(workload)].some((other) => other.node !== node && isServing(view, other));
   };
   const movable = view
     .load(node)

@@ -3,14 +3,13 @@ import {
   controllerOf,
   desiredReplicas,
   hasSpread,
-  isStandby,
   priorityOf,
   workloadKey,
   type ClusterView,
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { byName, groupBy, sumOf, type Work } from '@bayplan/common';
-import { isHealthy, type Simulation } from '@bayplan/simulator';
+import { isServing, type Simulation } from '@bayplan/simulator';
 import { hasLostMajority } from '../spread';
 import { failsJob, isLostForGood, mayGetNode, type Outcome, type PodOutcome } from './pod-outcomes';
 
@@ -46,7 +45,7 @@ export const countOf = (pods: readonly PodOutcome[], outcome: Outcome): number =
   sumOf(pods, (pod) => Number(pod.outcome === outcome));
 
 const countReplicas = (view: ClusterView, workload: WorkloadRef): number =>
-  sumOf(view.podsOf(workload), (pod) => Number(isHealthy(view, pod) && !isStandby(view, pod)));
+  sumOf(view.podsOf(workload), (pod) => Number(isServing(view, pod)));
 
 const worstOf = (verdicts: readonly SureVerdict[]): SureVerdict =>
   verdicts.reduce((a, b) => (VERDICTS.indexOf(b) < VERDICTS.indexOf(a) ? b : a), 'unharmed');

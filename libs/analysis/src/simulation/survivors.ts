@@ -11,7 +11,7 @@ import {
 } from '@bayplan/cluster';
 import { sumOf, type Work } from '@bayplan/common';
 import { agree, counted, formatAmount, formatResource, listed } from '@bayplan/format';
-import { hpasOf, isHealthy } from '@bayplan/simulator';
+import { hpasOf, isServing } from '@bayplan/simulator';
 
 const FIELDS = { cpu: 'cpuMillis', memory: 'memoryBytes' } as const;
 type Resource = keyof typeof FIELDS;
@@ -80,7 +80,7 @@ function survivorLoadOf(
   workload: WorkloadRef,
   survivors: number,
 ): SurvivorLoad | undefined {
-  const pods = [...view.podsOf(workload)].filter((pod) => hasSpread(pod) && isHealthy(view, pod));
+  const pods = [...view.podsOf(workload)].filter((pod) => hasSpread(pod) && isServing(view, pod));
   const [sample] = pods;
   if (!usage || !sample || survivors === 0 || survivors >= pods.length) return undefined;
   if (pods.some((pod) => !usage.pods.get(objectKey(pod)))) return undefined;

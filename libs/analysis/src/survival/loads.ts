@@ -1,6 +1,6 @@
 import { workloadKey, type ClusterView, type UsageSample, type WorkloadRef } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
-import { isHealthy } from '@bayplan/simulator';
+import { isServing } from '@bayplan/simulator';
 import { movablePods, notesOnLoads, survivorLoadsOf, type Domain } from '../simulation';
 
 /** Sentences on the workloads whose survivors could not take the load, each for the domain that costs it most. */
@@ -15,7 +15,7 @@ export function* loadsAfterLosing(
   for (const domain of usage ? domains : []) {
     const here = new Map<string, number>();
     for (const pod of movablePods(view, domain)) {
-      const workload = isHealthy(view, pod) ? view.workloadOf(pod) : undefined;
+      const workload = isServing(view, pod) ? view.workloadOf(pod) : undefined;
       const key = workload && workloadKey(workload);
       if (!key || wanted?.has(key) === false) continue;
       const lost = (here.get(key) ?? 0) + 1;
@@ -26,7 +26,7 @@ export function* loadsAfterLosing(
   }
   const harmed = [...most.values()].map(({ workload, lost }) => ({
     ...workload,
-    replicasAtWorst: [...view.podsOf(workload)].filter((pod) => isHealthy(view, pod)).length - lost,
+    replicasAtWorst: [...view.podsOf(workload)].filter((pod) => isServing(view, pod)).length - lost,
   }));
   return notesOnLoads(yield* survivorLoadsOf(view, usage, harmed), 1);
 }

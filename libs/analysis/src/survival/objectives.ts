@@ -1,6 +1,6 @@
 import { matchesSelector, workloadKey, zoneOf, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import { byName, groupBy, matchesPattern, type Work } from '@bayplan/common';
-import { isHealthy } from '@bayplan/simulator';
+import { isServing } from '@bayplan/simulator';
 import { labelsOfSubject, stopsServing, type Casualty, type Objective, type ObjectiveResult } from '../findings';
 import { replicasNeeded, WorkloadFacts } from '../spread';
 import { gravestFirst } from './casualties';
@@ -28,7 +28,7 @@ export function* coveredBy(
 
 export function servesNow(view: ClusterView, workload: WorkloadRef): boolean {
   const facts = new WorkloadFacts(view, workload);
-  return facts.pods.filter((pod) => isHealthy(view, pod)).length >= replicasNeeded(facts);
+  return facts.pods.filter((pod) => isServing(view, pod)).length >= replicasNeeded(facts);
 }
 
 /** No doubt about its return can excuse a workload that stops serving. */

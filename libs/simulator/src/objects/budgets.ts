@@ -1,6 +1,7 @@
 import {
   desiredReplicas,
   isActive,
+  isStandby,
   matchesSelector,
   type BudgetRecord,
   type ClusterView,
@@ -29,6 +30,9 @@ export type EvictionAnswer =
 /** A pod on a node that is not Ready is about to be marked unready, if it has not been yet. */
 export const isHealthy = (view: ClusterView, pod: PodRecord): boolean =>
   pod.ready && isActive(pod) && pod.node !== undefined && view.node(pod.node)?.ready === true;
+
+/** A budget also counts an Argo Rollout's healthy pods that get no traffic. */
+export const isServing = (view: ClusterView, pod: PodRecord): boolean => isHealthy(view, pod) && !isStandby(view, pod);
 
 const WITHOUT_SCALE = ['DaemonSet', 'Job', 'StrimziPodSet'];
 
