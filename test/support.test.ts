@@ -1,9 +1,12 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { container, controller, node } from '@bayplan/cluster/testing';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import {
   ControlPlane,
   Daemon,
+  freePort,
   launchChromium,
   Postgres,
   query,
@@ -100,6 +103,12 @@ describe('faults', () => {
     expect(await (await held).text()).toBe('ok');
     proxy.refuse();
     await expect(fetch(url)).rejects.toThrow('fetch failed');
+  });
+
+  it('a port stays locked against other test processes while nothing listens on it', async () => {
+    const rival = createSocket('udp4');
+    onTestFinished(() => void rival.close());
+    await expect(once(rival.bind(await freePort(), '127.0.0.1'), 'listening')).rejects.toThrow('EADDRINUSE');
   });
 
   it('no server or folder outlives a test process that is killed', async () => {
