@@ -2,12 +2,14 @@ import vue from '@vitejs/plugin-vue';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const isDrill = ({ moduleId }: TestSpecification) => moduleId.includes('/test/faults-');
+/** Short files that take long. Vitest goes by size until it has timed a file, so they would begin last, and run on alone. */
+const SLOW = /\/test\/(faults-\w+|failover|differential|release-surface)\.test\.ts$/;
 
-/** The fault drills take minutes, and one that began last would run on alone. */
-class DrillsFirst extends BaseSequencer {
+const isSlow = ({ moduleId }: TestSpecification) => SLOW.test(moduleId);
+
+class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
-    return (await super.sort(files)).sort((a, b) => Number(isDrill(b)) - Number(isDrill(a)));
+    return (await super.sort(files)).sort((a, b) => Number(isSlow(b)) - Number(isSlow(a)));
   }
 }
 
@@ -18,7 +20,7 @@ export default defineConfig({
   resolve: { tsconfigPaths: true },
   test: {
     reporters: ['default', './test/support/skip-reporter.ts'],
-    sequence: { sequencer: DrillsFirst },
+    sequence: { sequencer: SlowFirst },
     // Optimising PGlite's WebAssembly costs more than any test gains from it.
     execArgv: ['--liftoff-only'],
     // Timeouts only end a test that hangs; they are wide so that a busy machine fails none.
@@ -42,11 +44,12 @@ export default defineConfig({
           name: 'system',
           include: ['test/**/*.test.ts'],
           globalSetup: './test/support/empty-database.ts',
-          testTimeout: 180_000,
+          testTimeout: 300_000,
           hookTimeout: 300_000,
-          expect: { poll: { timeout: 60_000, interval: 100 } },
-          // Each file runs servers of its own, and spends about half its time waiting for them.
-          maxWorkers: 3,
+          expect: { poll: { timeout: 120_000, interval: 250 } },
+          // Each file runs servers of its own, and spends about half its time waiting for them. It takes this many to
+          // keep two cores busy.
+          maxWorkers: 5,
           sequence: { groupOrder: 1 },
         },
       },

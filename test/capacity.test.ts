@@ -111,7 +111,7 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       const dashboard = await Dashboard.open(browser, `${server.url}/${path}`);
       const { page } = dashboard;
       const card = page.locator('section', { hasText: 'Consolidation of follow' }).last();
-      const text = () => expect.poll(() => card.innerText(), { timeout: 30_000 });
+      const text = () => expect.poll(() => card.innerText());
 
       await text().toMatch(/2 of 2 nodes could be emptied.*interrupts 1 workload.*follow\/web.*cordon follow-/s);
       await page.waitForFunction(() => Object.keys(localStorage).some((key) => key.startsWith('bayplan-plan')));

@@ -78,5 +78,5 @@ it('has no gap in its trend between that day and the present', async () => {
 it('keeps changing', async () => {
   const uids = async () => (await server.all('pods')).map(({ uid }) => uid).join();
   const first = await uids();
-  await expect.poll(uids, { timeout: 60_000 }).not.toBe(first);
+  await expect.poll(uids).not.toBe(first);
 });

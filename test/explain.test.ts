@@ -120,7 +120,7 @@ needs('kube-apiserver')('explanations from the history', () => {
       const binding = { apiVersion: 'v1', kind: 'Binding', metadata: { name }, target: { name: target } };
       await plane.request('POST', `${route('Pod', 'store', name)}/binding`, binding);
     }
-    await expect.poll(() => checks('agrees', fresh), { timeout: 30_000 }).toBe(1);
+    await expect.poll(() => checks('agrees', fresh)).toBe(1);
     expect(await fresh.get('pods/store/second/explanation')).toMatchObject({
       best: ['tight'],
       agreement: { outcome: 'agrees', message: expect.stringContaining('counts 1 pod') },

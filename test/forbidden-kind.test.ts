@@ -14,7 +14,7 @@ needs('kube-apiserver')('a kind that becomes forbidden', () => {
   const rulesFor = (apiGroups) => [{ apiGroups, resources: ['*'], verbs: ['get', 'list', 'watch'] }];
   const allow = (...groups) => plane.patch('ClusterRole', undefined, 'reader', { rules: rulesFor(groups) });
 
-  it('makes the cluster stale, is never recorded as deleted, and resolves no alert', { timeout: 180_000 }, async () => {
+  it('makes the cluster stale, is never recorded as deleted, and resolves no alert', async () => {
     const metadata = { name: 'reader' };
     await plane.create({ kind: 'ClusterRole', metadata, rules: rulesFor(['*']) });
     const roleRef = { kind: 'ClusterRole', name: 'reader' };
@@ -55,7 +55,7 @@ needs('kube-apiserver')('a kind that becomes forbidden', () => {
     await expect.poll(blocked).toMatchObject([{ state: 'firing', hold: 'kind-unread' }]);
 
     await allow('*');
-    await expect.poll(async () => (await server.cluster()).unreadKinds, { timeout: 90_000 }).toEqual([]);
+    await expect.poll(async () => (await server.cluster()).unreadKinds).toEqual([]);
     await expect.poll(blocked).toMatchObject([{ state: 'firing', hold: null }]);
     await server.recorded();
     expect(await workloadEvents()).toEqual([]);

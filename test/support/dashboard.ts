@@ -20,7 +20,7 @@ export class Dashboard {
     /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
     readonly problems: string[] = [],
   ) {
-    page.setDefaultTimeout(60_000);
+    page.setDefaultTimeout(120_000);
     page.on('pageerror', (error) => this.problems.push(error.stack ?? error.message));
     page.on('console', (message) => {
       // A refused or failed request is an answer that the page has to handle, and no fault of its own.

@@ -13,7 +13,7 @@ export interface Timeouts {
 export async function until<T>(
   what: string,
   probe: () => T | Promise<T>,
-  { timeoutMs = 60_000, everyMs = 100, signal }: Timeouts = {},
+  { timeoutMs = 120_000, everyMs = 100, signal }: Timeouts = {},
 ): Promise<Truthy<T>> {
   const deadline = Date.now() + timeoutMs;
   const overdue = AbortSignal.timeout(timeoutMs + 5000);
