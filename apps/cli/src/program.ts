@@ -9,6 +9,7 @@ import { exportCommand } from './commands/export';
 import { findingsCommand } from './commands/findings';
 import { importCommand } from './commands/import';
 import { incidentsCommand } from './commands/incidents';
+import { lintCommand } from './commands/lint';
 import { removalsCommand } from './commands/removals';
 import { reportCommand } from './commands/report';
 import { serveCommand } from './commands/serve';
@@ -29,6 +30,7 @@ export const createProgram = (): Command =>
     .addCommand(reportCommand())
     .addCommand(explainCommand())
     .addCommand(simulateCommand())
+    .addCommand(lintCommand())
     .addCommand(capacityCommand())
     .addCommand(usageCommand())
     .addCommand(incidentsCommand())

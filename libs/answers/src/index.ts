@@ -32,3 +32,6 @@ export type ViewQuestion = keyof typeof ALL;
 export const VIEW_ANSWERS: { readonly [Name in ViewQuestion]: AnswerFunction<Name> } = ALL;
 
 export const isViewQuestion = (name: string): name is ViewQuestion => Object.hasOwn(ALL, name);
+
+/** On demand, as the YAML parsers are, so that other commands start quickly. */
+export const loadLint = () => import('./lint');

@@ -14,6 +14,12 @@ export const SIMULATION_ANSWERS = {
     return { ...simulation, shareableSteps: schemas && (await run(shareableSteps(steps))) };
   },
 
+  async 'POST lint'({ view, time, scheduler, settings, kubectlTarget, hasObjectives, survival, run }, { body }) {
+    const { lintFiles } = await import('./lint');
+    const known = hasObjectives ? await survival() : undefined;
+    return lintFiles(body, { view: view.fork(), at: time, scheduler, settings, kubectlTarget, survival: known, run });
+  },
+
   'failure-matrix': async ({ view, time, scheduler, isExhaustive, run }, { autoscalers }) => ({
     at: formatTime(time),
     ...(await run(

@@ -136,7 +136,7 @@ export type FindingAbsent = z.infer<typeof findingAbsentSchema>;
 /** The `rules` part of the configuration. */
 export const rulesConfigSchema = z.strictObject({
   severity: z
-    .partialRecord(ruleNameSchema, z.enum([...severitySchema.options, 'off']))
+    .partialRecord(z.enum([...RULE_NAMES, 'preempts-pods']), z.enum([...severitySchema.options, 'off']))
     .default({})
     .describe('By rule: the least severity of its findings, or off.'),
   failureDomains: z

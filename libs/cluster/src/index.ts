@@ -23,7 +23,13 @@ export type { ClaimSpec } from './parts/claim-spec';
 export type * from './parts/cluster-autoscaler';
 export { hasStopped } from './parts/cluster-autoscaler';
 export type { PoolRequirement } from './parts/karpenter';
-export type { BlueGreen, Canary, CanaryStep, DeliveryProgress } from './parts/delivery';
+export {
+  DELIVERY_STRATEGY,
+  type BlueGreen,
+  type Canary,
+  type CanaryStep,
+  type DeliveryProgress,
+} from './parts/delivery';
 export type * from './parts/placement-rules';
 export type * from './parts/pod-spec';
 export type * from './past';

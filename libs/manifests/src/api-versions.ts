@@ -25,6 +25,8 @@ const networking = (minor: number) => ({
   removed: { 'extensions/v1beta1': minor, 'networking.k8s.io/v1beta1': minor },
 });
 
+export const ARGO_ROLLOUTS_VERSION = 'argoproj.io/v1alpha1';
+
 /** The kinds that manifests usually hold. Any other is not judged. */
 const BUILT_IN = new Map<string, BuiltInKind>(
   Object.entries<BuiltInKind>({
@@ -44,6 +46,7 @@ const BUILT_IN = new Map<string, BuiltInKind>(
     ReplicaSet: apps,
     StatefulSet: apps,
     DaemonSet: apps,
+    Rollout: { served: [ARGO_ROLLOUTS_VERSION] },
     Job: { served: ['batch/v1'] },
     CronJob: graduated('batch', 25),
     PodDisruptionBudget: graduated('policy', 25),
@@ -73,9 +76,10 @@ const versionsOf = ({ served, removed = {} }: BuiltInKind) => [...served, ...Obj
 
 const BUILT_IN_GROUPS = new Set([...BUILT_IN.values()].flatMap(versionsOf).map(groupOf));
 
-/** A custom resource may share a built-in kind's name, but its group has a dot. */
-export function isCustomResource({ apiVersion }: Fields): boolean {
+/** A custom resource may share a built-in kind's name, but its group has a dot. An Argo Rollout counts as built in. */
+export function isCustomResource({ apiVersion, kind }: Fields): boolean {
   const group = groupOf(String(apiVersion));
+  if (group === groupOf(ARGO_ROLLOUTS_VERSION)) return kind !== 'Rollout';
   return group.includes('.') && !BUILT_IN_GROUPS.has(group);
 }
 

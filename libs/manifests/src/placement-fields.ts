@@ -1,4 +1,4 @@
-import { CONTROLLER_KINDS, isFields, type Fields } from '@bayplan/cluster';
+import { CONTROLLER_KINDS, DELIVERY_STRATEGY, isFields, type Fields, type Message } from '@bayplan/cluster';
 import { isCustomResource } from './api-versions';
 import { isDirective } from './strategic-merge';
 
@@ -70,11 +70,18 @@ const POD_SPEC: Parts = {
 
 const POD_TEMPLATE: Parts = { metadata: whole('labels'), spec: POD_SPEC };
 
+const partsOf = (fields: Message): Parts =>
+  Object.fromEntries(fields.map(({ name, message }) => [name, message ? partsOf(message) : true]));
+
+/** An Argo Rollout's steps may hold tokens and addresses, as the arguments of an analysis do. */
+const STRATEGY: Parts = { ...whole('type', 'rollingUpdate'), ...partsOf(DELIVERY_STRATEGY) };
+
 const controllerSpec = (template: Shape): Parts => ({
   ...whole('replicas', 'parallelism', 'completions', 'selector', 'paused', 'suspend', 'schedule'),
-  ...whole('strategy', 'updateStrategy', 'podManagementPolicy'),
+  ...whole('updateStrategy', 'podManagementPolicy', 'workloadRef', 'restartAt'),
   ...whole('completionMode', 'backoffLimit', 'backoffLimitPerIndex', 'maxFailedIndexes'),
   ...whole('podFailurePolicy', 'podReplacementPolicy'),
+  strategy: STRATEGY,
   template,
   jobTemplate: { spec: { template } },
   volumeClaimTemplates: { metadata: whole('name'), spec: CLAIM_SPEC },
@@ -126,6 +133,8 @@ const SHAPES = new Map<unknown, Parts>([
 
 const ignore = () => {};
 
+export const hasPlacementFields = (object: Fields): boolean => !isCustomResource(object) && SHAPES.has(object['kind']);
+
 /**
  * What placement depends on in an object, and nothing else: no environment, command, annotation or status. What is
  * left of a valid object is valid. Undefined for a kind that placement does not depend on.
@@ -147,6 +156,10 @@ function patchedTemplate(value: unknown): unknown {
 /** The same for a patch of a workload. It has the same effect on placement as the whole patch. */
 export const placementFieldsOfPatch = (patch: Fields): Fields =>
   keep(patch, { spec: controllerSpec(patchedTemplate) }, ignore) as Fields;
+
+/** A pod, or an object of a kind that Bayplan knows to make pods. */
+export const isWorkload = (object: Fields): boolean =>
+  !isCustomResource(object) && ['Pod', ...CONTROLLER_KINDS].includes(String(object['kind']));
 
 /** These say nothing about placement, and even their names are not passed on. */
 export const isConfiguration = ({ kind }: Fields): boolean => kind === 'Secret' || kind === 'ConfigMap';

@@ -20,7 +20,13 @@ const RETIRED = new Set([
 ]);
 
 /** These types gain no fields. What strays into them is usually a label that lacks its `labels` or `matchLabels`. */
-const CLOSED = new Set(['V1ObjectMeta', 'V1LabelSelector', 'V1PodTemplateSpec', 'V1NodeSelectorTerm']);
+const CLOSED = new Set([
+  'V1ObjectMeta',
+  'V1LabelSelector',
+  'V1PodTemplateSpec',
+  'V1NodeSelectorTerm',
+  'V1RolloutStrategy',
+]);
 
 /** These set the kinds of workload apart, so no kind will gain another's. */
 const OF_SOME_WORKLOADS = new Set([
@@ -106,5 +112,7 @@ export function unknownFieldFault(
   const advice = adviceOn(place, name, value, schemas);
   if (advice) return `unknown field; ${advice}`;
   const isOpen = place.parent !== undefined && !CLOSED.has(place.type);
-  return isOpen && FIELD_NAME.test(name) && mayBeNewerThanSchemas(version) ? undefined : 'unknown field';
+  // Argo Rollouts has releases of its own.
+  const mayBeNewer = mayBeNewerThanSchemas(version) || place.type.startsWith('V1Rollout');
+  return isOpen && FIELD_NAME.test(name) && mayBeNewer ? undefined : 'unknown field';
 }

@@ -74,20 +74,22 @@ const selectorText = (selector: LabelSelector) =>
     selector.matchExpressions,
   ]);
 
+const differs = (held: unknown, given: unknown) =>
+  held !== undefined && given !== undefined && !sameContent(held, given);
+
 function controllerChanges(held: ControllerRecord, given: ControllerRecord): Changes {
   const { selector } = given;
   return {
     'spec.selector':
       held.kind !== 'ReplicationController' &&
+      held.kind !== 'Rollout' &&
       Boolean(held.selector && selector && selectorText(held.selector) !== selectorText(selector)),
     'spec.podManagementPolicy': held.parallelPodManagement !== given.parallelPodManagement,
-    'spec.volumeClaimTemplates': !sameContent(held.claimTemplates, given.claimTemplates),
+    'spec.volumeClaimTemplates':
+      !sameContent(held.claimTemplates, given.claimTemplates) || differs(held.claimSpecs, given.claimSpecs),
     ...(held.kind === 'Job' && jobChanges(held, given)),
   };
 }
-
-const differs = (held: unknown, given: unknown) =>
-  held !== undefined && given !== undefined && !sameContent(held, given);
 
 function changesOf(held: ClusterRecord, given: ClusterRecord): Changes {
   if (isController(held) && isController(given)) return controllerChanges(held, given);

@@ -10,10 +10,15 @@ export interface ServerVersion {
 
 const minorOf = (version: string | undefined) => Number(/^v?1\.(\d{1,3})\b/.exec(version ?? '')?.[1] ?? 0);
 
+export function statedVersion(version: string | undefined): ServerVersion | undefined {
+  const minor = minorOf(version);
+  return minor ? { minor, exact: true } : undefined;
+}
+
 /** A file seldom gives the version, but no kubelet may be newer than its API server. */
 export function serverVersionOf(view: ClusterView): ServerVersion {
-  const stated = minorOf(view.info?.version);
-  if (stated) return { minor: stated, exact: true };
+  const stated = statedVersion(view.info?.version);
+  if (stated) return stated;
   const newest = view.nodes().reduce((most, { kubeletVersion }) => Math.max(most, minorOf(kubeletVersion)), 0);
   return newest ? { minor: newest } : {};
 }

@@ -20,6 +20,8 @@ export interface Asker {
   ) => Promise<ItemOf<Name>[]>;
   /** With their causes, and at least the best fix. One that does not hold any more is left out. */
   readonly leadFindings: (ids: readonly string[]) => Promise<Finding[]>;
+  /** The API server's, such as `v1.34.3`, where that is known. */
+  readonly kubernetesVersion?: () => Promise<string | undefined>;
   /** Fills in the kind. The error for a mistyped name gives the nearest. */
   readonly findWorkload: (target: WorkloadTarget) => Promise<WorkloadRef>;
 }

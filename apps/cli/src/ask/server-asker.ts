@@ -15,6 +15,7 @@ export function serverAsker(client: ServerClient, cluster: string, at: string | 
     description: `${cluster}${at ? ` at ${at}` : ''}`,
     ask,
     all,
+    kubernetesVersion: async () => (await client.ask('/clusters/{cluster}', { cluster })).version ?? undefined,
     async leadFindings(ids) {
       const leads = [];
       for (const id of ids) {

@@ -16,6 +16,9 @@ export class SimulationsAnswers {
     'POST simulations': (read, input) =>
       this.slots.run(async () => VIEW_ANSWERS['POST simulations'](await this.contexts.open(read), input)),
 
+    'POST lint': (read, input) =>
+      this.slots.run(async () => VIEW_ANSWERS['POST lint'](await this.contexts.open(read), input)),
+
     'failure-matrix': async (read, input) => {
       const answer = VIEW_ANSWERS['failure-matrix'];
       if (read.at !== undefined) return this.slots.run(async () => answer(await this.contexts.open(read), input));

@@ -53,6 +53,8 @@ function sampleOf<T>(items: readonly T[], most: number): T[] {
 
 async function obstaclesTo(pod: PodRecord, question: Question, context: CauseContext) {
   const { view, past, scheduler, run } = context;
+  const simulated = context.stateAtBinding?.(pod);
+  if (simulated) return run(replayBinding(simulated, pod, question, scheduler));
   const replay = await recordedDecisionOf(pod, past, scheduler, context.signal);
   if (!replay) {
     context.onUnrecorded?.();

@@ -1,4 +1,4 @@
-import type { Attribution, Past, PodSpec, SpreadConstraint } from '@bayplan/cluster';
+import type { Attribution, ClusterView, Past, PodRecord, PodSpec, SpreadConstraint } from '@bayplan/cluster';
 import { groupBy, type Work } from '@bayplan/common';
 import type { NodeOutlook } from '@bayplan/simulator';
 import type { CauseCode, RuleContext } from '../findings';
@@ -8,6 +8,8 @@ import { causeCodeOf, type Obstacle } from './obstacle';
 export interface CauseContext extends RuleContext {
   /** The history up to the instant of the view, which must not change meanwhile. */
   readonly past?: Past;
+  /** In a simulated cluster: the state in which the simulation bound this pod, if it did. */
+  readonly stateAtBinding?: (pod: PodRecord) => ClusterView | undefined;
   /** Called for a binding that the history does not have or cannot give just now, and where it may yet learn more. */
   readonly onUnrecorded?: () => void;
   /** Stops the replay of a past state. `run` is stopped by whoever provides it. */

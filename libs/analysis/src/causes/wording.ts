@@ -22,8 +22,9 @@ function openingOf(reason: ObstacleReason): string {
   if (reason.type === 'obstacles-now') return reason.isAfterLoss ? 'After that loss' : NOW;
   const { code, pods, among } = reason;
   if (code === 'old-revision-counted') return "Without the previous revision's pods, which were still there";
-  const who =
-    pods.length === among.count ? nameAll(among) : pods.length > 1 ? `at least ${pods.length} of them` : listed(pods);
+  // The name of a simulated pod is invented.
+  const one = pods[0]?.includes('~') ? 'one of them' : listed(pods);
+  const who = pods.length === among.count ? nameAll(among) : pods.length > 1 ? `at least ${pods.length} of them` : one;
   return `When ${who} ${agree(pods.length, 'was', 'were')} placed`;
 }
 

@@ -225,5 +225,5 @@ export function workloadOrPodOf(finding: JudgedFinding): WorkloadRef {
 export const rankOf = ({ severity, id }: Pick<JudgedFinding, 'severity' | 'id'>): string =>
   `${SEVERITIES.indexOf(severity)}${id}`;
 
-export const worstFirst = (a: JudgedFinding, b: JudgedFinding): number =>
+export const worstFirst = (a: Pick<JudgedFinding, 'severity' | 'id'>, b: typeof a): number =>
   SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || compareText(a.id, b.id);

@@ -4,6 +4,7 @@ export { allFindings, findingById, findingsOf, isSwitchedOff, parseFindingId } f
 export { labelsOfSubject } from './labels';
 export * from './losses';
 export * from './making-room';
+export { optOutsOf } from './opt-out';
 export { NO_SUBJECT, outcomeOf, type Outcome } from './outcome';
 export { poolsOfWorkload } from './pools';
 export { RecentLosses } from './recent-losses';

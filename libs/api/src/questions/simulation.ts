@@ -1,4 +1,5 @@
 import { atQuerySchema, switchSchema } from '../common';
+import { lintAnswerSchema, lintRequestSchema } from '../lint';
 import { failureMatrixSchema, simulationAnswerSchema, simulationRequestSchema } from '../simulation';
 import type { Questions } from './question';
 
@@ -11,6 +12,15 @@ export const SIMULATION_QUESTIONS = {
     query: atQuerySchema,
     body: simulationRequestSchema,
     answer: simulationAnswerSchema,
+  },
+  'POST lint': {
+    summary: 'The findings that manifests would bring. Nothing is changed or stored.',
+    tag: 'Simulations',
+    role: 'viewer',
+    scope: 'namespaces',
+    query: atQuerySchema,
+    body: lintRequestSchema,
+    answer: lintAnswerSchema,
   },
   'failure-matrix': {
     summary: 'What the loss of each single zone and node would do',

@@ -36,6 +36,18 @@ function deployment(spec: k8s.V1DeploymentSpec, report: Report): void {
   report('progressDeadlineSeconds', progressDeadlineSeconds <= minReadySeconds && 'should exceed minReadySeconds');
 }
 
+interface RolloutSpec extends Selecting {
+  readonly replicas?: number;
+  readonly workloadRef?: object;
+}
+
+function argoRollout(spec: RolloutSpec, report: Report): void {
+  const hasTemplate = Boolean(spec.template?.spec);
+  if (spec.workloadRef) report('template', hasTemplate && 'should be left out beside a workloadRef');
+  else if (hasTemplate) longRunning(spec, report);
+  else report('template', 'is required, unless there is a workloadRef');
+}
+
 function onlyWhileRolling({ type, rollingUpdate }: { type?: string; rollingUpdate?: object }, report: Report): void {
   const isStray = rollingUpdate !== undefined && (type || 'RollingUpdate') !== 'RollingUpdate';
   report('rollingUpdate', isStray && 'is only for the type RollingUpdate; set it to null');
@@ -83,6 +95,13 @@ export const WORKLOAD_RULES = {
     fields: { maxSurge: countOrPercent, maxUnavailable: countOrShare },
     whole: ({ maxSurge = 1, maxUnavailable = 1 }, report) =>
       report('maxUnavailable', isZero(maxSurge) && isZero(maxUnavailable) && 'may not be 0 where maxSurge is 0'),
+  }),
+  V1Rollout: withSpec,
+  V1RolloutSpec: rulesOf<RolloutSpec>({ fields: { replicas: count }, whole: argoRollout }),
+  V1RolloutWorkloadRef: rulesOf<{ kind: string; name: string }>({ required: ['kind', 'name'] }),
+  V1RolloutStrategy: rulesOf<{ canary?: object; blueGreen?: object }>({
+    whole: ({ canary, blueGreen }, report) =>
+      report('blueGreen', canary && blueGreen && 'may not be given beside canary'),
   }),
   V1ReplicaSetSpec: rulesOf<k8s.V1ReplicaSetSpec>({
     required: ['selector', 'template'],

@@ -74,6 +74,7 @@ export class DocumentReader {
     }
     if (NOISE.test(ahead)) this.#inNoise = true;
     else if (JSON_START.test(ahead) || (this.#justAfterJson && ahead.startsWith('{'))) {
+      this.#sink.begin?.(this.#line);
       this.#json = new JsonSplitter(this.#sink, this.#line);
     } else if (this.#justAfterJson && !ahead.startsWith('apiVersion:')) {
       throw new SyntaxFault('invalid JSON: there is other text after the end of a document', this.#line);

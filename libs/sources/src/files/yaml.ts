@@ -35,6 +35,7 @@ class YamlDocument {
   constructor(sink: DocumentSink, firstLine: number) {
     this.#sink = sink;
     this.#firstLine = firstLine;
+    sink.begin?.(firstLine);
   }
 
   add(line: string): void {

@@ -3,6 +3,8 @@ import { parseJson, SyntaxFault } from './syntax';
 
 /** Takes a document in pieces, so that a list is never held whole. */
 export interface DocumentSink {
+  /** A document starts on this line. */
+  begin?(line: number): void;
   /** An item of a list. `head` has the fields of the list that came before its items. */
   item(value: unknown, head: Fields): void;
   /** The end of a document: all of it but the items that were already given. */

@@ -8,7 +8,7 @@ import {
   type ResourceList,
 } from '@bayplan/cluster';
 import { formatAmount } from '@bayplan/format';
-import { canOvercommit, placementFieldsOf } from '@bayplan/manifests';
+import { ARGO_ROLLOUTS_VERSION, canOvercommit, placementFieldsOf } from '@bayplan/manifests';
 
 /** Exact, and as people write it, since a refusal may quote it. */
 function quantityOf(resource: string, amount: number): string {
@@ -70,8 +70,11 @@ const specManifest = (spec: PodSpec) => ({
 });
 
 function strategyManifest({ kind, strategy }: ControllerRecord): Fields | undefined {
-  if (strategy?.type !== 'RollingUpdate') return strategy;
-  const { type, maxSurge, maxUnavailable, partition } = strategy;
+  if (!strategy) return undefined;
+  const { type, maxSurge, maxUnavailable, partition, canary, blueGreen } = strategy;
+  if (canary) return { canary: { ...canary, maxSurge, maxUnavailable } };
+  if (blueGreen) return { blueGreen: { ...blueGreen, maxUnavailable } };
+  if (type !== 'RollingUpdate') return { type };
   if (kind !== 'StatefulSet') return { type, rollingUpdate: { maxSurge, maxUnavailable } };
   // With the defaults, a StatefulSet may or may not have the field.
   return { type, rollingUpdate: partition || maxUnavailable !== 1 ? { partition, maxUnavailable } : undefined };
@@ -81,16 +84,18 @@ const API_VERSIONS: Partial<Record<ControllerRecord['kind'], string>> = {
   Job: 'batch/v1',
   CronJob: 'batch/v1',
   ReplicationController: 'v1',
+  Rollout: ARGO_ROLLOUTS_VERSION,
 };
 
 /** As much of the controller's manifest as its record holds, in a form that is valid. */
 export function manifestOf(controller: ControllerRecord): Fields {
   const { kind, namespace, name, replicas, selector, template, paused } = controller;
   const podTemplate = template && { metadata: { labels: template.labels }, spec: specManifest(template.spec) };
+  const isDeployed = kind === 'Deployment' || kind === 'Rollout';
   const spec = {
     [kind === 'Job' ? 'parallelism' : 'replicas']: replicas,
-    [kind === 'Deployment' ? 'strategy' : 'updateStrategy']: strategyManifest(controller),
-    [kind === 'Deployment' ? 'paused' : 'suspend']: paused,
+    [isDeployed ? 'strategy' : 'updateStrategy']: strategyManifest(controller),
+    [isDeployed ? 'paused' : 'suspend']: paused,
     selector: kind === 'ReplicationController' ? selector?.matchLabels : selector,
     podManagementPolicy: controller.parallelPodManagement && 'Parallel',
     ...(kind === 'CronJob'

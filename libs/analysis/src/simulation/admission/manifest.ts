@@ -3,6 +3,8 @@ import {
   isFields,
   normalise,
   objectKey,
+  referentOf,
+  withReferent,
   workloadKey,
   type ClusterRecord,
   type ClusterView,
@@ -19,6 +21,7 @@ import {
   placementFieldsOf,
   updateProblems,
   validateObject,
+  type Problem,
 } from '@bayplan/manifests';
 import { hpasOf } from '@bayplan/simulator';
 import type { Change, Manifest } from '../step';
@@ -27,7 +30,7 @@ import { requireModestSize } from './limits';
 import { Namespaces } from './namespaces';
 import { priorityProblems } from './priority';
 
-interface Given {
+export interface Given {
   readonly record: ClusterRecord;
   readonly spec: Fields;
   readonly namesNamespace: boolean;
@@ -50,7 +53,7 @@ function describe(object: Fields): string {
 }
 
 /** Only the fields that a link keeps are read, so that the link gives the same answer. */
-function read(object: Fields, namespace: string | undefined): Given | undefined {
+export function readGiven(object: Fields, namespace: string | undefined): Given | undefined {
   const kept = placementFieldsOf(object);
   if (!kept) return undefined;
   const given = partOf(kept, 'metadata');
@@ -75,7 +78,7 @@ function* readAll(admission: Admission, { objects, namespace }: Manifest): Work<
     const subject = describe(object);
     if (!isCustomResource(object) && object['kind'] !== 'CustomResourceDefinition') requireModestSize(subject, object);
     admission.accept(subject, validateObject(object, admission.target));
-    const given = read(object, namespace);
+    const given = readGiven(object, namespace);
     if (given) all.push(given);
     else ignored.push(object);
     yield;
@@ -111,7 +114,7 @@ function replicasOf(state: ClusterView, record: ControllerRecord, spec: Fields):
 }
 
 /** Manifests in a repository often leave the namespace to whoever applies them. */
-function noteNamesakes({ state, notes }: Admission, { kind, name }: ControllerRecord): void {
+export function noteNamesakes({ state, notes }: Admission, { kind, name }: ControllerRecord): void {
   const homes = state.list(kind).flatMap((other) => (other.name === name ? other.namespace : []));
   if (homes.length === 0) return;
   notes.add(
@@ -119,19 +122,50 @@ function noteNamesakes({ state, notes }: Admission, { kind, name }: ControllerRe
   );
 }
 
-function admitController(admission: Admission, record: ControllerRecord, { spec, namesNamespace }: Given): Change {
+function checkController(admission: Admission, record: ControllerRecord, { spec, namesNamespace }: Given): void {
   const { state, notes } = admission;
   refusePinnedTemplate(workloadKey(record), partOf(spec, 'template'));
+  if (lacksReferent(state, record)) {
+    throw new UserError(
+      `${workloadKey(record)} takes its pod template from the ${record.workloadRef?.kind} ${record.workloadRef?.name}, which is not known.`,
+    );
+  }
   const old = state.get(record.kind, record.namespace, record.name);
   if (!old && !namesNamespace) noteNamesakes(admission, record);
-  if (old?.strategy && sameContent(old.template, record.template)) {
+  if (old?.strategy && !record.workloadRef && sameContent(old.template, record.template)) {
     notes.add(
       `Nothing that placement depends on changes in the pod template of ${workloadKey(record)}, so no new rollout is simulated.`,
     );
   }
-  const { selector = old?.selector, template, strategy, paused } = record;
-  const replicas = replicasOf(state, record, spec);
-  return admission.changeController({ ...(old ?? record), selector, template, strategy, paused, replicas });
+}
+
+const PLAIN_CANARY = { type: 'Canary', maxSurge: '25%', maxUnavailable: '25%', canary: {} };
+
+function strategyOf({ notes }: Admission, record: ControllerRecord): ControllerRecord['strategy'] {
+  if (record.kind !== 'Rollout' || record.strategy) return record.strategy;
+  notes.add(
+    `${workloadKey(record)} has neither a canary nor a blueGreen strategy, and Argo Rollouts needs one. It is taken to be a canary without steps.`,
+  );
+  return PLAIN_CANARY;
+}
+
+/** An Argo Rollout whose template is in an object that is not known. */
+export const lacksReferent = (state: ClusterView, record: ClusterRecord): boolean =>
+  isController(record) && record.workloadRef !== undefined && !referentOf(state, record);
+
+function admitController(admission: Admission, record: ControllerRecord, spec: Fields): Change {
+  const { state } = admission;
+  const old = state.get(record.kind, record.namespace, record.name);
+  const {
+    selector = old?.selector,
+    template,
+    paused,
+    workloadRef,
+    restartAt = old?.restartAt,
+  } = withReferent(state, record);
+  const [strategy, replicas] = [strategyOf(admission, record), replicasOf(state, record, spec)];
+  const given = { selector, template, strategy, paused, replicas, workloadRef, restartAt };
+  return admission.changeController({ ...(old ?? record), ...given });
 }
 
 /** What a manifest does not give, or a link does not keep. */
@@ -141,39 +175,40 @@ function keptOfStorage(old: ClusterRecord | undefined): object {
   return old?.kind === 'StorageClass' ? { annotations: old.annotations } : {};
 }
 
-/** The objects that a manifest creates or replaces: workloads and pods last, since they depend on the rest. */
+/** What the API server would refuse because of what the cluster holds. */
+export function problemsOfStoring(state: ClusterView, record: ClusterRecord): Problem[] {
+  const old = state.get(record.kind, record.namespace, record.name);
+  return [...(old ? updateProblems(old, record) : []), ...priorityProblems(state, record)];
+}
+
+/** For an object that has no problems. Undefined for a claim that exists, of which nothing that is simulated can change. */
+export function admitGiven(admission: Admission, { record, spec }: Given): Change | undefined {
+  if (record.kind === 'Pod') return admission.put(record);
+  if (isController(record)) return admitController(admission, record, spec);
+  const old = admission.state.get(record.kind, record.namespace, record.name);
+  if (record.kind === 'PersistentVolumeClaim')
+    return old ? undefined : admission.put({ ...record, uid: `imagined/${record.uid}` });
+  // The status is not the manifest's to give.
+  const status = old?.kind === 'PodDisruptionBudget' && { expectedPods: old.expectedPods, syncFailed: old.syncFailed };
+  return admission.put({ ...record, ...status, ...keptOfStorage(old) });
+}
+
+/** Workloads and pods depend on the rest, and an Argo Rollout may take its template from another workload. */
+export function turnOf({ record }: Given): number {
+  if (record.kind === 'Rollout') return 2;
+  return Number(record.kind === 'Pod' || isController(record));
+}
+
+/** The objects that a manifest creates or replaces. */
 export function* admitManifest(admission: Admission, manifest: Manifest): Work<Change[]> {
-  const { state } = admission;
   const all = yield* readAll(admission, manifest);
   const changes: Change[] = [];
-  const stored = (record: ClusterRecord) => {
-    const old = state.get(record.kind, record.namespace, record.name);
-    const problems = [...(old ? updateProblems(old, record) : []), ...priorityProblems(state, record)];
-    refuseFor(`the ${record.kind} ${objectKey(record)}`, problems);
-    return old;
-  };
-  for (const { record } of all) {
-    if (record.kind === 'Pod' || isController(record)) continue;
-    const old = stored(record);
-    // The status is not the manifest's to give.
-    const status = old?.kind === 'PodDisruptionBudget' && {
-      expectedPods: old.expectedPods,
-      syncFailed: old.syncFailed,
-    };
-    if (record.kind !== 'PersistentVolumeClaim')
-      changes.push(admission.put({ ...record, ...status, ...keptOfStorage(old) }));
-    else if (!old) changes.push(admission.put({ ...record, uid: `imagined/${record.uid}` }));
-    yield;
-  }
-  for (const given of all) {
+  for (const given of all.toSorted((a, b) => turnOf(a) - turnOf(b))) {
     const { record } = given;
-    if (record.kind === 'Pod') {
-      stored(record);
-      changes.push(admission.put(record));
-    } else if (isController(record)) {
-      stored(record);
-      changes.push(admitController(admission, record, given));
-    }
+    refuseFor(`the ${record.kind} ${objectKey(record)}`, problemsOfStoring(admission.state, record));
+    if (isController(record)) checkController(admission, record, given);
+    const change = admitGiven(admission, given);
+    if (change) changes.push(change);
     yield;
   }
   return changes;

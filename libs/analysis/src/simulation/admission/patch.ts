@@ -109,7 +109,15 @@ function recordFrom(manifest: Fields, controller: ControllerRecord): ControllerR
   if (result.outcome !== 'record' || !isController(result.record)) {
     throw refusal(`${result.outcome === 'odd' ? result.problem : 'it is no workload'}.`);
   }
-  const { replicas, selector, strategy, paused, parallelPodManagement, template } = result.record;
+  const {
+    replicas,
+    selector,
+    strategy,
+    paused,
+    parallelPodManagement,
+    template,
+    restartAt = controller.restartAt,
+  } = result.record;
   const was = controller.template?.spec;
   const spec =
     template &&
@@ -125,7 +133,7 @@ function recordFrom(manifest: Fields, controller: ControllerRecord): ControllerR
         template.spec.sharedResourceClaims ?? (template.spec.resourceClaims && was?.sharedResourceClaims),
       inlineDisks: was?.inlineDisks ?? template.spec.inlineDisks,
     });
-  const changes = { replicas, selector, strategy, paused, parallelPodManagement };
+  const changes = { replicas, selector, strategy, paused, parallelPodManagement, restartAt };
   return { ...controller, ...changes, template: template && spec && { ...template, spec } };
 }
 
@@ -141,6 +149,8 @@ export function admitPatch(admission: Admission, workload: WorkloadRef, patch: F
     ...(controller.kind === 'StatefulSet' ? statefulSetProblems(patch) : []),
     ...unknownContainers(controller, patch),
   ]);
+  if ('workloadRef' in partAt(patch, ['spec']))
+    throw refusal('it changes workloadRef. Apply the whole manifest instead.');
   refuseUnknowable(controller, patch);
   refusePinnedTemplate(subject, partAt(patch, ['spec', 'template']));
 

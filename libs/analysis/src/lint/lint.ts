@@ -1,0 +1,62 @@
+import { ClusterState, hasAutoscaledPools, type ClusterView } from '@bayplan/cluster';
+import { formatTime } from '@bayplan/format';
+import { serverVersionOf, type Schemas } from '@bayplan/manifests';
+import { optOutsOf, worstFirst, type RuleContext } from '../findings';
+import { affordableDetails, RULES, type DetailContext } from '../rules';
+import { admit, type Admitted } from './admit';
+import { broughtBy } from './against-cluster';
+import { judgeAlone } from './alone';
+import { describeBrought } from './details';
+import type { LintFinding, Linted } from './finding';
+import { screen, type Manifests } from './screen';
+import { siteOf } from './sites';
+
+export interface LintContext
+  extends
+    Pick<RuleContext, 'settings' | 'scheduler' | 'survival'>,
+    Pick<DetailContext, 'at' | 'run' | 'kubectlTarget'> {
+  /** Without it, the manifests are judged alone. It must not change meanwhile. */
+  readonly view?: ClusterView | undefined;
+  readonly schemas: Schemas;
+}
+
+export interface Tally {
+  /** The objects that placement depends on. */
+  readonly judged: number;
+  /** Those of them that are new to the cluster, or differ from what it has. */
+  readonly changed: number;
+}
+
+async function judgeAgainstCluster(admitted: Admitted, context: DetailContext, notes: Set<string>) {
+  const brought = await context.run(broughtBy(admitted, context, notes));
+  const findings: LintFinding[] = [];
+  for (const held of brought.sort((a, b) => worstFirst(a.finding, b.finding))) {
+    const { namespace, rule, evidence } = held.finding;
+    const budgets = evidence.budgets?.map((name) => held.view.get('PodDisruptionBudget', namespace ?? '', name));
+    if (optOutsOf(budgets ?? [])(rule)) continue;
+    const finding = await describeBrought(held, context, findings.length < affordableDetails(context.view));
+    findings.push({ ...finding, site: siteOf(finding, admitted.entries) });
+  }
+  return findings;
+}
+
+/** The findings that the manifests bring, worst first. Throws a UserError for manifests beyond the limits. */
+export async function lint(manifests: Manifests, given: LintContext): Promise<Linted & Tally> {
+  const { view = new ClusterState(), schemas, run, at } = given;
+  const context = { ...given, view, rules: RULES };
+  const screened = await run(screen(manifests, { schemas, version: serverVersionOf(view) }));
+  const notes = new Set(screened.notes);
+  const admitted = await run(admit(view, screened.candidates, { namespace: manifests.namespace, schemas, notes }));
+  const hasNodes = view.count('Node') > 0 || hasAutoscaledPools(view);
+  if (given.view && !hasNodes) notes.add('The cluster has no nodes, so where pods would go is not checked.');
+  const found = hasNodes
+    ? await judgeAgainstCluster(admitted, context, notes)
+    : await run(judgeAlone(admitted, context, formatTime(at), notes));
+  const changed = admitted.entries.filter(({ change }) => change).map(({ index }) => index);
+  return {
+    findings: [...screened.findings, ...admitted.refusals, ...found].sort(worstFirst),
+    notes: [...notes],
+    judged: screened.candidates.length,
+    changed: new Set([...changed, ...admitted.refusals.map(({ site }) => site.index)]).size,
+  };
+}

@@ -1,0 +1,43 @@
+import { sameWorkload, type ClusterView } from '@bayplan/cluster';
+import type { Work } from '@bayplan/common';
+import { findingsOf, type JudgedFinding, type Miss, type RuleContext, type Survival } from '../findings';
+import { checkSurvival } from '../survival';
+
+const missesIn = ({ objectives }: Survival) => objectives.flatMap(({ misses }) => misses);
+
+const isSame = (a: Miss, b: Miss) => a.objective.name === b.objective.name && sameWorkload(a.workload, b.workload);
+
+export interface Broken {
+  readonly finding: JudgedFinding;
+  readonly view: ClusterView;
+  readonly survival: Survival;
+}
+
+/**
+ * For each outcome of a release, the objectives that workloads miss in it and did not miss before. A workload that does
+ * not even run has a finding that says why.
+ */
+export function* brokenObjectives(
+  context: RuleContext,
+  before: Survival,
+  views: readonly ClusterView[],
+): Work<Broken[][]> {
+  const [objectives, missed] = [before.objectives.map(({ objective }) => objective), missesIn(before)];
+  const all: Broken[][] = [];
+  for (const view of views) {
+    const survival = yield* checkSurvival({ ...context, view }, objectives, []);
+    const fresh = missesIn(survival).filter(
+      (miss) => miss.casualties.length > 0 && !missed.some((old) => isSame(old, miss)),
+    );
+    all.push(
+      fresh.flatMap(({ workload, objective }) =>
+        findingsOf(workload, { ...context, view, survival }, ({ reads }) => reads.includes('survival'))
+          .filter(({ id }) => id.endsWith(`:${objective.name}`))
+          .map((finding) => ({ finding, view, survival })),
+      ),
+    );
+    // Each check simulates every loss, so the other outcomes serve only to confirm what the first shows.
+    if (all[0]?.length === 0) break;
+  }
+  return all;
+}
