@@ -6,6 +6,7 @@ import FindingPage from './pages/FindingPage.vue';
 import FindingsPage from './pages/FindingsPage.vue';
 import HomePage from './pages/HomePage.vue';
 import IncidentPage from './pages/IncidentPage.vue';
+import ManifestsPage from './pages/ManifestsPage.vue';
 import MapPage from './pages/MapPage.vue';
 import NodePage from './pages/NodePage.vue';
 import NotFoundPage from './pages/NotFoundPage.vue';
@@ -95,6 +96,11 @@ export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
     name: 'what-if',
     component: WhatIfPage,
     meta: { title: 'What-if', navKey: 'i', whatIf: true },
+  },
+  {
+    path: 'what-if/manifests',
+    component: ManifestsPage,
+    meta: { title: 'Check manifests', section: 'what-if', whatIf: true },
   },
   {
     path: 'nodes/:name',

@@ -28,7 +28,6 @@ describe('rules', () => {
       'a term with another naming key',
       { affinity: hardAntiAffinity({ topologyKey: HOST, labelSelector: { matchLabels: { 'k8s-app': 'web' } } }) },
     ],
-    ['a term for other namespaces only', { affinity: hardAntiAffinity(term('web', HOST, { namespaces: ['shpo'] })) }],
     ['a spread of other pods', spreading(spread('api', ZONE))],
     ['a spread without a selector', spreading({ ...spread('web', ZONE), labelSelector: undefined })],
     ['a misspelt topology key', spreading(spread('web', 'topology.kubernetes.io/zones'))],
@@ -39,6 +38,7 @@ describe('rules', () => {
 
   it.each([
     ['no rule', {}],
+    ['a term for another namespace', { affinity: hardAntiAffinity(term('api', HOST, { namespaces: ['other'] })) }],
     ['spread constraints for each revision', APART],
     ['a key of the cluster’s own', spreading(spread('web', 'example.com/rack', 'DoNotSchedule', PER_REVISION))],
     ['a term that keeps it from another workload of the manifests', { affinity: hardAntiAffinity(term('db')) }],

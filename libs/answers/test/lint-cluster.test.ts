@@ -194,7 +194,7 @@ describe('a rollout that hangs', () => {
 
   it('of a StatefulSet whose volume is in another zone', async () => {
     const [set, ...pods] = stateful('web', ['a1'], { claims: true });
-    set.spec.volumeClaimTemplates = [{ metadata: { name: 'data' }, spec: claimSpec('') }] as any;
+    set.spec.volumeClaimTemplates = [{ metadata: { name: 'data' }, spec: claimSpec('') }];
     const moved = structuredClone(set);
     Object.assign(moved.spec.template.spec, { nodeSelector: { [ZONE]: 'b' } });
     expect(await failing([moved], against(set, pods, pinnedVolume('data-web-0', ZONE, 'a')))).toContain(

@@ -13,12 +13,12 @@ export const yamlOf = (...objects) =>
     .join('---\n');
 
 /** `manifests` is text or objects. Without a `cluster`, which is objects, they are judged alone. */
-export function linted(manifests, { cluster, objectives, severity = {}, namespace }: any = {}) {
+export function linted(manifests, { cluster, objectives, severity = {}, namespace } = {}) {
   const text = typeof manifests === 'string' ? manifests : yamlOf(manifests);
   return lintedRequest({ files: [{ name: 'app.yaml', text }], namespace }, { cluster, objectives, severity });
 }
 
-export function lintedRequest(request, { cluster, objectives, severity = {} }: any = {}) {
+export function lintedRequest(request, { cluster, objectives, severity = {} } = {}) {
   const [view, settings] = [cluster && viewOf(cluster), { ...DEFAULT_RULE_SETTINGS, severity }];
   const survival = objectives && finish(checkSurvival({ view, settings, rules: RULES }, objectives, []));
   return lintFiles(request, { view, settings, survival, at: 0, run: async (work) => finish(work) });

@@ -32,7 +32,7 @@ describe.each(QUESTION_NAMES)('%s', (name) => {
 
 it('lets a viewer change nothing', () => {
   const open = QUESTION_NAMES.filter((name) => routeOf(name).method !== 'GET' && questionNamed(name).role === 'viewer');
-  expect(open).toEqual(['POST simulations']);
+  expect(open).toEqual(['POST simulations', 'POST lint']);
 });
 
 it.each([

@@ -22,13 +22,14 @@ const OWN_RULES = new Map([
 function describeRule(id: string): ReportingDescriptor {
   const headline = ruleNamed(RULES, id)?.headline[0];
   const text = OWN_RULES.get(id) ?? (headline ? `The workload ${headline}` : id);
-  const page = headline ? `docs/rules/${id}.md` : 'docs/lint.md';
   return {
     id,
     name: id.replaceAll(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase()),
     shortDescription: { text },
     fullDescription: { text: `${text}.` },
-    help: { text: `See ${page} in Bayplan's manual. To opt out, annotate the object with bayplan.io/ignore: ${id}.` },
+    help: {
+      text: `See docs/rules/${id}.md in Bayplan's manual. To opt out, annotate the object with bayplan.io/ignore: ${id}.`,
+    },
     defaultConfiguration: { level: id === INVALID_MANIFEST ? 'error' : 'warning' },
     properties: { tags: ['kubernetes', 'reliability'] },
   };

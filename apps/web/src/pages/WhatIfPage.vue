@@ -9,7 +9,9 @@ import MapWithSide from '../map/MapWithSide.vue';
 import { overlayOfSimulation } from '../map/overlay';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
+import UiButton from '../ui/UiButton.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
+import { useLinks } from '../url/links';
 import { patchQuery, useQuery } from '../url/query';
 import type { Subject } from '../url/subject';
 import FailureList from '../what-if/FailureList.vue';
@@ -28,7 +30,7 @@ const AUTOSCALERS = [
   { value: 'false', label: 'Off' },
 ] as const;
 
-const [cluster, router, steps] = [useCluster(), useRouter(), useSteps()];
+const [cluster, router, steps, links] = [useCluster(), useRouter(), useSteps(), useLinks()];
 const click = useQuery('click', 'lose-node', ['lose-node', 'drain']);
 const autoscalers = useQuery('autoscalers', 'true', ['true', 'false']);
 const wanted = useQuery('table', '', ['', 'pods', 'workloads', 'matrix']);
@@ -82,6 +84,10 @@ function pickGroup(groupBy: string, name: string) {
             <UiSegmented v-model="autoscalers" class="push" label="Node autoscalers" :options="AUTOSCALERS" />
           </div>
           <p v-if="blank" class="faint small">Click a zone's heading to lose the zone. Group by pool to lose a pool.</p>
+          <div v-if="blank" class="row">
+            <span class="soft small">Before a release</span>
+            <UiButton class="push" icon="file" :to="links.to(['what-if', 'manifests'])">Check manifests</UiButton>
+          </div>
         </template>
       </StepList>
       <div

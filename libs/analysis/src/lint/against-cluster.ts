@@ -1,5 +1,5 @@
 // Carries the release out in the simulator, in several orderings, and keeps what it brings.
-import { objectKey, type ClusterView } from '@bayplan/cluster';
+import { objectKey } from '@bayplan/cluster';
 import { groupBy, type Work } from '@bayplan/common';
 import { agree, counted, listed } from '@bayplan/format';
 import { orderingAt, sequence, startingPointOf, type Ordering, type StartingPoint } from '@bayplan/simulator';

@@ -14,7 +14,7 @@ const sorted = (text: string) => text.split('').sort().join('');
 /** `db-1` and `db-2`, `api` and `api-v2`, or `cache-a` and `cache-b` are two things that are named alike. */
 const stemOf = (name: string) => name.replace(/[-_.](?:[a-z]{1,2}|v?\d+)$/, '').replaceAll(/\d/g, '');
 
-export function isMisspelling(written: string, meant: string): boolean {
+function isMisspelling(written: string, meant: string): boolean {
   if (written === meant) return false;
   const plain = (text: string) => text.toLowerCase().replaceAll(/[-_.]/g, '');
   if (plain(written) === plain(meant)) return true;

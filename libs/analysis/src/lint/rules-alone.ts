@@ -2,7 +2,6 @@
 import {
   admitted,
   labelOf,
-  matchesSelector,
   objectKey,
   ROLLOUTS_HASH,
   type Labels,
@@ -16,7 +15,7 @@ import { withoutDetails, type Cause, type Finding } from '../findings';
 import { faultOf, flawsOf, placementRulesOf, WorkloadFacts, type Flaw, type PlacementRule } from '../spread';
 import { describeFlaw, describeRule } from '../wording';
 import { findingOn } from './finding';
-import { isMisspelling, keyMeantBy, nearlySelects } from './near-misses';
+import { keyMeantBy, nearlySelects } from './near-misses';
 import { staticFix } from './static-fix';
 
 interface Certain {
@@ -25,14 +24,11 @@ interface Certain {
   readonly edit: Edit | undefined;
 }
 
+const isLocal = (term: PlacementRule['term']) => !term?.namespaces?.length && !term?.namespaceSelector;
+
 /** A spread constraint that misses its own pods never balances them. A term may be aimed at the pods of another chart. */
-function missesSurely({ type, selector, term }: PlacementRule, { namespace, template }: ControllerRecord): boolean {
-  if (type === 'spread' || !selector) return true;
-  const labels = template?.labels ?? {};
-  if (term?.namespaceSelector) return false;
-  if (!term?.namespaces?.length) return nearlySelects(selector, labels);
-  return matchesSelector(selector, labels) && term.namespaces.some((name) => isMisspelling(name, namespace));
-}
+const missesSurely = ({ type, selector, term }: PlacementRule, { template }: ControllerRecord) =>
+  type === 'spread' || !selector || (isLocal(term) && nearlySelects(selector, template?.labels ?? {}));
 
 /** It asks for the very labels that name its own pods, with other values, as a term that was copied or left behind does. */
 function looksLeftBehind({ type, selector, term }: PlacementRule, { template }: ControllerRecord): boolean {
@@ -40,8 +36,7 @@ function looksLeftBehind({ type, selector, term }: PlacementRule, { template }: 
     ...Object.keys(selector?.matchLabels ?? {}),
     ...(selector?.matchExpressions ?? []).map(({ key }) => key),
   ];
-  const isLocal = !term?.namespaces?.length && !term?.namespaceSelector;
-  return type === 'anti-affinity' && isLocal && keys.every((key) => labelOf(template?.labels, key) !== undefined);
+  return type === 'anti-affinity' && isLocal(term) && keys.every((key) => labelOf(template?.labels, key) !== undefined);
 }
 
 const UNLESS_ELSEWHERE =

@@ -96,7 +96,7 @@ function oddityOf(fields: Fields): Problem[] {
   return result.outcome === 'odd' ? [{ path: 'spec', message: result.problem }] : [];
 }
 
-const isOmission = ({ message }: Problem) => message === 'is required';
+const isOmission = ({ message }: Problem) => message.startsWith('is required');
 
 /** Other linters check the kinds that placement does not depend on, but a misspelt kind would hide a workload. */
 const isMisspeltKind = ({ path, message }: Problem) => path === 'kind' && message.includes('nearest');
