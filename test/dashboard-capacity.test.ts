@@ -64,6 +64,30 @@ needs('chromium')('capacity in the dashboard', () => {
   describe('on the demo', () => {
     serve(() => ['--demo']);
 
+    it('checks pasted and chosen manifests, and sends no Secret', async () => {
+      await open('what-if');
+      await link('Check manifests').click();
+      await main()
+        .getByLabel('Paste rendered manifests')
+        .fill(MANIFEST.replaceAll(/env: .*?\], /g, ''));
+      const sent = page.waitForRequest(/\/lint/);
+      await button('Check').click();
+      expect((await sent).postData()).not.toContain('hush');
+      await text(outcome()).toMatch(/Pod default\/giant[^]*too small for 500 cores[^]*12\s*containers:/);
+      expect(page.url()).toMatch(/what-if\/manifests$/);
+      expect(await dashboard.accessibilityFaults()).toEqual([]);
+
+      const chooser = page.waitForEvent('filechooser');
+      await button('Choose files').click();
+      const template = {
+        name: 'raw.yaml',
+        mimeType: 'text/yaml',
+        buffer: Buffer.from('kind: {{ .Values.kind }}\n{{ end }}'),
+      };
+      await (await chooser).setFiles(template);
+      await text(outcome()).toContain('raw.yaml, line 1: this is a template');
+    });
+
     it('leads from the standing matrix to what the loss of a zone does', async () => {
       await open('what-if');
       await text(page.getByTestId('mode')).toContain('What-if');
