@@ -70,3 +70,10 @@ it('warns of a pool that has neither a node nor a shape, with the nearest names'
   for (const pool of poolsOf(config, 'prod')) view.put(pool);
   expect(poolWarnings(view)).toEqual([expect.stringContaining('"genral". The nearest is general.')]);
 });
+
+it('warns of a zone in which no node is, with the nearest ones', async () => {
+  const view = viewOf(node('a', { zone: 'eu-west-1a', labels: { agentpool: 'general' } }));
+  const config = await load('pools: [{ name: general, max: 1, zones: [eu-west-1a, eu-west1b] }]');
+  for (const pool of poolsOf(config, 'prod')) view.put(pool);
+  expect(poolWarnings(view)).toEqual([expect.stringContaining('"eu-west1b". The nearest is eu-west-1a.')]);
+});
