@@ -184,6 +184,19 @@ describe('the Pending pods of others', () => {
     });
   });
 
+  it('are not counted where they get a node some other way', () => {
+    const pooled = (pool, priority) => ({ podSpec: { ...needs('3'), priority, nodeSelector: { pool } } });
+    const fix = fixes('unschedulable:shop:Deployment:web', [
+      node('a', { labels: { pool: 'a' }, unschedulable: true }),
+      node('b', { labels: { pool: 'b' } }),
+      deployed('batch', ['b'], pooled('b', 0)),
+      deployed('worker', [null], pooled('b', 9)),
+      deployed('web', [null], pooled('a', 5)),
+    ]).find(({ title }) => title === 'Uncordon a');
+    expect(fix.outcome).toBe('Then 1 pod can start, which leaves 1 replica on a. The finding clears.');
+    expect(fix.costs).toEqual([]);
+  });
+
   it('come after if their priority is lower', () => expect(addsNodes(1).title).toBe('Add 1 node like a'));
 
   it('take the room that a rollout frees, so that it would not finish', () => {

@@ -1,7 +1,8 @@
 import { podRequests, priorityOf, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
 import { groupBy, memoise } from '@bayplan/common';
 import { fitOf } from '@bayplan/scheduler';
-import type { Change } from '../edits';
+import { launchesIn, type SimulationEvent } from '@bayplan/simulator';
+import { editOfType, type Change } from '../edits';
 import type { FixSubject } from './subject';
 
 // Room that a fix brings or frees is not kept for the workload that it was meant for.
@@ -66,4 +67,21 @@ export function rivalsFor(subject: FixSubject, change: Change): PodRecord[] {
     if (mayGain && fitsNowhere(subject)(pod)) sorts.push(alike);
   }
   return sorts.flat();
+}
+
+/** The nodes on which the change brings or frees room. A rival that preempts elsewhere, or gets a node of its own, owes it nothing. */
+export function roomOf(subject: FixSubject, change: Change, events: readonly SimulationEvent[]) {
+  const launched = launchesIn(events).map(({ node }) => node.name);
+  const added = events.flatMap((event) => (event.type === 'node-added' && !event.launch ? event.node.name : []));
+  const freed = events.flatMap((event) => (event.type === 'deleted' && event.pod.node) || []);
+  const opened = nodesWithNewRoom(subject, {
+    ...change,
+    edits: change.edits.filter(({ type }) => type !== 'add-nodes'),
+  });
+  return new Set<string | undefined>([
+    ...added,
+    ...freed,
+    ...opened.map(({ name }) => name),
+    ...(editOfType(change, 'raise-limits') ? launched : []),
+  ]);
 }

@@ -18,7 +18,7 @@ import { nodesNeededIn, type Afterwards, type PoolNode } from './afterwards';
 import type { Durability } from './durability';
 import { hasRelapsed, judgeOutcome, worseOf, type Judgement } from './judgement';
 import { MAX_REPLICAS, orderingsFor, sizeOf, unluckyOrdering } from './orderings';
-import { rivalsFor } from './rivals';
+import { rivalsFor, roomOf } from './rivals';
 import { FixSubject, type PolicyMaker } from './subject';
 
 /** A change that helped in every ordering that was tried. */
@@ -34,7 +34,7 @@ export interface Success {
   readonly nodes: readonly string[];
   /** How many of them were, in the ordering that placed fewest. */
   readonly placed: number;
-  /** How many Pending pods of others also get a node, in the ordering where most do. */
+  /** How many Pending pods of others take some of the room that it brings, in the ordering where most do. */
   readonly overtaken: number;
   /** The pods that it preempts, in the ordering that preempts most. */
   readonly victims: readonly PodRecord[];
@@ -183,7 +183,10 @@ export function* tryChange(
       rollsAgain && isWorthRolling && success?.next !== 'hangs'
         ? yield* tryNextRollout(subject, judgement, rivalsWait, unluckyOrdering(subject, index, true))
         : undefined;
-    const victims = victimsIn(simulation.events);
+    const room = rivals.length > 0 ? roomOf(subject, change, simulation.events) : undefined;
+    const isRivalsOwn = (event: SimulationEvent) =>
+      event.type === 'preempted' && rivalUids.has(event.by.uid) && !room?.has(event.pod.node);
+    const victims = victimsIn(simulation.events.filter((event) => !isRivalsOwn(event)));
     success = {
       outcome: 'works',
       change,
@@ -199,7 +202,7 @@ export function* tryChange(
       placed: Math.min(success?.placed ?? Infinity, placed.length),
       overtaken: Math.max(
         success?.overtaken ?? 0,
-        sumOf(rivals, ({ uid }) => Number(bindings.has(uid))),
+        sumOf(rivals, ({ uid }) => Number(room?.has(bindings.get(uid)))),
       ),
       victims: success && success.victims.length >= victims.length ? success.victims : victims,
       unchecked: [...unchecked.values()],
