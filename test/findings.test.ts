@@ -18,7 +18,7 @@ import {
   ZONE,
 } from '@bayplan/cluster/testing';
 import { changeOf, commandOf, EditTarget, rollBackCall } from '../libs/analysis/src/edits';
-import { BayplanServer, ControlPlane, runBayplan, scratch, Stage, until } from './support';
+import { bayplanJson, BayplanServer, ControlPlane, scratch, Stage, until } from './support';
 import { installRollouts, startRevision } from './support/argo';
 import { needs } from './support/needs';
 
@@ -176,8 +176,7 @@ needs('kube-apiserver')('findings on a cluster with the real scheduler', () => {
       const patch = command.slice(command.indexOf(' -n '));
       const fixes = expect.arrayContaining([expect.objectContaining({ command: expect.stringContaining(patch) })]);
       expect(await findingOf(stage, 'node-colocation', { at })).toMatchObject({ id, fixes });
-      const { stdout } = await runBayplan(['findings', '-f', file, '--json']);
-      expect(JSON.parse(stdout).items).toMatchObject([{ id, fixes }]);
+      expect(await bayplanJson(['findings', id, '-f', file])).toMatchObject({ id, fixes });
     },
   );
 

@@ -157,6 +157,6 @@ export function* noFitReasonsAfterLoss(
   return (yield* noFitReasons(after, pods, scheduler)).flatMap((reason): Reason[] => {
     if (reason.type !== 'obstacles-now') return [reason];
     const obstacles = reason.obstacles.filter((obstacle) => !isLost(obstacle));
-    return obstacles.length > 0 ? [{ ...reason, obstacles, isAfterLoss: true }] : [];
+    return obstacles.length > 0 ? [{ ...reason, obstacles, after: 'loss' }] : [];
   });
 }

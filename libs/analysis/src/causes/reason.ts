@@ -50,7 +50,7 @@ export interface PlacedPods {
 
 /** One cause, before it is worded. */
 export type Reason = { readonly code: CauseCode; readonly certain: boolean } & (
-  | { readonly type: 'obstacles-now'; readonly obstacles: readonly Obstacle[]; readonly isAfterLoss?: true }
+  | { readonly type: 'obstacles-now'; readonly obstacles: readonly Obstacle[]; readonly after?: 'loss' | 'extra-pods' }
   | {
       readonly type: 'obstacles-then';
       readonly obstacles: readonly Obstacle[];

@@ -16,10 +16,11 @@ function nameAll({ count, surplus }: PlacedPods): string {
 type ObstacleReason = Extract<Reason, { type: 'obstacles-now' | 'obstacles-then' }>;
 
 const NOW = 'As things stand';
+const AFTER = { loss: 'After that loss', 'extra-pods': 'With the extra pods that do fit' };
 
 /** Obstacles with the same opening are told in one sentence. */
 function openingOf(reason: ObstacleReason): string {
-  if (reason.type === 'obstacles-now') return reason.isAfterLoss ? 'After that loss' : NOW;
+  if (reason.type === 'obstacles-now') return reason.after ? AFTER[reason.after] : NOW;
   const { code, pods, among } = reason;
   if (code === 'old-revision-counted') return "Without the previous revision's pods, which were still there";
   // The name of a simulated pod is invented.

@@ -142,13 +142,17 @@ export const rolloutWillBlock: Rule = {
       evidence: { replicas: facts.placement.replicas.length, desiredReplicas: controller.replicas },
     };
   },
-  causes: toldAfterSummary((_finding, facts, { view, scheduler, run }) => {
+  causes: toldAfterSummary(async (_finding, facts, { view, scheduler, run }) => {
     const held = heldRolloutOf(view, facts, scheduler);
     if (held) return [{ type: 'attached-claim', code: 'volume-pinned', certain: true, ...held }];
     const failure = admissionFailureOf(view, facts);
     if (failure) return [{ type: 'creation-refused', code: 'creation-refused', certain: true, failure }];
     const blocked = blockedSurgeOf(view, facts, scheduler);
-    return run(noFitReasons(blocked?.view ?? view, blocked ? [blocked.pod] : [], scheduler));
+    if (!blocked) return [];
+    const reasons = await run(noFitReasons(blocked.view, [blocked.pod], scheduler));
+    return reasons.map((reason) =>
+      reason.type === 'obstacles-now' && blocked.placed > 0 ? { ...reason, after: 'extra-pods' } : reason,
+    );
   }),
   fixes: tried(freeRollout, {
     title: 'Make room for one more pod before the next rollout',
