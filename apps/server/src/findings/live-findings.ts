@@ -27,7 +27,11 @@ export class LiveFindings implements ClusterObserver {
   readonly recentLosses = new RecentLosses();
   readonly #listeners = new Set<FindingsListener>();
   readonly #touched = new PacedTask(() => this.#publishAfter(runInSlices(this.engine.judgeTouched())), TOUCHED_PACE);
-  readonly #sweep = new PacedTask(() => this.#publishAfter(runInBackground(this.engine.sweep())), SWEEP_PACE);
+  /** The cluster is not live until the first is over. */
+  readonly #sweep = new PacedTask(
+    () => this.#publishAfter((this.#isComplete ? runInBackground : runInSlices)(this.engine.sweep())),
+    SWEEP_PACE,
+  );
   #firstSweep?: Promise<void>;
   #first?: Promise<void>;
   #isComplete = false;

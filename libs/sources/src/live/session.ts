@@ -116,7 +116,7 @@ export class Session implements ReflectorHost, ProbeListener {
       ...[...this.#reflectors.values()].map((reflector) =>
         (reflector.api.kind === 'Event' ? this.#firstLive.opened : reached).then(() => reflector.run(signal)),
       ),
-      this.#firstLive.opened.then(() => this.#pollUsage(usageIntervalMs)),
+      this.#firstLive.opened.then(() => this.#goingLive).then(() => this.#pollUsage(usageIntervalMs)),
     ]);
     await this.#goingLive;
   }
