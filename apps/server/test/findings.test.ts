@@ -39,7 +39,7 @@ describe('on a fake clock', () => {
     const starts = [];
     const task = new PacedTask(
       () => new Promise((resolve) => (starts.push(performance.now()), setTimeout(resolve, 100))),
-      { minPauseMs: 10, maxPauseMs: 1000 },
+      { minPauseMs: 10, maxPauseMs: 1000, pauseFactor: 4 },
     );
     const start = performance.now();
     for (let i = 0; i < 5; i++) task.request();

@@ -15,8 +15,8 @@ import { SurvivalWatch } from './survival-watch';
 /** The time is that of the latest change that was seen, so it is back-dated while the demo makes up its past. */
 export type FindingsListener = (changes: FindingChanges, time: number) => void;
 
-const TOUCHED_PACE = { minPauseMs: 10, maxPauseMs: 1000 };
-const SWEEP_PACE = { minPauseMs: 200, maxPauseMs: 3000 };
+const TOUCHED_PACE = { minPauseMs: 10, maxPauseMs: 1000, pauseFactor: 9 };
+const SWEEP_PACE = { minPauseMs: 200, maxPauseMs: 3000, pauseFactor: 9 };
 /** Recent peaks of usage expire unannounced, also where no readings come any more. */
 const USAGE_RECHECK_MS = 300_000;
 

@@ -7,6 +7,8 @@ import type { ObservedCluster } from '../clusters/observed-cluster';
 import { PacedTask } from '../tasks/paced-task';
 
 const PACE = { minPauseMs: 1000, maxPauseMs: 10 * 60_000 };
+/** Only the objectives' alerts wait for a check. */
+const PAUSE_FACTOR = { withObjectives: 4, without: 9 };
 /** A check that takes no longer is repeated for whoever asks. */
 const QUICK_MS = 250;
 /** Among more changes than this, the one that broke an objective is not looked for. */
@@ -32,7 +34,7 @@ interface WatchOptions {
 
 /** Keeps simulating the losses that matter to one cluster, as its live view changes. */
 export class SurvivalWatch {
-  readonly #task = new PacedTask(() => this.#check(), PACE);
+  readonly #task: PacedTask;
   readonly #stop = new AbortController();
   #latest: Survival | undefined;
   /** The view that was last checked, and the changes since. Kept only where there are objectives. */
@@ -45,6 +47,8 @@ export class SurvivalWatch {
     private readonly cluster: ObservedCluster,
     private readonly options: WatchOptions,
   ) {
+    const pauseFactor = PAUSE_FACTOR[options.objectives.length > 0 ? 'withObjectives' : 'without'];
+    this.#task = new PacedTask(() => this.#check(), { ...PACE, pauseFactor });
     // A check that runs beside the making of the demo's past seems slow, and would earn a long pause.
     if (cluster.source.origin === 'demo') void cluster.arrived.then(() => (this.#catchingUp = this.settle()));
   }

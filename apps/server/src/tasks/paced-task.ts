@@ -4,10 +4,9 @@ interface Pace {
   /** How long requests are gathered, at least. */
   readonly minPauseMs: number;
   readonly maxPauseMs: number;
+  /** It pauses this many times as long as it last ran, which bounds its share of the processor. */
+  readonly pauseFactor: number;
 }
-
-/** It pauses this many times as long as it last ran, which bounds its share of the processor. */
-const PAUSE_FACTOR = 4;
 
 /** Runs a task some time after it is requested, once for any number of requests, and never twice at once. */
 export class PacedTask {
@@ -27,8 +26,8 @@ export class PacedTask {
   request(): void {
     this.#requested = true;
     if (this.#busy || this.#stopped) return;
-    const { minPauseMs, maxPauseMs } = this.pace;
-    const pauseMs = Math.min(maxPauseMs, Math.max(minPauseMs, PAUSE_FACTOR * this.#lastRunMs));
+    const { minPauseMs, maxPauseMs, pauseFactor } = this.pace;
+    const pauseMs = Math.min(maxPauseMs, Math.max(minPauseMs, pauseFactor * this.#lastRunMs));
     this.#timer ??= setTimeout(() => void this.flush(), pauseMs).unref();
   }
 
