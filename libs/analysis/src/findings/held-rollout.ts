@@ -26,9 +26,10 @@ export function heldRolloutOf(
   facts: WorkloadFacts,
   scheduler?: SchedulerConfig,
 ): HeldRollout | undefined {
-  const { workload, controller, placement } = facts;
-  const { revision } = placement;
-  if (!controller || !templateHashOf(controller.kind) || !revision) return undefined;
+  const { workload, controller } = facts;
+  if (!controller || !templateHashOf(controller.kind) || !facts.someSpec(({ claims }) => claims)) return undefined;
+  const { revision } = facts.placement;
+  if (!revision) return undefined;
   const isOwn = (pod: PodRecord) => sameWorkload(view.workloadOf(pod), workload);
   for (const claim of revision.spec.claims ?? []) {
     if (!exclusiveVolumeOf(view, workload.namespace, claim)) continue;

@@ -78,7 +78,7 @@ function heldVerdict({ hasOldPods, placement, controller }: WorkloadFacts, { isS
 function admissionFailureOf(view: ClusterView, facts: WorkloadFacts): string | undefined {
   const { controller, workload } = facts;
   const hasLimits = (['ResourceQuota', 'LimitRange'] as const).some(
-    (kind) => view.list(kind, workload.namespace).length > 0,
+    (kind) => view.count(kind) > 0 && view.list(kind, workload.namespace).length > 0,
   );
   const surge = controller && hasLimits && !facts.creationFailure && !facts.hasOldPods && surgePodOf(view, facts);
   if (!surge) return undefined;

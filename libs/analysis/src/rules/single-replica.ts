@@ -11,8 +11,9 @@ export const singleReplica: Rule = {
   reads: ['others'],
   holds: [],
   workload(facts, { view }) {
+    if (facts.wantedReplicas !== 1) return undefined;
     const { placement, pods, desiredReplicas } = facts;
-    if (!placement.hasSpread || facts.wantedReplicas !== 1 || pods.length === 0) return undefined;
+    if (!placement.hasSpread || pods.length === 0) return undefined;
     if (facts.isPlaceholder || siblingsOf(view, facts).length > 0) return undefined;
     return {
       severity: 'info',

@@ -48,6 +48,7 @@ export class WorkloadFacts {
   #placement: Placement | undefined;
   #pods: readonly PodRecord[] | undefined;
   #ailing: readonly AilingPod[] | undefined;
+  #mayHaveRules: boolean | undefined;
 
   constructor(
     view: ClusterView,
@@ -109,13 +110,17 @@ export class WorkloadFacts {
     return (this.#pods ??= [...(bare ? [bare] : this.#view.podsOf(this.workload))].filter((pod) => !isFinished(pod)));
   }
 
-  /** False where no pod or template has a spread constraint or an affinity. It is much cheaper than `placement`. */
-  get mayHaveRules(): boolean {
-    const hasRules = (spec?: PodSpec) => Boolean(spec?.affinity ?? spec?.topologySpreadConstraints);
-    for (const { spec } of this.#view.podsOf(this.workload)) if (hasRules(spec)) return true;
-    return [this.controller, ...this.#view.controllersOf(this.workload)].some((owner) =>
-      hasRules(owner?.template?.spec),
+  /** Of all its pods and templates. It is much cheaper than a look at the newest revision in `placement`. */
+  someSpec(test: (spec: PodSpec) => unknown): boolean {
+    for (const { spec } of this.#view.podsOf(this.workload)) if (test(spec)) return true;
+    return [this.controller, ...this.#view.controllersOf(this.workload)].some(
+      (owner) => owner?.template && test(owner.template.spec),
     );
+  }
+
+  /** False where no pod or template has a spread constraint or an affinity. */
+  get mayHaveRules(): boolean {
+    return (this.#mayHaveRules ??= this.someSpec((spec) => spec.affinity ?? spec.topologySpreadConstraints));
   }
 
   spread(topology: Topology): Spread {

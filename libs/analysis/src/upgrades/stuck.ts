@@ -58,15 +58,15 @@ export const isStuck = (clock: Clock, drain: Drain, holder: Holder): boolean =>
 export function stuckDrainsOf(clock: Clock, pods: readonly PodRecord[]): StuckPod[] {
   const leaving = leavingAmong(clock.view.nodes());
   if (leaving.size === 0) return [];
-  return pods
-    .flatMap((pod) => {
-      const own = leaving.get(pod.node ?? '');
-      if (!own) return [];
-      // Nothing announces the end of a grace period.
-      if (pod.deletionAt !== undefined) hasLasted(clock, pod.deletionAt, STUCK_AFTER_MS);
-      const drain = drainOf(clock.view, own);
-      const holder = drain.holders.find((each) => each.pod === pod);
-      return holder && isStuck(clock, drain, holder) ? { drain, holder } : [];
-    })
-    .sort((a, b) => byName(a.holder.pod, b.holder.pod));
+  const stuck: StuckPod[] = [];
+  for (const pod of pods) {
+    const own = leaving.get(pod.node ?? '');
+    if (!own) continue;
+    // Nothing announces the end of a grace period.
+    if (pod.deletionAt !== undefined) hasLasted(clock, pod.deletionAt, STUCK_AFTER_MS);
+    const drain = drainOf(clock.view, own);
+    const holder = drain.holders.find((each) => each.pod === pod);
+    if (holder && isStuck(clock, drain, holder)) stuck.push({ drain, holder });
+  }
+  return stuck.sort((a, b) => byName(a.holder.pod, b.holder.pod));
 }
