@@ -6,8 +6,8 @@ export class PodReadings {
   readonly #starts = new Map<string, number>();
   /** A pod's containers end at an undefined. */
   readonly #names: (string | undefined)[] = [];
-  readonly #cpuMillis: number[] = [];
-  readonly #memoryBytes: number[] = [];
+  /** For each of the names, its CPU and then its memory. */
+  readonly #amounts: number[] = [];
 
   get size(): number {
     return this.#starts.size;
@@ -17,8 +17,7 @@ export class PodReadings {
     this.#starts.set(key, this.#names.length);
     for (const container of [...containers, undefined]) {
       this.#names.push(container && intern(container.name));
-      this.#cpuMillis.push(container?.cpuMillis ?? 0);
-      this.#memoryBytes.push(container?.memoryBytes ?? 0);
+      this.#amounts.push(container?.cpuMillis ?? 0, container?.memoryBytes ?? 0);
     }
   }
 
@@ -34,7 +33,7 @@ export class PodReadings {
   #containersFrom(start: number): ContainerUsage[] {
     const containers: ContainerUsage[] = [];
     for (let at = start, name = this.#names[at]; name !== undefined; name = this.#names[++at]) {
-      containers.push({ name, cpuMillis: this.#cpuMillis[at] ?? 0, memoryBytes: this.#memoryBytes[at] ?? 0 });
+      containers.push({ name, cpuMillis: this.#amounts[2 * at] ?? 0, memoryBytes: this.#amounts[2 * at + 1] ?? 0 });
     }
     return containers;
   }

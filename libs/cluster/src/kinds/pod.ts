@@ -92,14 +92,17 @@ const POD_STATUS = message({
 
 const PHASES: readonly PodPhase[] = ['Pending', 'Running', 'Succeeded', 'Failed'];
 
+function oomKillIn(state: Fields): Fields | undefined {
+  const end = object(state, 'terminated');
+  return end['reason'] === 'OOMKilled' ? end : undefined;
+}
+
 function readOomKills(status: Fields): PodRecord['oomKills'] {
-  const states = [...objects(status, 'containerStatuses'), ...objects(status, 'initContainerStatuses')];
-  const kills = states.flatMap((state) => {
-    const end = [object(state, 'state'), object(state, 'lastState')]
-      .map((when) => object(when, 'terminated'))
-      .find((terminated) => terminated['reason'] === 'OOMKilled');
-    return end ? [{ container: text(state, 'name') ?? '', at: time(end, 'finishedAt') }] : [];
-  });
+  const kills: { container: string; at?: number }[] = [];
+  for (const state of [...objects(status, 'containerStatuses'), ...objects(status, 'initContainerStatuses')]) {
+    const end = oomKillIn(object(state, 'state')) ?? oomKillIn(object(state, 'lastState'));
+    if (end) kills.push({ container: text(state, 'name') ?? '', at: time(end, 'finishedAt') });
+  }
   return nonEmpty(kills);
 }
 
@@ -153,7 +156,7 @@ function readPod(raw: Fields, metadata: Metadata): PodRecord {
     createdAt,
     deletionAt,
     owner,
-    spec: readPodSpec(spec, status),
+    spec: readPodSpec(spec, status, owner?.name),
     node: node && intern(node),
     phase: PHASES.find((known) => known === phase) ?? 'Unknown',
     ready,

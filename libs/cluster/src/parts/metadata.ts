@@ -93,28 +93,29 @@ function readAnnotations(metadata: Fields): Labels | undefined {
   return kept && share(kept);
 }
 
-export const readReference = (reference: Fields): OwnerRef =>
-  shareReference({
-    kind: identifier(reference, 'kind', UNFIT_IN_KIND) ?? missing("a reference's kind"),
-    name: identifier(reference, 'name') ?? missing("a reference's name"),
-    apiVersion: text(reference, 'apiVersion'),
-  });
+export function readReference(reference: Fields): OwnerRef {
+  const kind = identifier(reference, 'kind', UNFIT_IN_KIND) ?? missing("a reference's kind");
+  const name = identifier(reference, 'name') ?? missing("a reference's name");
+  return shareReference({ kind, name, apiVersion: text(reference, 'apiVersion') }, name);
+}
 
-export const readLabels = (metadata: Fields): Labels => shareLabels(labels(metadata, 'labels') ?? NO_FIELDS);
+export const readLabels = (metadata: Fields, owner?: OwnerRef): Labels =>
+  shareLabels(labels(metadata, 'labels') ?? NO_FIELDS, owner?.name);
 
 export function readMetadata(raw: Fields, { kind, scope }: { kind: string; scope: Scope }): Metadata {
   const metadata = object(raw, 'metadata');
   const name = identifier(metadata, 'name', UNFIT_IN_NAME) ?? missing('metadata.name');
   const namespace = scope === 'cluster' ? '' : intern(identifier(metadata, 'namespace') ?? 'default');
-  const controller = objects(metadata, 'ownerReferences').find((owner) => owner['controller'] === true);
+  const controller = objects(metadata, 'ownerReferences').find((each) => each['controller'] === true);
+  const owner = controller && readReference(controller);
   return {
     uid: text(metadata, 'uid') ?? `${kind}/${namespace}/${name}`,
     namespace,
     name,
-    labels: readLabels(metadata),
+    labels: readLabels(metadata, owner),
     annotations: readAnnotations(metadata),
     createdAt: time(metadata, 'creationTimestamp'),
     deletionAt: time(metadata, 'deletionTimestamp'),
-    owner: controller && readReference(controller),
+    owner,
   };
 }

@@ -242,7 +242,7 @@ const shareSpec = sharer<PodSpec>();
 
 const nameOf = (raw: Fields) => text(raw, 'name') ?? '';
 
-export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS): PodSpec {
+export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS, ownerName?: string): PodSpec {
   const containers = readContainers(spec, status, false) ?? [];
   const initContainers = readContainers(spec, status, true);
   const resources = optionalObject(spec, 'resources');
@@ -252,7 +252,7 @@ export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS): PodSpec {
   const all = [...containers, ...(initContainers ?? [])];
   const wholePod = resources && readPodRequests(resources, all);
   const local = nonEmpty(volumes.filter((volume) => volume['emptyDir'] ?? volume['hostPath']));
-  return shareSpec({
+  const read: PodSpec = {
     containers,
     initContainers,
     podRequests: wholePod,
@@ -293,5 +293,6 @@ export function readPodSpec(spec: Fields, status: Fields = NO_FIELDS): PodSpec {
     localVolumes: local?.filter((volume) => !isInMemory(volume)).map(nameOf),
     imageVolumes: nonEmpty(volumes.flatMap((volume) => text(object(volume, 'image'), 'reference') ?? [])),
     inlineDisks: flag(volumes.some((volume) => INLINE_DISKS.some((type) => volume[type]))),
-  });
+  };
+  return shareSpec(read, ownerName);
 }

@@ -15,10 +15,22 @@ export function share<T extends object>(value: T): T {
   return value;
 }
 
-/** `share` for values that come in runs, as siblings do in a list: comparing with the last is cheaper than a look-up. */
-export function sharer<T extends object>(): (value: T) => T {
-  let last: T | undefined;
-  return (value) => (last && sameContent(last, value) ? last : (last = share(value)));
+const MAX_FAMILIES = 2000;
+
+/**
+ * `share` for values that come again soon, as siblings do in a list and one pod does in a watch. Comparing with the
+ * last of the same family is cheaper than a look-up.
+ */
+export function sharer<T extends object>(): (value: T, family?: string) => T {
+  const lastOf = new Map<string | undefined, T>();
+  return (value, family) => {
+    const last = lastOf.get(family);
+    if (last && sameContent(last, value)) return last;
+    if (lastOf.size >= MAX_FAMILIES) lastOf.clear();
+    const shared = share(value);
+    lastOf.set(family, shared);
+    return shared;
+  };
 }
 
 const MAX_INTERNED = 20_000;
