@@ -1,4 +1,5 @@
-// npm run differential -- FIRST_SEED PROMISES [FOLDER]: carries out that many promises, and saves the cluster of each broken one.
+// npm run differential -- FIRST_SEED PROMISES [ROUNDS] [FOLDER]: carries out that many promises, and saves the cluster of
+// each broken one. ROUNDS are the kinds of promise to ask each cluster for, such as plan,drain,plan.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '@bayplan/common';
@@ -6,7 +7,7 @@ import { startDifferentialPlane, tryCluster, type Result } from '../test/support
 
 const CLUSTERS_AT_ONCE = 6;
 
-const [firstSeed = '1', wanted = '300', folder = '.cache/differential'] = process.argv.slice(2);
+const [firstSeed = '1', wanted = '300', rounds, folder = '.cache/differential'] = process.argv.slice(2);
 mkdirSync(folder, { recursive: true });
 const plane = await startDifferentialPlane();
 const results: Result[] = [];
@@ -14,7 +15,7 @@ let seed = Number(firstSeed);
 
 async function work() {
   while (results.length < Number(wanted)) {
-    for (const result of await tryCluster(plane, seed++)) {
+    for (const result of await tryCluster(plane, seed++, rounds?.split(','))) {
       const file = join(folder, `${result.seed}-${results.push(result)}.json`);
       if (result.breach) writeFileSync(file, JSON.stringify(result.before));
       const breach = result.breach ? `\n  BROKEN: ${result.breach}\n  ${file}` : '';

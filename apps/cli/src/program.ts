@@ -10,6 +10,7 @@ import { findingsCommand } from './commands/findings';
 import { importCommand } from './commands/import';
 import { incidentsCommand } from './commands/incidents';
 import { lintCommand } from './commands/lint';
+import { planCommand } from './commands/plan';
 import { removalsCommand } from './commands/removals';
 import { reportCommand } from './commands/report';
 import { serveCommand } from './commands/serve';
@@ -27,6 +28,7 @@ export const createProgram = (): Command =>
     .addCommand(serveCommand())
     .addCommand(checkCommand())
     .addCommand(findingsCommand())
+    .addCommand(planCommand())
     .addCommand(reportCommand())
     .addCommand(explainCommand())
     .addCommand(simulateCommand())

@@ -58,6 +58,7 @@ describe('on a server', () => {
     ['usage/workloads'],
     ['usage/savings'],
     ['failure-matrix'],
+    ['plan'],
     ['map'],
     ['workloads/{namespace}/{kind}/{name}/headroom', { namespace: 'shop', kind: 'Deployment', name: 'web' }],
   ])('%s stops when its client leaves, and is still answered for the next', async (name, path = {}) => {

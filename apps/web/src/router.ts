@@ -11,6 +11,7 @@ import MapPage from './pages/MapPage.vue';
 import NodePage from './pages/NodePage.vue';
 import NotFoundPage from './pages/NotFoundPage.vue';
 import OverviewPage from './pages/OverviewPage.vue';
+import PlanPage from './pages/PlanPage.vue';
 import PodPage from './pages/PodPage.vue';
 import UsagePage from './pages/UsagePage.vue';
 import WhatIfPage from './pages/WhatIfPage.vue';
@@ -45,6 +46,7 @@ export const CLUSTER_PAGES: readonly RouteRecordRaw[] = [
     props: ({ params: { id } }) => ({ id }),
     meta: { title: 'Finding', section: 'findings' },
   },
+  { path: 'plan', name: 'plan', component: PlanPage, meta: { title: 'Plan', navKey: 'p' } },
   {
     path: 'alerts',
     name: 'alerts',

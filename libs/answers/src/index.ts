@@ -4,6 +4,7 @@ import { EXPLANATION_ANSWERS } from './explanation';
 import { FINDINGS_ANSWERS } from './findings';
 import { INVENTORY_ANSWERS } from './inventory';
 import { MAP_ANSWERS } from './map';
+import { PLAN_ANSWERS } from './plan';
 import { RISKS_ANSWERS } from './risks';
 import { SIMULATION_ANSWERS } from './simulation';
 import { USAGE_ANSWERS } from './usage';
@@ -21,6 +22,7 @@ const ALL = {
   ...FINDINGS_ANSWERS,
   ...INVENTORY_ANSWERS,
   ...MAP_ANSWERS,
+  ...PLAN_ANSWERS,
   ...RISKS_ANSWERS,
   ...SIMULATION_ANSWERS,
   ...USAGE_ANSWERS,

@@ -9,7 +9,7 @@ import { buildTightCluster, PRIORITY_CLASSES } from './tight-cluster';
 import { describePods, nodesOf, podsOf, quiet } from './watching';
 
 /** The order in which each cluster is asked. */
-const ROUNDS = ['remedy', 'fix', 'drain', 'consolidation', 'fix', 'drain', 'fix'] as const;
+const ROUNDS = ['remedy', 'fix', 'drain', 'consolidation', 'fix', 'drain', 'plan', 'fix'] as const;
 /** A Job waits 10 s, 20 s and then 40 s to replace a pod, and a plan may evict that pod from one node after another. */
 const MAX_WAIT_MS = 120_000;
 

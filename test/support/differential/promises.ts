@@ -172,5 +172,28 @@ async function consolidation(asking: Asking): Promise<Promised | undefined> {
   };
 }
 
+/** The plan's own script is what runs, so it must also never stop where all is well. */
+async function plan(asking: Asking): Promise<Promised | undefined> {
+  const { plane, stage, dice, pods: before } = asking;
+  const only = dice.pick([[], [], ['--only', 'deletions'], ['--only', 'patches']]);
+  const { summary, steps, clears, script } = await ask(asking, 'plan', '-n', stage.name, '--severity', 'info', ...only);
+  if (steps.length === 0) return undefined;
+  let stopped: string | undefined;
+  return {
+    text: `${summary} ${steps.map(({ workload, title }) => `${workload.name}: ${title}.`).join(' ')}`,
+    async carryOut() {
+      const { status, stderr } = await plane.shell(`WAIT_SECONDS=120\n${script}`);
+      if (status !== 0) stopped = stderr;
+    },
+    async breach() {
+      if (stopped) return `the script stopped: ${stopped}`;
+      const short = shortApps(before, await podsOf(stage));
+      if (short.length > 0) return `${short.join(', ')} lost a pod`;
+      const holding = (await findingsIn(asking)).filter(({ id }) => clears.includes(id));
+      return holding.length > 0 ? `${holding.map(({ id }) => id).join(', ')} still holds` : undefined;
+    },
+  };
+}
+
 /** Each gives undefined where Bayplan promises nothing of its kind on this cluster. */
-export const PROMISES = { fix, remedy, drain, consolidation };
+export const PROMISES = { fix, remedy, drain, consolidation, plan };

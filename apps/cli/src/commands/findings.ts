@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { findingById, outcomeOf, SEVERITIES } from '@bayplan/analysis/findings';
 import type { WorkloadTarget } from '@bayplan/analysis/inventory';
 import { RULE_NAMES, type Finding } from '@bayplan/api/findings';
@@ -11,6 +11,7 @@ import type { Asker } from '../ask/asker';
 import { askFirst } from '../ask/pages';
 import { sourceAsker } from '../ask/source-asker';
 import { detailFindings } from '../detail-findings';
+import { findingIdArgument } from '../finding-argument';
 import { configOption, limitOption, outputOption, type LimitOptions, type OutputOptions } from '../options';
 import { printList } from '../output/list';
 import { MAX_ROWS } from '../output/rows';
@@ -29,16 +30,9 @@ interface FindingsOptions extends Pick<FindingsQuery, (typeof FILTERS)[number]>,
   readonly details?: boolean;
 }
 
-function findingId(text: string): string {
-  if (/^[^:]+:[^:]*:[^:]+:./s.test(text)) return text;
-  throw new InvalidArgumentError(
-    'Expected an ID from the list, such as node-colocation:shop:Deployment:web. To search, use --text; name a file with -f.',
-  );
-}
-
 export const findingsCommand = (): Command =>
   withServerOptions(withSourceOptions(new Command('findings').description('list the findings, or show one in full')))
-    .argument('[id]', 'one finding, with its causes and every fix', findingId)
+    .argument('[id]', 'one finding, with its causes and every fix', findingIdArgument)
     .option('-n, --namespace <name>', 'only those of this namespace')
     .addOption(new Option('--severity <level>', 'only this severity and worse').choices(SEVERITIES))
     .addOption(new Option('--exact-severity <level>', 'only this severity').choices(SEVERITIES).conflicts('severity'))

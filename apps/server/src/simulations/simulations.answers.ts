@@ -29,5 +29,14 @@ export class SimulationsAnswers {
         (context) => this.slots.run(async () => answer(context, input)),
       );
     },
+
+    plan: async (read, input) => {
+      if (read.at !== undefined)
+        return this.slots.run(async () => VIEW_ANSWERS.plan(await this.contexts.open(read), input));
+      const { cached } = await this.contexts.open(read);
+      return cached({ name: 'plan', parameters: input }, (context) =>
+        this.slots.run(async () => VIEW_ANSWERS.plan(context, input)),
+      );
+    },
   } satisfies Partial<Handlers>;
 }

@@ -3,17 +3,25 @@ import type { Finding } from '@bayplan/api/findings';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
-import { findingSubject } from '../url/subject';
+import { findingSubject, workloadSubject } from '../url/subject';
 import { subjectNameOf } from './wording';
 
-defineProps<{ findings: readonly Finding[]; /** They all have the page's own. */ hideSubject?: boolean }>();
+defineProps<{
+  findings: readonly Pick<Finding, 'id' | 'rule' | 'severity' | 'summary' | 'workload' | 'node' | 'pod'>[];
+  /** They all have the page's own. */
+  hideSubject?: boolean;
+  /** They do not hold yet, so they have no page, and link to their workload's. */
+  isImagined?: boolean;
+}>();
 const links = useLinks();
 </script>
 
 <template>
   <ul class="card" aria-label="Findings">
     <li v-for="finding in findings" :key="finding.id">
-      <RouterLink :to="links.page(findingSubject(finding))">
+      <RouterLink
+        :to="links.page(isImagined && finding.workload ? workloadSubject(finding.workload) : findingSubject(finding))"
+      >
         <SeverityGlyph :severity="finding.severity" />
         <strong v-if="!hideSubject" class="wrap">{{ subjectNameOf(finding) }}</strong>
         <span class="summary wrap" :class="{ soft: !hideSubject }">{{ finding.summary }}</span>

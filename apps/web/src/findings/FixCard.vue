@@ -22,12 +22,14 @@ const yaml = computed(() => (form.value === 'yaml' || !props.fix.command ? props
 <template>
   <li class="stack">
     <div class="row head">
-      <h3 class="wrap">{{ fix.title }} <UiTag v-if="best" tone="accent">Best</UiTag></h3>
+      <h3 class="wrap"><slot name="lead" />{{ fix.title }} <UiTag v-if="best" tone="accent">Best</UiTag></h3>
+      <slot name="actions" />
       <UiSegmented v-if="fix.command && fix.yaml" v-model="form" class="push" label="Form" :options="FORMS" />
     </div>
     <CopyBlock v-if="yaml" :text="yaml" label="YAML" class="yaml" />
     <CopyBlock v-else-if="fix.command" :text="fix.command" />
     <dl class="facts">
+      <slot />
       <dt>Outcome</dt>
       <dd>{{ fix.outcome }}</dd>
       <template v-if="fix.costs.length > 0">

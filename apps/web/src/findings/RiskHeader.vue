@@ -61,6 +61,9 @@ const opened = computed(() => item.value ?? SET_APART.get(props.risk));
     </p>
   </UiSection>
   <UiSection v-else-if="!isNarrowed && risks.data?.total" class="card" title="Take these first">
+    <template #actions>
+      <RouterLink class="link small" :to="links.to(['plan'], { namespace })">Plan the fixes together</RouterLink>
+    </template>
     <RiskRows :risks="risks.data" :namespace="namespace" />
     <p v-if="!showsAll && risks.data.total > risks.data.items.length">
       <UiButton @click="showsAll = true"

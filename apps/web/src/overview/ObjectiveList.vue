@@ -45,6 +45,9 @@ const SHOWN = 3;
             <RouterLink class="link" :to="links.to(['findings'], { rule: 'objective-missed', search: objective.name })"
               >all {{ objective.missed }}</RouterLink
             ></template
+          >.
+          <RouterLink class="link" :to="links.to(['plan'], { objective: objective.name })"
+            >Plan the fixes together</RouterLink
           >
         </p>
         <UiNote v-if="objective.loads.length > 0" class="soft small" severity="warning">{{

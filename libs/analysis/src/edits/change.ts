@@ -36,6 +36,10 @@ export const isSameChange = (a: Change, b: Change): boolean =>
 
 export const patchesWorkload = ({ before, after }: Change): boolean => before !== after;
 
+/** Whether it changes an object, and so has a place in a repository. */
+export const isPatch = (change: Change): boolean =>
+  patchesWorkload(change) || editOfType(change, 'loosen-budget') !== undefined;
+
 export const replacesPods = (change: Change): boolean =>
   !sameContent(change.before.spec, change.after.spec) || editOfType(change, 'restart') !== undefined;
 

@@ -33,9 +33,11 @@ export function canRestart({ facts: { controller } }: EditTarget): boolean {
   return !paused && strategy !== undefined && strategy.type !== 'OnDelete' && !strategy.partition;
 }
 
+/** The name by which kubectl knows a kind. */
+export const resourceOf = (kind: string): string => (kind === 'Rollout' ? ARGO_ROLLOUTS : kind.toLowerCase());
+
 function patchCall({ namespace, kind, name }: WorkloadRef, type: string, body: unknown): string[] {
-  const resource = kind === 'Rollout' ? ARGO_ROLLOUTS : kind.toLowerCase();
-  return ['-n', namespace, 'patch', resource, name, `--type=${type}`, '-p', JSON.stringify(body)];
+  return ['-n', namespace, 'patch', resourceOf(kind), name, `--type=${type}`, '-p', JSON.stringify(body)];
 }
 
 /** Argo replaces the pods that are older than `restartAt`, which counts whole seconds. */
@@ -137,7 +139,7 @@ export function commandOf(target: EditTarget, change: Change, kubectlTarget: Kub
     .join(' && ');
 }
 
-export function yamlOf(target: EditTarget, change: Change): string | null {
+export function yamlOf(target: EditTarget, change: Change, { forKustomize = false } = {}): string | null {
   const { workload, facts, templateHome } = target;
   const edit = editOfType(change, 'loosen-budget');
   if (edit) {
@@ -152,7 +154,7 @@ export function yamlOf(target: EditTarget, change: Change): string | null {
   if (!patchesWorkload(change)) return null;
   const parts = templateHome === workload ? [[workload, change] as const] : partsOf(target, change);
   const documents = parts.map(([{ kind, name, namespace }, part]) => {
-    const { body, podSpec } = patchOf(kind, part);
+    const { body, podSpec } = patchOf(kind, part, { forKustomize });
     const heading = { apiVersion: API_VERSIONS[kind] ?? 'apps/v1', kind, metadata: { name, namespace } };
     if (kind === 'PodTemplate') return toYaml({ ...heading, template: { spec: podSpec } });
     return toYaml({ ...(facts.controller && heading), ...body });

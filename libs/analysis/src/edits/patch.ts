@@ -66,7 +66,8 @@ export interface Patch {
   readonly podSpec: Fields | undefined;
 }
 
-export function patchOf(kind: string, { before, after }: Change): Patch {
+/** Kustomize takes any patch of a built-in kind as a strategic one. */
+export function patchOf(kind: string, { before, after }: Change, { forKustomize = false } = {}): Patch {
   const [was, is] = [before.spec, after.spec];
   const byName = {
     containers: containerPatches(was.containers, is.containers),
@@ -75,15 +76,14 @@ export function patchOf(kind: string, { before, after }: Change): Patch {
   const type = unlessBlank(byName) ? 'strategic' : 'merge';
   const whole = difference(wholeFields(was), wholeFields(is));
   const constraints = whole['topologySpreadConstraints'];
+  const isMerged = type === 'strategic' || (forKustomize && kind !== 'Rollout' && was.topologySpreadConstraints);
   const podSpec = unlessBlank({
     ...whole,
     ...byName,
     resources: unlessBlank({ requests: changedAmounts(was.podRequests, is.podRequests) }),
     // A strategic patch would otherwise merge this list with the old one.
     topologySpreadConstraints:
-      type === 'strategic' && Array.isArray(constraints)
-        ? [...(constraints as Fields[]), { $patch: 'replace' }]
-        : constraints,
+      isMerged && Array.isArray(constraints) ? [...(constraints as Fields[]), { $patch: 'replace' }] : constraints,
   });
   if (kind === 'Pod') return { type, podSpec, body: { spec: podSpec } };
   const spec = {

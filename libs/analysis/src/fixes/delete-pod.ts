@@ -109,6 +109,7 @@ function* tryDeleting(subject: FixSubject, pod: PodRecord): Work<Success | undef
 }
 
 export function* deletePod(subject: FixSubject): Work<Proposal[]> {
+  if (subject.context.only === 'patches') return [];
   let best: Success | undefined;
   for (const pod of deletablePods(subject)) {
     const success = yield* tryDeleting(subject, pod);

@@ -6,6 +6,6 @@ export * from './pending';
 export * from './proposal';
 export { mending, ONE_REVISION } from './repairs';
 export * from './spreading';
-export { describeSuccess, titleOf, warningsOf, type UndatedFix } from './wording';
+export { describeCourse, describeSuccess, titleOf, warningsOf, type UndatedFix } from './wording';
 export * from './shared-claim';
 export { refusalOf } from './refusal';

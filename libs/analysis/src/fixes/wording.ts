@@ -126,6 +126,10 @@ export function warningsOf(subject: FixSubject, change: Change): string[] {
   ];
 }
 
+/** What happens, without a word on the finding. */
+export const describeCourse = (subject: FixSubject, success: Success): string =>
+  [describeEvents(subject, success), describeWait(success), describeLasting(success)].filter(Boolean).join(' ');
+
 export function describeSuccess(subject: FixSubject, success: Success, isCutShort = false): UndatedFix {
   const { change, worst, overtaken, afterwards } = success;
   const relapse = afterwards?.outcome === 'undone' ? describePlacement(subject, afterwards.view) : '';

@@ -3,6 +3,7 @@ import {
   changeOf,
   changesHardRules,
   changesRules,
+  isPatch,
   isSameChange,
   isValid,
   patchesWorkload,
@@ -27,9 +28,14 @@ export interface Search {
   readonly isCutShort: boolean;
 }
 
+const isWanted = ({ context: { only } }: FixSubject, change: Change) =>
+  only === undefined || isPatch(change) === (only === 'patches');
+
 /** Without those that change nothing, or that the API server would refuse. */
 export const changesFrom = (subject: FixSubject, candidates: readonly Candidate[]): Change[] =>
-  candidates.map((edits) => changeOf(subject, edits)).filter(({ edits, after }) => edits.length > 0 && isValid(after));
+  candidates
+    .map((edits) => changeOf(subject, edits))
+    .filter((change) => change.edits.length > 0 && isValid(change.after) && isWanted(subject, change));
 
 function* withDurability(subject: FixSubject, success: Success): Work<Success> {
   const { change, worst, durability } = success;

@@ -11,6 +11,8 @@ export interface FixContext extends RuleContext {
   readonly kubectlTarget?: KubectlTarget;
   /** Set where only the first fix will be shown, so that the search may end there. */
   readonly bestFixOnly?: boolean;
+  /** Leaves the other kind of change untried. */
+  readonly only?: 'patches' | 'deletions';
 }
 
 /** One subject may place this many pods in all its simulations: fewer in a large cluster, where each costs more. */

@@ -1,10 +1,19 @@
 import { ANNOTATIONS, labelOf, type Metadata } from '@bayplan/cluster';
 
+const fluxOf = ({ labels }: Metadata) =>
+  labelOf(labels, 'kustomize.toolkit.fluxcd.io/name') ?? labelOf(labels, 'helm.toolkit.fluxcd.io/name');
+
+const argoOf = ({ labels, annotations }: Metadata) =>
+  labelOf(annotations, ANNOTATIONS.argoTrackingId)?.split(':')[0] ?? labelOf(labels, 'argocd.argoproj.io/instance');
+
+/** Whether a repository is its source of truth, so that a patch lasts only where it is committed there. */
+export const isWrittenBack = (object: Metadata): boolean => (fluxOf(object) ?? argoOf(object)) !== undefined;
+
 /** Who else writes this object, and would put it back as it was. */
-export function ownerWarnings({ labels, annotations, owner }: Metadata): string[] {
+export function ownerWarnings(object: Metadata): string[] {
+  const { labels, annotations, owner } = object;
   const label = (key: string) => labelOf(labels, key);
-  const flux = label('kustomize.toolkit.fluxcd.io/name') ?? label('helm.toolkit.fluxcd.io/name');
-  const argo = labelOf(annotations, ANNOTATIONS.argoTrackingId)?.split(':')[0] ?? label('argocd.argoproj.io/instance');
+  const [flux, argo] = [fluxOf(object), argoOf(object)];
   const release = labelOf(annotations, ANNOTATIONS.helmRelease);
   const manager = label('app.kubernetes.io/managed-by');
   const warnings = [

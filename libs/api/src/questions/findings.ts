@@ -1,6 +1,7 @@
 import { atQuerySchema } from '../common';
 import { findingAbsentSchema, findingSchema } from '../findings';
 import { findingsPageSchema, findingsQuerySchema } from '../findings-query';
+import { planQuerySchema, planSchema } from '../plan';
 import type { Questions } from './question';
 
 export const FINDINGS_QUESTIONS = {
@@ -24,5 +25,13 @@ export const FINDINGS_QUESTIONS = {
       // An unknown cluster is a 404 too, without an outcome.
       schema: findingAbsentSchema.partial({ outcome: true }),
     },
+  },
+  plan: {
+    summary: 'The fewest steps that clear the most risk, checked together and in order',
+    tag: 'Findings',
+    role: 'viewer',
+    scope: 'namespaces',
+    query: planQuerySchema,
+    answer: planSchema,
   },
 } as const satisfies Questions;

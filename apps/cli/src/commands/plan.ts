@@ -1,0 +1,47 @@
+import { Command, Option } from 'commander';
+import { SEVERITIES, type Severity } from '@bayplan/analysis/findings';
+import { STEP_KINDS } from '@bayplan/api/plan-limits';
+import { findingIdArgument } from '../finding-argument';
+import { configOption } from '../options';
+import { printAnswer, printWarning } from '../output/terminal';
+import { renderPlan } from '../reports/plan';
+import { schedulerConfigOption } from '../scheduler-config';
+import { openAsker, withServerOptions } from '../server-options';
+import { withSourceOptions } from '../source-options';
+
+const FORMATS = ['table', 'json', 'script', 'patches'] as const;
+
+interface PlanOptions {
+  readonly namespace?: string;
+  readonly objective?: string;
+  readonly severity?: Severity;
+  readonly only?: (typeof STEP_KINDS)[number];
+  readonly output: (typeof FORMATS)[number];
+}
+
+export const planCommand = (): Command =>
+  withServerOptions(
+    withSourceOptions(new Command('plan').description('the fewest steps that clear the most risk, checked together')),
+  )
+    .argument('[id...]', 'only these findings', (text, ids: string[] = []) => [...ids, findingIdArgument(text)])
+    .option('-n, --namespace <name>', 'only the findings of this namespace')
+    .option('--objective <name>', 'only the workloads that miss this objective')
+    .addOption(
+      new Option('--severity <level>', 'the least severity that gets steps (default: warning)').choices(SEVERITIES),
+    )
+    .addOption(new Option('--only <kind>', 'take steps of this kind alone').choices(STEP_KINDS))
+    .addOption(configOption())
+    .addOption(schedulerConfigOption())
+    .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(FORMATS).default('table'))
+    .action(plan);
+
+async function plan(ids: readonly string[], options: PlanOptions, command: Command): Promise<void> {
+  const { namespace, objective, severity, only, output } = options;
+  const { ask } = await openAsker(command, { usage: true, progress: 'Planning' });
+  const answer = await ask('plan', { namespace, objective, severity, only, findings: ids.join(',') || undefined });
+  if (output === 'table' || output === 'json') return printAnswer({ output }, answer, renderPlan);
+  // Neither a script nor a patch says what is left.
+  const isWhole = answer.findings.every(({ result }) => result === 'cleared');
+  for (const warning of [...(isWhole ? [] : [answer.summary]), ...answer.warnings]) printWarning(warning);
+  process.stdout.write(answer[output]);
+}

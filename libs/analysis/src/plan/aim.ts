@@ -1,0 +1,90 @@
+import { workloadKey, type ClusterView } from '@bayplan/cluster';
+import { NotFoundError } from '@bayplan/common';
+import { unknownName } from '@bayplan/format';
+import { isAtLeast, type JudgedFinding, type Severity, type Survival } from '../findings';
+import { requireNamespace } from '../inventory';
+import { importanceOf, weightOf, type Ranking } from '../risks';
+
+/** What a person wants a plan for. Each part narrows it. */
+export interface PlanRequest {
+  readonly namespace?: string | undefined;
+  readonly objective?: string | undefined;
+  /** IDs. They get steps whatever their severity. */
+  readonly findings?: readonly string[] | undefined;
+  /** The least severity that gets steps. The default is `warning`. */
+  readonly severity?: Severity | undefined;
+  readonly only?: 'patches' | 'deletions' | undefined;
+}
+
+/** So far apart that no ordinary number of lesser findings outweighs a greater one. */
+const RISK: Readonly<Record<Severity, number>> = { critical: 100, warning: 10, info: 1 };
+
+/** The first screen shows a note as a warning where one failure would stop its workload for good. */
+const graveNotesIn = ({ items }: Ranking): Set<string> =>
+  new Set(
+    items
+      .flatMap((item) => ('concerns' in item ? item.concerns : []))
+      .flatMap(({ outlook, findings: [worst] }) =>
+        outlook === 'stays-down' && worst?.severity === 'info' ? worst.id : [],
+      ),
+  );
+
+/** A name that is mistyped must not pass for a cluster with nothing to mend. */
+export function requireKnownNames(
+  { namespace, objective, findings: ids = [] }: PlanRequest,
+  view: ClusterView,
+  survival: Survival,
+  findings: readonly JudgedFinding[],
+): void {
+  if (namespace !== undefined) requireNamespace(view, namespace);
+  const objectives = survival.objectives.map((result) => result.objective.name);
+  if (objective !== undefined && !objectives.includes(objective))
+    throw new NotFoundError(unknownName('objective', objective, objectives));
+  const holding = new Set(findings.map(({ id }) => id));
+  const absent = ids.find((id) => !holding.has(id));
+  if (absent !== undefined) throw new NotFoundError(unknownName('finding', absent, holding));
+}
+
+/** Which findings a plan is about, and how much each weighs. */
+export class Aim {
+  readonly #graveNotes: ReadonlySet<string>;
+  readonly #weights = new Map<string, number>();
+
+  constructor(
+    readonly request: PlanRequest,
+    private readonly view: ClusterView,
+    private readonly survival: Survival,
+    ranking: Ranking,
+  ) {
+    this.#graveNotes = graveNotesIn(ranking);
+  }
+
+  /** The plan accounts for these: each is cleared, or remains. */
+  covers({ id, namespace, traits }: JudgedFinding): boolean {
+    const { namespace: wanted, objective, findings } = this.request;
+    return (
+      (wanted === undefined || namespace === wanted) &&
+      (objective === undefined || (traits.includes('objective') && id.endsWith(`:${objective}`))) &&
+      (!findings?.length || findings.includes(id))
+    );
+  }
+
+  /** The plan looks for steps for these. */
+  pursues(finding: JudgedFinding): boolean {
+    const { findings, severity = findings?.length ? 'info' : 'warning' } = this.request;
+    return this.covers(finding) && isAtLeast(this.#severityOf(finding), severity);
+  }
+
+  riskOf(finding: JudgedFinding): number {
+    const { workload } = finding;
+    if (!workload) return RISK[finding.severity];
+    const key = workloadKey(workload);
+    const weight = this.#weights.get(key) ?? weightOf(importanceOf(this.view, workload, this.survival));
+    this.#weights.set(key, weight);
+    return RISK[this.#severityOf(finding)] * weight;
+  }
+
+  #severityOf({ id, severity }: JudgedFinding): Severity {
+    return severity === 'info' && this.#graveNotes.has(id) ? 'warning' : severity;
+  }
+}

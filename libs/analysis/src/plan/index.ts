@@ -1,0 +1,2 @@
+export type { PlanRequest } from './aim';
+export * from './plan';

@@ -1,0 +1,102 @@
+import { objectKey, sameWorkload, workloadKey, type WorkloadRef } from '@bayplan/cluster';
+import { sumOf, type Work } from '@bayplan/common';
+import { isAtLeast, ruleNamed, subjectNameOf, workloadOrPodOf, type JudgedFinding } from '../findings';
+import { carryOut } from './carry-out';
+import { isMoreSevere, isWorse, surveyOf, wholeSurveyOf, type Futures, type Survey } from './futures';
+import type { Offer } from './objections';
+import type { Setting } from './setting';
+
+export interface Step extends Offer {
+  readonly before: Futures;
+  readonly after: Futures;
+  readonly touched: readonly WorkloadRef[];
+  /** Those that it clears or eases, as they were before it. */
+  readonly mends: readonly JudgedFinding[];
+  /** Whether any of those goes, or becomes less severe. */
+  readonly lowersRisk: boolean;
+}
+
+/** Some steps, and what they lead to. */
+export interface Progress {
+  readonly steps: readonly Step[];
+  readonly futures: Futures;
+  /** By ID: the findings that hold in any future, as last judged. */
+  readonly holding: ReadonlyMap<string, JudgedFinding>;
+  /** Judges the whole cluster after each step, and not only what the step touches. */
+  readonly isWary: boolean;
+}
+
+export const isAbout = (finding: JudgedFinding, workload: WorkloadRef): boolean =>
+  finding.node === null && sameWorkload(workloadOrPodOf(finding), workload);
+
+/** What the survey saw replaces what was known of those workloads. */
+export function withSurvey(holding: Progress['holding'], workloads: readonly WorkloadRef[], survey: Survey) {
+  const judged = new Set(workloads.map(workloadKey));
+  const kept = [...holding].filter(
+    ([, found]) => found.node !== null || !judged.has(workloadKey(workloadOrPodOf(found))),
+  );
+  return new Map([...kept, ...[...survey].map(([id, { finding }]) => [id, finding] as const)]);
+}
+
+/** A gain that rests on free room can be lost to a step that never touches its workload. */
+function fragileGains({ context }: Setting, { steps, holding }: Progress): WorkloadRef[] {
+  const restsOnRoom = ({ rule }: JudgedFinding) =>
+    ruleNamed(context.rules, rule)?.reads.some((input) => input === 'others' || input === 'survival');
+  return steps
+    .flatMap(({ mends }) => mends)
+    .flatMap((finding) => (!holding.has(finding.id) && restsOnRoom(finding) ? workloadOrPodOf(finding) : []));
+}
+
+/** The findings that are new, or more severe. Notes are left out. */
+export const broughtBy = (before: Progress['holding'], after: Iterable<JudgedFinding>): JudgedFinding[] =>
+  [...after].filter((finding) => {
+    const was = before.get(finding.id);
+    return isAtLeast(finding.severity, 'warning') && (!was || isMoreSevere(finding, was));
+  });
+
+/** A step may cost another workload a lesser risk than it takes away. It may never undo an earlier step. */
+function setbackIn({ aim }: Setting, progress: Progress, holding: Progress['holding'], workload: WorkloadRef) {
+  const gained = progress.steps.flatMap(({ mends }) => mends).filter(({ id }) => !progress.holding.has(id));
+  const relapse = gained.find(({ id }) => holding.has(id));
+  if (relapse)
+    return `Its fix would undo an earlier step, and bring ${relapse.rule} back to ${subjectNameOf(relapse)}.`;
+  const riskIn = (findings: Iterable<JudgedFinding>) =>
+    sumOf(findings, (finding) => (isAbout(finding, workload) ? aim.riskOf(finding) : 0));
+  const brought = broughtBy(progress.holding, holding.values()).filter((finding) => !isAbout(finding, workload));
+  const [worst] = brought.sort((a, b) => aim.riskOf(b) - aim.riskOf(a));
+  const gain = riskIn(progress.holding.values()) - riskIn(holding.values());
+  return worst && (worst.severity === 'critical' || sumOf(brought, (finding) => aim.riskOf(finding)) >= gain)
+    ? `Its fix would bring ${worst.rule} to ${subjectNameOf(worst)}.`
+    : undefined;
+}
+
+/** The progress with the fix as one more step. A string says why it is none. */
+export function* withStep(setting: Setting, progress: Progress, offer: Offer): Work<Progress | string> {
+  const { workload, finding } = offer.subject;
+  const done = yield* carryOut(setting, progress.futures, offer, progress.steps.length);
+  if (typeof done === 'string') return done;
+  const { futures, touched, success } = done;
+  const judged = [...touched, ...fragileGains(setting, progress)];
+  const survey = yield* (progress.isWary ? wholeSurveyOf : surveyOf)(setting, futures, judged);
+  const holding = withSurvey(progress.holding, judged, survey);
+
+  const mends = [...progress.holding.values()].filter((was) => {
+    const is = holding.get(was.id);
+    return (!is || isWorse(was, is)) && touched.some((each) => isAbout(was, each));
+  });
+  if (!mends.some(({ id }) => id === finding?.id))
+    return `Whether its fix helps ${objectKey(workload)} depends on where the pods of earlier steps land.`;
+  const lowersRisk = mends.some((was) => {
+    const is = holding.get(was.id);
+    return setting.aim.pursues(was) && (!is || isMoreSevere(was, is));
+  });
+  const step = { ...offer, success, before: progress.futures, after: futures, touched, mends, lowersRisk };
+  return (
+    setbackIn(setting, progress, holding, workload) ?? {
+      ...progress,
+      steps: [...progress.steps, step],
+      futures,
+      holding,
+    }
+  );
+}

@@ -1,0 +1,225 @@
+import { describe, expect, it } from 'vitest';
+import { parseAllDocuments } from 'yaml';
+import { describeGains, groupsOf } from '@bayplan/api/plan-wording';
+import {
+  budget,
+  deployed,
+  hardAntiAffinity,
+  needs,
+  node,
+  ownedBy,
+  pod,
+  softAntiAffinity,
+  spread,
+  stateful,
+  term,
+  ZONE,
+} from '@bayplan/cluster/testing';
+import { poolNode, nodePool, viewNow } from '../../simulator/test/pools';
+import { plan } from './planning';
+import { ANY_ZONE } from './surviving';
+
+const apart = (name, cpu = '700m', more?) => ({ ...needs(cpu), affinity: softAntiAffinity(term(name)), ...more });
+const stacked = (name, cpu?, rest?) => deployed(name, ['a', 'a'], { podSpec: apart(name, cpu), ...rest });
+const colocation = (name, namespace = 'shop') => `node-colocation:${namespace}:Deployment:${name}`;
+const stackedIn = (ids) => ids.filter((id) => id.startsWith('node-colocation'));
+const remainsOf = ({ findings }) => findings.filter(({ result }) => result === 'remains');
+const ARGO = { metadata: { labels: { 'argocd.argoproj.io/instance': 'shop' } } };
+
+describe('ten stacked workloads, with room to mend eight', () => {
+  const apps = Array.from({ length: 10 }, (_, i) => stacked(`app-${i}`));
+  const found = plan([node('a', { cpu: '16' }), node('b', { cpu: '3' }), node('c', { cpu: '3' }), apps]);
+
+  it('promises eight, in a step each', () => {
+    expect(stackedIn(found.clears)).toHaveLength(8);
+    expect(found.steps).toHaveLength(8);
+    expect(found.summary).toMatch(/^8 steps clear 8 of 10 findings, and clear 8 less severe ones besides\./);
+    expect(describeGains(found, found.steps[0])).toMatch(/^It clears node-colocation/);
+  });
+
+  it('says of the other two why they remain, and that one small node would mend both', () => {
+    expect(stackedIn(found.remains)).toHaveLength(2);
+    expect(groupsOf(found, 'remains')).toMatchObject([
+      {
+        findings: { length: 2 },
+        why: 'It could be mended alone, but not after the steps for other workloads.',
+        mend: { title: 'Add 1 node like b, and plan again', command: null },
+      },
+    ]);
+  });
+});
+
+describe('where fixes compete for room', () => {
+  const nodes = [node('a', { cpu: '16' }), node('b', { cpu: '2' })];
+
+  it('mends three small workloads, and not the one large one', () => {
+    const apps = [stacked('big', '1900m'), ...['s1', 's2', 's3'].map((name) => stacked(name, '600m'))];
+    expect(stackedIn(plan([nodes, apps]).clears)).toEqual(['s1', 's2', 's3'].map((name) => colocation(name)));
+  });
+
+  it('gives the room to the workload that matters more', () => {
+    const apps = [stacked('cart', '1500m'), stacked('pay', '1500m'), budget('pay', { maxUnavailable: 1 })];
+    expect(stackedIn(plan([nodes, apps]).clears)).toEqual([colocation('pay')]);
+  });
+});
+
+describe('the kind of step', () => {
+  const nodes = ['a', 'b', 'c'].map((name) => node(name));
+  const actionsOf = (found) => found.steps.map(({ action }) => action);
+
+  it('is a patch, which lasts', () => {
+    expect(actionsOf(plan([nodes, deployed('web', ['a', 'a'])]))).toEqual(['patch']);
+  });
+
+  it('is a deletion where Argo CD would write the patch back, unless patches are asked for', () => {
+    const objects = [nodes, deployed('web', ['a', 'a'], ARGO)];
+    expect(actionsOf(plan(objects))).toEqual(['delete-pod']);
+    const { steps } = plan(objects, { only: 'patches' });
+    expect(steps).toMatchObject([{ action: 'patch', warnings: [expect.stringContaining('Argo CD')] }]);
+  });
+
+  it('is as many deletions as it takes, where only those are asked for', () => {
+    const found = plan([nodes, deployed('web', ['a', 'a', 'a'], { podSpec: apart('web') })], { only: 'deletions' });
+    expect(actionsOf(found)).toEqual(['delete-pod', 'delete-pod']);
+    expect(found.steps.map((step) => describeGains(found, step))).toEqual([
+      'It eases node-colocation and spread-violated.',
+      'It clears node-colocation and spread-violated.',
+    ]);
+    expect(found.patches).toMatch(/^# The plan has no patches.\n# 2 steps of the plan only replace pods/);
+  });
+
+  it('is one patch for a workload that is crowded on a node and then in a zone', () => {
+    const zoned = [
+      node('a1', { zone: 'a', cpu: '32' }),
+      node('a2', { zone: 'a', cpu: '32' }),
+      node('b1', { zone: 'b' }),
+    ];
+    const objects = [zoned, pod('filler', { nodeName: 'b1', ...needs('3500m', '15Gi') })];
+    const found = plan([objects, deployed('web', ['a1', 'a1'])]);
+    expect(actionsOf(found)).toEqual(['patch']);
+    expect(found.findings.filter(({ result }) => result !== 'cleared')).toEqual([]);
+  });
+});
+
+describe('a plan never', () => {
+  const nodes = [node('a'), node('b')];
+  const whyOf = (objects, request?) => {
+    const found = plan([nodes, objects], request);
+    expect(found.steps).toEqual([]);
+    return remainsOf(found)[0].why;
+  };
+
+  it('stops a workload, as a rollout that recreates its pods would', () => {
+    const web = deployed('web', ['a', 'a'], { strategy: { type: 'Recreate' } });
+    expect(whyOf(web, { only: 'patches' })).toBe('Its fix would stop shop/web from serving for a time.');
+  });
+
+  it('takes down more than a budget allows, even by a rollout, and even once it has loosened that budget', () => {
+    const found = plan([nodes, stateful('db', ['a', 'a']), budget('db', { minAvailable: 2 })], { severity: 'info' });
+    expect(found.steps.map(({ title }) => title)).toEqual([expect.stringContaining('Let the disruption budget db')]);
+    expect(remainsOf(found).map(({ why }) => why)).toEqual([
+      'Its fix would take down more pods of shop/db than the disruption budget db allows.',
+    ]);
+  });
+
+  it('deletes a pod that is marked against it', () => {
+    const mark = (each) => ({
+      ...each,
+      metadata: { ...each.metadata, annotations: { 'karpenter.sh/do-not-disrupt': 'true' } },
+    });
+    expect(whyOf(stacked('web').map(mark), { only: 'deletions' })).toMatch(/whose owner asks that it be left running/);
+  });
+
+  it('patches what an operator owns', () => {
+    const metadata = ownedBy({ apiVersion: 'example.com/v1', kind: 'Cache', metadata: { name: 'main', uid: 'u' } });
+    expect(whyOf(deployed('web', ['a', 'a'], { metadata }), { only: 'patches' })).toMatch(/^The Cache main owns/);
+  });
+
+  it('touches what the provider manages', () => {
+    const metadata = { labels: { 'addonmanager.kubernetes.io/mode': 'Reconcile' } };
+    expect(whyOf(stacked('dns', '100m', { metadata }))).toMatch(/provider manages it/);
+  });
+
+  it('adds a node or gives up a rule, though it names that as the mend', () => {
+    const web = deployed('web', ['a', 'b', null], { podSpec: { affinity: hardAntiAffinity(term('web')) } });
+    const found = plan([nodes, web], { findings: ['unschedulable:shop:Deployment:web'] });
+    expect(found.steps).toEqual([]);
+    expect(remainsOf(found)).toMatchObject([
+      { why: expect.stringContaining('leaves to you'), mend: { title: expect.stringMatching(/^Add 1 node like/) } },
+    ]);
+  });
+
+  it('preempts a pod that then finds no node', () => {
+    const important = { ...needs('2'), priority: 1000, affinity: hardAntiAffinity(term('web')) };
+    const web = deployed('web', ['a', 'a'], { podSpec: important });
+    const batch = deployed('batch', ['b'], { podSpec: needs('4') });
+    expect(whyOf([web, batch], { findings: [colocation('web')] })).toBe(
+      'Its fix would leave shop/batch short of replicas.',
+    );
+  });
+});
+
+it('counts on an autoscaler, and says which node it needs', () => {
+  const view = viewNow(nodePool('general'), poolNode('a', 'general', { zone: 'a' }), deployed('web', ['a', 'a']));
+  const { steps, clears } = plan(view, { findings: [colocation('web')] });
+  expect(clears).toContain(colocation('web'));
+  expect(steps[0].costs.join()).toMatch(/It needs \d new nodes? from Karpenter/);
+});
+
+describe('a narrower plan', () => {
+  const nodes = [node('a', { zone: 'x', cpu: '8' }), node('b', { zone: 'y', cpu: '8' })];
+  const objects = [nodes, stacked('web'), stacked('api'), stacked('web', '100m', { namespace: 'blog' })];
+  const touchedBy = (request) =>
+    plan(objects, request).steps.map(({ workload }) => `${workload.namespace}/${workload.name}`);
+
+  it('is for one namespace', () => {
+    expect(touchedBy({ namespace: 'blog' })).toEqual(['blog/web']);
+    const { clears, remains } = plan(objects, { namespace: 'blog' });
+    expect([...clears, ...remains].filter((id) => !id.includes(':blog:'))).toEqual([]);
+  });
+
+  it('is for chosen findings', () => {
+    expect(plan(objects, { findings: [colocation('api')] })).toMatchObject({
+      steps: [{ findings: [colocation('api')] }],
+      clears: [colocation('api')],
+      remains: [],
+    });
+  });
+
+  it('is for an objective', () => {
+    const request = { objectives: [{ ...ANY_ZONE, namespaces: ['blog'] }], objective: ANY_ZONE.name };
+    expect(touchedBy(request)).toEqual(['blog/web']);
+    expect(plan(objects, request).clears).toEqual(['objective-missed:blog:Deployment:web:tier-1']);
+  });
+
+  it.each([
+    [{ namespace: 'shpo' }, 'There is no namespace "shpo". The nearest are shop'],
+    [{ objective: 'gold' }, 'There is no objective "gold".'],
+    [{ findings: [colocation('wbe')] }, 'There is no finding "node-colocation:shop:Deployment:wbe". The nearest'],
+  ])('refuses the mistyped %j', (request, message) => {
+    expect(() => plan(objects, request)).toThrow(message);
+  });
+});
+
+it('leaves notes alone unless they are asked for, and still accounts for them', () => {
+  const objects = [node('a'), node('b'), node('c'), deployed('web', ['a', 'b'])];
+  const id = 'apart-by-luck:shop:Deployment:web';
+  expect(plan(objects)).toMatchObject({
+    steps: [],
+    remains: [id],
+    summary: 'No step is needed. 1 finding is below the severity that gets steps.',
+  });
+  expect(plan(objects, { severity: 'info' })).toMatchObject({ steps: { length: 1 }, clears: [id], remains: [] });
+});
+
+it('gives a patch that replaces a list of constraints, where Kustomize would merge it', () => {
+  const nodes = [node('a', { zone: 'x' }), node('b', { zone: 'y' })];
+  const podSpec = { topologySpreadConstraints: [spread('web', 'zone', 'ScheduleAnyway')] };
+  const { patches } = plan([nodes, deployed('web', ['a', 'b'], { podSpec })], { severity: 'info' });
+  const [document, ...others] = parseAllDocuments(patches).map((each) => each.toJS());
+  expect(others).toEqual([]);
+  expect(document.spec.template.spec.topologySpreadConstraints).toMatchObject([
+    { topologyKey: ZONE },
+    { $patch: 'replace' },
+  ]);
+});

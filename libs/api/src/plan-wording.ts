@@ -1,0 +1,35 @@
+import { groupBy } from '@bayplan/common';
+import { listed } from '@bayplan/format';
+import type { Plan, PlannedFinding, PlanStep } from './plan';
+
+/** A finding is cleared by the last step that names it. Any earlier one only makes it smaller. */
+export const isClearedBy = ({ steps, clears }: Plan, step: PlanStep, id: string): boolean =>
+  clears.includes(id) && steps.findLast(({ findings }) => findings.includes(id)) === step;
+
+export const ruleOfId = (id: string): string => id.slice(0, id.indexOf(':'));
+
+/** "It clears node-colocation, and eases zone-colocation." */
+export function describeGains(plan: Plan, step: PlanStep): string {
+  const rules = (isCleared: boolean) =>
+    listed(
+      [...new Set(step.findings.filter((id) => isClearedBy(plan, step, id) === isCleared).map(ruleOfId))],
+      Infinity,
+    );
+  const parts = [rules(true) && `clears ${rules(true)}`, rules(false) && `eases ${rules(false)}`].filter(Boolean);
+  return parts.length > 0 ? `It ${parts.join(', and ')}.` : '';
+}
+
+export const summaryAfter = ({ summary, severity, severityAfter }: PlannedFinding): string =>
+  severityAfter && severityAfter !== severity ? `${summary} After the plan its severity is ${severityAfter}.` : summary;
+
+export interface LeftGroup extends Pick<PlannedFinding, 'why' | 'mend'> {
+  readonly findings: readonly PlannedFinding[];
+}
+
+/** Findings that stay for one reason, and that one thing would mend, are told together. */
+export function groupsOf({ findings }: Plan, result: 'remains' | 'new'): LeftGroup[] {
+  const groups = groupBy(findings, (finding) =>
+    finding.result === result ? JSON.stringify([finding.why, finding.mend]) : undefined,
+  );
+  return [...groups.values()].map((own) => ({ why: own[0]?.why ?? null, mend: own[0]?.mend ?? null, findings: own }));
+}
