@@ -215,6 +215,23 @@ it('says of each zone whether it can be lost', () => {
   ]);
 });
 
+it('does not let workloads that run short hide the single replicas that a zone would stop', () => {
+  const objects = [zoned('a1 b1 c1'), stateful('db', ['a1', 'b1', 'c1']), deployed('alone', ['a1'])];
+  const outlook = (...more) => finish(zoneOutlooks(viewOf(objects, more), DEFAULT_SCHEDULER_CONFIG, undefined))[0];
+  expect(outlook().verdict).toBe('interrupted');
+  expect(outlook(stateful('only', ['a1'])).message).toBe(
+    'shop/only would stay down. shop/db would keep serving with fewer replicas. 1 with a single replica would be down until it starts elsewhere.',
+  );
+});
+
+it('counts in its headline the misses that other items have taken', () => {
+  const objects = [zoned('a1 b1'), deployed('one', ['a1']), deployed('two', ['b1']), deployed('stacked', ['a1', 'a1'])];
+  expect(assess(objects, [ANY_ZONE]).items.find(({ id }) => id === 'objective:tier-1')).toMatchObject({
+    title: '3 workloads miss the objective tier-1',
+    why: expect.stringContaining('1 other that misses it is in other items.'),
+  });
+});
+
 describe("the survivors' load", () => {
   const podSpec = { containers: [container({ cpu: '500m' }, { limits: { cpu: '1', memory: '1Gi' } })] };
   const hpa = (target, maxReplicas = 10) => ({

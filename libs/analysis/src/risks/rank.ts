@@ -105,13 +105,17 @@ function idOf(cause: SharedCause, concerns: readonly Concern[]): string {
   return cause.type === 'no-room' ? `${cause.type}:${first}` : `${cause.type}:${cause.name}`;
 }
 
-/** How many workloads the loss of the item's node or zone would stop, as far as that was simulated. */
-function tollOf({ casualties }: Survival, cause: SharedCause): number {
+/** How many workloads the loss of the item's node or zone would stop, as far as that was simulated, or how many miss its objective. */
+function tollOf({ casualties }: Survival, cause: SharedCause, all: readonly Concern[]): number {
+  if (cause.type === 'objective') {
+    const isMiss = ({ id, traits }: JudgedFinding) => traits.includes('objective') && id.endsWith(`:${cause.name}`);
+    return all.filter(({ findings }) => findings.some(isMiss)).length;
+  }
   const domain = cause.type === 'single-point' ? domainAt(cause.place) : null;
   return (domain && casualties.get(lossKey(domain))?.filter(stopsServing).length) ?? 0;
 }
 
-function itemOf(survival: Survival, group: readonly Concern[]): RiskItem[] {
+function itemOf(survival: Survival, group: readonly Concern[], all: readonly Concern[]): RiskItem[] {
   const nameOf = ({ workload }: Concern) => (workload ? workloadKey(workload) : '');
   const concerns = group.toSorted(
     (a, b) => tierRank(a) - tierRank(b) || scoreOf(b) - scoreOf(a) || compareText(nameOf(a), nameOf(b)),
@@ -129,7 +133,7 @@ function itemOf(survival: Survival, group: readonly Concern[]): RiskItem[] {
     score: sumOf(concerns, scoreOf),
     cause,
     concerns,
-    toll: tollOf(survival, cause),
+    toll: tollOf(survival, cause, all),
   }));
 }
 
@@ -204,7 +208,9 @@ const inOrder = (a: RiskItem, b: RiskItem) =>
   compareText(a.id, b.id);
 
 const itemsOf = ({ survival }: Setting, concerns: readonly Concern[]) =>
-  [...groupBy(concerns, ({ cause }) => JSON.stringify(cause)).values()].flatMap((group) => itemOf(survival, group));
+  [...groupBy(concerns, ({ cause }) => JSON.stringify(cause)).values()].flatMap((group) =>
+    itemOf(survival, group, concerns),
+  );
 
 /** Every finding ends up in exactly one item, or is set apart. `findings` are worst first. */
 export function* rankRisks(

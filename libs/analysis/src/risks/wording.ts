@@ -76,7 +76,7 @@ export function titleOf(item: RiskItem, rules: readonly RuleCheck[]): string {
   if (tier === 'down') return titleOfDown(cause, foremost);
   switch (cause.type) {
     case 'objective':
-      return `${claimOf(item.concerns, 'misses', 'miss')} the objective ${cause.name}`;
+      return `${item.concerns.length > 1 ? `${counted(item.toll, 'workload')} miss` : claimOf(item.concerns, 'misses', 'miss')} the objective ${cause.name}`;
     case 'single-replica':
       return foremost.length === 1
         ? `${claimOf(foremost, 'has', 'have')} a single replica${foremost[0]?.isOnSpot ? ', on a spot node' : ''}`
@@ -169,8 +169,15 @@ function describeOthers(cause: SharedCause, others: readonly Concern[]): string[
   return [`${more} ${agree(others.length, 'is', 'are')} short of replicas.`];
 }
 
-const describeToll = (toll: number, concerns: readonly Concern[]) =>
-  toll > concerns.length ? [`Counting other items, that loss would stop ${counted(toll, 'workload')} in all.`] : [];
+function describeToll({ cause, tier, toll, concerns }: Extract<RiskItem, { toll: number }>): string[] {
+  const more = toll - concerns.length;
+  if (more <= 0) return [];
+  if (cause.type === 'objective')
+    return [`${counted(more, 'other that misses it is', 'others that miss it are')} in other items.`];
+  return tier === 'one-failure'
+    ? [`Counting other items, that loss would stop ${counted(toll, 'workload')} in all.`]
+    : [];
+}
 
 function describeDepartures(concerns: readonly Concern[]): string[] {
   const going = concerns.flatMap(({ departure }) => departure ?? []);
@@ -206,6 +213,6 @@ export function whyOf(item: RiskItem): string {
       cause,
       concerns.filter((concern) => !foremost.includes(concern)),
     ),
-    ...(tier === 'one-failure' ? describeToll(item.toll, concerns) : []),
+    ...describeToll(item),
   ].join(' ');
 }

@@ -70,8 +70,12 @@ function judge(
   const singles = casualties.filter(
     (each) => each.replicasBefore === 1 && !staysDown(each) && stopsServing(each),
   ).length;
-  const restarts = singles > 0 ? [`${singles} with a single replica would start again elsewhere.`] : [];
-  const [verdict] = present[0] ?? [singles > 0 ? 'interrupted' : 'unharmed'];
+  const restarts =
+    singles > 0
+      ? [`${singles} with a single replica would be down until ${agree(singles, 'it starts', 'they start')} elsewhere.`]
+      : [];
+  const [worst = 'unharmed'] = present[0] ?? [];
+  const verdict = singles > 0 && (worst === 'unharmed' || worst === 'degraded') ? 'interrupted' : worst;
   const already =
     alreadyDown.length > 0
       ? [`${listed(alreadyDown.map(objectKey), 2)} ${agree(alreadyDown.length, 'is', 'are')} down already.`]
@@ -80,7 +84,8 @@ function judge(
   return {
     verdict,
     message: [
-      ...[...sentences, ...restarts].slice(0, MAX_SENTENCES),
+      ...sentences.slice(0, MAX_SENTENCES),
+      ...restarts,
       ...already,
       ...(present.length === 0 ? [fine] : []),
       ...(newNodes > 0
