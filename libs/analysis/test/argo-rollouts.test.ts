@@ -21,7 +21,7 @@ import {
 import { finish } from '@bayplan/common';
 import { fixes } from './fixing';
 import { contextOf, found, judged, nodes, refuse, zoned } from './judging';
-import { lose, run } from './what-if';
+import { lose, restart, run } from './what-if';
 
 const WEB = { namespace: 'shop', kind: 'Rollout', name: 'web' };
 const HASH = 'rollouts-pod-template-hash';
@@ -100,6 +100,16 @@ describe('a patch', () => {
     expect(patchFor('node-colocation', nodes('a b'), aborted).warnings.join()).toContain('was aborted');
   });
 });
+
+it.each(['web', 'base'])(
+  'a what-if that patches %s rolls the Rollout out, and names the steps that it passed over',
+  (name) => {
+    const strategy = { canary: { steps: [{ setWeight: 50 }, { pause: { duration: '1m' } }] } };
+    const { workloads, notes } = run([base(), web('a b', { workloadRef, strategy })], restart(name));
+    expect(workloads).toMatchObject([{ name: 'web', replicasAfter: 2, rolloutHangs: false }]);
+    expect(notes.join()).toContain('taken to pass at once: the pause at step 2.');
+  },
+);
 
 describe('the findings', () => {
   it('leave a Deployment alone that only holds a template, but not one that still runs pods', () => {

@@ -131,6 +131,12 @@ describe('Argo Rollouts', () => {
     expect(await failing([rollout, web(2), budget('web', { minAvailable: 2 })])).toEqual(['budget-blocks-drain web']);
   });
 
+  it("are told apart from OpenKruise's", async () => {
+    const kruise = { ...argoRollout('web', { workloadRef }), apiVersion: 'rollouts.kruise.io/v1beta1' };
+    const { notes } = await linted([kruise, web(2)]);
+    expect(notes.join()).toContain('Objects of kind Rollout.rollouts.kruise.io are not judged');
+  });
+
   it('are not judged without their template, and a note says so', async () => {
     const { findings, notes } = await linted([argoRollout('web', { replicas: 2, workloadRef })]);
     expect(findings).toEqual([]);

@@ -1,5 +1,5 @@
 // Holds each object to what the API server asks of it, and keeps only what is to be judged further.
-import { isFields, normalise, objectKey, type Fields } from '@bayplan/cluster';
+import { findDescriptor, isFields, normalise, objectKey, type Fields } from '@bayplan/cluster';
 import { UserError, type Work } from '@bayplan/common';
 import { capitalised, counted, listed } from '@bayplan/format';
 import {
@@ -160,7 +160,10 @@ export function* screen({ objects, namespace }: Manifests, target: Target): Work
     const identity = identityOf(object, namespace);
     if (isConfiguration(object) || identity.kind === 'CustomResourceDefinition') continue;
     if (isCustomResource(object) && !isJudged(object)) {
-      if (!String(object['apiVersion']).includes('.k8s.io/')) unjudged.add(identity.kind);
+      const [group = ''] = textOf(object['apiVersion']).split('/');
+      // OpenKruise's Rollout must not read as if it were Argo's.
+      if (!group.endsWith('.k8s.io'))
+        unjudged.add(findDescriptor(identity.kind) ? `${identity.kind}.${group}` : identity.kind);
       continue;
     }
     const { candidate, ...screened } = screenOne(given, index, identity, target);

@@ -3,6 +3,7 @@ import {
   controllerOf,
   desiredReplicas,
   hasSpread,
+  isTemplateOnly,
   priorityOf,
   workloadKey,
   type ClusterView,
@@ -66,10 +67,11 @@ export const verdictOn = (row: WorkloadHarm): Verdict => (row.worstCase === sure
 const isNewlyUnready = ({ staysUnready, pod }: PodOutcome) => staysUnready && (pod.ready || pod.node === undefined);
 
 /** By workload: whether its rollout finished. */
-function rolloutsIn({ events }: Simulation, touched: Map<string, WorkloadRef>): Map<string, boolean> {
+function rolloutsIn({ events, view }: Simulation, touched: Map<string, WorkloadRef>): Map<string, boolean> {
   const rollouts = new Map<string, boolean>();
   for (const event of events) {
     if (event.type !== 'scaled' && event.type !== 'rollout-rested') continue;
+    if (event.type === 'rollout-rested' && isTemplateOnly(view, event.workload)) continue;
     touched.set(workloadKey(event.workload), event.workload);
     if (event.type === 'rollout-rested') rollouts.set(workloadKey(event.workload), event.finished);
   }
