@@ -35,7 +35,8 @@ export class Filtering {
   readonly #others: Filter[] = [];
   readonly #hasNominees: boolean;
   readonly #rejection: Report | undefined;
-  readonly #pins: ReadonlySet<string> | undefined;
+  /** Where the pod names the only nodes that it may use. */
+  readonly pins: ReadonlySet<string> | undefined;
 
   constructor(readonly cycle: Cycle) {
     const keyed: Filter[] = [];
@@ -45,7 +46,7 @@ export class Filtering {
       this.#filters.push({ plugin, filter });
       (filter.key === undefined ? this.#others : keyed).push(filter);
       if (filter.rejection) this.#rejection ??= { plugin, reasons: [filter.rejection.reason] };
-      if (plugin === 'NodeAffinity') this.#pins = pinnedNames(cycle.spec);
+      if (plugin === 'NodeAffinity') this.pins = pinnedNames(cycle.spec);
     }
     this.#hasNominees = cycle.nominees.size > 0;
     const key = `open ${keyed.map((filter) => filter.key).join()}`;
@@ -84,7 +85,7 @@ export class Filtering {
 
   /** Whether the pod is refused before this node's filters are run. */
   isRuledOut(row: number): boolean {
-    return this.#rejection !== undefined || this.#pins?.has(this.cycle.table.node(row).name) === false;
+    return this.#rejection !== undefined || this.pins?.has(this.cycle.table.node(row).name) === false;
   }
 
   /** Undefined for a feasible node. */

@@ -1,4 +1,4 @@
-import { priorityOf, type ClusterRecord, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
+import type { ClusterRecord, ClusterView, NodeRecord, PodRecord } from '@bayplan/cluster';
 import { finish, type Work } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG, type SchedulerConfig } from './framework/config';
 import { Cycle } from './framework/cycle';
@@ -22,6 +22,7 @@ export class Fit {
   readonly #cycle: Cycle;
   readonly #filtering: Filtering;
   readonly #config: SchedulerConfig;
+  #fitsNowhere = false;
 
   constructor(view: ClusterView, pod: PodRecord, config: SchedulerConfig) {
     this.#cycle = new Cycle(view, pod, config);
@@ -90,8 +91,7 @@ export class Fit {
 
   /** Whether any node has a pod of lower priority. Where none has, preemption need not be asked. */
   outranksAnyPod(): boolean {
-    const priority = priorityOf(this.#cycle.pod);
-    return this.#cycle.table.nodes.some((_, row) => (this.#cycle.figuresAt(row).lowestPriority[row] ?? 0) < priority);
+    return this.#cycle.outranksAnyPod();
   }
 
   /** Where nothing fits, what the scheduler does next. */
@@ -106,17 +106,22 @@ export class Fit {
 
   #rows(among: Iterable<string> | undefined): readonly number[] {
     const { table } = this.#cycle;
-    return among
-      ? Array.from(among, (name) => table.rowOf(name)).filter((row) => row !== undefined)
+    const { pins } = this.#filtering;
+    // A DaemonSet's pod has one node, and a new node brings such pods by the dozen.
+    const names = among ?? (pins?.size === 1 ? pins : undefined);
+    return names
+      ? Array.from(names, (name) => table.rowOf(name)).filter((row) => row !== undefined)
       : table.visitingOrder;
   }
 
   #find(rows: readonly number[], most: number, start = 0): number[] {
     const found: number[] = [];
+    if (this.#fitsNowhere) return found;
     for (let i = 0; i < rows.length && found.length < most; i++) {
       const row = rows[start + i < rows.length ? start + i : start + i - rows.length] ?? 0;
       if (this.#filtering.admits(row)) found.push(row);
     }
+    this.#fitsNowhere = found.length === 0 && rows === this.#cycle.table.visitingOrder;
     return found;
   }
 

@@ -10,6 +10,7 @@ import {
 } from '@bayplan/cluster';
 import { groupBy } from '@bayplan/common';
 import {
+  finderAmong,
   opinionatedGroups,
   podsMatchingTerm,
   requiredTerms,
@@ -100,12 +101,12 @@ function spreadRules(cycle: Cycle): SpreadRule[] {
 
 /** Gives a reader of the rules that tie a pod to other pods. It holds until the view changes. */
 export function hardRulesIn(view: ClusterView, config: SchedulerConfig): (pod: PodRecord) => HardRules {
-  const pending = [...view.pendingPods()].filter((pod) => repelling(pod).length > 0);
+  const pendingAbout = finderAmong([...view.pendingPods()].filter((pod) => repelling(pod).length > 0));
   return (pod) => {
     const cycle = new Cycle(view, pod, config);
     const hasAffinity = cycle.profile.filters.includes('InterPodAffinity');
     return {
-      apart: hasAffinity ? apartRules(cycle, pending) : [],
+      apart: hasAffinity ? apartRules(cycle, pendingAbout(pod.labels)) : [],
       beside: hasAffinity ? besideRules(cycle) : [],
       spread: cycle.profile.filters.includes('PodTopologySpread') ? spreadRules(cycle) : [],
     };

@@ -1,5 +1,5 @@
 // What the scheduler keeps from one placement to the next must never show in an answer.
-import { affinityTermsOf, clusterInfo, ClusterState, KINDS, runningOn, unbound } from '@bayplan/cluster';
+import { affinityTermsOf, clusterInfo, ClusterState, KINDS, pinnedTo, runningOn, unbound } from '@bayplan/cluster';
 import {
   deployed,
   hardAntiAffinity,
@@ -14,8 +14,8 @@ import {
 } from '@bayplan/cluster/testing';
 import { expect, test } from 'vitest';
 import { Dice } from '../../../test/support/dice';
-import { fitOf, schedule } from '../src';
-import { opinionatedGroups, termMatches } from '../src/framework/affinity-terms';
+import { DEFAULT_SCHEDULER_CONFIG, fitOf, hardRulesIn, schedule } from '../src';
+import { opinionatedGroups, requiredTerms, termMatches } from '../src/framework/affinity-terms';
 
 const byExpression = (operator, values) => ({
   topologyKey: ZONE,
@@ -29,6 +29,11 @@ const RULES = [
   () => ({ affinity: softAntiAffinity(byExpression('In', ['app0', 'app1'])) }),
   () => ({ affinity: softAntiAffinity(byExpression('NotIn', ['app2'])) }),
   (own) => ({ topologySpreadConstraints: [spread(own, ZONE), spread(own, HOST, 'ScheduleAnyway')] }),
+  (own) => ({ nodeSelector: { [ZONE]: 'z1' }, topologySpreadConstraints: [spread(own, HOST)] }),
+  () => ({ affinity: pinnedTo('n3', {}).affinity }),
+  // The two score a node's load differently.
+  () => ({ ...needs('100m', '1Gi'), schedulerName: 'gke.io/optimize-utilization-scheduler' }),
+  () => needs('100m', '1Gi'),
 ];
 
 function clusterFrom(dice) {
@@ -70,9 +75,14 @@ test.each(['1.31', '1.34', '1.37'])('a view with a past gets the answers of one 
     // Both are open at once, and share what is kept for their nodes.
     const fits = views.map((view) => fitOf(view, pod));
     for (const [i, view] of views.entries()) {
-      const expected = schedule(ClusterState.of(KINDS.flatMap((kind) => view.list(kind))), pod);
+      const fresh = ClusterState.of(KINDS.flatMap((kind) => view.list(kind)));
+      const expected = schedule(fresh, pod);
       const feasible = expected.nodes.flatMap(({ name, feasible }) => (feasible ? name : []));
-      expect([fits[i].feasible(), fits[i].best()]).toEqual([feasible, expected.best]);
+      // Finding nothing among some nodes says nothing of the others.
+      expect(fits[i].first(['n0'])).toBe(feasible.find((name) => name === 'n0'));
+      expect(fits[i].feasible()).toEqual(feasible);
+      // Where a weight is a guess, a fit also names the best at its other extreme.
+      expect(fits[i].best()).toEqual(pod.spec.schedulerName ? fitOf(fresh, pod).best() : expected.best);
       expect(view.nodes().flatMap(({ name }) => (fits[i].refusals(name).length ? [] : name))).toEqual(feasible);
       expect(schedule(view, pod).nodes.map(({ total }) => total)).toEqual(expected.nodes.map(({ total }) => total));
     }
@@ -89,5 +99,28 @@ test('every bound pod with a term about a pod is in one of the groups that are f
     const isAbout = (other) => affinityTermsOf(other.spec).some((each) => termMatches(view, each, other, pod));
     const namesOf = (pods) => pods.flatMap((other) => (other.node && isAbout(other) ? other.name : [])).sort();
     expect(namesOf(found)).toEqual(namesOf(view.list('Pod')));
+  }
+});
+
+test('the hard rules of a pod name every pod that repels it, bound or pending', () => {
+  const dice = new Dice(2);
+  const selectors = [term('app0'), term('app1'), byExpression('In', ['app0', 'app2']), byExpression('NotIn', ['app1'])];
+  const apps = dice.times(12, 12, (i) =>
+    deployed(
+      `app${i}`,
+      dice.times(1, 3, () => dice.pick(['n0', 'n1', null])),
+      {
+        namespace: dice.pick(['shop', 'shop', 'infra']),
+        podSpec: i < 3 ? {} : { affinity: hardAntiAffinity(dice.pick(selectors)) },
+      },
+    ),
+  );
+  const view = viewOf(node('n0', { zone: 'z0' }), node('n1', { zone: 'z1' }), apps);
+  const rulesOf = hardRulesIn(view, DEFAULT_SCHEDULER_CONFIG);
+  const repels = (a, b) => requiredTerms(a.spec.affinity?.podAntiAffinity).some((it) => termMatches(view, it, a, b));
+  expect(view.pendingPods().size).toBeGreaterThan(3);
+  for (const pod of view.list('Pod')) {
+    const expected = view.list('Pod').filter((other) => repels(pod, other) || repels(other, pod));
+    expect(new Set(rulesOf(pod).apart.flatMap(({ pods }) => pods))).toEqual(new Set(expected));
   }
 });

@@ -9,6 +9,7 @@ import {
   type PodAffinity,
   type PodAffinityTerm,
   type PodRecord,
+  type PodSpec,
 } from '@bayplan/cluster';
 import { addToGroup, memoise } from '@bayplan/common';
 
@@ -62,26 +63,28 @@ function labelsNeededBy({ matchLabels = {}, matchExpressions = [] }: LabelSelect
   return choice ? (choice.values ?? []).map((value) => `${choice.key}=${value}`) : [ANY_LABEL];
 }
 
-const selectorsOf = memoise(({ spec }: AffinityGroup) => {
+const selectorsOf = memoise((spec: PodSpec) => {
   const selectors = affinityTermsOf(spec).map(({ labelSelector }) => labelSelector);
   return { selectors, needed: selectors.flatMap(labelsNeededBy) };
 });
 
-/** Finds the groups that have a term whose selector matches some labels, without trying each of thousands. */
-const finderAmong = memoise((groups: readonly AffinityGroup[]) => {
+/** Finds those that have a term whose selector matches some labels, without trying each of thousands. They stay in order. */
+export function finderAmong<Owner extends TermOwner>(owners: readonly Owner[]): (labels: Labels) => Owner[] {
   const places = new Map<string, number[]>();
-  groups.forEach((group, place) => {
-    for (const label of selectorsOf(group).needed) addToGroup(places, label, place);
+  owners.forEach(({ spec }, place) => {
+    for (const label of selectorsOf(spec).needed) addToGroup(places, label, place);
   });
-  return memoise((labels: Labels): AffinityGroup[] => {
+  return memoise((labels: Labels): Owner[] => {
     const own = [ANY_LABEL, ...Object.entries(labels).map((label) => label.join('='))];
     return [...new Set(own.flatMap((label) => places.get(label) ?? []))]
       .sort((a, b) => a - b)
-      .flatMap((place) => groups[place] ?? [])
-      .filter((group) => selectorsOf(group).selectors.some((selector) => matchesSelector(selector, labels)));
+      .flatMap((place) => owners[place] ?? [])
+      .filter(({ spec }) => selectorsOf(spec).selectors.some((selector) => matchesSelector(selector, labels)));
   });
-});
+}
+
+const groupFinder = memoise(finderAmong<AffinityGroup>);
 
 /** The groups of bound pods whose own terms may be about this pod. */
 export const opinionatedGroups = (view: ClusterView, { namespace, labels }: PodRecord): AffinityGroup[] =>
-  view.affinityGroupsToward(namespace).flatMap((groups) => finderAmong(groups)(labels));
+  view.affinityGroupsToward(namespace).flatMap((groups) => groupFinder(groups)(labels));

@@ -80,6 +80,20 @@ export class Cycle {
     return padded ? figures.paddedMemory : figures.memory;
   }
 
+  /** Scores that depend on a node's size and load, and on nothing else but `key`. Pods with equal requests share them. */
+  scoresByLoad(key: string, rows: readonly number[], score: (rows: readonly number[]) => readonly number[]): number[] {
+    return this.#figures.scores(key, this.#loads, rows, score);
+  }
+
+  /** Whether any node has a pod of lower priority. */
+  outranksAnyPod(): boolean {
+    const priority = priorityOf(this.pod);
+    for (let row = 0; row < this.#loads.length; row++) {
+      if ((this.figuresAt(row).lowestPriority[row] ?? 0) < priority) return true;
+    }
+    return false;
+  }
+
   /** Where each of these pods counts, or `NO_ROW`. */
   rowsOfPods(sets: readonly BoundPods[], which: keyof PodRows): readonly number[] {
     const self = this.#self?.node === undefined ? undefined : this.#self;

@@ -7,12 +7,17 @@ import { zeros } from './scores';
 
 export const NO_DOMAIN = -1;
 const MAX_COLUMNS = 1024;
+/** Each may keep the nodes of long ago alive. */
+const MAX_HANDED_ON = 32;
+const BLANK = -1;
 
 /** The values that nodes have for one label, numbered. */
 export class Topology {
   readonly values: string[] = [];
   /** By row. */
   readonly domains: Int32Array;
+  /** Whether every node has the label. */
+  readonly isComplete: boolean;
 
   constructor(nodes: readonly NodeRecord[], key: string) {
     const numbers = new Map<string, number>();
@@ -23,6 +28,7 @@ export class Topology {
       if (value !== undefined && domain === undefined) numbers.set(value, (domain = this.values.push(value) - 1));
       this.domains[row] = domain ?? NO_DOMAIN;
     });
+    this.isComplete = !this.domains.includes(NO_DOMAIN);
   }
 
   domainOf(row: number): number {
@@ -32,8 +38,9 @@ export class Topology {
   /** Nodes without the label count as one more domain. */
   countDomains(rows: readonly number[]): number {
     const seen = zeros(this.values.length + 1);
+    const most = this.values.length + Number(!this.isComplete);
     let count = 0;
-    for (let i = 0; i < rows.length && count < seen.length; i++) {
+    for (let i = 0; i < rows.length && count < most; i++) {
       const slot = this.domainOf(rows[i] ?? 0) + 1;
       if (seen[slot] === 0) count++;
       seen[slot] = 1;
@@ -44,19 +51,29 @@ export class Topology {
 
 /** A whole number, not negative, for each row. It is filled in as it is read. */
 export class Column {
-  readonly #cells: Int32Array;
-
   constructor(
-    rows: number,
+    private readonly cells: Int32Array,
     private readonly compute: (row: number) => number,
-  ) {
-    this.#cells = new Int32Array(rows).fill(-1);
-  }
+  ) {}
 
   at(row: number): number {
-    const cell = this.#cells[row] ?? -1;
-    return cell < 0 ? (this.#cells[row] = this.compute(row)) : cell;
+    const cell = this.cells[row] ?? BLANK;
+    return cell === BLANK ? (this.cells[row] = this.compute(row)) : cell;
   }
+}
+
+/** A column's cells, and the nodes that they are for. */
+interface Filled {
+  readonly nodes: readonly NodeRecord[];
+  readonly cells: Int32Array;
+}
+
+/** A simulation makes a new table for each cordon, and all its other rows are as they were. */
+function cellsFor(nodes: readonly NodeRecord[], earlier: Filled | undefined): Int32Array {
+  if (!earlier) return new Int32Array(nodes.length).fill(BLANK);
+  const [cells, before] = [earlier.cells.slice(), earlier.nodes];
+  for (let row = 0; row < nodes.length; row++) if (nodes[row] !== before[row]) cells[row] = BLANK;
+  return cells;
 }
 
 /** What depends only on the nodes' names, labels and sizes. */
@@ -64,6 +81,8 @@ interface RosterCache {
   readonly topologies: Map<string, Topology>;
   readonly allocatable: Map<string, Float64Array>;
   readonly figures: Map<Accounting | undefined, LoadFigures>;
+  /** By key, the column that was last made. */
+  readonly columns: Map<string, Filled>;
   visitingOrder?: readonly number[];
 }
 
@@ -71,6 +90,7 @@ const cacheOf = memoise((_roster: object): RosterCache => ({
   topologies: new Map(),
   allocatable: new Map(),
   figures: new Map(),
+  columns: new Map(),
 }));
 
 /** Numbers the nodes, and keeps what depends on them alone. It lasts until a node changes. */
@@ -119,11 +139,16 @@ export class NodeTable {
     return figures;
   }
 
-  /** `key` must hold all that `compute` depends on: pods with equal rules share a column. */
+  /** `key` must hold all that `compute` depends on, besides the one node: pods with equal rules share a column. */
   column(key: string, compute: (node: NodeRecord, row: number) => number): Column {
     let column = this.#columns.get(key);
     if (column) return column;
-    column = new Column(this.nodes.length, (row) => compute(this.node(row), row));
+    const { nodes } = this;
+    const { columns: latest } = this.#lasting;
+    const cells = cellsFor(nodes, latest.get(key));
+    if (latest.size >= MAX_HANDED_ON) latest.clear();
+    latest.set(key, { nodes, cells });
+    column = new Column(cells, (row) => compute(this.node(row), row));
     if (this.#columns.size >= MAX_COLUMNS) this.#columns.clear();
     this.#columns.set(key, column);
     return column;

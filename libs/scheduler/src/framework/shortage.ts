@@ -24,6 +24,7 @@ const startupExcess = memoise((spec: PodSpec) => {
 
 /** Why the pod's request is not the sum of its containers', which is the figure that its author has in mind. */
 export function describeRequest(spec: PodSpec, resource: string): string | undefined {
+  if (!spec.initContainers && !spec.overhead && !spec.podRequests) return undefined;
   const total = amountOf(podRequests(spec), resource);
   const part = (amount: number) => (amount < total ? `${formatAmount(resource, amount)} ` : '');
   const asking = (spec.initContainers ?? []).filter(({ requests }) => amountOf(requests, resource) > 0);
@@ -54,7 +55,10 @@ export function describeShortage({ resource, asked, requested, allocatable, spec
   if (resource === 'pods') return `has no pod slot left (${requested} of ${allocatable} taken)`;
   const wish = `the pod asks for ${formatAmount(resource, asked)}${aside(describeRequest(spec, resource))}`;
   if (allocatable === 0) return `has no ${resourceNoun(resource)}, and ${wish}`;
-  const reserved = sumOf(holders, (pod) => (pod.spec.initContainers ? startupExcess(pod.spec)(resource) : 0));
+  // Where the whole node is too small, its pods need not be read.
+  const reserved = sumOf(asked > allocatable ? [] : holders, (pod) =>
+    pod.spec.initContainers ? startupExcess(pod.spec)(resource) : 0,
+  );
   const isDecisive = asked <= allocatable - requested + reserved;
   const why = aside(isDecisive && `${formatRoom(resource, reserved)} of it only for init containers`);
   return `has ${formatResourceLoad(resource, requested, allocatable)} requested${why}, and ${wish}`;

@@ -20,9 +20,9 @@ const requiredOf = (spec: PodSpec) => spec.affinity?.nodeAffinity?.requiredDurin
 
 const rulesKey = memoise((spec: PodSpec) => `selected ${JSON.stringify([spec.nodeSelector, requiredOf(spec)])}`);
 
-/** 1 for the nodes that the pod's `nodeSelector` and required node affinity admit. */
-export const selectedNodes = ({ spec, table }: Cycle): Column =>
-  table.column(rulesKey(spec), (node) => Number(selectsNode(spec, node)));
+/** 1 for the nodes that the pod's `nodeSelector` and required node affinity admit. Undefined where it has neither. */
+export const selectedNodes = ({ spec, table }: Cycle): Column | undefined =>
+  (spec.nodeSelector ?? requiredOf(spec)) && table.column(rulesKey(spec), (node) => Number(selectsNode(spec, node)));
 
 /** Where every term names its nodes, as a DaemonSet's do, the scheduler looks at no others. */
 export function pinnedNames(spec: PodSpec): ReadonlySet<string> | undefined {
@@ -58,7 +58,7 @@ export const NodeAffinity: FilterPlugin & ScorePlugin = {
     }
     const selected = selectedNodes(cycle);
     return {
-      admits: (row) => selected.at(row) === 1 && matchesNodeSelector(added, table.node(row)),
+      admits: (row) => selected?.at(row) !== 0 && matchesNodeSelector(added, table.node(row)),
       refusals(row) {
         const own = ownRefusals(spec, table.node(row));
         if (!added || matchesNodeSelector(added, table.node(row))) return own;

@@ -1,4 +1,7 @@
-import { podRequests } from '@bayplan/cluster';
+import { podRequests, type PodSpec } from '@bayplan/cluster';
+import { memoise } from '@bayplan/common';
+import type { Profile } from '../framework/config';
+import type { Cycle } from '../framework/cycle';
 import type { ScorePlugin } from '../framework/plugin';
 import { MAX_SCORE, zeros } from '../framework/scores';
 import { amountOf, isScored } from '../framework/resources';
@@ -38,23 +41,33 @@ function balances(resources: readonly Resource[], rows: readonly number[], withP
   return scores;
 }
 
+const asksOf = memoise(({ balancedResources }: Profile) =>
+  memoise((spec: PodSpec) => {
+    const asks = balancedResources.map((name) => ({ name, asked: amountOf(podRequests(spec), name) })).filter(isScored);
+    return { asks, key: JSON.stringify(asks) };
+  }),
+);
+
+function scoresOn(cycle: Cycle, rows: readonly number[]): number[] {
+  const { table, spec, profile, release } = cycle;
+  const resources = asksOf(profile)(spec).asks.map(({ name, asked }) => ({
+    asked,
+    allocatable: table.allocatable(name),
+    requested: cycle.requestedOn(rows, name),
+  }));
+  const scores = balances(resources, rows, true);
+  if (!release.balanceScoresChange) return scores;
+  const before = balances(resources, rows, false);
+  const half = MAX_SCORE / 2;
+  for (let i = 0; i < scores.length; i++) scores[i] = half + (((half + (scores[i] ?? 0) - (before[i] ?? 0)) / 2) | 0);
+  return scores;
+}
+
 export const NodeResourcesBalancedAllocation: ScorePlugin = {
   score(cycle, feasible) {
-    const { table, spec, profile, release } = cycle;
-    const resources = profile.balancedResources
-      .map((name) => ({ name, asked: amountOf(podRequests(spec), name) }))
-      .filter(isScored)
-      .map(({ name, asked }) => ({
-        asked,
-        allocatable: table.allocatable(name),
-        requested: cycle.requestedOn(feasible, name),
-      }));
-    if (release.balanceSkipsBestEffort && resources.every(({ asked }) => asked === 0)) return undefined;
-    const scores = balances(resources, feasible, true);
-    if (!release.balanceScoresChange) return scores;
-    const before = balances(resources, feasible, false);
-    const half = MAX_SCORE / 2;
-    for (let i = 0; i < scores.length; i++) scores[i] = half + (((half + (scores[i] ?? 0) - (before[i] ?? 0)) / 2) | 0);
-    return scores;
+    const { spec, profile, release } = cycle;
+    const { asks, key } = asksOf(profile)(spec);
+    if (release.balanceSkipsBestEffort && asks.every(({ asked }) => asked === 0)) return undefined;
+    return cycle.scoresByLoad(`balance ${release.version} ${key}`, feasible, (rows) => scoresOn(cycle, rows));
   },
 };

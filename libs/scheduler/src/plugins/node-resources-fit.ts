@@ -51,6 +51,37 @@ function hasRoom(cycle: Cycle, row: number, asks: readonly { resource: string; a
   return asks.every(({ resource, asked, byRow }) => asked <= (byRow[row] ?? 0) - amountOf(requested, resource));
 }
 
+function scoresOn(cycle: Cycle, rows: readonly number[]): number[] {
+  const strategy = cycle.profile.scoringStrategy;
+  const byShape = strategy.type === 'RequestedToCapacityRatio';
+  const sums = zeros(rows.length);
+  const weights = zeros(rows.length);
+  for (const { name, weight } of strategy.resources) {
+    const asked = amountOf(scoredRequests(cycle.spec), name);
+    if (!isScored({ name, asked })) continue;
+    const allocatable = cycle.table.allocatable(name);
+    const requested = cycle.requestedOn(rows, name, { padded: true });
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i] ?? 0;
+      const whole = allocatable[row] ?? 0;
+      if (whole === 0) continue;
+      const score = resourceScore(strategy, (requested[row] ?? 0) + asked, whole) | 0;
+      if (byShape && score === 0) continue;
+      sums[i] = (sums[i] ?? 0) + score * weight;
+      weights[i] = (weights[i] ?? 0) + weight;
+    }
+  }
+  for (let i = 0; i < sums.length; i++) {
+    const mean = (sums[i] ?? 0) / (weights[i] || 1);
+    sums[i] = (byShape ? Math.round(mean) : mean) | 0;
+  }
+  return sums;
+}
+
+const scoreKeys = memoise(({ scoringStrategy }: Profile) =>
+  memoise((spec: PodSpec) => `fit ${JSON.stringify([scoringStrategy, scoredRequests(spec)])}`),
+);
+
 export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
   prepareFilter(cycle) {
     const { table, profile, spec } = cycle;
@@ -102,30 +133,6 @@ export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
     );
   },
 
-  score(cycle, feasible) {
-    const strategy = cycle.profile.scoringStrategy;
-    const byShape = strategy.type === 'RequestedToCapacityRatio';
-    const sums = zeros(feasible.length);
-    const weights = zeros(feasible.length);
-    for (const { name, weight } of strategy.resources) {
-      const asked = amountOf(scoredRequests(cycle.spec), name);
-      if (!isScored({ name, asked })) continue;
-      const allocatable = cycle.table.allocatable(name);
-      const requested = cycle.requestedOn(feasible, name, { padded: true });
-      for (let i = 0; i < feasible.length; i++) {
-        const row = feasible[i] ?? 0;
-        const whole = allocatable[row] ?? 0;
-        if (whole === 0) continue;
-        const score = resourceScore(strategy, (requested[row] ?? 0) + asked, whole) | 0;
-        if (byShape && score === 0) continue;
-        sums[i] = (sums[i] ?? 0) + score * weight;
-        weights[i] = (weights[i] ?? 0) + weight;
-      }
-    }
-    for (let i = 0; i < sums.length; i++) {
-      const mean = (sums[i] ?? 0) / (weights[i] || 1);
-      sums[i] = (byShape ? Math.round(mean) : mean) | 0;
-    }
-    return sums;
-  },
+  score: (cycle, feasible) =>
+    cycle.scoresByLoad(scoreKeys(cycle.profile)(cycle.spec), feasible, (rows) => scoresOn(cycle, rows)),
 };

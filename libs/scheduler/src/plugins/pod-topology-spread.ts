@@ -9,7 +9,7 @@ import {
 } from '@bayplan/cluster';
 import { sumOf } from '@bayplan/common';
 import type { Cycle } from '../framework/cycle';
-import { NO_DOMAIN } from '../framework/node-table';
+import { NO_DOMAIN, type Topology } from '../framework/node-table';
 import { allOf, byPods, type Filter, type FilterPlugin, type ScorePlugin } from '../framework/plugin';
 import { MAX_SCORE, percent, rangeOf, zeros } from '../framework/scores';
 import { spreadConstraintsOf } from '../framework/spread-constraints';
@@ -20,6 +20,8 @@ const REASON = "node(s) didn't match pod topology spread constraints";
 
 type RowTest = (row: number) => boolean;
 
+const EVERY_NODE: RowTest = () => true;
+
 /** The row of each pod that a selector counts, and `NO_ROW` for some that it does not. Upstream counts none for an empty selector. */
 function matchingRows(cycle: Cycle, selector: LabelSelector | undefined): readonly number[] {
   if (!selector || isEmptySelector(selector)) return [];
@@ -28,6 +30,7 @@ function matchingRows(cycle: Cycle, selector: LabelSelector | undefined): readon
 
 export function hasEveryKey({ table }: Cycle, constraints: readonly SpreadConstraint[]): RowTest {
   const topologies = constraints.map(({ topologyKey }) => table.topology(topologyKey));
+  if (topologies.every(({ isComplete }) => isComplete)) return EVERY_NODE;
   return (row) => {
     for (const topology of topologies) if (topology.domainOf(row) === NO_DOMAIN) return false;
     return true;
@@ -38,14 +41,22 @@ export function hasEveryKey({ table }: Cycle, constraints: readonly SpreadConstr
 export function includedNodes(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTest): RowTest {
   const selected = constraint.nodeAffinityPolicy === 'Ignore' ? undefined : selectedNodes(cycle);
   const tolerated = constraint.nodeTaintsPolicy === 'Honor' ? toleratedNodes(cycle) : undefined;
+  if (!selected && !tolerated) return keyed;
   return (row) => keyed(row) && selected?.at(row) !== 0 && tolerated?.at(row) !== 0;
 }
 
-function tally(size: number, rows: readonly number[], slotOf: (row: number) => number): number[] {
+function tallyByRow(size: number, rows: readonly number[]): number[] {
   const counts = zeros(size);
+  for (const row of rows) if (row !== NO_ROW) counts[row] = (counts[row] ?? 0) + 1;
+  return counts;
+}
+
+function tallyByDomain({ domains, values }: Topology, rows: readonly number[], included: RowTest): number[] {
+  const counts = zeros(values.length);
   for (const row of rows) {
-    const slot = row === NO_ROW ? NO_DOMAIN : slotOf(row);
-    if (slot !== NO_DOMAIN) counts[slot] = (counts[slot] ?? 0) + 1;
+    const isCounted = row !== NO_ROW && (included === EVERY_NODE || included(row));
+    const domain = isCounted ? (domains[row] ?? NO_DOMAIN) : NO_DOMAIN;
+    if (domain !== NO_DOMAIN) counts[domain] = (counts[domain] ?? 0) + 1;
   }
   return counts;
 }
@@ -53,16 +64,17 @@ function tally(size: number, rows: readonly number[], slotOf: (row: number) => n
 function hardConstraint(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTest): Filter {
   const topology = cycle.table.topology(constraint.topologyKey);
   const included = includedNodes(cycle, constraint, keyed);
-  const domainIfIncluded = (row: number) => (included(row) ? topology.domainOf(row) : NO_DOMAIN);
-  const counts = tally(topology.values.length, matchingRows(cycle, constraint.labelSelector), domainIfIncluded);
+  const counts = tallyByDomain(topology, matchingRows(cycle, constraint.labelSelector), included);
 
-  const eligible = zeros(counts.length);
+  const eligible = new Uint8Array(counts.length);
+  const order = cycle.table.visitingOrder;
   let [visited, domains, fewest, nextFewest] = [0, 0, Infinity, Infinity];
   const hasEnoughDomains = () => domains >= (constraint.minDomains ?? 1);
   function visitNodesUntil(isDone: () => boolean): void {
-    for (; visited < cycle.table.nodes.length && domains < counts.length && !isDone(); visited++) {
-      const domain = topology.domainOf(visited);
-      if (domain === NO_DOMAIN || eligible[domain] || !included(visited)) continue;
+    for (; visited < order.length && domains < counts.length && !isDone(); visited++) {
+      const row = order[visited] ?? 0;
+      const domain = topology.domainOf(row);
+      if (domain === NO_DOMAIN || eligible[domain] || !included(row)) continue;
       eligible[domain] = 1;
       domains++;
       nextFewest = Math.min(nextFewest, Math.max(fewest, counts[domain] ?? 0));
@@ -148,8 +160,8 @@ export const PodTopologySpread: FilterPlugin & ScorePlugin = {
     const constraints = spreadConstraintsOf(cycle, 'ScheduleAnyway');
     if (constraints.length === 0) return undefined;
     const builtIn = !spec.topologySpreadConstraints && !profile.defaultConstraints;
-    const keyed: RowTest = builtIn ? () => true : hasEveryKey(cycle, constraints);
-    const scored = builtIn ? feasible : feasible.filter(keyed);
+    const keyed: RowTest = builtIn ? EVERY_NODE : hasEveryKey(cycle, constraints);
+    const scored = keyed === EVERY_NODE ? feasible : feasible.filter(keyed);
     // The default constraints have one selector.
     const rowsFor = new Map<LabelSelector | undefined, readonly number[]>();
 
@@ -159,10 +171,9 @@ export const PodTopologySpread: FilterPlugin & ScorePlugin = {
       const rows = rowsFor.get(labelSelector) ?? matchingRows(cycle, labelSelector);
       rowsFor.set(labelSelector, rows);
       const byNode = topologyKey === HOSTNAME_LABEL;
-      const included = includedNodes(cycle, constraint, keyed);
       const counts = byNode
-        ? tally(table.nodes.length, rows, (row) => row)
-        : tally(topology.values.length, rows, (row) => (included(row) ? topology.domainOf(row) : NO_DOMAIN));
+        ? tallyByRow(table.nodes.length, rows)
+        : tallyByDomain(topology, rows, includedNodes(cycle, constraint, keyed));
       const present = byNode ? scored.length : topology.countDomains(scored);
       return { domains: topology.domains, byNode, counts, weight: Math.log(present + 2), slack: maxSkew - 1 };
     });
