@@ -12,6 +12,7 @@ export * from './objects/autoscaler-signs';
 export * from './objects/changes';
 export * from './objects/node-classes';
 export * from './objects/node-rules';
+export * from './objects/node-updates';
 export * from './objects/pod-updates';
 export * from './objects/pods';
 export * from './objects/requests';
@@ -49,6 +50,7 @@ export * from './state/node-startup';
 export * from './state/past-nodes';
 export * from './state/pool-warnings';
 export * from './state/referents';
+export * from './state/until-changed';
 export * from './state/volumes';
 export {
   areSiblings,

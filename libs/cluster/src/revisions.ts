@@ -1,5 +1,6 @@
 import { compareText, memoise } from '@bayplan/common';
 import type { PodRecord } from './kinds/pod';
+import { updatedPod } from './objects/pod-updates';
 import { isActive, isFinished } from './objects/pods';
 import { ROLLOUTS_HASH, type WorkloadRef } from './objects/workload-ref';
 import type { ControllerRecord } from './parts/controller';
@@ -26,10 +27,14 @@ export interface Revision extends PodTemplate {
   readonly pods: readonly PodRecord[];
 }
 
+const revisionLabelIn = memoise(
+  (labels: Labels) => REVISION_LABELS.map((key) => labelOf(labels, key)).find(Boolean) ?? '',
+);
+
 /** Equal for pods of one workload that came from the same template. */
 export function revisionOf({ labels, owner }: PodRecord): string {
   if (owner?.kind === 'ReplicaSet' || owner?.kind === 'ReplicationController') return owner.name;
-  return REVISION_LABELS.map((key) => labelOf(labels, key)).find(Boolean) ?? owner?.name ?? '';
+  return revisionLabelIn(labels) || (owner?.name ?? '');
 }
 
 /** With the node affinity by which a DaemonSet ties a pod to one node. It also stands for a template's `nodeName`. */
@@ -126,17 +131,10 @@ export const imaginedPod = (
   namespace: string,
   name: string,
   { labels, spec, owner }: PodTemplate & { readonly owner?: OwnerRef },
-): PodRecord => ({
-  kind: 'Pod',
-  uid: `imagined/${namespace}/${name}`,
-  namespace,
-  name,
-  labels,
-  owner,
-  spec,
-  phase: 'Pending',
-  ready: false,
-});
+): PodRecord => {
+  const uid = `imagined/${namespace}/${name}`;
+  return updatedPod({ kind: 'Pod', uid, namespace, name, labels, owner, spec, phase: 'Pending', ready: false }, {});
+};
 
 /** Whether it exists only in a simulation. */
 export const isImagined = ({ uid }: Metadata): boolean => uid.startsWith('imagined/') || uid.startsWith('replaces/');

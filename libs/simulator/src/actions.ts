@@ -37,10 +37,14 @@ export type Action =
   /** Replaces the pods even where nothing would by itself: someone is then taken to delete them one at a time. */
   | { readonly type: 'roll-out'; readonly rollout: Rollout };
 
+/** A pause passes through every caller, and costs about as much as a write. */
+const WRITES_PER_STEP = 16;
+
 function* each<T>(items: readonly T[], act: (item: T) => unknown): Work<void> {
+  let done = 0;
   for (const item of items) {
     act(item);
-    yield;
+    if (++done % WRITES_PER_STEP === 0) yield;
   }
 }
 

@@ -1,15 +1,14 @@
-import { NODE_ARRIVES_WITHIN_MS, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { NODE_ARRIVES_WITHIN_MS, weaklyUntilChanged, type ClusterView, type PodRecord } from '@bayplan/cluster';
 import { finish } from '@bayplan/common';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { nodesOnTheirWay, type Arrival } from './actors/autoscalers/arrivals';
 import { bindingsIn } from './core/events';
-import { untilChanged } from './core/until-changed';
 import { simulate } from './simulation';
 
 /** Those beyond are taken to fare as these do. */
 const MAX_PODS_TRIED = 200;
 
-const arrivedIn = untilChanged((view: ClusterView) => {
+const arrivedIn = weaklyUntilChanged((view: ClusterView) => {
   const arrivals = nodesOnTheirWay(view);
   const actions = arrivals.map(({ node, like }) => ({ type: 'add-nodes' as const, nodes: [node], like }));
   return { arrivals, after: arrivals.length > 0 ? finish(simulate(view, actions, { autoscalers: false })).view : view };

@@ -15,10 +15,10 @@ import { Rollouts } from './actors/rollouts';
 import { Scheduler } from './actors/scheduler';
 import { SchedulingQueue } from './actors/scheduling-queue';
 import { StatefulSets } from './actors/stateful-set';
-import type { Actor } from './core/actor';
+import type { Actor, Move } from './core/actor';
 import { ApiServer } from './core/api-server';
 import type { Launch } from './core/events';
-import { USUAL_ORDERING, type Ordering } from './core/ordering';
+import { TURNS, USUAL_ORDERING, type Ordering, type Turn } from './core/ordering';
 import type { Policy } from './core/policy';
 import { ReplicaCounts } from './core/replica-counts';
 import { rolloutOf, type Rollout } from './objects/next-revision';
@@ -43,6 +43,8 @@ export class ControlPlane {
   readonly nodeRemovals: NodeRemovals;
   /** Within a turn, the first that can move does. */
   readonly #actors: Actor[] = [];
+  /** Those that take part in each turn. */
+  readonly #moves: Record<Turn, Move[]> = { create: [], remove: [], bind: [], start: [], exit: [] };
   readonly #ordering: Ordering;
   readonly #horizonMs: number;
 
@@ -105,13 +107,14 @@ export class ControlPlane {
 
   *#move(): Work<boolean> {
     for (const turn of this.#ordering.turns()) {
-      for (const actor of this.#actors) if (actor[turn] && (yield* actor[turn]())) return true;
+      for (const move of this.#moves[turn]) if (yield* move()) return true;
     }
     return false;
   }
 
   #add<A extends Actor>(actor: A): A {
     this.#actors.push(actor);
+    for (const turn of TURNS) if (actor[turn]) this.#moves[turn].push(actor[turn].bind(actor));
     this.api.watch(actor);
     return actor;
   }

@@ -4,6 +4,7 @@ import {
   podRequests,
   priorityOf,
   requestedBy,
+  updatedNode,
   type ClusterState,
   type ClusterView,
   type NodeRecord,
@@ -65,7 +66,7 @@ export function* fillByDivision(state: ClusterState, { next, among, config, pree
     const fitting = counted.map(([name, amount]) => (allocatableOf(node, name) - taken(node, name)) / amount);
     const count = Math.max(0, Math.floor(Math.min(...fitting, Number.MAX_SAFE_INTEGER)));
     const left = counted.map(([name, amount]) => [name, allocatableOf(node, name) - count * amount] as const);
-    state.put({ ...node, allocatable: { ...node.allocatable, ...Object.fromEntries(left) } });
+    state.put(updatedNode(node, { allocatable: { ...node.allocatable, ...Object.fromEntries(left) } }));
     counts.set(node.name, count);
     yield;
   }

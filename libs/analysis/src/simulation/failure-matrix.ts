@@ -37,17 +37,18 @@ function riskOf(view: ClusterView, pods: readonly PodRecord[]): number {
 function* loseDomain(basis: Basis, { type, name }: Domain, notes: Set<string>) {
   const { simulation, pods, workloads, verdict, orders } = yield* worstRun(basis, [{ type: `lose-${type}`, name }]);
   for (const note of notesOnAutoscalers(simulation, pods)) notes.add(note);
+  const newNodes = newNodesIn(simulation, pods);
   return {
     type,
     name,
     verdict,
     worstCase: worstCaseOf(pods, workloads),
-    summary: qualified(basis.before, summarise(basis.before, simulation, pods, workloads), orders, verdict),
+    summary: qualified(basis.before, summarise(basis.before, simulation, pods, workloads, newNodes), orders, verdict),
     orders,
     displaced: sumOf(workloads, ({ displaced }) => displaced),
     stranded: sumOf(workloads, ({ stranded }) => stranded),
     waiting: sumOf(workloads, ({ waiting }) => waiting),
-    newNodes: newNodesIn(simulation, pods).length,
+    newNodes: newNodes.length,
     workloadsDown: workloads.filter(({ down }) => down).length,
     workloads: workloads.filter((row) => verdictOn(row) !== 'unharmed').slice(0, MAX_WORKLOADS),
   };

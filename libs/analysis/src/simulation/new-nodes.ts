@@ -23,8 +23,10 @@ import {
 import { verdictOn, type WorkloadHarm } from './harm';
 import { destinationOf, mayGetNode, type PodOutcome } from './pod-outcomes';
 
+export type NewNode = Omit<Arrival, 'like'>;
+
 /** With those that were coming anyway, where a pod of the what-if lands on one. */
-export function newNodesIn({ view, events }: Simulation, pods: readonly PodOutcome[]): Omit<Arrival, 'like'>[] {
+export function newNodesIn({ view, events }: Simulation, pods: readonly PodOutcome[]): NewNode[] {
   const launches = launchesIn(events);
   const early = new Set(pods.flatMap((pod) => (pod.onNewNode && destinationOf(pod)) || []));
   for (const { node } of launches) early.delete(node.name);
@@ -37,8 +39,7 @@ export function newNodesIn({ view, events }: Simulation, pods: readonly PodOutco
   ];
 }
 
-export function nodesAddedIn(before: ClusterView, simulation: Simulation, pods: readonly PodOutcome[]) {
-  const launches = newNodesIn(simulation, pods);
+export function nodesAddedIn(before: ClusterView, launches: readonly NewNode[]) {
   const time =
     launches.length > 0
       ? startupTimeIn(
@@ -62,10 +63,9 @@ export function nodesAddedIn(before: ClusterView, simulation: Simulation, pods: 
 /** Tells the pods that run at once from those that run once a node has come. */
 export function describeWaitForNodes(
   before: ClusterView,
-  simulation: Simulation,
+  launches: readonly NewNode[],
   pods: readonly PodOutcome[],
 ): string[] {
-  const launches = newNodesIn(simulation, pods);
   if (launches.length === 0) return [];
   const by = [...new Set(launches.map(({ autoscaler }) => AUTOSCALER_NAMES[autoscaler]))];
   const nodes = `${counted(launches.length, 'node')} (${describeNodesAdded(launches)})`;

@@ -2,8 +2,9 @@ import { classOf, runsOnReadyNode, podRequests, poolOf, toResources, zoneOf, typ
 import { byName, groupBy, sumOf } from '@bayplan/common';
 import type { NodeEvent, Simulation } from '@bayplan/simulator';
 import { totalOf } from '../inventory';
-import { harmToWorkloads, overallVerdict, worstCaseOf } from './harm';
-import { nodesAddedIn } from './new-nodes';
+import { overallVerdict, worstCaseOf } from './harm';
+import { newNodesIn, nodesAddedIn } from './new-nodes';
+import type { Run } from './orders';
 import { destinationOf, failsJob, isLostForGood, isRolled, type Outcome, type PodOutcome } from './pod-outcomes';
 import { reasonFor, summarise } from './wording';
 
@@ -102,20 +103,20 @@ function describePod(each: PodOutcome) {
   };
 }
 
-export function* report(before: ClusterView, simulation: Simulation, outcomes: readonly PodOutcome[]) {
+export function* report(before: ClusterView, { simulation, pods: outcomes, workloads }: Run) {
   const pods = outcomes.toSorted(
     (a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome) || byName(a.pod, b.pod),
   );
   yield;
-  const workloads = yield* harmToWorkloads(before, simulation, pods);
+  const newNodes = newNodesIn(simulation, pods);
   return {
     verdict: overallVerdict(pods, workloads),
     worstCase: worstCaseOf(pods, workloads),
-    summary: summarise(before, simulation, pods, workloads),
-    ...nodesAddedIn(before, simulation, pods),
+    summary: summarise(before, simulation, pods, workloads, newNodes),
+    ...nodesAddedIn(before, newNodes),
     before: yield* totalsOf(before),
     after: yield* totalsOf(simulation.view, pods),
-    workloads,
+    workloads: [...workloads],
     pods: pods.map(describePod),
     nodes: describeNodes(before, simulation, pods),
     budgets: describeBudgets(pods),

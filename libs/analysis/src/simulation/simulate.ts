@@ -38,13 +38,14 @@ export function* simulate(
   const early = basis.start.view.count('Node') - before.count('Node');
   if (early > 0)
     notes.add(`Autoscalers are taken to have added ${counted(early, 'node')} already, for pods that are Pending now.`);
-  const { simulation, replacedPools, pods, workloads, orders } = yield* worstRun(basis, steps, { notes });
+  const run = yield* worstRun(basis, steps, { notes });
+  const { simulation, replacedPools, pods, workloads, orders } = run;
   const isLoss = steps.every(({ type }) => type.startsWith('lose-'));
   const loads = isLoss ? yield* survivorLoadsOf(before, usage, workloads) : [];
   for (const note of [...replacedPools.flatMap(notesOnReplacement), ...notesOnRehearsals(before, steps)])
     notes.add(note);
   for (const note of [...notesOnDrains(steps), ...notesOn(before, simulation, pods)]) notes.add(note);
-  const answer = yield* report(before, simulation, pods);
+  const answer = yield* report(before, run);
   const { upgrade, opening, closing } = yield* reportUpgrade(replacedPools, workloads, scheduler, kubectlTarget);
   return {
     ...answer,

@@ -13,7 +13,7 @@ import {
 } from '../wording';
 import { describeDoubts, whyUnknown } from './doubts';
 import { countOf, overallVerdict, verdictOn, withoutMajority, type WorkloadHarm } from './harm';
-import { describeWaitForNodes } from './new-nodes';
+import { describeWaitForNodes, type NewNode } from './new-nodes';
 import { isLostForGood, isRolled, mayGetNode, waitsForVolume, type PodOutcome } from './pod-outcomes';
 
 /** "2 pods fit", "1 pod fits". */
@@ -35,6 +35,7 @@ export function summarise(
   simulation: Simulation,
   pods: readonly PodOutcome[],
   workloads: readonly WorkloadHarm[],
+  newNodes: readonly NewNode[],
 ): string {
   const outvoted = withoutMajority(simulation.view, workloads);
   const down = workloads.filter((row) => row.down);
@@ -88,7 +89,7 @@ export function summarise(
     alreadyDown.length > 0 && `${names(alreadyDown)} ${agree(alreadyDown.length, 'is', 'are')} down already.`,
   ].filter((sentence) => sentence !== false);
   const told = [...ofWorkloads.slice(0, 1), ...ofPods].slice(0, MAX_SENTENCES);
-  const sentences = [...told, ...describeWaitForNodes(before, simulation, pods), ...ofAilments];
+  const sentences = [...told, ...describeWaitForNodes(before, newNodes, pods), ...ofAilments];
   const doubts = describeDoubts(pods, workloads);
   const isUnknown = overallVerdict(pods, workloads) === 'unknown';
   return (isUnknown ? [...doubts, ...sentences] : [...sentences, ...doubts]).join(' ') || 'No pod has to move.';

@@ -45,11 +45,17 @@ export const KINDS_WITHOUT_SPREAD = new Set(['DaemonSet', 'Job', 'CronJob']);
 /** A workload's pods share a namespace, and no two share a name, so one comparison does where `byName` makes four. */
 const inNameOrder = (a: PodRecord, b: PodRecord) => (a.name < b.name ? -1 : 1);
 
-export function placementOf(view: ClusterView, workload: WorkloadRef): Placement {
+/** In no particular order, and without a look at the nodes that they could use. */
+export function replicasOf(view: ClusterView, workload: WorkloadRef): { replicas: Replica[]; spreading: boolean } {
   const pods = [...view.podsOf(workload)];
   const spreading = !KINDS_WITHOUT_SPREAD.has(workload.kind) && (pods.length === 0 || pods.some(hasSpread));
   // An operator may own a Job beside its replicas.
   const replicas = pods.filter((pod): pod is Replica => isReplica(view, pod) && (!spreading || hasSpread(pod)));
+  return { replicas, spreading };
+}
+
+export function placementOf(view: ClusterView, workload: WorkloadRef): Placement {
+  const { replicas, spreading } = replicasOf(view, workload);
   const revision = newestRevision(view, workload);
   return {
     workload,

@@ -1,8 +1,8 @@
 import { controllerOf, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
-import { sameContent, type Work } from '@bayplan/common';
-import { cordoned, uncordoned, unreachable, victimsIn, withZoneLost, type Action } from '@bayplan/simulator';
+import { groupBy, memoise, sameContent, type Work } from '@bayplan/common';
+import { cordoned, uncordoned, unreachable, victimsIn, withZoneLost, zonesOf, type Action } from '@bayplan/simulator';
 import { changesHardRules, type Change } from '../edits';
-import { BY_NODE, BY_ZONE, placementOf, spreadOf } from '../spread';
+import { BY_NODE, BY_ZONE, placementOf, replicasOf, spreadOf, type Topology } from '../spread';
 import { nodesNeededIn } from './afterwards';
 import { hasRelapsed, type Judgement } from './judgement';
 import { LARGE, unluckyOrdering } from './orderings';
@@ -29,19 +29,26 @@ const MAX_DRAINS = 3;
 const MAX_EXTRA_REPLICAS = 10;
 
 const missingIn = (subject: FixSubject, view: ClusterView, wanted: number) =>
-  Math.max(0, wanted - placementOf(view, subject.workload).replicas.length);
+  Math.max(0, wanted - replicasOf(view, subject.workload).replicas.length);
+
+const groupsAmong = memoise(
+  (_nodes: readonly NodeRecord[]) => new Map<string, Map<string | undefined, NodeRecord[]>>(),
+);
+
+/** The trials of all findings ask this of the same nodes. */
+function nodesIn(nodes: readonly NodeRecord[], topology: Topology, domain: string | undefined): readonly NodeRecord[] {
+  const known = groupsAmong(nodes);
+  const byDomain = known.get(topology.key) ?? groupBy(nodes, (node) => topology.domainOf(node));
+  known.set(topology.key, byDomain);
+  return byDomain.get(domain) ?? [];
+}
 
 /** A node that is alone in its domain is the hardest to do without, so those come first. */
 function nodesToDrain(subject: FixSubject, view: ClusterView): NodeRecord[] {
   const { replicas, eligible } = placementOf(view, subject.workload);
   const holders = [...new Set(replicas.map(({ node }) => node))].flatMap((name) => view.node(name) ?? []);
-  const sizes = new Map(holders.map((node) => [subject.topology.domainOf(node), 0]));
-  for (const node of eligible) {
-    const domain = subject.topology.domainOf(node);
-    const size = domain === undefined ? undefined : sizes.get(domain);
-    if (size !== undefined) sizes.set(domain, size + 1);
-  }
-  const peers = (node: NodeRecord) => sizes.get(subject.topology.domainOf(node)) ?? 0;
+  const { topology } = subject;
+  const peers = (node: NodeRecord) => nodesIn(eligible, topology, topology.domainOf(node)).length;
   return holders.sort((a, b) => peers(a) - peers(b)).slice(0, eligible.length > LARGE.nodes ? 1 : MAX_DRAINS);
 }
 
@@ -93,16 +100,18 @@ function* tryScaling(subject: FixSubject, mended: Judgement): Work<Durability['s
   return { replicas, pending: missingIn(subject, larger.view, replicas), nodesAdded, relapses };
 }
 
+/** Every finding's trial loses one of the same few zones. */
+const lostWithZone = memoise((node: NodeRecord) => withZoneLost(unreachable(node), zonesOf([node])));
+
 function* tryLosses(subject: FixSubject, view: ClusterView): Work<Durability['losses']> {
   const placement = placementOf(view, subject.workload);
   const losses: Durability['losses'][number][] = [];
   for (const topology of [BY_NODE, BY_ZONE]) {
     const { worst, domainCount } = spreadOf(view, placement, topology);
     if (!worst || domainCount < 2) continue;
-    const nodes = view.nodes().filter((node) => topology.domainOf(node) === worst.domain);
-    const zones = topology === BY_ZONE ? [worst.domain] : [];
+    const nodes = nodesIn(view.nodes(), topology, worst.domain);
     const loss: Action[] = [
-      { type: 'change-nodes', nodes, change: (node) => withZoneLost(unreachable(node), zones) },
+      { type: 'change-nodes', nodes, change: topology === BY_ZONE ? lostWithZone : unreachable },
       { type: 'delete-pods', pods: worst.replicas, force: true },
     ];
     const { events, view: after } = yield* subject.simulate(view, [loss]);

@@ -4,6 +4,7 @@ import {
   isActive,
   labelOf,
   parseGoDuration,
+  untilChanged,
   type BudgetRecord,
   type ClusterView,
   type Labels,
@@ -71,14 +72,13 @@ class Drains {
   }
 }
 
-const latest = new WeakMap<ClusterView, { readonly stamp: string; readonly drains: Drains }>();
+const latestIn = untilChanged((_view: ClusterView): { minute?: number; drains?: Drains } => ({}));
 
 /** It is worked out again once the view has changed, or a minute has passed. */
 export function drainOf(view: ClusterView, leaving: Leaving): Drain {
-  const stamp = `${view.revision} ${Math.floor(view.now / MINUTE_MS)}`;
-  let known = latest.get(view);
-  if (known?.stamp !== stamp) latest.set(view, (known = { stamp, drains: new Drains(view) }));
-  return known.drains.of(leaving);
+  const [latest, minute] = [latestIn(view), Math.floor(view.now / MINUTE_MS)];
+  if (!latest.drains || latest.minute !== minute) [latest.minute, latest.drains] = [minute, new Drains(view)];
+  return latest.drains.of(leaving);
 }
 
 export function budgetsBehind(holder: Holder): readonly BudgetRecord[] {

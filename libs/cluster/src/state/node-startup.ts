@@ -3,25 +3,17 @@ import type { NodeRecord } from '../kinds/node';
 import type { NodeClaimRecord } from '../kinds/node-claim';
 import { isDaemonPod } from '../objects/pods';
 import type { ClusterQueries } from './queries';
+import { untilChanged } from './until-changed';
 
 /** Both autoscalers give up on a node that has not registered by then. */
 export const NODE_ARRIVES_WITHIN_MS = 15 * MINUTE_MS;
+
+const claimsByNode = untilChanged((view: ClusterQueries) => groupBy(view.list('NodeClaim'), ({ node }) => node));
 
 /** A record keeps only an owner that is the controller, which Karpenter's claims mostly are not. */
 export function claimOfNode(view: ClusterQueries, { owner, name }: NodeRecord): NodeClaimRecord | undefined {
   if (owner?.kind === 'NodeClaim') return view.get('NodeClaim', '', owner.name);
   return view.count('NodeClaim') > 0 ? claimsByNode(view).get(name)?.[0] : undefined;
-}
-
-const latestClaims = new WeakMap<ClusterQueries, { revision: number; byNode: Map<string, NodeClaimRecord[]> }>();
-
-function claimsByNode(view: ClusterQueries): Map<string, NodeClaimRecord[]> {
-  let latest = latestClaims.get(view);
-  if (latest?.revision !== view.revision) {
-    latest = { revision: view.revision, byNode: groupBy(view.list('NodeClaim'), ({ node }) => node) };
-    latestClaims.set(view, latest);
-  }
-  return latest.byNode;
 }
 
 export const startupOfClaim = ({ createdAt, initializedAt }: NodeClaimRecord): number | undefined =>

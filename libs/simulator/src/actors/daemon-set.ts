@@ -14,7 +14,7 @@ import type { Actor } from '../core/actor';
 import type { ApiServer } from '../core/api-server';
 import { isDisruption, type SimulationEvent } from '../core/events';
 import { isHealthy } from '../objects/budgets';
-import { daemonPod, daemonsFor, nodeOfDaemonPod, wantsNode } from '../objects/daemon-pods';
+import { daemonPod, daemonsIn, nodeOfDaemonPod, wantsNode } from '../objects/daemon-pods';
 import { nextRevision, workloadRefOf, type TemplatedController } from '../objects/next-revision';
 import { freshSpec } from '../objects/replacement';
 import { scaled } from '../objects/rolling-update';
@@ -47,7 +47,7 @@ export class DaemonSets implements Actor {
   /** Their pods are queued before any that were refused is tried again, as on a node that is still starting. */
   *coverNodes(nodes: readonly NodeRecord[], like?: NodeRecord): Work<void> {
     const { view } = this.api;
-    for (const { workload, revision, wants } of daemonsFor(view, like)) {
+    for (const { workload, revision, wants } of daemonsIn(view)(like)) {
       for (const node of nodes) {
         // A node that was still starting may have its pod already.
         const isCovered = [...view.podsOn(node.name)].some((pod) => pod.owner?.name === workload.name);

@@ -1,4 +1,4 @@
-import { isActive, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
+import { isActive, updatedPod, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
 import { byName, type Work } from '@bayplan/common';
 import type { Actor } from '../core/actor';
 import type { ApiServer } from '../core/api-server';
@@ -62,7 +62,7 @@ export class ReplicaSets implements Actor {
       const draft = extraPod(api.view, workload, revision);
       // A pod that is refused changes nothing, so the next would have the same name and UID.
       const name = refused > 0 ? `${draft.name}-${refused}` : draft.name;
-      if (!api.createPod({ ...draft, name, uid: `${draft.uid}/${count}` })) refused++;
+      if (!api.createPod(updatedPod(draft, { name, uid: `${draft.uid}/${count}` }))) refused++;
       yield;
     }
   }

@@ -1,6 +1,7 @@
 import {
   isActive,
   isFinished,
+  untilChanged,
   type ClusterView,
   type PodRecord,
   type PodSpec,
@@ -87,13 +88,7 @@ export class PodAdmission {
 }
 
 /** So that a namespace's pods are added up once, and not once for each workload. */
-const latest = new WeakMap<ClusterView, { readonly revision: number; readonly admission: PodAdmission }>();
+const admissionOf = untilChanged((view: ClusterView) => new PodAdmission(view));
 
 /** What the API server would make of this pod now. */
-export function admittanceOf(view: ClusterView, pod: PodRecord): Admittance {
-  let known = latest.get(view);
-  if (known?.revision !== view.revision) {
-    latest.set(view, (known = { revision: view.revision, admission: new PodAdmission(view) }));
-  }
-  return known.admission.judge(pod);
-}
+export const admittanceOf = (view: ClusterView, pod: PodRecord): Admittance => admissionOf(view).judge(pod);

@@ -27,7 +27,8 @@ export class ApiServer {
   readonly clock = new Clock();
   readonly events: SimulationEvent[] = [];
   readonly #journal: Transition[] = [];
-  readonly #actors: Actor[] = [];
+  readonly #onChange: ((transition: Transition) => void)[] = [];
+  readonly #onEvent: ((event: SimulationEvent) => void)[] = [];
   readonly #state: ClusterState;
   readonly #admission: PodAdmission;
 
@@ -46,12 +47,13 @@ export class ApiServer {
   }
 
   watch(actor: Actor): void {
-    this.#actors.push(actor);
+    if (actor.changed) this.#onChange.push(actor.changed.bind(actor));
+    if (actor.heard) this.#onEvent.push(actor.heard.bind(actor));
   }
 
   announce(event: SimulationEvent): void {
     this.events.push(event);
-    for (const actor of this.#actors) actor.heard?.(event);
+    for (const heard of this.#onEvent) heard(event);
   }
 
   put(record: ClusterRecord): void {
@@ -80,7 +82,7 @@ export class ApiServer {
       this.announce({ type: 'not-created', pod: draft, replaces, ...refusal });
       return undefined;
     }
-    const pod = withSiblingsMarks(this.#state, spec === draft.spec ? draft : { ...draft, spec }, replaces);
+    const pod = withSiblingsMarks(this.#state, spec === draft.spec ? draft : updatedPod(draft, { spec }), replaces);
     this.put(pod);
     this.announce({ type: 'created', pod, replaces });
     if (doubt) this.announce({ type: 'unchecked', pod, what: doubt });
@@ -108,7 +110,7 @@ export class ApiServer {
     for (const transition of transitions) {
       this.#journal.push(transition);
       this.#admission.changed(transition);
-      for (const actor of this.#actors) actor.changed?.(transition);
+      for (const changed of this.#onChange) changed(transition);
     }
   }
 }

@@ -1,7 +1,9 @@
 import type { NodeRecord, PodRecord } from '@bayplan/cluster';
 
 /** What may happen next. The controllers, the scheduler and the kubelets race one another. */
-export type Turn = 'create' | 'remove' | 'bind' | 'start' | 'exit';
+export const TURNS = ['create', 'remove', 'bind', 'start', 'exit'] as const;
+
+export type Turn = (typeof TURNS)[number];
 
 /** Settles everything that Kubernetes leaves to timing or to chance. One ordering serves one simulation. */
 export interface Ordering {

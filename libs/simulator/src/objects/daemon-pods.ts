@@ -5,6 +5,7 @@ import {
   isDaemonPod,
   pinnedTo,
   selectsNode,
+  updatedPod,
   workloadKey,
   type ClusterView,
   type NodeRecord,
@@ -54,20 +55,40 @@ export function daemonPod(
     spec: pinnedTo(node, tolerant(spec)),
     owner: { kind, name },
   });
-  return { ...pod, uid: `${pod.uid}/${view.revision}` };
+  return updatedPod(pod, { uid: `${pod.uid}/${view.revision}` });
 }
 
-/** The DaemonSets that may want a new node. Where one was not read, its pod on the node that it is `like` shows it. */
-export function daemonsFor(view: ClusterView, like: NodeRecord | undefined) {
-  const onLike = [...(like ? view.podsOn(like.name) : [])]
-    .filter(isDaemonPod)
-    .flatMap((pod) => view.workloadOf(pod) ?? []);
-  const all = new Map([...view.list('DaemonSet').map(workloadRefOf), ...onLike].map((set) => [workloadKey(set), set]));
-  return [...all.values()].sort(byName).flatMap((workload) => {
-    const revision = revisionToScale(view, workload);
-    const template = controllerOf(view, workload)?.template;
-    return revision ? { workload, revision, wants: (node: NodeRecord) => !template || wantsNode(template, node) } : [];
-  });
+export interface Daemon {
+  readonly workload: WorkloadRef;
+  readonly revision: PodTemplate;
+  readonly wants: (node: NodeRecord) => boolean;
+}
+
+function daemonOf(view: ClusterView, workload: WorkloadRef): Daemon[] {
+  const revision = revisionToScale(view, workload);
+  const template = controllerOf(view, workload)?.template;
+  return revision ? [{ workload, revision, wants: (node) => !template || wantsNode(template, node) }] : [];
+}
+
+/**
+ * Gives the DaemonSets that may want a new node. Where one was not read, its pod on the node that it is `like` shows it.
+ * Each takes a pass over its pods, so it is looked at once, and the view must not change between calls.
+ */
+export function daemonsIn(view: ClusterView): (like: NodeRecord | undefined) => Daemon[] {
+  const known = new Map<string, Daemon[]>();
+  return (like) => {
+    const onLike = [...(like ? view.podsOn(like.name) : [])]
+      .filter(isDaemonPod)
+      .flatMap((pod) => view.workloadOf(pod) ?? []);
+    const all = new Map(
+      [...view.list('DaemonSet').map(workloadRefOf), ...onLike].map((set) => [workloadKey(set), set]),
+    );
+    return [...all.values()].sort(byName).flatMap((workload) => {
+      const daemon = known.get(workloadKey(workload)) ?? daemonOf(view, workload);
+      known.set(workloadKey(workload), daemon);
+      return daemon;
+    });
+  };
 }
 
 /** Every node of a pool has them, as it has kube-proxy on GKE. */

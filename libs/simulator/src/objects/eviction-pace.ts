@@ -1,4 +1,4 @@
-import { labelOf, zoneOf, type ClusterView, type NodeRecord } from '@bayplan/cluster';
+import { labelOf, updatedNode, zoneOf, type ClusterView, type NodeRecord } from '@bayplan/cluster';
 import { groupBy } from '@bayplan/common';
 
 // The node lifecycle controller's defaults.
@@ -42,7 +42,7 @@ export function pacesFor(view: ClusterView, lost: readonly NodeRecord[]): [Evict
   const counted = view
     .nodes()
     .filter(isCounted)
-    .map((node) => (names.has(node.name) ? { ...node, ready: false } : node));
+    .map((node) => (names.has(node.name) ? updatedNode(node, { ready: false }) : node));
   const down = counted.filter(({ ready }) => !ready).length;
   // Counting the zones is a pass over all labels, which the loss of one node in thousands need not pay for.
   const zones = groupBy(down > 2 ? counted : [], zoneKeyOf);

@@ -13,6 +13,7 @@ import {
   ROLLOUTS_HASH,
   share,
   templateHashOf,
+  updatedPod,
   type ClusterView,
   type Container,
   type ControllerRecord,
@@ -234,7 +235,7 @@ export function ordinalPod(
   const set = controllerOf(view, workload);
   const own = (set?.claimTemplates ?? []).map((claim) => `${claim}-${workload.name}-${ordinal}`);
   const pod = statefulPod(workload, ordinal, revision, orNone([...own, ...(set?.template?.spec.claims ?? [])]));
-  return { ...pod, uid: `${pod.uid}/${view.revision}` };
+  return updatedPod(pod, { uid: `${pod.uid}/${view.revision}` });
 }
 
 /** A further pod of a revision, under a name that is free. */
@@ -243,5 +244,5 @@ export function extraPod(view: ClusterView, workload: WorkloadRef, revision: Rol
   let number = view.podsOf(workload).size + 1;
   while (view.get('Pod', workload.namespace, named(number))) number++;
   const pod = imaginedPod(workload.namespace, named(number), revision);
-  return { ...pod, uid: `${pod.uid}/${view.revision}` };
+  return updatedPod(pod, { uid: `${pod.uid}/${view.revision}` });
 }

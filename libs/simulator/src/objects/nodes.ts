@@ -3,6 +3,7 @@ import {
   HOSTNAME_LABEL,
   isMachineLabel,
   labelOf,
+  updatedNode,
   volumeOf,
   type ClusterView,
   type Labels,
@@ -15,17 +16,14 @@ const WIDER_THAN_A_MACHINE = /zone|region|location|datacenter|domain|rack|pool|c
 
 const UNREACHABLE = 'node.kubernetes.io/unreachable';
 export const UNREACHABLE_TAINT: Taint = { key: UNREACHABLE, effect: 'NoExecute' };
+const UNREACHABLE_TAINTS: readonly Taint[] = [{ key: UNREACHABLE, effect: 'NoSchedule' }, UNREACHABLE_TAINT];
 
 /** The node as the node lifecycle controller leaves it. */
-export const unreachable = (node: NodeRecord): NodeRecord => ({
-  ...node,
-  ready: false,
-  taints: [
-    ...node.taints.filter(({ key }) => key !== UNREACHABLE),
-    { key: UNREACHABLE, effect: 'NoSchedule' },
-    UNREACHABLE_TAINT,
-  ],
-});
+export const unreachable = (node: NodeRecord): NodeRecord =>
+  updatedNode(node, {
+    ready: false,
+    taints: [...node.taints.filter(({ key }) => key !== UNREACHABLE), ...UNREACHABLE_TAINTS],
+  });
 
 /** The labels by which a storage driver ties volumes to this machine alone, whatever it calls them. */
 function diskLabelsOf(view: ClusterView, node: NodeRecord): string[] {

@@ -7,6 +7,7 @@ import {
   pinnedTo,
   revisionOf,
   share,
+  updatedPod,
   withoutResizes,
   type ClusterView,
   type Labels,
@@ -61,7 +62,7 @@ export function replacementFor(view: ClusterView, pod: PodRecord): PodRecord | u
     const next = newest
       ? statefulPod(workload, ordinalOf(pod), newest, pod.spec.claims)
       : imaginedPod(namespace, pod.name, same);
-    return { ...next, uid: `replaces/${pod.uid}` };
+    return updatedPod(next, { uid: `replaces/${pod.uid}` });
   }
   const isRetired = owner.kind === 'ReplicaSet' && view.get('ReplicaSet', namespace, owner.name)?.replicas === 0;
   const newest = isRetired ? newestRevision(view, workload) : undefined;

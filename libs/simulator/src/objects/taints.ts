@@ -1,4 +1,4 @@
-import type { NodeRecord, Taint } from '@bayplan/cluster';
+import { updatedNode, type NodeRecord, type Taint } from '@bayplan/cluster';
 
 export const CORDON_TAINT = 'node.kubernetes.io/unschedulable';
 
@@ -23,14 +23,12 @@ export function purposeOf({ key }: Taint): 'unwell' | 'leaving' | 'system' | 'ch
 export const lastingTaints = ({ taints }: NodeRecord): Taint[] =>
   taints.filter((taint) => purposeOf(taint) === 'system' || purposeOf(taint) === 'chosen');
 
-export const uncordoned = (node: NodeRecord): NodeRecord => ({
-  ...node,
-  cordoned: false,
-  taints: node.taints.filter(({ key }) => key !== CORDON_TAINT),
-});
+const CORDON: Taint = { key: CORDON_TAINT, effect: 'NoSchedule' };
 
-export const cordoned = (node: NodeRecord): NodeRecord => ({
-  ...node,
-  cordoned: true,
-  taints: [...uncordoned(node).taints, { key: CORDON_TAINT, effect: 'NoSchedule' }],
-});
+const withoutCordon = ({ taints }: NodeRecord) => taints.filter(({ key }) => key !== CORDON_TAINT);
+
+export const uncordoned = (node: NodeRecord): NodeRecord =>
+  updatedNode(node, { cordoned: false, taints: withoutCordon(node) });
+
+export const cordoned = (node: NodeRecord): NodeRecord =>
+  updatedNode(node, { cordoned: true, taints: [...withoutCordon(node), CORDON] });

@@ -13,6 +13,7 @@ import {
   type NodeGroupStatus,
   type NodeRecord,
 } from '@bayplan/cluster';
+import { groupBy } from '@bayplan/common';
 import { isInstanceLabel } from './node-pool-supply';
 import {
   bestFirst,
@@ -23,6 +24,7 @@ import {
   offeringLikePast,
   shapesOf,
   unseenZones,
+  zonesHolding,
   zonesOf,
 } from './shapes';
 import { NODES, type Offering, type PoolStop, type Supply } from './supply';
@@ -94,10 +96,10 @@ function offeringsOf(view: ClusterView, pool: Group, isOneGroup: boolean, wishes
   const labelled = zonesOf([{ labels: shape?.labels ?? {} }]);
   // A pool of the configuration may span several of cluster-autoscaler's groups, each in a zone of its own.
   const given = isOneGroup && seen.length > 0 ? undefined : (listed ?? (labelled.length > 0 ? labelled : undefined));
-  const zones = given ?? zonesOf(seen.length > 0 ? seen : view.nodes());
+  const zones = given ?? (seen.length > 0 ? zonesHolding(pool.members, pool.pastMembers) : zonesHolding(view.nodes()));
   const isOpen = !given && (seen.length === 0 || pool.autoscaler === 'karpenter');
-  const unknown = isOpen ? [...zonesOf(view.nodes()), ...unseenZones(view, wishes)] : [];
-  const types = [...new Set(seen.flatMap(({ labels }) => labelOf(labels, CAPACITY_TYPE_LABEL) ?? []))].sort().reverse();
+  const unknown = isOpen ? [...zonesHolding(view.nodes()), ...unseenZones(view, wishes)] : [];
+  const types = [...groupBy(seen, ({ labels }) => labelOf(labels, CAPACITY_TYPE_LABEL)).keys()].sort().reverse();
   const variants = types.length > 0 ? types.map((type) => ({ [CAPACITY_TYPE_LABEL]: type })) : [{}];
   const shapes = shapesFor(view, pool);
   const kinds = variants.flatMap((variant) =>

@@ -14,7 +14,7 @@ import {
   type NodePoolRecord,
   type PoolRequirement,
 } from '@bayplan/cluster';
-import { filterLabels, inUnknownZones, inZone, shapesOf, unseenZones, zonesOf } from './shapes';
+import { filterLabels, inUnknownZones, inZone, shapesOf, unseenZones, zonesHolding } from './shapes';
 import { chargeOf, type Offering, type PoolStop, type Supply } from './supply';
 import type { Wishes } from './wishes';
 
@@ -101,7 +101,7 @@ function allowedShapes(view: ClusterView, pool: AutoscaledPool, nodePool: NodePo
 /** Without a list, the node class's subnets decide. They are not read, and mostly cover the zones that have nodes. */
 function zonesFor(view: ClusterView, pool: AutoscaledPool, nodePool: NodePoolRecord, wishes: Wishes) {
   const given = listedValues(nodePool, ZONE_LABEL) ?? pool.configured?.zones;
-  const zones = given ?? zonesOf([...view.nodes(), ...pool.pastMembers]);
+  const zones = given ?? zonesHolding(view.nodes(), pool.pastMembers);
   const unknown = given ? [] : unseenZones(view, wishes).filter((zone) => !zones.includes(zone));
   return { zones: zones.length > 0 ? zones : [undefined], unknown };
 }

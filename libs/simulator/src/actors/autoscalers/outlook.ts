@@ -2,6 +2,7 @@
 import {
   isDaemonPod,
   podRequests,
+  weaklyUntilChanged,
   zoneOf,
   type Autoscaler,
   type ClusterView,
@@ -10,7 +11,6 @@ import {
 } from '@bayplan/cluster';
 import { compareText, groupBy, type Work } from '@bayplan/common';
 import type { Refusal, SchedulerConfig } from '@bayplan/scheduler';
-import { untilChanged } from '../../core/until-changed';
 import { likenessOf } from '../pod-groups';
 import { clusterAutoscalerHelps, groupPriorityOf, wasteOf } from './cluster-autoscaler';
 import { karpenterHelps } from './karpenter';
@@ -219,7 +219,9 @@ export function* nodeOutlooksFor(
   return outlooks;
 }
 
-const oraclesIn = untilChanged(() => new Map<string, { scheduler: unknown; ask: ReturnType<typeof oracleFor> }>());
+const oraclesIn = weaklyUntilChanged(
+  () => new Map<string, { scheduler: unknown; ask: ReturnType<typeof oracleFor> }>(),
+);
 
 /** The same for one pod. Rules ask for thousands in turn, so what can be shared among them is. */
 export function nodeOutlookFor(

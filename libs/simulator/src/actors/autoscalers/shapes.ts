@@ -3,6 +3,7 @@ import {
   classOf,
   instanceTypeOf,
   isMachineLabel,
+  updatedNode,
   ZONE_LABEL,
   zoneOf,
   type ClusterView,
@@ -42,22 +43,23 @@ const bornAt = (node: NodeRecord) => node.createdAt ?? (isImagined(node) && !nod
 export const bestFirst = (a: NodeRecord, b: NodeRecord): number =>
   Number(b.ready && !b.cordoned) - Number(a.ready && !a.cordoned) || bornAt(b) - bornAt(a);
 
+const keyOf = (node: Pick<Offering, 'labels' | 'allocatable'>) =>
+  instanceTypeOf(node) ?? JSON.stringify(node.allocatable);
+
+const bestOfEachShape = memoise((nodes: readonly NodeRecord[]): readonly NodeRecord[] => {
+  const usable = nodes.filter((node) => classOf(node) === 'regular' && node.allocatable['cpu']);
+  // An imagined node has no static pods to copy.
+  const order = (a: NodeRecord, b: NodeRecord) => Number(isImagined(a)) - Number(isImagined(b)) || bestFirst(a, b);
+  return Array.from(groupBy(usable, keyOf).values(), (alike) => alike.reduce((a, b) => (order(a, b) <= 0 ? a : b)));
+});
+
 /** One for each instance type, or for each size where nodes do not say their type. */
 export function shapesOf(
   view: ClusterView,
   nodes: readonly NodeRecord[],
   past: readonly (PastNodeRecord | Offering)[],
 ): Offering[] {
-  const keyOf = (node: Pick<Offering, 'labels' | 'allocatable'>) =>
-    instanceTypeOf(node) ?? JSON.stringify(node.allocatable);
-  const usable = nodes.filter((node) => classOf(node) === 'regular' && node.allocatable['cpu']);
-  // An imagined node has no static pods to copy.
-  const order = (a: NodeRecord, b: NodeRecord) => Number(isImagined(a)) - Number(isImagined(b)) || bestFirst(a, b);
-  const shapes = new Map<string, Offering>();
-  for (const [key, alike] of groupBy(usable, keyOf)) {
-    const best = alike.reduce((a, b) => (order(a, b) <= 0 ? a : b));
-    shapes.set(key, offeringLike(view, best));
-  }
+  const shapes = new Map(bestOfEachShape(nodes).map((best) => [keyOf(best), offeringLike(view, best)]));
   for (const each of past) {
     if (!shapes.has(keyOf(each))) shapes.set(keyOf(each), 'kind' in each ? offeringLikePast(each) : each);
   }
@@ -65,9 +67,13 @@ export function shapesOf(
 }
 
 export const zonesOf = (nodes: readonly Pick<NodeRecord, 'labels'>[]): string[] =>
-  [...new Set(nodes.flatMap((node) => zoneOf(node) ?? []))].sort();
+  [...groupBy(nodes, zoneOf).keys()].sort();
 
 export const nodesByZone = memoise((nodes: readonly NodeRecord[]) => groupBy(nodes, zoneOf));
+
+/** The same as `zonesOf` all of them, for nodes that are many, and are asked about again. */
+export const zonesHolding = (nodes: readonly NodeRecord[], past: readonly PastNodeRecord[] = []): string[] =>
+  [...new Set([...nodesByZone(nodes).keys(), ...zonesOf(past)])].sort();
 
 const isZoneLabel = (key: string) => /zone/i.test(key);
 
@@ -107,7 +113,7 @@ const ZONE_IS_LOST = 'Its zone is lost';
 
 /** The mark is on the node, so that a later simulation of the same state knows it too. */
 export const withZoneLost = (node: NodeRecord, zones: readonly string[] = []): NodeRecord =>
-  zones.includes(zoneOf(node) ?? '') ? { ...node, notReadyReason: ZONE_IS_LOST } : node;
+  zones.includes(zoneOf(node) ?? '') ? updatedNode(node, { notReadyReason: ZONE_IS_LOST }) : node;
 
 /** A zone whose only node is not Ready may well be sound, so that takes the word of whoever lost it. */
 export const zonesDownIn = memoise(

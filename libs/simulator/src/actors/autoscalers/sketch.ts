@@ -16,7 +16,7 @@ import {
   type ResourceList,
 } from '@bayplan/cluster';
 import { fitOf, type Fit, type Refusal, type SchedulerConfig } from '@bayplan/scheduler';
-import { daemonPod, daemonsFor, staticPodsOn } from '../../objects/daemon-pods';
+import { daemonPod, daemonsIn, staticPodsOn, type Daemon } from '../../objects/daemon-pods';
 import { unreachable } from '../../objects/nodes';
 import { zonesDownIn } from './shapes';
 import { isKnown, nodeFrom, type Offering, type Supply } from './supply';
@@ -48,8 +48,6 @@ const wideKeysOf = (spec: PodSpec) =>
   [...affinityTermsOf(spec), ...(spec.topologySpreadConstraints ?? [])]
     .map(({ topologyKey }) => topologyKey)
     .filter((key) => key !== HOSTNAME_LABEL);
-
-type Daemon = ReturnType<typeof daemonsFor>[number];
 
 export const withPod = (requested: ResourceList, { spec }: Pick<PodRecord, 'spec'>): ResourceList =>
   addInto(addInto({ ...requested }, podRequests(spec)), { pods: 1 });
@@ -111,7 +109,7 @@ export class Sketch {
   readonly #specsSeen = new Set<PodSpec>();
   /** Those that have pods on the seats, which is only where a pod's rules may meet them. */
   readonly #seatedDaemons = new Set<Daemon>();
-  #daemons: readonly Daemon[] | undefined;
+  readonly #daemonsFor: ReturnType<typeof daemonsIn>;
 
   /** An empty node stands for each offering, so its zone counts as a domain, as it does for the real autoscalers. */
   constructor(
@@ -121,6 +119,7 @@ export class Sketch {
     readonly scheduler: SchedulerConfig | undefined,
   ) {
     this.state = view.fork();
+    this.#daemonsFor = daemonsIn(view);
     const resources = [...new Set(pods.map(({ spec }) => spec))].flatMap((spec) => Object.keys(podRequests(spec)));
     this.#ample = Object.fromEntries(['cpu', 'memory', 'pods', ...resources].map((name) => [name, AMPLE]));
     for (const offering of offerings) this.#blanks.set(offering, this.#addSeat(offering));
@@ -136,8 +135,7 @@ export class Sketch {
     this.#specsSeen.add(spec);
     const terms = affinityTermsOf(spec);
     if (terms.length === 0 && !hasHostPorts(spec)) return;
-    this.#daemons ??= daemonsFor(this.view, undefined);
-    for (const daemon of this.#daemons) {
+    for (const daemon of this.#daemonsFor(undefined)) {
       const { labels, spec: own } = daemon.revision;
       const matters =
         (hasHostPorts(spec) && hasHostPorts(own)) ||
@@ -157,7 +155,7 @@ export class Sketch {
     let room = this.#rooms.get(offering);
     if (room) return room;
     const { view } = this;
-    const daemons = daemonsFor(view, offering.like).filter(({ wants }) => wants(nodeFrom(offering, 'new')));
+    const daemons = this.#daemonsFor(offering.like).filter(({ wants }) => wants(nodeFrom(offering, 'new')));
     const overhead = [...daemons.map(({ revision }) => revision), ...staticPodsOn(view, offering.like)].reduce(
       withPod,
       {},

@@ -1,5 +1,13 @@
-import { autoscalingOf, poolOf, type Autoscaler, type ClusterView, type PodRecord } from '@bayplan/cluster';
-import { compareText, groupBy } from '@bayplan/common';
+import {
+  autoscalingOf,
+  poolOf,
+  type Autoscaler,
+  type Autoscaling,
+  type ClusterView,
+  type NodeRecord,
+  type PodRecord,
+} from '@bayplan/cluster';
+import { compareText, groupBy, memoise } from '@bayplan/common';
 import type { Policy } from '../../core/policy';
 import { groupSupply, unreadSupply } from './group-supply';
 import { allShapesIn, nodePoolSupply } from './node-pool-supply';
@@ -53,18 +61,38 @@ export function clusterAutoscalerImageIn(view: ClusterView): string | undefined 
   return undefined;
 }
 
-/** The pools that show an autoscaler, whose objects were not read. A managed one may leave no trace at all. */
-export function unreadSuppliesIn(view: ClusterView, pods: readonly PodRecord[], policy: SupplyPolicy): Supply[] {
-  const { unread, poolOfNode, status, pools } = autoscalingOf(view);
-  const isDescribed = status !== undefined || pools.some(({ autoscaler }) => autoscaler === 'cluster-autoscaler');
-  const others = !isDescribed && clusterAutoscalerImageIn(view) ? 'cluster-autoscaler' : undefined;
-  if (unread.size === 0 && !others) return [];
-  const wishes = wishesOf(view, pods);
-  const ownerOf = (name: string): Autoscaler | undefined =>
-    unread.get(name) ?? (poolOfNode.has(name) ? undefined : others);
-  return [...groupBy(view.nodes(), ({ name }) => ownerOf(name))].flatMap(([autoscaler, nodes]) =>
-    [...groupBy(nodes, (node) => poolOf(node) ?? '')].map(([name, members]) =>
-      asReplaced(unreadSupply(view, { name, autoscaler, members }, wishes), policy),
+/** `others` owns the nodes that show no autoscaler. */
+function unreadPoolsAmong(
+  nodes: readonly NodeRecord[],
+  { unread, poolOfNode }: Autoscaling,
+  others: Autoscaler | undefined,
+) {
+  const ownerOf = ({ name }: NodeRecord) => unread.get(name) ?? (poolOfNode.has(name) ? undefined : others);
+  return [...groupBy(nodes, ownerOf)].flatMap(([autoscaler, own]) =>
+    Array.from(
+      groupBy(own, (node) => poolOf(node) ?? ''),
+      ([name, members]) => ({ name, autoscaler, members }),
     ),
   );
+}
+
+/** By `others`. What is worked out for a pool's members lasts as long as their array. */
+const unreadPoolsOf = memoise(
+  (_: Autoscaling) => new Map<Autoscaler | undefined, ReturnType<typeof unreadPoolsAmong>>(),
+);
+
+/** The pools that show an autoscaler, whose objects were not read. A managed one may leave no trace at all. */
+export function unreadSuppliesIn(view: ClusterView, pods: readonly PodRecord[], policy: SupplyPolicy): Supply[] {
+  const autoscaling = autoscalingOf(view);
+  const { unread, poolOfNode, status, pools } = autoscaling;
+  const isDescribed = status !== undefined || pools.some(({ autoscaler }) => autoscaler === 'cluster-autoscaler');
+  // Looking for its image takes a pass over all Deployments.
+  const hasOthers = !isDescribed && unread.size + poolOfNode.size < view.count('Node');
+  const others = hasOthers && clusterAutoscalerImageIn(view) ? 'cluster-autoscaler' : undefined;
+  if (unread.size === 0 && !others) return [];
+  const known = unreadPoolsOf(autoscaling);
+  const found = known.get(others) ?? unreadPoolsAmong(view.nodes(), autoscaling, others);
+  known.set(others, found);
+  const wishes = wishesOf(view, pods);
+  return found.map((pool) => asReplaced(unreadSupply(view, pool, wishes), policy));
 }
