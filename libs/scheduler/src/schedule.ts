@@ -77,6 +77,8 @@ export function schedule(
   const nominee = announced ? undefined : nodes.find(({ name, feasible }) => feasible && name === pod.nominatedNode);
   const scoredBy = nominee ? [] : plugins.map(({ name }) => name);
   const approximations = approximationsFor(cycle, scoredBy);
+  // An explanation asks several times about each node.
+  const refusalsByRow = new Array<PluginRefusal[] | undefined>(nodes.length);
   return {
     nodes,
     best: nominee ? [nominee.name] : best.map((row) => table.node(row).name),
@@ -90,7 +92,7 @@ export function schedule(
     approximations,
     refusals(nodeName) {
       const row = table.rowOf(nodeName);
-      return row === undefined ? [] : filtering.refusals(row);
+      return row === undefined ? [] : (refusalsByRow[row] ??= filtering.refusals(row));
     },
   };
 }

@@ -106,7 +106,9 @@ export function* headroomOf(
   const next = podMaker(state, workload);
   const first = next();
   // A pod may tolerate a failed node, but does not start there.
-  const usable = regularNodes(view).flatMap(({ name, ready }) => (ready ? name : []));
+  const usable = regularNodes(view)
+    .filter(({ ready }) => ready)
+    .map(({ name }) => name);
   const held = heldClaimOf(view, first);
   const among = new Set(held ? usable.filter((name) => name === held.node) : usable);
   const filling = { next, among, config, preemption: false };

@@ -7,13 +7,14 @@ import {
   updatedNode,
   type ClusterState,
   type ClusterView,
-  type NodeRecord,
   type PodRecord,
 } from '@bayplan/cluster';
 import { groupBy, sumOf, type Work } from '@bayplan/common';
 import { fitOf, type SchedulerConfig } from '@bayplan/scheduler';
 import { bestAmong, bindingsIn, Simulation } from '@bayplan/simulator';
 import { allocatableOf, requestedOf } from './node-packing';
+
+const NODES_PER_STEP = 64;
 
 /** Replicas by node. */
 export type Counts = Map<string, number>;
@@ -52,23 +53,29 @@ export function* fillByDivision(state: ClusterState, { next, among, config, pree
   const fit = fitOf(view, pod, config);
   const stays = (other: PodRecord) => priorityOf(other) >= priorityOf(pod);
   const nominees = groupBy([...view.nominatedPods()].filter(stays), ({ nominatedNode }) => nominatedNode);
-  const taken = ({ name }: NodeRecord, resource: string) =>
-    requestedBy(nominees.get(name) ?? [], resource) +
-    (preemption ? requestedBy(view.load(name).pods.filter(stays), resource) : requestedOf(view.load(name), resource));
   const requests = Object.entries({ ...podRequests(pod.spec), pods: 1 }).filter(([, amount]) => amount > 0);
+  const isOnlyFull = (name: string) =>
+    fit.refusals(name).every((refusal) => refusal.kind === 'resource' && refusal.asked <= refusal.allocatable);
   const counts: Counts = new Map();
-  for (const node of view.nodes()) {
-    const isOnlyFull = () =>
-      fit.refusals(node.name).every((refusal) => refusal.kind === 'resource' && refusal.asked <= refusal.allocatable);
-    if (!among.has(node.name) || !(fit.admits(node.name) || (preemption && isOnlyFull()))) continue;
+  const loads = view.loads();
+  for (const [row, node] of view.nodes().entries()) {
+    if (row % NODES_PER_STEP === 0) yield;
+    const { name } = node;
+    if (!among.has(name) || !(fit.admits(name) || (preemption && isOnlyFull(name)))) continue;
+    const load = loads[row] ?? view.load(name);
     // A feasible node can lack a resource only where the scheduler is set to ignore it.
-    const counted = requests.filter(([name]) => allocatableOf(node, name) > 0);
-    const fitting = counted.map(([name, amount]) => (allocatableOf(node, name) - taken(node, name)) / amount);
-    const count = Math.max(0, Math.floor(Math.min(...fitting, Number.MAX_SAFE_INTEGER)));
-    const left = counted.map(([name, amount]) => [name, allocatableOf(node, name) - count * amount] as const);
-    state.put(updatedNode(node, { allocatable: { ...node.allocatable, ...Object.fromEntries(left) } }));
-    counts.set(node.name, count);
-    yield;
+    const counted = requests.filter(([resource]) => allocatableOf(node, resource) > 0);
+    let fitting = Number.MAX_SAFE_INTEGER;
+    for (const [resource, amount] of counted) {
+      const bound = preemption ? requestedBy(load.pods.filter(stays), resource) : requestedOf(load, resource);
+      const taken = requestedBy(nominees.get(name) ?? [], resource) + bound;
+      fitting = Math.min(fitting, (allocatableOf(node, resource) - taken) / amount);
+    }
+    const count = Math.max(0, Math.floor(fitting));
+    const allocatable = { ...node.allocatable };
+    for (const [resource, amount] of counted) allocatable[resource] = allocatableOf(node, resource) - count * amount;
+    state.put(updatedNode(node, { allocatable }));
+    counts.set(name, count);
   }
   return counts;
 }

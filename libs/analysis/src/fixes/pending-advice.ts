@@ -61,10 +61,8 @@ export function adviseOnOutsideCause({ view }: FixSubject, { pod, misses }: Pend
       'The pods ask for a virtual node, and the cluster has none. Check the pod of its provider or connector, and that the add-on is on.',
     );
   }
-  const onAll = (holds: (refusal: Refusal) => boolean) => {
-    const found = selected.map(({ obstacles }) => obstacles.find(holds));
-    return found.includes(undefined) ? undefined : found[0];
-  };
+  const onAll = (holds: (refusal: Refusal) => boolean) =>
+    selected.every(({ obstacles }) => obstacles.some(holds)) ? selected[0]?.obstacles.find(holds) : undefined;
   const lack = onAll((refusal) => refusal.kind === 'resource' && refusal.allocatable === 0);
   const missing = lack?.kind === 'resource' && lack.resource;
   if (missing) {
@@ -89,7 +87,8 @@ export function adviseOnOutsideCause({ view }: FixSubject, { pod, misses }: Pend
 /** Where no change that was tried lets it run. */
 export function adviseOnObstacles({ pod, misses }: PendingPod): Proposal[] {
   const selected = misses.filter(({ node }) => selectsNode(pod.spec, node));
-  const refusals = selected.flatMap(({ obstacles }) => obstacles);
+  const refusals: Refusal[] = [];
+  for (const { obstacles } of selected) refusals.push(...obstacles);
   const claim = refusals.find((refusal) => refusal.kind === 'claim-unusable' || refusal.kind === 'claim-in-use');
   if (claim?.kind === 'claim-in-use') {
     return advice(

@@ -1,5 +1,5 @@
 import { isEligible, rosterOf, type ClusterView, type NodeRecord, type PodSpec } from '@bayplan/cluster';
-import { memoise } from '@bayplan/common';
+import { isIdentical, memoise } from '@bayplan/common';
 import type { Topology } from './topology';
 
 const MAX_REMEMBERED = 256;
@@ -21,7 +21,7 @@ function eligibleOf(nodes: readonly NodeRecord[], spec: PodSpec): NodeRecord[] {
   const known = lastAmong(rosterOf(nodes));
   const { nodes: before = [], flags = new Uint8Array(nodes.length) } = known.get(constraintsOf(spec)) ?? {};
   nodes.forEach((node, row) => {
-    if (node !== before[row]) flags[row] = Number(isEligible(spec, node));
+    if (!isIdentical(node, before[row])) flags[row] = Number(isEligible(spec, node));
   });
   if (known.size >= MAX_REMEMBERED) known.clear();
   known.set(constraintsOf(spec), { nodes, flags });

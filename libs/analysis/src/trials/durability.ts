@@ -101,7 +101,10 @@ function* tryScaling(subject: FixSubject, mended: Judgement): Work<Durability['s
 }
 
 /** Every finding's trial loses one of the same few zones. */
-const lostWithZone = memoise((node: NodeRecord) => withZoneLost(unreachable(node), zonesOf([node])));
+const lostAsZone = memoise((nodes: readonly NodeRecord[]) => {
+  const zones = zonesOf(nodes);
+  return nodes.map((node) => withZoneLost(unreachable(node), zones));
+});
 
 function* tryLosses(subject: FixSubject, view: ClusterView): Work<Durability['losses']> {
   const placement = placementOf(view, subject.workload);
@@ -111,7 +114,7 @@ function* tryLosses(subject: FixSubject, view: ClusterView): Work<Durability['lo
     if (!worst || domainCount < 2) continue;
     const nodes = nodesIn(view.nodes(), topology, worst.domain);
     const loss: Action[] = [
-      { type: 'change-nodes', nodes, change: topology === BY_ZONE ? lostWithZone : unreachable },
+      { type: 'put', records: topology === BY_ZONE ? lostAsZone(nodes) : nodes.map(unreachable) },
       { type: 'delete-pods', pods: worst.replicas, force: true },
     ];
     const { events, view: after } = yield* subject.simulate(view, [loss]);

@@ -1,4 +1,4 @@
-import { byName, memoise, sameContent } from '@bayplan/common';
+import { byName, isIdentical, memoise, sameContent } from '@bayplan/common';
 import type { NodeRecord } from '../kinds/node';
 
 type Nodes = readonly NodeRecord[];
@@ -32,7 +32,7 @@ export function memoiseByPart<V>(
   compute: (nodes: Nodes) => V,
 ): (nodes: Nodes) => V {
   const latest = new WeakMap<Nodes, { readonly nodes: Nodes; readonly value: V }>();
-  const agree = (a: NodeRecord, b = a) => a === b || partOf(a) === partOf(b);
+  const agree = (a: NodeRecord, b = a) => isIdentical(a, b) || partOf(a) === partOf(b);
   return memoise((nodes: Nodes) => {
     const known = latest.get(rosterOf(nodes));
     if (known && nodes.every((node, row) => agree(node, known.nodes[row]))) return known.value;
@@ -54,7 +54,7 @@ export function withAmended(nodes: Nodes, amended: Amendments): Nodes {
   }
   // Where that undoes the last amendment, whatever is cached for the array before it serves again.
   const earlier = madeFrom.get(nodes)?.deref();
-  if (earlier?.every((node, row) => node === copy[row])) return earlier;
+  if (earlier?.every((node, row) => isIdentical(node, copy[row]))) return earlier;
   madeFrom.set(copy, new WeakRef(nodes));
   rosters.set(copy, rosterOf(nodes));
   return copy;

@@ -10,7 +10,7 @@ import {
   type PodSpec,
   type ResourceList,
 } from '@bayplan/cluster';
-import { memoise, roundUp } from '@bayplan/common';
+import { isIdentical, memoise, roundUp } from '@bayplan/common';
 import type { Recount } from './load-figures';
 import { amountOf } from './resources';
 
@@ -65,7 +65,7 @@ export function recountBy(accounting: Accounting, rows: number): Recount {
   const [asked, answers] = [new Array<NodeLoad>(rows), new Array<NodeLoad>(rows)];
   return (load, row) => {
     const known = answers[row];
-    if (known && asked[row] === load) return known;
+    if (known && isIdentical(asked[row], load)) return known;
     asked[row] = load;
     return (answers[row] = correct(load, accounting));
   };

@@ -1,4 +1,5 @@
 import type { NodeLoad } from '@bayplan/cluster';
+import { isIdentical } from '@bayplan/common';
 import { zeros } from './scores';
 
 export type Recount = (load: NodeLoad, row: number) => NodeLoad;
@@ -42,7 +43,7 @@ export class LoadFigures {
   }
 
   update(loads: readonly NodeLoad[], row: number): void {
-    if (this.#copied[row] !== loads[row]) this.#copy(loads[row], row);
+    if (!isIdentical(this.#copied[row], loads[row])) this.#copy(loads[row], row);
   }
 
   /** Parallel to the rows. `score` is asked only about those whose load has changed since it was last asked with this key. */

@@ -1,5 +1,5 @@
 import { labelOf, rosterOf, rowsOf, ZONE_LABEL, type NodeRecord } from '@bayplan/cluster';
-import { groupBy, memoise } from '@bayplan/common';
+import { groupBy, isIdentical, memoise } from '@bayplan/common';
 import { recountBy, type Accounting } from './accounting';
 import { LoadFigures } from './load-figures';
 import { amountOf } from './resources';
@@ -72,7 +72,7 @@ interface Filled {
 function cellsFor(nodes: readonly NodeRecord[], earlier: Filled | undefined): Int32Array {
   if (!earlier) return new Int32Array(nodes.length).fill(BLANK);
   const [cells, before] = [earlier.cells.slice(), earlier.nodes];
-  for (let row = 0; row < nodes.length; row++) if (nodes[row] !== before[row]) cells[row] = BLANK;
+  for (let row = 0; row < nodes.length; row++) if (!isIdentical(nodes[row], before[row])) cells[row] = BLANK;
   return cells;
 }
 

@@ -15,7 +15,7 @@ import type { ApiServer } from '../core/api-server';
 import { isDisruption, type SimulationEvent } from '../core/events';
 import { USUAL_ORDERING } from '../core/ordering';
 import type { Policy } from '../core/policy';
-import { isFailing, isRevisionFailing, ominousFailuresIn, peersOf } from '../objects/failing-pods';
+import { isFailing, isRevisionFailing, ominousFailuresBeside } from '../objects/failing-pods';
 import { isReplacedByName } from '../objects/owners';
 import { failingPeers } from '../objects/unchecked';
 
@@ -110,7 +110,7 @@ export class Kubelets implements Actor {
     if (isDaemonPod(pod) || isReplacedByName(pod)) return;
     const { view } = this.api;
     const key = revisionKeyOf(pod);
-    const peers = this.#failingPeers.get(key) ?? ominousFailuresIn(view, peersOf(view, pod));
+    const peers = this.#failingPeers.get(key) ?? ominousFailuresBeside(view, pod);
     this.#failingPeers.set(key, peers);
     if (peers.length > 0) this.api.announce({ type: 'unchecked', pod, what: failingPeers(peers) });
   }

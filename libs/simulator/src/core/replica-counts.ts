@@ -11,7 +11,7 @@ import {
   type Transition,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { sumOf } from '@bayplan/common';
+import { groupBy, sumOf } from '@bayplan/common';
 import type { Actor } from './actor';
 
 /** A workload's pods on Ready nodes that are running, and that are Ready too. */
@@ -26,6 +26,9 @@ const isRunning = (pod: PodRecord) => pod.phase === 'Running' && !isTerminating(
 export class ReplicaCounts implements Actor {
   readonly #changes = new Map<string, { readonly now: Replicas; readonly lowest: Replicas }>();
 
+  /** The pods of `only`, while only nodes change. Those may come or go by the thousand. */
+  #ownByNode: ReadonlyMap<string, readonly PodRecord[]> | undefined;
+
   constructor(
     private readonly view: ClusterView,
     private readonly only?: WorkloadRef,
@@ -33,16 +36,21 @@ export class ReplicaCounts implements Actor {
 
   changed({ before, after }: Transition): void {
     const record = after ?? before;
+    if (record.kind !== 'Node') this.#ownByNode = undefined;
     if (record.kind === 'Pod') {
       const [was, is] = [this.#weigh(before as PodRecord | undefined), this.#weigh(after as PodRecord | undefined)];
       this.#add(record, is.running - was.running, is.ready - was.ready);
     } else if (record.kind === 'Node') {
       const sign = Number(after?.kind === 'Node' && after.ready) - Number(before?.kind === 'Node' && before.ready);
       if (sign === 0) return;
-      for (const pod of this.only ? this.view.podsOf(this.only) : this.view.podsOn(record.name))
-        if (pod.node === record.name && isRunning(pod) && !isStandby(this.view, pod))
-          this.#add(pod, sign, sign * Number(pod.ready));
+      for (const pod of this.#countedOn(record.name))
+        if (isRunning(pod) && !isStandby(this.view, pod)) this.#add(pod, sign, sign * Number(pod.ready));
     } else if (before?.kind === 'Rollout' && after?.kind === 'Rollout') this.#switch(before, after);
+  }
+
+  #countedOn(node: string): Iterable<PodRecord> {
+    if (!this.only) return this.view.podsOn(node);
+    return (this.#ownByNode ??= groupBy(this.view.podsOf(this.only), (pod) => pod.node)).get(node) ?? [];
   }
 
   /** A promotion moves the traffic from one revision to another at one instant. */

@@ -37,11 +37,12 @@ export function ominousFailuresIn(view: ClusterView, pods: readonly PodRecord[])
   return latestIn(failing) > latestIn(pods.filter((pod) => !failing.includes(pod))) ? failing : [];
 }
 
-/** The real pods of this one's workload and revision. */
-export function peersOf(view: ClusterView, pod: PodRecord): PodRecord[] {
+/** The same among the real pods of this one's workload and revision. */
+export function ominousFailuresBeside(view: ClusterView, pod: PodRecord): PodRecord[] {
   const workload = view.workloadOf(pod);
+  const pods = [...(workload ? view.podsOf(workload) : [])];
+  if (!pods.some((other) => isFailing(view, other))) return [];
   const revision = revisionOf(pod);
-  return [...(workload ? view.podsOf(workload) : [])].filter(
-    (other) => !isImagined(other) && !isFinished(other) && revisionOf(other) === revision,
-  );
+  const isPeer = (other: PodRecord) => !isImagined(other) && !isFinished(other) && revisionOf(other) === revision;
+  return ominousFailuresIn(view, pods.filter(isPeer));
 }

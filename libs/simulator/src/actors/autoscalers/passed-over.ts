@@ -1,10 +1,11 @@
-import { NODE_ARRIVES_WITHIN_MS, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { NODE_ARRIVES_WITHIN_MS, updatedPod, type ClusterView, type PodRecord } from '@bayplan/cluster';
 import { likenessOf } from '../pod-groups';
 
 const NO_LABELS = {};
 
 /** A simulated pod may have other labels than the real one that it was copied from. */
-export const keyOf = (pod: PodRecord): string => likenessOf({ ...pod, labels: NO_LABELS, nominatedNode: undefined });
+export const keyOf = (pod: PodRecord): string =>
+  likenessOf(updatedPod(pod, { labels: NO_LABELS, nominatedNode: undefined }));
 
 /**
  * By `keyOf`, the longest wait of the pods for which a node would have come by now. Whatever stops the real autoscaler
@@ -14,7 +15,9 @@ export function passedOverIn(view: ClusterView): ReadonlyMap<string, number> {
   const waits = new Map<string, number>();
   for (const pod of view.pendingPods()) {
     const waitedMs = view.now - (pod.refusal?.since ?? view.now);
-    if (waitedMs > Math.max(NODE_ARRIVES_WITHIN_MS, waits.get(keyOf(pod)) ?? 0)) waits.set(keyOf(pod), waitedMs);
+    if (waitedMs <= NODE_ARRIVES_WITHIN_MS) continue;
+    const key = keyOf(pod);
+    waits.set(key, Math.max(waitedMs, waits.get(key) ?? 0));
   }
   return waits;
 }
