@@ -7,9 +7,11 @@ import {
   ROLLOUTS_HASH,
   withLabelKeys,
   ZONE_LABEL,
+  type Labels,
   type LabelSelector,
   type SpreadConstraint,
 } from '@bayplan/cluster';
+import { memoise } from '@bayplan/common';
 import type { Cycle } from './cycle';
 
 const SYSTEM_CONSTRAINTS: readonly SpreadConstraint[] = [
@@ -60,17 +62,19 @@ function defaultSelector(cycle: Cycle): LabelSelector {
 const withSelector = (constraint: SpreadConstraint, labelSelector: LabelSelector | undefined): SpreadConstraint =>
   Object.assign({}, constraint, { labelSelector });
 
+const asAdmitted = memoise((own: readonly SpreadConstraint[]) =>
+  memoise((labels: Labels) =>
+    own.map((each) => withSelector(each, withLabelKeys(each.labelSelector, each.matchLabelKeys, labels))),
+  ),
+);
+
 /** The pod's own constraints of one kind, or the defaults where it has none of either kind. Their selectors are final. */
 export function spreadConstraintsOf(cycle: Cycle, kind: SpreadConstraint['whenUnsatisfiable']): SpreadConstraint[] {
   const own = cycle.spec.topologySpreadConstraints;
-  const constraints = (own ?? cycle.profile.defaultConstraints ?? SYSTEM_CONSTRAINTS).filter(
-    ({ whenUnsatisfiable }) => whenUnsatisfiable === kind,
-  );
-  if (own) {
-    return constraints.map((constraint) =>
-      withSelector(constraint, withLabelKeys(constraint.labelSelector, constraint.matchLabelKeys, cycle.pod.labels)),
-    );
-  }
+  const constraints = (
+    own ? asAdmitted(own)(cycle.pod.labels) : (cycle.profile.defaultConstraints ?? SYSTEM_CONSTRAINTS)
+  ).filter(({ whenUnsatisfiable }) => whenUnsatisfiable === kind);
+  if (own) return constraints;
   if (constraints.length === 0) return [];
   const labelSelector = defaultSelector(cycle);
   return isEmptySelector(labelSelector) ? [] : constraints.map((constraint) => withSelector(constraint, labelSelector));

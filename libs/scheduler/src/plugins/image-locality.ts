@@ -39,6 +39,7 @@ const imagesOn = memoiseByPart(
 export const ImageLocality: ScorePlugin = {
   score({ spec, table, release }, feasible) {
     const { byImage, known } = imagesOn(table.nodes);
+    if (byImage.size === 0) return 0;
     const ofContainers = [...(spec.initContainers ?? []), ...spec.containers].map(({ image }) => image);
     const ofVolumes = (release.scoresImageVolumes && spec.imageVolumes) || [];
     const images = [...ofContainers, ...ofVolumes].map((image) => {
