@@ -6,8 +6,10 @@ export type Figure = number | null | undefined;
 /** "1,200". */
 export function formatCount(count: Figure): string {
   if (count == null) return UNKNOWN;
-  // The locale's formatter is slow, and most counts are small.
-  return Number.isInteger(count) && count > 0 && count < 1000 ? String(count) : count.toLocaleString('en-US');
+  // The locale's formatter is slow, above all to load, and most counts are whole.
+  return Number.isSafeInteger(count)
+    ? String(count).replaceAll(/\B(?=(\d{3})+$)/g, ',')
+    : count.toLocaleString('en-US');
 }
 
 export const shareOf = (part: Figure, whole: number): number | null =>

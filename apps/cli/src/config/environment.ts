@@ -59,6 +59,8 @@ function setAt(parent: unknown, [key = '', ...rest]: readonly string[], value: u
 
 /** Writes the `BAYPLAN_*` variables into the configuration, and gives the keys that it set. */
 export function overrideFromEnvironment(config: unknown, env: Environment): EnvironmentKey[] {
+  // Listing the keys is a part of every command's start-up that most can do without.
+  if (!Object.keys(env).some((name) => name.startsWith('BAYPLAN_'))) return [];
   const given = environmentKeys().filter(({ variable }) => env[variable]?.trim());
   for (const { variable, path, type } of given) setAt(config, path, valueOf(env[variable]?.trim() ?? '', type));
   return given;

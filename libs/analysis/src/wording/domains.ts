@@ -1,9 +1,9 @@
 import { HOSTNAME_LABEL, ZONE_LABEL } from '@bayplan/cluster';
-import { agree, counted, listed, namedNodes } from '@bayplan/format';
+import { agree, counted, formatCount, listed, namedNodes } from '@bayplan/format';
 
 /** "Both replicas", "All 5 replicas", "4 of 5 replicas". */
 export function someOf(count: number, total: number, noun = 'replica'): string {
-  if (count < total) return `${count.toLocaleString('en-US')} of ${counted(total, noun)}`;
+  if (count < total) return `${formatCount(count)} of ${counted(total, noun)}`;
   return total === 1 ? `The only ${noun}` : total === 2 ? `Both ${noun}s` : `All ${counted(total, noun)}`;
 }
 
