@@ -6,10 +6,9 @@ export type Figure = number | null | undefined;
 /** "1,200". */
 export function formatCount(count: Figure): string {
   if (count == null) return UNKNOWN;
-  // The locale's formatter is slow, above all to load, and most counts are whole.
-  return Number.isSafeInteger(count)
-    ? String(count).replaceAll(/\B(?=(\d{3})+$)/g, ',')
-    : count.toLocaleString('en-US');
+  const text = String(count);
+  // The locale's formatter is slow, above all to load, and is needed only to round.
+  return /^-?\d+(\.\d{1,3})?$/.test(text) ? text.replaceAll(/\B(?=(\d{3})+\b)/g, ',') : count.toLocaleString('en-US');
 }
 
 export const shareOf = (part: Figure, whole: number): number | null =>

@@ -36,7 +36,8 @@ function otherRowsOf(reason: Reason): CauseRow[] {
 export function nodeTableOf(reasons: readonly Reason[]): Pick<Cause, 'nodes'> {
   const tense = reasons.some(({ type }) => type === 'obstacles-then') ? 'past' : 'present';
   const found = [...rowsOfObstacles(reasons.flatMap(obstaclesIn), tense), ...reasons.flatMap(otherRowsOf)];
-  const rows = [...groupBy(found, ({ node }) => node).values()].flatMap((ofNode) => ofNode.slice(0, 1));
+  const told = new Set<string>();
+  const rows = found.filter(({ node }) => !told.has(node) && told.add(node));
   if (rows.length === 0) return {};
   const ranked = [...groupBy(rows, ({ reason }) => reason).values()]
     .flatMap((alike) => alike.slice(0, MAX_ROWS).map((row, rank) => ({ row, rank })))

@@ -1,4 +1,5 @@
 import { objectKey, type Taint } from '@bayplan/cluster';
+import { addToGroup } from '@bayplan/common';
 import { counted, shortNodeName } from '@bayplan/format';
 import { describeNoVolume, formatNodeTerms, formatTaint, type Refusal, type ScoreName } from '@bayplan/scheduler';
 import { CORDON_TAINT } from '@bayplan/simulator';
@@ -113,12 +114,12 @@ function ofObstacle(obstacle: Exclude<Obstacle, { type: 'refused' }>): Predicate
 /** What each obstacle says of its node. A node's shortages are told as one. */
 export function predicatesOf(obstacles: readonly Obstacle[]): { node: string; predicate: Predicate }[] {
   const shortages = new Map<string, Shortage[]>();
-  const others = obstacles.flatMap((obstacle) => {
+  const others: { node: string; predicate: Predicate }[] = [];
+  for (const obstacle of obstacles) {
     const { node } = obstacle;
-    if (obstacle.type !== 'refused') return { node, predicate: ofObstacle(obstacle) };
-    if (obstacle.refusal.kind !== 'resource') return { node, predicate: ofRefusal(obstacle.refusal) };
-    shortages.set(node, [...(shortages.get(node) ?? []), obstacle.refusal]);
-    return [];
-  });
+    if (obstacle.type !== 'refused') others.push({ node, predicate: ofObstacle(obstacle) });
+    else if (obstacle.refusal.kind === 'resource') addToGroup(shortages, node, obstacle.refusal);
+    else others.push({ node, predicate: ofRefusal(obstacle.refusal) });
+  }
   return [...[...shortagePredicates(shortages)].map(([node, predicate]) => ({ node, predicate })), ...others];
 }

@@ -1,4 +1,3 @@
-import { groupBy } from '@bayplan/common';
 import { formatResource, formatResourceLoad, listed, resourceNoun } from '@bayplan/format';
 import { describeRequest, type Refusal } from '@bayplan/scheduler';
 import type { Predicate } from './predicate';
@@ -23,7 +22,7 @@ const isPlainlyFull = ({ resource, requested, allocatable, spec }: Shortage) =>
   requested >= NEARLY_FULL * allocatable && !describeRequest(spec, resource);
 
 const firstOfEach = (shortages: readonly Shortage[]) =>
-  [...groupBy(shortages, ({ resource }) => resource).values()].flatMap((alike) => alike.slice(0, 1));
+  shortages.filter(({ resource }, i) => shortages.findIndex((other) => other.resource === resource) === i);
 
 /** Where emptying the node would not help. */
 function ofSize(shortages: readonly Shortage[]): Predicate | undefined {
