@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { BayplanServer, Dashboard, launchChromium, SCREENS } from './support';
 import { needs } from './support/needs';
@@ -36,6 +37,23 @@ needs('chromium')("the demo's pages", () => {
   /** Changes what the server answers, for what the demo never has: receivers, gaps and viewers. */
   const amend = (url, change) =>
     page.route(url, async (route) => route.fulfill({ json: change(await (await route.fetch()).json()) }));
+
+  it('plan the fixes together, save the script, and leave a workload out', async () => {
+    await open('findings?namespace=edge');
+    await link('Plan the fixes together').click();
+    await text(page.getByLabel('Summary')).toMatch(/^2 steps clear 2 findings/);
+    await text(main()).toMatch(/1\. edge\/login: .*Clears\s+node-colocation.*2\. edge\/gateway: /s);
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+    const [download] = await Promise.all([page.waitForEvent('download'), button('Script').click()]);
+    expect(readFileSync(await download.path(), 'utf8')).toMatch(/^#!\/bin\/sh\n.*begin 2 'edge\/gateway: /s);
+
+    await button('Leave out').first().click();
+    await expect.poll(() => dashboard.query.findings).toBe('rollout-will-block:edge:Deployment:gateway');
+    await text(page.getByLabel('Summary')).toMatch(/^1 step clears 1 finding\./);
+    await open('plan?namespace=data');
+    await text(main()).toMatch(/What remains.*data\/search-indexer.*Why: .*To mend: Add 1 node like/s);
+    await fitsAPhone();
+  });
 
   describe('findings', () => {
     it('are filtered through the address, and lead to a fix to copy', async () => {

@@ -4,7 +4,7 @@ import { needs } from './support/needs';
 
 // `npm run differential` tries many more.
 const SEEDS = [1, 3, 6];
-const ROUNDS = ['remedy', 'fix', 'drain', 'consolidation'] as const;
+const ROUNDS = ['remedy', 'fix', 'drain', 'consolidation', 'plan'] as const;
 
 needs('kube-apiserver')('on random clusters', () => {
   it('keeps what it promises', { timeout: 600_000 }, async () => {

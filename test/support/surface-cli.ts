@@ -19,6 +19,7 @@ function modesOf({ file, manifest, configFile, kubeconfig, databaseUrl }: Surfac
   return {
     check: ['check', ...source, ...config],
     findings: ['findings', ...source],
+    plan: ['plan', ...source, '--severity', 'info'],
     report: ['report', ...source, ...config],
     'explain POD': ['explain', 'shop/web-abc12-1', ...source],
     'explain --pending': ['explain', '--pending', ...source],
