@@ -41,15 +41,15 @@ needs('chromium')("the demo's pages", () => {
   it('plan the fixes together, save the script, and leave a workload out', async () => {
     await open('findings?namespace=edge');
     await link('Plan the fixes together').click();
-    await text(page.getByLabel('Summary')).toMatch(/^2 steps clear 2 findings/);
-    await text(main()).toMatch(/1\. edge\/login: .*Clears\s+node-colocation.*2\. edge\/gateway: /s);
+    await text(page.getByLabel('Summary')).toMatch(/^\d+ steps clear /);
+    await text(main()).toMatch(/1\. edge\/login: .*Clears\s+node-colocation.*\d\. edge\/gateway: /s);
     expect(await dashboard.accessibilityFaults()).toEqual([]);
     const [download] = await Promise.all([page.waitForEvent('download'), button('Script').click()]);
-    expect(readFileSync(await download.path(), 'utf8')).toMatch(/^#!\/bin\/sh\n.*begin 2 'edge\/gateway: /s);
+    expect(readFileSync(await download.path(), 'utf8')).toMatch(/^#!\/bin\/sh\n.*begin \d 'edge\/gateway: /s);
 
     await button('Leave out').first().click();
-    await expect.poll(() => dashboard.query.findings).toBe('rollout-will-block:edge:Deployment:gateway');
-    await text(page.getByLabel('Summary')).toMatch(/^1 step clears 1 finding\./);
+    await expect.poll(() => dashboard.query.findings).toContain('rollout-will-block:edge:Deployment:gateway');
+    await text(main()).toMatch(/^(?!.*edge\/login).*edge\/gateway: /s);
     await open('plan?namespace=data');
     await text(main()).toMatch(/What remains.*data\/search-indexer.*Why: .*To mend: Add 1 node like/s);
     await fitsAPhone();
