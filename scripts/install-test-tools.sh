@@ -18,7 +18,7 @@ install_from_debian() (
   has postgres || compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null || services+=(postgresql)
   has prometheus-alertmanager || has alertmanager || services+=(prometheus-alertmanager)
   has promtool || services+=(prometheus)
-  has chromium || packages+=(chromium)
+  has chromium-headless-shell || packages+=(chromium-headless-shell)
   for name in fonts-dejavu-core fonts-inter e2fsprogs mount openssl; do has_package "$name" || packages+=("$name"); done
   packages+=("${services[@]}")
   ((${#packages[@]})) || return 0

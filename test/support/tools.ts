@@ -29,9 +29,10 @@ const TOOLS = {
   postgres: { setting: 'POSTGRES_BIN', folders: debianPostgres, source: "Debian's postgresql" },
   chromium: {
     setting: 'CHROMIUM_BIN',
-    names: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
+    // The whole browser draws its own toolbar for each tab that a test opens, which costs more than the page does.
+    names: ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],
     folders: () => ['/Applications/Google Chrome.app/Contents/MacOS'],
-    source: "Debian's chromium",
+    source: "Debian's chromium-headless-shell",
   },
   alertmanager: { names: ['prometheus-alertmanager', 'alertmanager'], source: "Debian's prometheus-alertmanager" },
   promtool: { source: "Debian's prometheus" },
