@@ -6,6 +6,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import {
   ControlPlane,
   Daemon,
+  Dashboard,
   freePort,
   launchChromium,
   Postgres,
@@ -84,6 +85,23 @@ needs('chromium')('Chromium', () => {
     const page = await browser.newPage();
     await page.goto(receiver.url);
     expect(await page.textContent('h1')).toBe('Served');
+  });
+
+  it("has axe find a page's faults in each theme, as often as it is asked", async () => {
+    const receiver = await startReceiver();
+    const body = `<html lang="en"><title>Faulty</title><style>[data-theme=dark] h1 { color: #eee }</style>
+      <main><h1>Faint</h1><button></button></main>
+      <script>
+        const dark = matchMedia('(prefers-color-scheme: dark)');
+        (dark.onchange = () => (document.documentElement.dataset.theme = dark.matches ? 'dark' : 'light'))();
+      </script>`;
+    receiver.reply = { status: 200, headers: { 'content-type': 'text/html' }, body };
+    const browser = await launchChromium();
+    onTestFinished(() => browser.close());
+    const dashboard = await Dashboard.open(browser, receiver.url);
+    const faults = async () => (await dashboard.accessibilityFaults()).map((fault) => fault.split(':')[0]);
+    expect(await faults()).toEqual(['light button-name', 'dark color-contrast']);
+    expect(await faults()).toEqual(['light button-name', 'dark color-contrast']);
   });
 });
 

@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { RunOptions } from 'axe-core';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { until } from './until';
 
@@ -11,6 +14,11 @@ export const SCREENS = {
 const CLOSE_WAIT_MS = 10_000;
 
 const THEMES = ['light', 'dark'] as const;
+
+const AXE_SCRIPT = createRequire(import.meta.url).resolve('axe-core/axe.min.js');
+
+/** In the page, once that script has run. */
+declare const axe: typeof import('axe-core');
 
 /** A tab with the dashboard in it. */
 export class Dashboard {
@@ -88,14 +96,16 @@ export class Dashboard {
 
   /** What axe finds serious or critical, in either theme. */
   async accessibilityFaults(): Promise<string[]> {
-    const { AxeBuilder } = await import('@axe-core/playwright');
     const faults: string[] = [];
     await this.settled();
+    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(readFileSync(AXE_SCRIPT, 'utf8'));
     for (const theme of THEMES) {
       await this.useTheme(theme);
-      const axe = new AxeBuilder({ page: this.page }).setLegacyMode();
       // Only colours differ between the themes.
-      const { violations } = await (theme === 'light' ? axe : axe.withRules('color-contrast')).analyze();
+      const rules = theme === 'light' ? {} : { runOnly: ['color-contrast'] };
+      // Describing each element that passes takes longer than the checks.
+      const options: RunOptions = { ...rules, resultTypes: ['violations'] };
+      const violations = await this.page.evaluate(async (given) => (await axe.run(given)).violations, options);
       for (const { id, impact, nodes } of violations) {
         if (impact !== 'serious' && impact !== 'critical') continue;
         faults.push(...nodes.map(({ html, failureSummary }) => `${theme} ${id}: ${html} ${failureSummary}`));
