@@ -32,6 +32,7 @@ export default defineConfig({
           include: ['{libs,apps}/**/*.test.ts'],
           testTimeout: 60_000,
           hookTimeout: 120_000,
+          expect: { poll: { timeout: 30_000 } },
           // A few files mostly wait for their timers.
           maxWorkers: '150%',
           // Loading the libraries anew for each file would take a fifth of the time.
