@@ -159,6 +159,13 @@ describe('a plan never', () => {
   });
 });
 
+it('credits one step with all the workloads of a budget that they share', () => {
+  const shared = budget('all', { maxUnavailable: 0, selector: {} });
+  const objects = [node('a'), node('b'), deployed('api', ['a', 'b']), deployed('web', ['a', 'b']), shared];
+  const ids = ['api', 'web'].map((name) => `budget-blocks-drain:shop:Deployment:${name}`);
+  expect(plan(objects, { findings: ids })).toMatchObject({ steps: [{ findings: ids }], clears: ids, remains: [] });
+});
+
 it('counts on an autoscaler, and says which node it needs', () => {
   const view = viewNow(nodePool('general'), poolNode('a', 'general', { zone: 'a' }), deployed('web', ['a', 'a']));
   const { steps, clears } = plan(view, { findings: [colocation('web')] });

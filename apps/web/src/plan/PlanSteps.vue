@@ -7,7 +7,7 @@ import FirstFew from '../ui/FirstFew.vue';
 import SubjectLink from '../ui/SubjectLink.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiSection from '../ui/UiSection.vue';
-import { findingSubject, qualifiedName, workloadKeyOf, workloadSubject } from '../url/subject';
+import { findingSubject, podSubject, qualifiedName, workloadKeyOf, workloadSubject } from '../url/subject';
 
 const props = defineProps<{ plan: Plan }>();
 defineEmits<{ choose: [ids: string[]] }>();
@@ -30,7 +30,9 @@ function othersThan({ workload }: PlanStep): string[] | undefined {
         <FixCard v-for="(step, index) in shown" :key="index" :fix="{ ...step, checkedAt: undefined }" :best="false">
           <template #lead
             >{{ index + 1 }}.
-            <SubjectLink :subject="workloadSubject(step.workload)">{{ qualifiedName(step.workload) }}</SubjectLink>:
+            <SubjectLink :subject="(step.workload.kind === 'Pod' ? podSubject : workloadSubject)(step.workload)">{{
+              qualifiedName(step.workload)
+            }}</SubjectLink>:
           </template>
           <template v-if="othersThan(step)" #actions>
             <UiButton

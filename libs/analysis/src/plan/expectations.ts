@@ -132,6 +132,8 @@ function objectsAsRead({ context: { view } }: Setting, step: Step, earlier: read
     (other) => replacesPods(other.success.change) && other.subject.facts.controller?.uid === real?.uid,
   );
   const budget = editOfType(change, 'loosen-budget')?.budget;
+  // An Argo Rollout of one replica may leave the field out.
+  const hasCount = real?.kind !== 'Job' && !(real?.kind === 'Rollout' && change.before.replicas === 1);
   const pods = podsDeletedBy(change);
   const budgets = groupBy(
     pods.filter(({ ready }) => ready).flatMap((pod) => budgetsOf(view, pod)),
@@ -140,7 +142,7 @@ function objectsAsRead({ context: { view } }: Setting, step: Step, earlier: read
   return [
     ...(real ? identity(real) : []),
     ...(real && isUntouched && (patchesWorkload(change) || replacesPods(change)) ? revision(real) : []),
-    ...(real && real.kind !== 'Job' ? field(real, 'number of replicas', '.spec.replicas', change.before.replicas) : []),
+    ...(real && hasCount ? field(real, 'number of replicas', '.spec.replicas', change.before.replicas) : []),
     ...(budget ? identity(budget) : []),
     ...pods.flatMap(identity),
     ...[...budgets].map(([each, { length }]) => ({

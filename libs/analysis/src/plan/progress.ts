@@ -70,6 +70,21 @@ function setbackIn({ aim }: Setting, progress: Progress, holding: Progress['hold
     : undefined;
 }
 
+/** A step can clear a finding of a workload that it never touches, by the room that it frees or a budget that they share. */
+export function* withSideGains(setting: Setting, start: Progress, progress: Progress): Work<Progress> {
+  const steps = [...progress.steps];
+  const claimed = new Set(steps.flatMap(({ mends }) => mends.map(({ id }) => id)));
+  for (const finding of start.holding.values()) {
+    if (claimed.has(finding.id) || progress.holding.has(finding.id) || finding.node !== null) continue;
+    for (const [index, step] of [...steps.entries()].reverse()) {
+      if (!(yield* surveyOf(setting, step.before, [workloadOrPodOf(finding)])).has(finding.id)) continue;
+      steps[index] = { ...step, mends: [...step.mends, finding] };
+      break;
+    }
+  }
+  return { ...progress, steps };
+}
+
 /** The progress with the fix as one more step. A string says why it is none. */
 export function* withStep(setting: Setting, progress: Progress, offer: Offer): Work<Progress | string> {
   const { workload, finding } = offer.subject;

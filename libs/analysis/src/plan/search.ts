@@ -4,7 +4,7 @@ import { groupBy, sumOf, type Work } from '@bayplan/common';
 import { workloadOrPodOf, type JudgedFinding } from '../findings';
 import { futuresAtStart, surveyOf, wholeSurveyOf } from './futures';
 import { mendWorkload, type Attempt, type Obstacle, type Preference } from './mend-workload';
-import { broughtBy, isAbout, withSurvey, type Progress } from './progress';
+import { broughtBy, isAbout, withSideGains, withSurvey, type Progress } from './progress';
 import { isLarge, type Setting } from './setting';
 
 /** A later step may free the room that an earlier workload lacked. */
@@ -49,11 +49,10 @@ function* pass(
 ): Work<Outcome> {
   const { progress, obstacles } = yield* mendAll(setting, start, order, preference);
   if (progress.steps.length === 0) return { progress, obstacles, brought: [] };
-  const touched = progress.steps.flatMap((step) => step.touched);
-  const survey = yield* wholeSurveyOf(setting, progress.futures, touched);
-  const holding = withSurvey(progress.holding, touched, survey);
+  const judged = [...order, ...progress.steps.flatMap(({ touched }) => touched)];
+  const holding = withSurvey(progress.holding, judged, yield* wholeSurveyOf(setting, progress.futures, judged));
   const outcome = {
-    progress: { ...progress, holding },
+    progress: yield* withSideGains(setting, start, { ...progress, holding }),
     obstacles,
     brought: broughtBy(start.holding, holding.values()),
   };
