@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { ClusterState } from '@bayplan/cluster';
-import { controller, deployed, needs, node, pod, recordOf } from '@bayplan/cluster/testing';
+import { argoRollout, controller, deployed, needs, node, pod, recordOf } from '@bayplan/cluster/testing';
 import { eventsOf } from '../src';
 import { changeEntry } from '../src/recording/entries';
 
@@ -14,6 +14,11 @@ const refused = {
 
 it.each([
   [pod('p'), pod('p', { status: refused }), ['Pod shop/p could not be scheduled: no room']],
+  [
+    argoRollout('web', { workloadRef: { kind: 'Deployment', name: 'web' }, status: { currentPodHash: '5c4b' } }),
+    argoRollout('web', { workloadRef: { kind: 'Deployment', name: 'web' }, status: { currentPodHash: '7d9f' } }),
+    ['Rollout shop/web began to roll out revision 7d9f'],
+  ],
   [pod('p'), running, ['Pod shop/p was bound to a', 'Pod shop/p started on a']],
   [running, pod('p', { nodeName: 'a', ...needs('1') }), ['Pod shop/p now requests 1 core and 128Mi of memory']],
   [running, { ...running, status: { phase: 'Failed', reason: 'Evicted' } }, ['Pod shop/p failed on a (Evicted)']],
