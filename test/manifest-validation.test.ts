@@ -8,6 +8,7 @@ import { namespace, node, spread, viewOf, ZONE } from '@bayplan/cluster/testing'
 import { loadSchemas } from '@bayplan/manifests';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
 import { ManifestReader } from '@bayplan/sources/manifests';
+import { lintedRequest, yamlOf } from '../libs/answers/test/linting';
 import { changed, sample, samples } from '../libs/manifests/test/samples';
 import { ControlPlane, Dice, scratch } from './support';
 import { route } from './support/kube-routes';
@@ -92,6 +93,14 @@ needs('kube-apiserver')('what-if refuses what the API server refuses', () => {
   const agreement = (path) => ({
     ours: path && expect.stringContaining(path),
     theirs: path && expect.any(String),
+  });
+
+  it('leaves lint no change to see in the manifests that it has stored', async () => {
+    const files = [{ name: 'old.yaml', text: yamlOf(samples('old')) }];
+    expect(await lintedRequest({ files }, { view })).toMatchObject({
+      findings: [],
+      objects: { judged: 11, changed: 0 },
+    });
   });
 
   it.each([

@@ -99,6 +99,15 @@ describe('budgets', () => {
     expect(await told(objects)).toEqual([]);
   });
 
+  it('notes a budget that selects nothing', async () => {
+    const { notes } = await linted([
+      web(2),
+      budget('web', { maxUnavailable: 1 }),
+      budget('wbe', { maxUnavailable: 1 }),
+    ]);
+    expect(notes).toEqual(['The disruption budget shop/wbe selects no pod of these manifests.']);
+  });
+
   it("takes KEDA's minimum for the count", async () => {
     const scaled = (minReplicaCount) => ({
       apiVersion: 'keda.sh/v1alpha1',
@@ -151,11 +160,6 @@ describe('Argo Rollouts', () => {
   ])('are refused for a fault in %s', async (field, spec) => {
     const { findings } = await linted([argoRollout('web', spec)]);
     expect(findings).toMatchObject([{ rule: 'invalid-manifest', location: { field } }]);
-  });
-
-  it("leaves OpenKruise's kind of that name alone", async () => {
-    const other = { apiVersion: 'rollouts.kruise.io/v1beta1', kind: 'Rollout', metadata: { name: 'web' }, spec: {} };
-    expect(await told([other, web(2)])).toEqual([]);
   });
 });
 

@@ -74,6 +74,7 @@ describe('forms of input', () => {
     ['a template with a value', WEB.replace('2', '{{ .Values.replicas }}'), 'line 5: this is a template'],
     ['a template with a quoted image', WEB.replace('image: app', 'image: "{{ .Values.image }}"'), 'line 10: this is a'],
     ["a chart's values", 'replicas: 2\n', 'line 1: this is not a Kubernetes object'],
+    ['a space from a web page', WEB.replace('kind: ', 'kind:\u00a0'), 'Line 2 has a non-breaking space'],
     ['broken YAML', `${WEB}---\nkind: [\n`, /app\.yaml, line 1[23]/],
   ])('refuses %s with the cause', async (_, text, cause) => {
     await expect(linted(text)).rejects.toThrow(cause);
@@ -89,8 +90,16 @@ describe('faulty objects', () => {
     ]);
   });
 
-  it('include a misspelt kind, which would hide a workload', async () => {
-    expect(await told(WEB.replace('Deployment', 'Deploymnet'))).toEqual(['critical invalid-manifest web']);
+  it.each(['Deploymnet', 'deployment', 'Ｄｅｐｌｏｙｍｅｎｔ'])(
+    'include the kind %s, which would hide a workload',
+    async (kind) => {
+      expect(await told(WEB.replace('Deployment', kind))).toEqual(['critical invalid-manifest web']);
+    },
+  );
+
+  it('are named where their group is not known and they have a pod template', async () => {
+    const { notes } = await linted(WEB.replace('apps/v1', 'apps.k8s.io/v1'));
+    expect(notes).toEqual([expect.stringContaining('kind Deployment.apps.k8s.io are not judged')]);
   });
 
   it('are left to other linters where placement does not depend on them', async () => {

@@ -18,8 +18,8 @@ export function linted(manifests, { cluster, objectives, severity = {}, namespac
   return lintedRequest({ files: [{ name: 'app.yaml', text }], namespace }, { cluster, objectives, severity });
 }
 
-export function lintedRequest(request, { cluster, objectives, severity = {} } = {}) {
-  const [view, settings] = [cluster && viewOf(cluster), { ...DEFAULT_RULE_SETTINGS, severity }];
+export function lintedRequest(request, { cluster, view = cluster && viewOf(cluster), objectives, severity = {} } = {}) {
+  const settings = { ...DEFAULT_RULE_SETTINGS, severity };
   const survival = objectives && finish(checkSurvival({ view, settings, rules: RULES }, objectives, []));
   return lintFiles(request, { view, settings, survival, at: 0, run: async (work) => finish(work) });
 }

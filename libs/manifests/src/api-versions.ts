@@ -126,7 +126,7 @@ export function apiVersionProblem(
     return message === undefined ? undefined : { path: 'apiVersion', message };
   }
   if (groupOf(apiVersion).includes('.') || hasSchema(kind)) return undefined;
-  const meant = meantBy(kind, BUILT_IN.keys());
+  const meant = meantBy(kind.normalize('NFKC'), BUILT_IN.keys());
   if (!meant && mayBeNewerThanSchemas(version)) return undefined;
   return { path: 'kind', message: `there is no such kind${meant ? `; the nearest is ${meant}` : ''}` };
 }

@@ -41,7 +41,8 @@ function renderFinding(finding: LintFinding, isToldAlready: (text: string) => bo
 function verdictOn({ findings, objects: { read, judged, changed } }: LintAnswer, against: string | undefined): string {
   const counts = SEVERITIES.flatMap((severity) => {
     const { length } = findings.filter((finding) => finding.severity === severity);
-    return length > 0 ? `${length} ${severity}` : [];
+    if (length === 0) return [];
+    return severity === 'warning' ? counted(length, 'warning') : `${length} ${severity}`;
   });
   const found = findings.length > 0 ? `${counted(findings.length, 'finding')} (${listed(counts)})` : 'No findings';
   const bear = `Placement depends on ${judged === 0 ? 'none' : judged} of them`;

@@ -2,7 +2,7 @@
 import type { LintRequest } from '@bayplan/api/lint';
 import { agree, counted } from '@bayplan/format';
 import { useDropZone, useFileDialog } from '@vueuse/core';
-import { computed, ref, shallowRef, useTemplateRef } from 'vue';
+import { computed, ref, shallowRef, useTemplateRef, watch } from 'vue';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import { useLive } from '../data/use-api';
@@ -10,6 +10,7 @@ import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
+import UiNote from '../ui/UiNote.vue';
 import UiSection from '../ui/UiSection.vue';
 import LintFindingCard from '../what-if/LintFindingCard.vue';
 import { withoutUnjudged } from '../what-if/manifests';
@@ -23,7 +24,11 @@ const dropped = shallowRef<LintRequest['files']>([]);
 /** Manifests may hold secrets, so they are only ever in memory, and never in the page's address. */
 const asked = shallowRef<LintRequest & { number: number }>();
 
+const isOutdated = ref(false);
+watch([pasted, namespace], () => (isOutdated.value = true), { flush: 'sync' });
+
 function check() {
+  isOutdated.value = false;
   const files = [...dropped.value, ...(pasted.value.trim() ? [{ name: PASTED, text: pasted.value }] : [])];
   const number = (asked.value?.number ?? 0) + 1;
   const sent = files.map(({ name, text }) => ({ name, text: withoutUnjudged(text) }));
@@ -93,6 +98,7 @@ const sourceOf = (file: string) => asked.value?.files.find(({ name }) => name ==
         <p class="faint small">YAML documents that are Secrets or ConfigMaps stay in your browser.</p>
       </form>
       <div class="stack" role="region" aria-label="Outcome" :aria-busy="answer.loading">
+        <UiNote v-if="asked && isOutdated" severity="warning">This is from before your last edit. Check again.</UiNote>
         <StateMessage v-if="!asked" class="card" state="empty" title="No manifests yet">
           To run the same check on each pull request: <code>helm template . | bayplan lint -</code>
         </StateMessage>

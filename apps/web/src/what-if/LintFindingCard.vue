@@ -18,6 +18,14 @@ const excerpt = computed(() => {
   const lines = source.split(/\r\n?|\n/, line + 2).slice(first - 1);
   return lines.map((text, index) => ({ number: first + index, text: text.slice(0, 200) }));
 });
+const caption = computed(() => {
+  const { file, object, template } = finding.location;
+  return `${file} · ${object.kind} ${object.name}${template ? `, from ${template}` : ''}`;
+});
+const fix = computed(() => {
+  const [best] = finding.fixes;
+  return best && { ...best, title: `Fix: ${best.title}`, checkedAt: undefined };
+});
 const story = computed(() => finding.message.replace(finding.summary, '').trim());
 </script>
 
@@ -34,16 +42,13 @@ const story = computed(() => finding.message.replace(finding.summary, '').trim()
       {{ finding.summary }} <span class="soft">{{ story }}</span>
     </p>
     <figure>
-      <figcaption class="faint small wrap">
-        {{ finding.location.template ?? finding.location.file }} · {{ finding.location.object.kind }}
-        {{ finding.location.object.name }}
-      </figcaption>
+      <figcaption class="faint small wrap">{{ caption }}</figcaption>
       <pre
         tabindex="0"
       ><span v-for="{ number, text } in excerpt" :key="number" :class="{ marked: number === finding.location.line }"><span class="faint number">{{ number }}</span>{{ text }}</span></pre>
     </figure>
-    <ol v-if="finding.fixes[0]" aria-label="Fix">
-      <FixCard :fix="{ ...finding.fixes[0], checkedAt: undefined }" :best="false" />
+    <ol v-if="fix" aria-label="Fix">
+      <FixCard :fix="fix" :best="false" />
     </ol>
   </li>
 </template>

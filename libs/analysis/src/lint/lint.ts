@@ -8,6 +8,7 @@ import { broughtBy } from './against-cluster';
 import { judgeAlone } from './alone';
 import { describeBrought } from './details';
 import type { LintFinding, Linted } from './finding';
+import { notesOnIdleBudgets } from './idle-budgets';
 import { screen, type Manifests } from './screen';
 import { siteOf } from './sites';
 
@@ -47,6 +48,7 @@ export async function lint(manifests: Manifests, given: LintContext): Promise<Li
   const screened = await run(screen(manifests, { schemas, version: serverVersionOf(view) }));
   const notes = new Set(screened.notes);
   const admitted = await run(admit(view, screened.candidates, { namespace: manifests.namespace, schemas, notes }));
+  for (const note of notesOnIdleBudgets(admitted, given.view !== undefined)) notes.add(note);
   const hasNodes = view.count('Node') > 0 || hasAutoscaledPools(view);
   if (given.view && !hasNodes) notes.add('The cluster has no nodes, so where pods would go is not checked.');
   const found = hasNodes

@@ -101,6 +101,19 @@ const isOmission = ({ message }: Problem) => message.startsWith('is required');
 /** Other linters check the kinds that placement does not depend on, but a misspelt kind would hide a workload. */
 const isMisspeltKind = ({ path, message }: Problem) => path === 'kind' && message.includes('nearest');
 
+const groupOf = (object: Fields) => textOf(object['apiVersion']).split('/')[0] ?? '';
+
+/** OpenKruise's Rollout must not read as if it were Argo's. */
+function shownKindOf(object: Fields): string {
+  const kind = textOf(object['kind']);
+  return findDescriptor(kind) ? `${kind}.${groupOf(object)}` : kind;
+}
+
+/** Kubernetes' own groups hold such things as routes and certificates. */
+const mayMakePods = (object: Fields) =>
+  (isCustomResource(object) && !groupOf(object).endsWith('.k8s.io')) ||
+  (isFields(object['spec']) && 'template' in object['spec']);
+
 interface Screened {
   readonly findings: readonly LintFinding[];
   readonly notes: readonly string[];
@@ -159,13 +172,8 @@ export function* screen({ objects, namespace }: Manifests, target: Target): Work
     const { object } = given;
     const identity = identityOf(object, namespace);
     if (isConfiguration(object) || identity.kind === 'CustomResourceDefinition') continue;
-    if (isCustomResource(object) && !isJudged(object)) {
-      const [group = ''] = textOf(object['apiVersion']).split('/');
-      // OpenKruise's Rollout must not read as if it were Argo's.
-      if (!group.endsWith('.k8s.io'))
-        unjudged.add(findDescriptor(identity.kind) ? `${identity.kind}.${group}` : identity.kind);
-      continue;
-    }
+    if (!isJudged(object) && mayMakePods(object)) unjudged.add(shownKindOf(object));
+    if (!isJudged(object) && isCustomResource(object)) continue;
     const { candidate, ...screened } = screenOne(given, index, identity, target);
     findings.push(...screened.findings);
     notes.push(...screened.notes);

@@ -37,6 +37,8 @@ export function poolNode(pool: Pool, zone: Zone, number = 1): Fields {
   const name = `${pool}-${zone}${number}`;
   const labels = {
     [HOSTNAME_LABEL]: name,
+    'kubernetes.io/os': 'linux',
+    'kubernetes.io/arch': 'amd64',
     [ZONE_LABEL]: zoneName(zone),
     [POOL_LABEL]: pool,
     'eks.amazonaws.com/capacityType': pool === 'spot' ? 'SPOT' : 'ON_DEMAND',

@@ -23,6 +23,8 @@ export interface LocatedObject {
 
 const HELM_SOURCE = /^# Source: (\S.{0,500})$/;
 const NO_CONTENT = /^(?:\s*(?:#|$)|---\s*$)/;
+/** Text that is copied from a web page may have one in an indent, or after a key. */
+const PASTED_SPACE = /^[ -]*(?:[\w./-]+:)?\u00a0/;
 const NAMES_A_KIND = /^[\s{["-]*apiVersion"?\s*:|"apiVersion"\s*:/m;
 
 /** Some releases of Helm print this before the manifests of a chart from a registry. */
@@ -66,8 +68,11 @@ function* readFile(reader: ManifestReader, { name, text }: ManifestFile): Work<L
   try {
     yield* reader.read(text, name, sink);
   } catch (error) {
-    const line = error instanceof UserError ? templateLineIn(lines, document.firstLine) : undefined;
-    throw line === undefined ? error : new UserError(`${name}, line ${line}: ${RENDER_FIRST}`);
+    if (!(error instanceof UserError)) throw error;
+    const line = templateLineIn(lines, document.firstLine);
+    if (line !== undefined) throw new UserError(`${name}, line ${line}: ${RENDER_FIRST}`);
+    const pasted = lines.findIndex((each, index) => index >= document.firstLine - 1 && PASTED_SPACE.test(each)) + 1;
+    throw pasted ? new UserError(`${error.message} Line ${pasted} has a non-breaking space.`) : error;
   }
   return located;
 }
