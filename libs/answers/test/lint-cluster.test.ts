@@ -272,6 +272,11 @@ describe('budgets and rules', () => {
     ]);
   });
 
+  it('warns of a budget whose pods do not even run', async () => {
+    const manifests = [web(2, needs('64')), budget('web', { maxUnavailable: 0 })];
+    expect(await failing(manifests, against())).toEqual(['unschedulable web', 'budget-blocks-drain web']);
+  });
+
   it('warns of a soft rule on a label that no node has', async () => {
     const manifests = [web(3, { topologySpreadConstraints: [spread('web', 'rack', 'ScheduleAnyway')] })];
     expect(await failing(manifests, against())).toContain('ineffective-rule web');
@@ -294,7 +299,8 @@ describe('what others pay', () => {
 
   it('does not mind placeholders', async () => {
     const spare = deployed('spare', ON_EACH, { podSpec: { ...needs('3'), priority: -10 } });
-    expect(await failing([web(1, needs('3'))], against(spare))).toEqual([]);
+    const { findings, notes } = await linted([web(1, needs('3'))], against(spare));
+    expect([...findings.filter(({ severity }) => severity !== 'info'), ...notes]).toEqual([]);
   });
 });
 
@@ -322,6 +328,11 @@ describe('objectives', () => {
       settings,
     );
     expect(findings.map(({ id }) => id).join()).toMatch(/objective-missed.*api/);
+  });
+
+  it('are told where a workload that fell short of one would now go down', async () => {
+    const short = { ...against(running(ON_EACH, ALONE)), objectives };
+    expect(await failing([web(1, ALONE)], short)).toEqual(['objective-missed web']);
   });
 
   it('hold through a new image', async () => {

@@ -1,5 +1,5 @@
 // Carries the release out in the simulator, in several orderings, and keeps what it brings.
-import { objectKey } from '@bayplan/cluster';
+import { objectKey, priorityOf } from '@bayplan/cluster';
 import { groupBy, type Work } from '@bayplan/common';
 import { agree, counted, listed } from '@bayplan/format';
 import { orderingAt, sequence, startingPointOf, type Ordering, type StartingPoint } from '@bayplan/simulator';
@@ -58,7 +58,9 @@ function* release(start: StartingPoint, lasting: readonly Entry[], context: Rule
   const { scheduler } = context;
   const { simulation } = yield* play(start, steps, { scheduler }, notes);
   const first = yield* judge.judge(simulation);
-  for (const note of notesOn(context.view, simulation, first.pods)) notes.add(note);
+  // Placeholders are meant to be left Pending.
+  const needed = first.pods.filter(({ pod }) => priorityOf(pod) >= 0);
+  for (const note of notesOn(context.view, simulation, needed)) notes.add(note);
   const effort = (simulation.attempts + 10) * Math.max(200, context.view.count('Node'));
   const others = simulation.attempts === 0 ? 0 : Math.min(MAX_ORDERINGS - 1, Math.floor(MAX_EFFORT / effort));
   const outcomes: [Outcome, ...Outcome[]] = [first];

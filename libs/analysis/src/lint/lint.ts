@@ -1,7 +1,7 @@
-import { ClusterState, hasAutoscaledPools, type ClusterView } from '@bayplan/cluster';
+import { ClusterState, hasAutoscaledPools, sameWorkload, type ClusterView } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
 import { serverVersionOf, type Schemas } from '@bayplan/manifests';
-import { optOutsOf, worstFirst, type RuleContext } from '../findings';
+import { optOutsOf, workloadOrPodOf, worstFirst, type RuleContext } from '../findings';
 import { affordableDetails, RULES, type DetailContext } from '../rules';
 import { admit, type Admitted } from './admit';
 import { broughtBy } from './against-cluster';
@@ -9,6 +9,7 @@ import { judgeAlone } from './alone';
 import { describeBrought } from './details';
 import type { LintFinding, Linted } from './finding';
 import { notesOnIdleBudgets } from './idle-budgets';
+import { stopsPods } from './outcome';
 import { screen, type Manifests } from './screen';
 import { siteOf } from './sites';
 
@@ -41,6 +42,20 @@ async function judgeAgainstCluster(admitted: Admitted, context: DetailContext, n
   return findings;
 }
 
+/** A budget's rule needs pods that run. Without this, it would be told only once the pods had been mended. */
+async function budgetsOfStopped(admitted: Admitted, found: readonly LintFinding[], context: DetailContext) {
+  const hasNoPods = ({ workload }: LintFinding) => workload !== null && admitted.before.podsOf(workload).size === 0;
+  const stopped = found.filter((finding) => hasNoPods(finding) && stopsPods(finding)).map(workloadOrPodOf);
+  if (stopped.length === 0) return [];
+  const alone = await context.run(judgeAlone(admitted, context, formatTime(context.at), new Set()));
+  return alone.filter(
+    (finding) =>
+      finding.rule === 'budget-blocks-drain' &&
+      stopped.some((workload) => finding.workload && sameWorkload(workload, finding.workload)) &&
+      !found.some(({ id }) => id === finding.id),
+  );
+}
+
 /** The findings that the manifests bring, worst first. Throws a UserError for manifests beyond the limits. */
 export async function lint(manifests: Manifests, given: LintContext): Promise<Linted & Tally> {
   const { view = new ClusterState(), schemas, run, at } = given;
@@ -54,6 +69,7 @@ export async function lint(manifests: Manifests, given: LintContext): Promise<Li
   const found = hasNodes
     ? await judgeAgainstCluster(admitted, context, notes)
     : await run(judgeAlone(admitted, context, formatTime(at), notes));
+  if (hasNodes) found.push(...(await budgetsOfStopped(admitted, found, context)));
   const changed = admitted.entries.filter(({ change }) => change).map(({ index }) => index);
   return {
     findings: [...screened.findings, ...admitted.refusals, ...found].sort(worstFirst),

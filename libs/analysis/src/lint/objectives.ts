@@ -7,6 +7,12 @@ const missesIn = ({ objectives }: Survival) => objectives.flatMap(({ misses }) =
 
 const isSame = (a: Miss, b: Miss) => a.objective.name === b.objective.name && sameWorkload(a.workload, b.workload);
 
+/** 1 where a loss only leaves it short, 2 where it also stops serving, and 3 where it does not serve even without one. */
+function gravityOf({ casualties }: Miss): number {
+  if (casualties.length === 0) return 3;
+  return casualties.some(({ replicasAtWorst, needed }) => replicasAtWorst < needed) ? 2 : 1;
+}
+
 export interface Broken {
   readonly finding: JudgedFinding;
   readonly view: ClusterView;
@@ -14,8 +20,8 @@ export interface Broken {
 }
 
 /**
- * For each outcome of a release, the objectives that workloads miss in it and did not miss before. A workload that does
- * not even run has a finding that says why.
+ * For each outcome of a release, the objectives that workloads miss in it, and met or missed less badly before. A
+ * workload that does not even run has a finding that says why.
  */
 export function* brokenObjectives(
   context: RuleContext,
@@ -27,7 +33,8 @@ export function* brokenObjectives(
   for (const view of views) {
     const survival = yield* checkSurvival({ ...context, view }, objectives, []);
     const fresh = missesIn(survival).filter(
-      (miss) => miss.casualties.length > 0 && !missed.some((old) => isSame(old, miss)),
+      (miss) =>
+        miss.casualties.length > 0 && !missed.some((old) => isSame(old, miss) && gravityOf(old) >= gravityOf(miss)),
     );
     all.push(
       fresh.flatMap(({ workload, objective }) =>

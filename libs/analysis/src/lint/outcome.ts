@@ -61,7 +61,7 @@ function withFailures({ view, events }: Simulation): ClusterView {
   return state;
 }
 
-const stopsPods = ({ traits, severity }: JudgedFinding) =>
+export const stopsPods = ({ traits, severity }: JudgedFinding) =>
   severity !== 'info' && traits.some((trait) => trait === 'pending' || trait === 'failing');
 
 /** No rule speaks of a pod that was never created or has only just been bound, and each of those is sure not to run. */

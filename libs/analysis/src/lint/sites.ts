@@ -68,6 +68,7 @@ function fieldsInWorkload({ record, old }: Entry, { rule, evidence, causes, trai
   return [
     ...inPod((evidence.faults ?? []).flatMap(fieldsOfFault)),
     ...(rule === PREEMPTS_PODS || message.includes('PriorityClass') ? inPod(['priorityClassName']) : []),
+    ...(message.includes('host port') ? inPod(['containers[0].ports']) : []),
     ...(traits.includes('rollout') ? ['spec.strategy'] : []),
     ...(isOnlyScaled && old.replicas !== record.replicas ? counts : []),
     ...inPod(ofCauses),
