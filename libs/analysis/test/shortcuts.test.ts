@@ -1,16 +1,19 @@
 // What is kept up as things change, against what is worked out anew.
-import { ClusterState, isEligible, isReplica } from '@bayplan/cluster';
-import { controller, node, ownedBy, pod, recordOf, viewOf } from '@bayplan/cluster/testing';
+import { ClusterState, isEligible, isReplica, runningOn, unbound } from '@bayplan/cluster';
+import { controller, deployed, needs, node, ownedBy, pod, recordOf, viewOf } from '@bayplan/cluster/testing';
 import { sumOf } from '@bayplan/common';
 import { expect, test } from 'vitest';
 import { Dice } from '../../../test/support/dice';
-import { SEVERITIES, worstFirst } from '../src/findings';
+import { DEFAULT_RULE_SETTINGS, findingsOf, SEVERITIES, worstFirst } from '../src/findings';
 import { SortedFindings } from '../src/findings/sorted-findings';
 import { commonTo, sharedDomains } from '../src/incidents/origin';
 import { ServingCounts } from '../src/incidents/serving-counts';
 import { isReadyService } from '../src/incidents/standing';
 import { Toll } from '../src/incidents/toll';
+import { RULES } from '../src/rules';
 import { eligibleNodes } from '../src/spread';
+import { FixSubject } from '../src/trials';
+import { hasRelapsed, judgeOutcome, leavesAsManyPending } from '../src/trials/judgement';
 
 test('findings stay worst first', () => {
   const [dice, sorted, byId] = [new Dice(1), new SortedFindings(), new Map()];
@@ -92,4 +95,36 @@ test('the replicas that serve are those that a count finds', () => {
     }
   }
   expect(most).toBeGreaterThan(3);
+});
+
+test('the few rules that a relapse is judged by say what all of them do', () => {
+  const dice = new Dice(6);
+  const names = ['n0', 'n1', 'n2', 'n3'];
+  const nodes = names.map((name, i) => node(name, { zone: `z${i % 2}`, cpu: '2', ready: i < 3 }));
+  const strategy = { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } };
+  const refusal = { message: '0/4 nodes are available' };
+  const moved = (replica) =>
+    dice.next() < 0.2 ? { ...unbound(replica), refusal } : runningOn(unbound(replica), dice.pick(names));
+  const [rules, relapses] = [new Set(), new Set()];
+  for (let round = 0; round < 50; round++) {
+    const podSpec = needs(dice.pick(['100m', '2']));
+    const view = viewOf(nodes, deployed('web', names.slice(0, dice.int(2, 4)), { podSpec, strategy }));
+    for (const replica of view.list('Pod')) if (dice.next() < 0.25) view.put(moved(replica));
+    const context = { view, rules: RULES, settings: DEFAULT_RULE_SETTINGS };
+    const [workload] = view.workloads();
+    for (const finding of [undefined, ...findingsOf(workload, context)]) {
+      const [subject, after] = [new FixSubject(workload, context, finding), view.fork()];
+      for (const replica of view.list('Pod')) after.put(moved(replica));
+      const [plain, mended] = [judgeOutcome(subject, after), { extent: dice.int(0, 1) }];
+      const expected = plain.extent > mended.extent || plain.result === 'no-better';
+      expect(hasRelapsed(subject, mended, after)).toBe(expected);
+      expect(leavesAsManyPending(subject, after) && plain.result !== 'no-better').toBe(false);
+      rules.add(finding?.rule);
+      relapses.add(expected);
+    }
+  }
+  expect([...rules]).toEqual(
+    expect.arrayContaining(['unschedulable', 'node-colocation', 'rollout-will-block', 'replicas-lost']),
+  );
+  expect(relapses.size).toBe(2);
 });

@@ -1,4 +1,5 @@
 import {
+  claimsOf,
   imaginedPod,
   isActive,
   podRequests,
@@ -131,15 +132,19 @@ export function* headroomOf(
   }
   yield;
   const last = fitOf(state, next(), config);
-  const atLeast = !refusal && last.first(among) !== undefined;
+  const isFull = !refusal && last.first() === undefined;
+  const atLeast = !refusal && !isFull && last.first(among) !== undefined;
   const stoppedBy = refusal || (atLeast ? null : (last.message() ?? whyNotElsewhere(held)));
-  const full = !refusal && !held && last.first() === undefined && (divides ? allCordoned(view) : state.fork());
+  const full = isFull && !held && (divides ? allCordoned(view) : state.fork());
   const onNewNodes = full ? yield* roomOnNewNodes(full, podMaker(full, workload), config, left) : null;
   // The scheduler preempts only for a pod that fits nowhere at all.
-  const preempts = !refusal && last.first() === undefined && last.canPreempt();
+  const preempts = isFull && last.canPreempt();
   const byPreemption = preempts ? yield* roomOfOthers(state, filling, divides) : { fits: 0, atLeast: false };
   const pods = [...view.podsOf(workload)].filter(isActive);
-  const notes = schedule(view, first, config).unmodelled.map(({ message }) => message);
+  // Only what is not known of a volume depends on the node that the pod would get.
+  const unmodelled =
+    claimsOf(first).length > 0 ? schedule(view, first, config).unmodelled : fitOf(view, first, config).unmodelled();
+  const notes = unmodelled.map(({ message }) => message);
   yield;
   return {
     workload,

@@ -1,6 +1,6 @@
 import { controllerOf, type ClusterView } from '@bayplan/cluster';
 import { memoise, sumOf } from '@bayplan/common';
-import { findingsOf, isAtLeast, ruleNamed, type JudgedFinding } from '../findings';
+import { findingsOf, isAtLeast, ruleNamed, type JudgedFinding, type RuleCheck } from '../findings';
 import { byLabel, placementOf, spreadOf } from '../spread';
 import { FixSubject } from './subject';
 
@@ -27,9 +27,10 @@ export function extentOfFinding(finding: JudgedFinding | undefined): number {
   );
 }
 
+const countsPending = ({ finding }: FixSubject) => finding?.traits.includes('pending') ?? true;
+
 function extentIn(subject: FixSubject, view: ClusterView, remaining: JudgedFinding | undefined): number {
-  const countsPending = subject.finding?.traits.includes('pending') ?? true;
-  if (!countsPending) return extentOfFinding(remaining);
+  if (!countsPending(subject)) return extentOfFinding(remaining);
   const pods = subject.podsIn(view);
   const pending = pods.filter(({ node }) => node === undefined).length;
   const set = controllerOf(view, subject.workload);
@@ -39,8 +40,16 @@ function extentIn(subject: FixSubject, view: ClusterView, remaining: JudgedFindi
 }
 
 /** Imagined pods have no usage, and an objective is a subject's `requirement`. */
-const findingsIn = ({ workload, context }: FixSubject, view: ClusterView) =>
-  findingsOf(workload, { ...context, view }, ({ reads }) => !reads.includes('usage') && !reads.includes('survival'));
+const findingsIn = ({ workload, context }: FixSubject, view: ClusterView, only?: (rule: RuleCheck) => boolean) =>
+  findingsOf(
+    workload,
+    { ...context, view },
+    (rule) => !rule.reads.includes('usage') && !rule.reads.includes('survival') && (only?.(rule) ?? true),
+  );
+
+const extentBefore = memoise((subject: FixSubject) => extentIn(subject, subject.view, subject.finding));
+
+const isBetter = (subject: FixSubject, extent: number) => extent === 0 || extent < extentBefore(subject);
 
 const findingsBefore = memoise((subject: FixSubject) => findingsIn(subject, subject.view));
 
@@ -54,39 +63,51 @@ function isSideEffect(subject: FixSubject, found: JudgedFinding): boolean {
   return isAtLeast(found.severity, 'warning') && extentOfFinding(found) > extentOfFinding(was);
 }
 
-/** A fix must not undo another. A rollout that would hang is left to the trial, which can mend that too. */
+/** A rollout that would hang is left to the trial, which can mend that too. */
+const mayHarm = (subject: FixSubject, traits: JudgedFinding['traits']) =>
+  !subject.wantsPodsToRun && !traits.includes('rollout');
+
+/** A fix must not undo another. */
 function isHarm(
   subject: FixSubject,
   view: ClusterView,
   { severity, traits, evidence: { crowding } }: JudgedFinding,
 ): boolean {
-  if (subject.wantsPodsToRun || !isAtLeast(severity, 'warning') || traits.includes('rollout')) return false;
+  if (!mayHarm(subject, traits) || !isAtLeast(severity, 'warning')) return false;
   // A crowded zone is not reported while all replicas share a node, so a new finding need not mean more risk.
   return (
     !crowding || fullest(subject, view, crowding.topologyKey) > fullest(subject, subject.view, crowding.topologyKey)
   );
 }
 
-export function judgeOutcome(subject: FixSubject, view: ClusterView): Judgement {
+function judgeBy(subject: FixSubject, view: ClusterView, after: readonly JudgedFinding[]): Judgement {
   const { finding } = subject;
-  const after = findingsIn(subject, view);
   const remaining = finding && after.find(({ id }) => id === finding.id);
   const sideEffects = after.filter((found) => found !== remaining && isSideEffect(subject, found));
   const extent = extentIn(subject, view, remaining);
-  const isBetter = extent === 0 || extent < extentIn(subject, subject.view, finding);
   const harms = sideEffects.some((found) => isHarm(subject, view, found));
   return {
     view,
-    result: harms || !isBetter ? 'no-better' : extent > 0 ? 'eased' : 'mended',
+    result: harms || !isBetter(subject, extent) ? 'no-better' : extent > 0 ? 'eased' : 'mended',
     extent,
     remaining,
     sideEffects,
   };
 }
 
+export const judgeOutcome = (subject: FixSubject, view: ClusterView): Judgement =>
+  judgeBy(subject, view, findingsIn(subject, view));
+
+/** Such an outcome is no better, and it takes no rule to tell. */
+export const leavesAsManyPending = (subject: FixSubject, view: ClusterView): boolean =>
+  countsPending(subject) && !isBetter(subject, extentIn(subject, view, undefined));
+
 /** Whether what had been mended has come undone, in its old form or as another finding. */
 export function hasRelapsed(subject: FixSubject, mended: Judgement, view: ClusterView): boolean {
-  const { extent, result } = judgeOutcome(subject, view);
+  // The other rules find only side effects, which are not asked for here.
+  const bearsOnResult = ({ name, traits }: RuleCheck) =>
+    mayHarm(subject, traits) || (name === subject.finding?.rule && !countsPending(subject));
+  const { extent, result } = judgeBy(subject, view, findingsIn(subject, view, bearsOnResult));
   return extent > mended.extent || result === 'no-better';
 }
 

@@ -33,8 +33,11 @@ function nodesWithNewRoom({ view }: FixSubject, { edits }: Change): NodeRecord[]
   });
 }
 
-const isLargeEnough = ({ allocatable }: NodeRecord, { spec }: PodRecord) =>
-  Object.entries(podRequests(spec)).every(([resource, amount]) => amount <= (allocatable[resource] ?? 0));
+function isLargeEnough({ allocatable }: NodeRecord, { spec }: PodRecord): boolean {
+  const requests = podRequests(spec);
+  for (const resource in requests) if ((requests[resource] ?? 0) > (allocatable[resource] ?? 0)) return false;
+  return true;
+}
 
 /** Those that would fit where the subject's pods now are. */
 const waitingForItsRoom = memoise((subject: FixSubject): Set<PodRecord[]> => {

@@ -16,7 +16,7 @@ import { actionsOf, editOfType, patchesWorkload, replacesPods, restart, type Cha
 import { lacksPods, partialDumpWarnings } from '../wording';
 import { nodesNeededIn, type Afterwards, type PoolNode } from './afterwards';
 import type { Durability } from './durability';
-import { hasRelapsed, judgeOutcome, worseOf, type Judgement } from './judgement';
+import { hasRelapsed, judgeOutcome, leavesAsManyPending, worseOf, type Judgement } from './judgement';
 import { MAX_REPLICAS, orderingsFor, sizeOf, unluckyOrdering } from './orderings';
 import { rivalsFor, roomOf } from './rivals';
 import { FixSubject, type PolicyMaker } from './subject';
@@ -162,6 +162,7 @@ export function* tryChange(
   for (const [index, ordering] of orderings.entries()) {
     const simulation = yield* subject.simulate(subject.view, [actions], ordering);
     if (hangs(subject, simulation)) return { outcome: 'hangs' };
+    if (leavesAsManyPending(subject, simulation.view)) return { outcome: 'no-better' };
     const bindings = bindingsIn(simulation.events);
     const layout = orderings.length > 1 ? layoutOf(subject, simulation) : '';
     const known = judged.get(layout);
