@@ -191,6 +191,8 @@ needs('kube-apiserver', 'chromium')('green', () => {
       // Loaded afresh, so that it has visited no page when the next fault comes.
       await dashboard.goto(`${BASE}/nowhere`);
       await green(page).not.toEqual([]);
+      await page.keyboard.press('Shift');
+      await page.waitForFunction(() => performance.getEntries().some(({ name }) => name.includes('/assets/rest-')));
     }
 
     beforeAll(async () => {

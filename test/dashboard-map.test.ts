@@ -141,6 +141,19 @@ needs('chromium')('the map of a file', () => {
       .toEqual([`Packing of ${FIRST_NODE}`]);
   });
 
+  it('needs only the first script, and a page that lacks the second says so', async () => {
+    await open('/');
+    await page.route('**/assets/rest-*', (route) => route.abort());
+    await page.reload();
+    await page.getByRole('application').waitFor();
+    await page.getByRole('link', { name: 'Findings', exact: true }).click();
+    await page.getByText('This part of the dashboard did not load').waitFor();
+    expect(dashboard.problems.splice(0)).toEqual([expect.stringContaining('dynamically imported module')]);
+    await page.unrouteAll();
+    await page.getByRole('button', { name: 'Reload' }).click();
+    await page.getByRole('heading', { name: 'Findings', level: 1 }).waitFor();
+  });
+
   it("links a cause's nodes by their short names", async () => {
     await open('/');
     const [{ id }] = (await server.get('findings', { rule: 'unschedulable', details: 'false' })).items;

@@ -48,9 +48,12 @@ export default defineConfig({
     outDir: '../../dist/web',
     emptyOutDir: true,
     assetsInlineLimit: 0,
-    // One script, so that an open tab needs no further file from a server that has stopped, hangs or was upgraded.
-    rolldownOptions: { checks: { pluginTimings: false }, output: { codeSplitting: false } },
-    chunkSizeWarningLimit: 750,
+    cssCodeSplit: false,
+    rolldownOptions: {
+      checks: { pluginTimings: false },
+      // Two scripts: what the first page needs, and all that `ui/later.ts` loads.
+      output: { codeSplitting: { groups: [{ name: 'first', tags: ['$initial'], priority: 1 }, { name: 'rest' }] } },
+    },
   },
   server: { proxy: { '/api': { target: 'http://127.0.0.1:7420', ws: true } } },
 });

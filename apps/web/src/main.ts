@@ -6,7 +6,9 @@ import App from './App.vue';
 import { applyFreshness } from './data/freshness';
 import { applyStoredTheme } from './frame/theme';
 import { createDashboardRouter } from './router';
+import { loadTheRestSoon } from './ui/later';
 
 applyStoredTheme();
 applyFreshness();
 createApp(App).use(createDashboardRouter()).mount('#app');
+loadTheRestSoon();

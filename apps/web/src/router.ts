@@ -1,22 +1,24 @@
 import { createRouter, createWebHistory, type RouteRecordRaw, type Router } from 'vue-router';
 import ClusterGate from './frame/ClusterGate.vue';
-import AlertsPage from './pages/AlertsPage.vue';
-import CapacityPage from './pages/CapacityPage.vue';
-import FindingPage from './pages/FindingPage.vue';
-import FindingsPage from './pages/FindingsPage.vue';
 import HomePage from './pages/HomePage.vue';
-import IncidentPage from './pages/IncidentPage.vue';
-import ManifestsPage from './pages/ManifestsPage.vue';
 import MapPage from './pages/MapPage.vue';
-import NodePage from './pages/NodePage.vue';
 import NotFoundPage from './pages/NotFoundPage.vue';
-import OverviewPage from './pages/OverviewPage.vue';
-import PlanPage from './pages/PlanPage.vue';
-import PodPage from './pages/PodPage.vue';
-import UsagePage from './pages/UsagePage.vue';
-import WhatIfPage from './pages/WhatIfPage.vue';
-import WorkloadPage from './pages/WorkloadPage.vue';
-import WorkloadsPage from './pages/WorkloadsPage.vue';
+import { later } from './ui/later';
+
+const AlertsPage = later(() => import('./pages/AlertsPage.vue'));
+const CapacityPage = later(() => import('./pages/CapacityPage.vue'));
+const FindingPage = later(() => import('./pages/FindingPage.vue'));
+const FindingsPage = later(() => import('./pages/FindingsPage.vue'));
+const IncidentPage = later(() => import('./pages/IncidentPage.vue'));
+const ManifestsPage = later(() => import('./pages/ManifestsPage.vue'));
+const NodePage = later(() => import('./pages/NodePage.vue'));
+const OverviewPage = later(() => import('./pages/OverviewPage.vue'));
+const PlanPage = later(() => import('./pages/PlanPage.vue'));
+const PodPage = later(() => import('./pages/PodPage.vue'));
+const UsagePage = later(() => import('./pages/UsagePage.vue'));
+const WhatIfPage = later(() => import('./pages/WhatIfPage.vue'));
+const WorkloadPage = later(() => import('./pages/WorkloadPage.vue'));
+const WorkloadsPage = later(() => import('./pages/WorkloadsPage.vue'));
 
 declare module 'vue-router' {
   interface RouteMeta {

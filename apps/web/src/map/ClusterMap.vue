@@ -5,6 +5,7 @@ import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import { useLive } from '../data/use-api';
 import { useShortcuts } from '../frame/shortcuts';
+import { later } from '../ui/later';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
@@ -24,15 +25,16 @@ import type { Hit } from './hit-test';
 import { GROUPINGS, useMapSettings } from './map-settings';
 import MapCanvas from './MapCanvas.vue';
 import MapLegend from './MapLegend.vue';
-import MapTable from './MapTable.vue';
 import MapToolbar from './MapToolbar.vue';
 import { nodesOf } from './model';
 import NodeLabelHint from './NodeLabelHint.vue';
 import type { MapOverlay } from './overlay';
-import PackingView from './packing/PackingView.vue';
 import { Seating } from './seating';
 import { useNamedPods } from './shown-nodes';
 import { Sizing } from './sizing';
+
+const MapTable = later(() => import('./MapTable.vue'));
+const PackingView = later(() => import('./packing/PackingView.vue'));
 
 const props = defineProps<{
   overlay?: MapOverlay;

@@ -6,14 +6,16 @@ import { useApi } from '../data/use-api';
 import { useShortcuts } from '../frame/shortcuts';
 import { useInspection } from '../inspector/inspection';
 import PendingTray from '../inspector/PendingTray.vue';
-import SubjectInspector from '../inspector/SubjectInspector.vue';
 import WorstFindings from '../inspector/WorstFindings.vue';
 import ClusterMap from '../map/ClusterMap.vue';
 import MapWithSide from '../map/MapWithSide.vue';
 import { overlayOfDiff, useComparison } from '../time/comparison';
-import ComparisonPanel from '../time/ComparisonPanel.vue';
+import { later } from '../ui/later';
 import ResourceView from '../ui/ResourceView.vue';
 import { useQuery } from '../url/query';
+
+const SubjectInspector = later(() => import('../inspector/SubjectInspector.vue'));
+const ComparisonPanel = later(() => import('../time/ComparisonPanel.vue'));
 
 const [cluster, inspection] = [useCluster(), useInspection()];
 const namespace = useQuery('namespace');
