@@ -1,13 +1,12 @@
 import type { Container, ContainerUsage, UsageSample } from '@bayplan/cluster';
-import { memoise } from '@bayplan/common';
 import { lastingContainers, readingsOf } from '../usage/containers';
 import { podAsConsumer, type Consumer } from '../usage/pod-level';
 import type { Risk } from '../usage/risks';
 import type { RuleContext } from '../findings/rule';
 import type { WorkloadFacts } from '../spread/workload-facts';
 
-/** Several rules ask, and finding a pod in a large sample is slow. */
-const knownReadings = memoise((_pods: WorkloadFacts['pods']) => new Map<UsageSample | undefined, ContainerUsage[]>());
+/** Several rules ask in a row, and finding a pod in a large sample is slow. */
+let last: { pods: WorkloadFacts['pods']; usage: UsageSample | undefined; readings: ContainerUsage[] } | undefined;
 
 /** Judges the newest revision's containers, and its pod as a whole, by their highest recent memory use. Gives the worst risk. */
 export function worstMemoryRisk(
@@ -16,9 +15,8 @@ export function worstMemoryRisk(
   riskOf: (consumer: Consumer, peakBytes: number) => Risk | undefined,
 ): Risk | undefined {
   if (!placement.revision || pods.length === 0 || (!usage && !recentPeaks)) return undefined;
-  const known = knownReadings(pods);
-  const readings = known.get(usage) ?? readingsOf(pods, usage);
-  known.set(usage, readings);
+  if (last?.pods !== pods || last.usage !== usage) last = { pods, usage, readings: readingsOf(pods, usage) };
+  const { readings } = last;
   const peakOf = ({ name }: Container) =>
     readings.reduce(
       (peak, reading) => (reading.name === name ? Math.max(peak, reading.memoryBytes) : peak),

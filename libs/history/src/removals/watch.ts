@@ -57,6 +57,8 @@ export class RemovalWatch {
   readonly #testimony = new LRUCache<string, PlacementEvent[]>({ max: MAX_REMEMBERED });
   /** The pods that were left on a node are cleared away a minute or so after it. */
   readonly #goneNodes = new LRUCache<string, Pick<RemovalEvidence, 'node' | 'claim'>>({ max: MAX_REMEMBERED });
+  /** Finding the oldest is slow: a Map steps over the places of all that were deleted before it. */
+  #nextSettlesAt = 0;
   #onSettled: ((attribution: Attribution) => void) | undefined;
 
   constructor(view: ClusterView) {
@@ -91,8 +93,10 @@ export class RemovalWatch {
   }
 
   settle(now: number): void {
+    if (now < this.#nextSettlesAt) return;
     for (const removal of this.#unsettled.values()) {
-      if (now - removal.evidence.time < TESTIMONY_WINDOW_MS) return;
+      this.#nextSettlesAt = removal.evidence.time + TESTIMONY_WINDOW_MS;
+      if (now < this.#nextSettlesAt) return;
       this.#close(removal);
     }
   }
