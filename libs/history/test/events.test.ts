@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { ClusterState } from '@bayplan/cluster';
 import { argoRollout, controller, deployed, needs, node, pod, recordOf } from '@bayplan/cluster/testing';
 import { eventsOf } from '../src';
+import { hashOf } from '../src/log/topics';
 import { changeEntry } from '../src/recording/entries';
 
 const taint = (key) => ({ taints: [{ key, effect: 'NoSchedule' }] });
@@ -52,4 +54,10 @@ it.each([
   const view = ClusterState.of([recordOf(before)]);
   const [transition] = view.put(recordOf(after));
   expect(eventsOf(changeEntry(view, transition, 0, false)).map(({ message }) => message)).toEqual(messages);
+});
+
+it('files a topic under the first eight bytes of its SHA-256, as stored histories do', () => {
+  for (const topic of Array.from({ length: 200 }, (_, index) => `pod/é/${index}`)) {
+    expect(hashOf(topic)).toBe(createHash('sha256').update(topic).digest().readBigInt64BE().toString());
+  }
 });
