@@ -65,6 +65,11 @@ describe('what is there already', () => {
     expect(await told([controller('Deployment', 'api', { replicas: 3 })], against(faulty))).toEqual([]);
   });
 
+  it('is not told of replicas that a rollout parts by luck, unless the change took their rule away', async () => {
+    expect(await told([web(2, NEW_IMAGE)], against(running(['a1', 'a1'])))).toEqual([]);
+    expect(await told([web(2, NEW_IMAGE)], against(running(['a1', 'b1'], APART)))).toEqual(['info apart-by-luck web']);
+  });
+
   it('keeps the count of an autoscaler', async () => {
     const rest = [autoscaler(2), budget('web', { minAvailable: 1 })];
     expect(await told([web(1, APART), rest], against(running(ON_EACH, APART), rest))).toEqual([]);

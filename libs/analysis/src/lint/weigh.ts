@@ -2,7 +2,7 @@
 import { isActive, isSpot, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import { budgetStatus } from '@bayplan/simulator';
 import { isAtLeast, workloadOrPodOf, type JudgedFinding, type RuleSettings, type Severity } from '../findings';
-import { BY_NODE, byLabel, coverageOf, WorkloadFacts, type RuleFault } from '../spread';
+import { BY_NODE, byLabel, coverageOf, placementRulesOf, WorkloadFacts, type RuleFault } from '../spread';
 import { atLeast, floorOf } from './finding';
 
 /** The others make a rule work less well. */
@@ -77,7 +77,10 @@ export function isBrought(before: Side, after: Judged): boolean {
 }
 
 /** That something is present is for other linters to check. These are told where a change takes it away. */
-const OF_PRESENCE = new Set(['single-replica', 'missing-requests', 'apart-by-luck', 'quorum-at-risk', 'spot-only']);
+const OF_PRESENCE = new Set(['single-replica', 'missing-requests', 'quorum-at-risk', 'spot-only']);
+
+const hasRules = ({ placement: { revision } }: WorkloadFacts) =>
+  revision !== undefined && placementRulesOf(revision).length > 0;
 
 /** A note that nobody would act on in a pull request. */
 export function isNoise(before: ClusterView, { finding, view }: Judged, settings: RuleSettings): boolean {
@@ -86,6 +89,8 @@ export function isNoise(before: ClusterView, { finding, view }: Judged, settings
   const factsIn = (state: ClusterView) => new WorkloadFacts(state, workloadOrPodOf(finding));
   // Where other nodes are open to its pods, the manifests did not choose spot capacity.
   if (rule === 'spot-only' && !factsIn(view).placement.eligible.every(isSpot)) return true;
+  // Replicas that never had a rule were either apart by luck before, or worse off.
+  if (rule === 'apart-by-luck') return !hasRules(factsIn(before));
   if (OF_PRESENCE.has(rule)) return factsIn(before).wantedReplicas < (rule === 'missing-requests' ? 1 : 2);
   return evidence.crowding !== undefined && !isAllTogether(finding);
 }
