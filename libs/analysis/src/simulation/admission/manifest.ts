@@ -164,7 +164,17 @@ function admitController(admission: Admission, record: ControllerRecord, spec: F
     restartAt = old?.restartAt,
   } = withReferent(state, record);
   const [strategy, replicas] = [strategyOf(admission, record), replicasOf(state, record, spec)];
-  const given = { selector, template, strategy, paused, replicas, workloadRef, restartAt };
+  // The API server adds labels to a Job's template.
+  const labels = { ...(record.kind === 'Job' && old?.template?.labels), ...template?.labels };
+  const given = {
+    selector,
+    template: template && { ...template, labels },
+    strategy,
+    paused,
+    replicas,
+    workloadRef,
+    restartAt,
+  };
   return admission.changeController({ ...(old ?? record), ...given });
 }
 
