@@ -9,6 +9,7 @@ import {
   controller,
   needs as asks,
   node,
+  pod,
   softAntiAffinity,
   spread,
   term,
@@ -57,7 +58,7 @@ needs('kube-apiserver')("a plan's script, on a real control plane", () => {
     const nodes = [node('a', { cpu: '16' }), node('b', { cpu: '1500m' })];
     const stage = await open('tight', 'node-colocation', nodes, names.map(stacked), budget('two', { minAvailable: 1 }));
     await until('the budget to allow a disruption', async () =>
-      (await planFor(stage, { only: 'deletions' })).script.includes('budget_allows tight two 1'),
+      (await planFor(stage, { only: 'deletions' })).steps.some(({ workload }) => workload.name === 'two'),
     );
     await server.recorded();
     const at = new Date().toISOString();
@@ -99,7 +100,14 @@ needs('kube-apiserver')("a plan's script, on a real control plane", () => {
 
     const pods = await stage.podUids('web');
     await stage.patchNode('b', { spec: { unschedulable: true } });
-    await stopsWith('the node moved-b is cordoned or not Ready.');
+    await until('the taint of a cordon', async () => (await plane.get('Node', undefined, 'moved-b')).spec.taints);
+    await stopsWith(
+      "the list of taints of the Node moved-b is 'node.kubernetes.io/unschedulable', and the plan expects ''.",
+    );
+    await plane.patch('Deployment', 'moved', 'web', {
+      spec: { strategy: { rollingUpdate: { maxUnavailable: '100%' } } },
+    });
+    await stopsWith("the strategy of the Deployment moved/web is 'RollingUpdate 25%/100%'");
     expect(await stage.podUids('web')).toEqual(pods);
     await stage.scale('web', 3);
     await stopsWith("the number of replicas of the Deployment moved/web is '3', and the plan expects '2'.");
@@ -107,10 +115,23 @@ needs('kube-apiserver')("a plan's script, on a real control plane", () => {
     await stopsWith("the revision of the Deployment moved/web is '2', and the plan expects '1'.");
   });
 
-  it.concurrent('stops after a step whose pod landed elsewhere than it should', async () => {
+  it.concurrent('heeds a new budget, and stops after a step whose pod landed elsewhere than it should', async () => {
     const stage = await open('taken', 'node-colocation', [node('a'), node('b', { cpu: '1' })], [stacked('web')]);
     const { script } = await planFor(stage, { only: 'deletions' });
-    await stage.patchNode('b', { spec: { taints: [{ key: 'busy', effect: 'NoSchedule' }] } });
+    const pods = await stage.podUids('web');
+    await stage.add(budget('web', { maxUnavailable: 0 }));
+    await until(
+      'the budget to be counted',
+      async () => (await plane.get('PodDisruptionBudget', 'taken', 'web')).status.observedGeneration,
+    );
+    expect(await plane.shell(`WAIT_SECONDS=1\n${script}`)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/may not be evicted .*disruption budget/),
+    });
+    expect(await stage.podUids('web')).toEqual(pods);
+
+    await plane.remove('PodDisruptionBudget', 'taken', 'web');
+    await stage.add(pod('filler', { nodeName: 'b', ...asks('1') }));
     expect(await plane.shell(script)).toMatchObject({
       status: 1,
       stderr: expect.stringContaining(

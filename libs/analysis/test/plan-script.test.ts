@@ -3,14 +3,14 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { deployed, node, rolledOut } from '@bayplan/cluster/testing';
+import { deployed, hardAntiAffinity, node, rolledOut, term } from '@bayplan/cluster/testing';
 import { plan } from './planning';
 
 /** No API server accepts such names, and none can be made to stall, so a stand-in for kubectl answers. */
 function run(script, answers, env?) {
   const folder = mkdtempSync(join(tmpdir(), 'plan-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const kubectl = `#!/bin/sh\nprintf '%s\\n' "$@" >>calls\ncase "$*" in\n${answers}\n*unschedulable*) printf True ;;\n*.spec.replicas*) printf 2 ;;\nesac\n`;
+  const kubectl = `#!/bin/sh\nprintf '%s\\n' "$@" >>calls\ncase "$*" in\n${answers}\n*.spec.strategy*) printf %s 'RollingUpdate 25%/25%' ;;\n*.spec.replicas*) printf 2 ;;\nesac\n`;
   writeFileSync(join(folder, 'kubectl'), kubectl, { mode: 0o755 });
   writeFileSync(join(folder, 'calls'), '');
   const PATH = `${folder}:${process.env.PATH}`;
@@ -53,6 +53,16 @@ it('waits for the old pods of an Argo Rollout to go, which kubectl cannot watch'
   const { stderr, words } = run(script, answers, { WAIT_SECONDS: '1' });
   expect(words).toEqual(expect.arrayContaining(['patch', 'rollouts.argoproj.io']));
   expect(stderr).toContain('shop/web still has pods from before the step.');
+});
+
+it('waits for a rollout that a step lets go on', () => {
+  const podSpec = { affinity: hardAntiAffinity(term('web')) };
+  const [, ...old] = deployed('web', ['a', 'b'], { podSpec });
+  const [deployment, set, waiting] = deployed('web', [null], { podSpec, hash: 'def34', revision: 2 });
+  deployment.spec.replicas = 2;
+  const { steps, script } = plan([nodes, deployment, old, set, waiting]);
+  expect(steps).toMatchObject([{ title: 'Let a rollout remove an old pod before it adds a new one' }]);
+  expect(script).toContain('kube -n shop rollout status deployment web');
 });
 
 it('refuses a wait that is no number', () => {

@@ -33,7 +33,7 @@ describe('ten stacked workloads, with room to mend eight', () => {
   it('promises eight, in a step each', () => {
     expect(stackedIn(found.clears)).toHaveLength(8);
     expect(found.steps).toHaveLength(8);
-    expect(found.summary).toMatch(/^8 steps clear 8 of 10 findings, and clear 8 less severe ones besides\./);
+    expect(found.summary).toMatch(/^8 steps clear 8 of 10 findings\. 8 lesser findings go too\./);
     expect(describeGains(found, found.steps[0])).toMatch(/^It clears node-colocation/);
   });
 
@@ -122,6 +122,49 @@ describe('a plan never', () => {
     ]);
   });
 
+  it('sets a strategy under which every later rollout is an outage', () => {
+    const full = [node('a', { cpu: '1' }), node('b', { cpu: '100m' })];
+    const found = plan([full, deployed('web', ['a'], { podSpec: needs('800m') })], {
+      findings: ['rollout-will-block:shop:Deployment:web'],
+    });
+    expect(found.steps).toEqual([]);
+    expect(remainsOf(found)).toMatchObject([
+      {
+        why: 'Its fix would stop shop/web from serving for a time, in each rollout.',
+        mend: { title: 'Add 1 node like a, and plan again' },
+      },
+    ]);
+  });
+
+  it('ships a version that a StatefulSet holds back, and the fix itself warns of that', () => {
+    const [set, ...pods] = stateful('db', ['a', 'a'], {
+      updateStrategy: { type: 'OnDelete' },
+      status: { updateRevision: 'db-2' },
+    });
+    for (const { metadata } of pods) metadata.labels['controller-revision-hash'] = 'db-1';
+    const [{ why, mend }] = remainsOf(plan([nodes, set, pods], { only: 'deletions' }));
+    expect(why).toContain('would come back with a version that is being held back');
+    expect(mend.warnings).toEqual([
+      "db-1 runs an older version than its StatefulSet's template, and comes back with the new one.",
+    ]);
+  });
+
+  it('replaces the pods of a workload while one of them crashes', () => {
+    const web = deployed('web', ['a', 'a', 'b']);
+    const waiting = { reason: 'CrashLoopBackOff' };
+    web.at(-1).status = {
+      phase: 'Running',
+      containerStatuses: [{ name: 'main', restartCount: 9, state: { waiting } }],
+    };
+    expect(whyOf(web, { findings: [colocation('web')] })).toMatch(/^Some of its pods do not serve/);
+  });
+
+  it("loosens a single replica's budget", () => {
+    const web = deployed('web', ['a'], { strategy: { type: 'Recreate' } });
+    const findings = ['budget-blocks-drain:shop:Deployment:web'];
+    expect(whyOf([web, budget('web', { minAvailable: 1 })], { findings })).toContain('A drain would then interrupt it');
+  });
+
   it('deletes a pod that is marked against it', () => {
     const mark = (each) => ({
       ...each,
@@ -145,7 +188,7 @@ describe('a plan never', () => {
     const found = plan([nodes, web], { findings: ['unschedulable:shop:Deployment:web'] });
     expect(found.steps).toEqual([]);
     expect(remainsOf(found)).toMatchObject([
-      { why: expect.stringContaining('leaves to you'), mend: { title: expect.stringMatching(/^Add 1 node like/) } },
+      { why: expect.stringContaining('leaves it to you'), mend: { title: expect.stringMatching(/^Add 1 node like/) } },
     ]);
   });
 
@@ -199,7 +242,27 @@ describe('a narrower plan', () => {
     expect(plan(objects, request).clears).toEqual(['objective-missed:blog:Deployment:web:tier-1']);
   });
 
+  it('does not pass off an objective that covers nothing as met', () => {
+    const request = { objectives: [{ ...ANY_ZONE, namespaces: ['none'] }], objective: ANY_ZONE.name };
+    expect(plan(objects, request).warnings).toEqual([
+      expect.stringMatching(/^Whether the objective tier-1 holds is not known/),
+    ]);
+  });
+
+  it("names an HPA's minimum where that is what misses the objective", () => {
+    const scaleTargetRef = { kind: 'Deployment', name: 'web' };
+    const hpa = {
+      apiVersion: 'autoscaling/v2',
+      kind: 'HorizontalPodAutoscaler',
+      metadata: { namespace: 'shop', name: 'web' },
+      spec: { scaleTargetRef, minReplicas: 1, maxReplicas: 5 },
+    };
+    const [{ mend }] = remainsOf(plan([nodes, deployed('web', ['a']), hpa], { objectives: [ANY_ZONE] }));
+    expect(mend.title).toBe('Raise minReplicas of the HorizontalPodAutoscaler web to 2');
+  });
+
   it.each([
+    [{ namespace: 'blog', findings: [colocation('api')] }, 'is outside the namespace'],
     [{ namespace: 'shpo' }, 'There is no namespace "shpo". The nearest are shop'],
     [{ objective: 'gold' }, 'There is no objective "gold".'],
     [{ findings: [colocation('wbe')] }, 'There is no finding "node-colocation:shop:Deployment:wbe". The nearest'],
@@ -214,7 +277,7 @@ it('leaves notes alone unless they are asked for, and still accounts for them', 
   expect(plan(objects)).toMatchObject({
     steps: [],
     remains: [id],
-    summary: 'No step is needed. 1 finding is below the severity that gets steps.',
+    summary: 'No step is needed. 1 lesser finding was not planned for.',
   });
   expect(plan(objects, { severity: 'info' })).toMatchObject({ steps: { length: 1 }, clears: [id], remains: [] });
 });

@@ -1,4 +1,4 @@
-import { groupBy } from '@bayplan/common';
+import { groupBy, sameContent } from '@bayplan/common';
 import { listed } from '@bayplan/format';
 import type { Plan, PlannedFinding, PlanStep } from './plan';
 
@@ -6,13 +6,24 @@ import type { Plan, PlannedFinding, PlanStep } from './plan';
 export const isClearedBy = ({ steps, clears }: Plan, step: PlanStep, id: string): boolean =>
   clears.includes(id) && steps.findLast(({ findings }) => findings.includes(id)) === step;
 
-export const ruleOfId = (id: string): string => id.slice(0, id.indexOf(':'));
+/** Its rule, and also its workload where that is not the step's own. */
+export function nameInStep({ findings }: Plan, { workload: own }: PlanStep, id: string): string {
+  const { workload } = findings.find((finding) => finding.id === id) ?? {};
+  const rule = id.slice(0, id.indexOf(':'));
+  return workload && !sameContent(workload, own) ? `${rule} of ${workload.namespace}/${workload.name}` : rule;
+}
 
 /** "It clears node-colocation, and eases zone-colocation." */
 export function describeGains(plan: Plan, step: PlanStep): string {
   const rules = (isCleared: boolean) =>
     listed(
-      [...new Set(step.findings.filter((id) => isClearedBy(plan, step, id) === isCleared).map(ruleOfId))],
+      [
+        ...new Set(
+          step.findings
+            .filter((id) => isClearedBy(plan, step, id) === isCleared)
+            .map((id) => nameInStep(plan, step, id)),
+        ),
+      ],
       Infinity,
     );
   const parts = [rules(true) && `clears ${rules(true)}`, rules(false) && `eases ${rules(false)}`].filter(Boolean);

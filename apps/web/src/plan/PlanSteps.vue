@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import type { Plan, PlanStep } from '@bayplan/api/plan';
 import { MAX_CHOSEN_FINDINGS } from '@bayplan/api/plan-limits';
-import { isClearedBy, ruleOfId } from '@bayplan/api/plan-wording';
+import { isClearedBy, nameInStep } from '@bayplan/api/plan-wording';
 import FixCard from '../findings/FixCard.vue';
 import FirstFew from '../ui/FirstFew.vue';
 import SubjectLink from '../ui/SubjectLink.vue';
@@ -50,7 +50,7 @@ function othersThan({ workload }: PlanStep): string[] | undefined {
                   v-for="id in step.findings.filter((each) => isClearedBy(plan, step, each) === isCleared)"
                   :key="id"
                   :subject="findingSubject({ id })"
-                  >{{ ruleOfId(id) }}</SubjectLink
+                  >{{ nameInStep(plan, step, id) }}</SubjectLink
                 >
               </dd>
             </template>

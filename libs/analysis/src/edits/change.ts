@@ -31,6 +31,9 @@ export function changeOf(target: EditTarget, candidate: readonly Edit[]): Change
 export const editOfType = <T extends Edit['type']>({ edits }: Change, type: T) =>
   edits.find((edit): edit is Edit & { type: T } => edit.type === type);
 
+export const podsDeletedBy = (change: Change): readonly PodRecord[] =>
+  (editOfType(change, 'delete-pods') ?? editOfType(change, 'move-pods'))?.pods ?? [];
+
 export const isSameChange = (a: Change, b: Change): boolean =>
   sameContent(a.after, b.after) && sameContent(a.edits.filter(isClusterEdit), b.edits.filter(isClusterEdit));
 

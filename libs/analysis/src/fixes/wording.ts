@@ -1,10 +1,12 @@
 import type { ClusterView } from '@bayplan/cluster';
 import { capitalised, counted, listed } from '@bayplan/format';
+import { comesBackNewer } from '@bayplan/simulator';
 import {
   commandOf,
   describeEdit,
   editOfType,
   patchesWorkload,
+  podsDeletedBy,
   replacesPods,
   warningsOfEdit,
   yamlOf,
@@ -115,10 +117,18 @@ function patchWarnings(subject: FixSubject, change: Change): string[] {
     : [`The manifest of the ${kind} ${name} was not read: make this change in its pod template.`];
 }
 
+const versionWarnings = ({ view }: FixSubject, change: Change) =>
+  podsDeletedBy(change)
+    .filter((pod) => pod.ready && comesBackNewer(view, pod))
+    .map(
+      ({ name }) => `${name} runs an older version than its StatefulSet's template, and comes back with the new one.`,
+    );
+
 export function warningsOf(subject: FixSubject, change: Change): string[] {
   const needsHand = editOfType(change, 'restart') && !subject.facts.controller;
   return [
     ...change.edits.flatMap(warningsOfEdit),
+    ...versionWarnings(subject, change),
     ...(patchesWorkload(change) ? patchWarnings(subject, change) : []),
     ...(replacesPods(change) ? rolloutWarnings(subject) : []),
     ...updateWarnings(subject, change),

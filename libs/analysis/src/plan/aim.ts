@@ -1,5 +1,5 @@
 import { workloadKey, type ClusterView } from '@bayplan/cluster';
-import { NotFoundError } from '@bayplan/common';
+import { NotFoundError, UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import { isAtLeast, type JudgedFinding, type Severity, type Survival } from '../findings';
 import { requireNamespace } from '../inventory';
@@ -29,6 +29,10 @@ const graveNotesIn = ({ items }: Ranking): Set<string> =>
       ),
   );
 
+const isWithin = ({ namespace, objective }: PlanRequest, finding: JudgedFinding) =>
+  (namespace === undefined || finding.namespace === namespace) &&
+  (objective === undefined || (finding.traits.includes('objective') && finding.id.endsWith(`:${objective}`)));
+
 /** A name that is mistyped must not pass for a cluster with nothing to mend. */
 export function requireKnownNames(
   { namespace, objective, findings: ids = [] }: PlanRequest,
@@ -43,6 +47,9 @@ export function requireKnownNames(
   const holding = new Set(findings.map(({ id }) => id));
   const absent = ids.find((id) => !holding.has(id));
   if (absent !== undefined) throw new NotFoundError(unknownName('finding', absent, holding));
+  const outside = findings.find((finding) => ids.includes(finding.id) && !isWithin({ namespace, objective }, finding));
+  if (outside)
+    throw new UserError(`The finding ${outside.id} is outside the namespace or the objective that was named.`);
 }
 
 /** Which findings a plan is about, and how much each weighs. */
@@ -60,13 +67,9 @@ export class Aim {
   }
 
   /** The plan accounts for these: each is cleared, or remains. */
-  covers({ id, namespace, traits }: JudgedFinding): boolean {
-    const { namespace: wanted, objective, findings } = this.request;
-    return (
-      (wanted === undefined || namespace === wanted) &&
-      (objective === undefined || (traits.includes('objective') && id.endsWith(`:${objective}`))) &&
-      (!findings?.length || findings.includes(id))
-    );
+  covers(finding: JudgedFinding): boolean {
+    const { findings } = this.request;
+    return isWithin(this.request, finding) && (!findings?.length || findings.includes(finding.id));
   }
 
   /** The plan looks for steps for these. */

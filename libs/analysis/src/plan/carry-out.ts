@@ -1,7 +1,7 @@
 import { workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
 import { bindingsIn, Simulation, victimsIn } from '@bayplan/simulator';
-import { actionsOf, changeOf, replacesPods } from '../edits';
+import { actionsOf, changeOf, podsDeletedBy, replacesPods } from '../edits';
 import {
   FixSubject,
   hangs,
@@ -16,7 +16,7 @@ import {
 } from '../trials';
 import { harmIn, workloadsTouchedIn } from './disruption';
 import type { Futures } from './futures';
-import { podsDeletedBy, type Offer } from './objections';
+import type { Offer } from './objections';
 import type { Setting } from './setting';
 
 /** A fix that worked in every future. */

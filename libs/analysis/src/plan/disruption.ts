@@ -25,21 +25,26 @@ function overdrawnBudget({ context }: Setting, before: ClusterView, facts: Workl
   );
 }
 
-function harmTo(setting: Setting, before: ClusterView, simulation: Simulation, workload: WorkloadRef) {
-  const facts = new WorkloadFacts(before, workload);
-  if (facts.isPlaceholder) return undefined;
-  const [name, ready, fewest] = [
-    objectKey(workload),
-    readyIn(before, workload),
-    simulation.fewestReplicas(workload).ready,
-  ];
-  if (readyIn(simulation.view, workload) < Math.min(ready, facts.wantedReplicas))
-    return `leave ${name} short of replicas`;
-  if (fewest >= ready) return undefined;
+/** The harm of having only that few pods Ready for a time. It reads on from "Its fix would". */
+export function harmOfDip(
+  setting: Setting,
+  before: ClusterView,
+  workload: WorkloadRef,
+  fewest: number,
+): string | undefined {
+  const [facts, name, ready] = [new WorkloadFacts(before, workload), objectKey(workload), readyIn(before, workload)];
+  if (facts.isPlaceholder || fewest >= ready) return undefined;
   if (facts.placement.hasSpread && fewest < replicasNeeded(facts) && ready >= replicasNeeded(facts))
     return `stop ${name} from serving for a time`;
   const budget = overdrawnBudget(setting, before, facts, ready - fewest);
   return budget && `take down more pods of ${name} than the disruption budget ${budget.name} allows`;
+}
+
+function harmTo(setting: Setting, before: ClusterView, simulation: Simulation, workload: WorkloadRef) {
+  const { isPlaceholder, wantedReplicas } = new WorkloadFacts(before, workload);
+  return !isPlaceholder && readyIn(simulation.view, workload) < Math.min(readyIn(before, workload), wantedReplicas)
+    ? `leave ${objectKey(workload)} short of replicas`
+    : harmOfDip(setting, before, workload, simulation.fewestReplicas(workload).ready);
 }
 
 /** What a plan must never do. It reads on from "Its fix would". */

@@ -1,32 +1,23 @@
 // What the cluster must look like before and after each step, for the plan to go on.
 import {
-  ANNOTATIONS,
-  controllerOf,
   formatSelector,
   isFinished,
   labelOf,
   ZONE_LABELS,
   type ClusterView,
-  type ControllerRecord,
   type LabelSelector,
   type PodRecord,
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { groupBy, sumOf } from '@bayplan/common';
-import { budgetsOf, isHealthy } from '@bayplan/simulator';
-import { EditTarget, editOfType, ownSelector, patchesWorkload, replacesPods } from '../edits';
+import { isHealthy } from '@bayplan/simulator';
+import { canRestart, EditTarget, ownSelector, podsDeletedBy, replacesPods } from '../edits';
 import type { Crowding } from '../findings';
-import { BY_NODE, BY_ZONE, byLabel } from '../spread';
+import { BY_NODE, BY_ZONE, byLabel, WorkloadFacts } from '../spread';
+import { fieldsAsRead, type FieldAsRead } from './as-read';
 import { distinct, type Futures } from './futures';
-import { podsDeletedBy } from './objections';
 import type { Step } from './progress';
 import type { Setting } from './setting';
-
-export interface ObjectName {
-  readonly namespace: string;
-  readonly kind: string;
-  readonly name: string;
-}
 
 /** The pods that a workload's selector finds. */
 interface Pods {
@@ -35,48 +26,24 @@ interface Pods {
 }
 
 export type Expectation =
-  /** `what` names the field for a person. */
-  | {
-      readonly type: 'field';
-      readonly object: ObjectName;
-      readonly what: string;
-      readonly path: string;
-      readonly value: string;
-    }
-  | { readonly type: 'node-open'; readonly node: string }
-  | { readonly type: 'budget-allows'; readonly budget: ObjectName; readonly disruptions: number }
+  | FieldAsRead
+  /** The API server would let it be evicted, whatever budgets there are by then. */
+  | { readonly type: 'evictable'; readonly pod: PodRecord }
   /** At least `ready` are Ready, and with those that are terminating there are at most `most`. */
   | ({ readonly type: 'settled'; readonly ready: number; readonly most: number } & Pods)
   /** Without a label, the domains are nodes. */
   | ({ readonly type: 'spread'; readonly label: string | undefined; readonly most: number } & Pods)
-  /** Every pod that the workload had before the step has been replaced. */
-  | ({ readonly type: 'rolled-out' } & Pods);
+  | { readonly type: 'rolled-out'; readonly workload: WorkloadRef }
+  /** Every pod that it had before the step has gone. */
+  | ({ readonly type: 'replaced' } & Pods);
 
 export interface Expectations {
   readonly before: readonly Expectation[];
   readonly after: readonly Expectation[];
 }
 
-/** Among more nodes than this, the step does not rest on any one. */
-const MAX_NODES_CHECKED = 10;
-
-const REVISION_PATH = `.metadata.annotations.${ANNOTATIONS.revision.replaceAll('.', '\\.')}`;
-
-const field = (object: ObjectName, what: string, path: string, value: string | number | undefined): Expectation[] =>
-  value === undefined || value === '' ? [] : [{ type: 'field', object, what, path, value: String(value) }];
-
-/** A file of manifests has no UIDs, and Bayplan then makes them up. */
-const identity = (object: ObjectName & { readonly uid: string }) =>
-  field(object, 'UID', '.metadata.uid', object.uid.includes('/') ? undefined : object.uid);
-
-/** A patch writes whole lists, so on a template that has changed it would drop somebody's edit. */
-const revision = (controller: ControllerRecord): Expectation[] => [
-  ...(controller.kind === 'Deployment'
-    ? field(controller, 'revision', REVISION_PATH, labelOf(controller.annotations, ANNOTATIONS.revision))
-    : []),
-  ...field(controller, 'revision', '.status.updateRevision', controller.updateRevision),
-  ...field(controller, 'revision', '.status.currentPodHash', controller.progress?.currentHash),
-];
+/** The kinds that `kubectl rollout status` knows. */
+const WATCHABLE = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
 /** Undefined where no label singles out its pods. */
 function selectorOf({ start }: Setting, workload: WorkloadRef): LabelSelector | undefined {
@@ -124,42 +91,22 @@ function spread(setting: Setting, { after, subject: { workload } }: Step, crowdi
   ];
 }
 
-function objectsAsRead({ context: { view } }: Setting, step: Step, earlier: readonly Step[]): Expectation[] {
-  const { subject, success } = step;
-  const { change } = success;
-  const real = controllerOf(view, subject.workload);
-  const isUntouched = !earlier.some(
-    (other) => replacesPods(other.success.change) && other.subject.facts.controller?.uid === real?.uid,
-  );
-  const budget = editOfType(change, 'loosen-budget')?.budget;
-  // An Argo Rollout of one replica may leave the field out.
-  const hasCount = real?.kind !== 'Job' && !(real?.kind === 'Rollout' && change.before.replicas === 1);
-  const pods = podsDeletedBy(change);
-  const budgets = groupBy(
-    pods.filter(({ ready }) => ready).flatMap((pod) => budgetsOf(view, pod)),
-    (each) => each,
-  );
-  return [
-    ...(real ? identity(real) : []),
-    ...(real && isUntouched && (patchesWorkload(change) || replacesPods(change)) ? revision(real) : []),
-    ...(real && hasCount ? field(real, 'number of replicas', '.spec.replicas', change.before.replicas) : []),
-    ...(budget ? identity(budget) : []),
-    ...pods.flatMap(identity),
-    ...[...budgets].map(([each, { length }]) => ({
-      type: 'budget-allows' as const,
-      budget: each,
-      disruptions: length,
-    })),
-  ];
+/** A step may also let a rollout go on that was stuck. */
+function rollout({ subject, success, after }: Step): Expectation[] {
+  const { workload, facts } = subject;
+  const startsOne = replacesPods(success.change);
+  if (!WATCHABLE.includes(workload.kind))
+    return startsOne ? [{ type: 'replaced', workload, selector: formatSelector(ownSelector(subject)) }] : [];
+  const endsOne =
+    facts.hasOldPods &&
+    canRestart(subject) &&
+    distinct(after).every((view) => !new WorkloadFacts(view, workload).hasOldPods);
+  return startsOne || endsOne ? [{ type: 'rolled-out', workload }] : [];
 }
 
 export function expectationsOf(setting: Setting, step: Step, earlier: readonly Step[]): Expectations {
   const { subject, success, touched, mends } = step;
   const { workload } = subject;
-  const landings = success.nodes.filter(
-    (name) => setting.context.view.node(name)?.ready && !setting.context.view.node(name)?.cordoned,
-  );
-  const selector = formatSelector(ownSelector(subject));
   const crowdings = mends.flatMap(({ traits, evidence: { crowding }, workload: own }) =>
     crowding && !traits.includes('siblings') && own?.name === workload.name && own.namespace === workload.namespace
       ? crowding
@@ -167,12 +114,12 @@ export function expectationsOf(setting: Setting, step: Step, earlier: readonly S
   );
   return {
     before: [
-      ...objectsAsRead(setting, step, earlier),
-      ...(landings.length > MAX_NODES_CHECKED ? [] : landings).map((node) => ({ type: 'node-open' as const, node })),
+      ...fieldsAsRead(setting, step, earlier),
       ...touched.flatMap((each) => settled(setting, step.before, each)),
+      ...podsDeletedBy(success.change).flatMap((pod) => (pod.ready ? { type: 'evictable' as const, pod } : [])),
     ],
     after: [
-      ...(replacesPods(success.change) ? [{ type: 'rolled-out' as const, workload, selector }] : []),
+      ...rollout(step),
       ...touched.flatMap((each) => settled(setting, step.after, each)),
       ...[...new Map(crowdings.map((each) => [each.topologyKey, each])).values()].flatMap((each) =>
         spread(setting, step, each),

@@ -1,11 +1,14 @@
 // A plan is run without a second look at each step, so it leaves out the fixes that take a person's judgement.
-import { objectKey, type PodRecord } from '@bayplan/cluster';
+import { objectKey } from '@bayplan/cluster';
 import { listed } from '@bayplan/format';
+import { comesBackNewer } from '@bayplan/simulator';
 import {
   canRestart,
-  isPatch,
+  describeEdit,
   editOfType,
+  isPatch,
   patchesWorkload,
+  podsDeletedBy,
   protectionOf,
   replacesPods,
   type Change,
@@ -14,6 +17,7 @@ import {
 import type { UndatedFix } from '../fixes';
 import { hasMembers } from '../spread';
 import { isUndone, type FixSubject, type Success } from '../trials';
+import { harmOfDip } from './disruption';
 import type { Setting } from './setting';
 
 /** A checked fix, as it was found in one future. */
@@ -23,10 +27,10 @@ export interface Offer {
   readonly success: Success;
 }
 
-const CHANGES_NODES = 'Its fix changes nodes or storage, which a plan leaves to you.';
-const GIVES_UP = 'Its fix gives up something that the workload asks for, which a plan leaves to you.';
+const CHANGES_NODES = 'That changes nodes or storage';
+const GIVES_UP = 'That gives up something that the workload asks for';
 
-function objectionToEdit(edit: Edit, { workload }: FixSubject): string | undefined {
+function drawbackOf(edit: Edit, { workload, facts }: FixSubject): string | undefined {
   switch (edit.type) {
     case 'uncordon':
     case 'mend-nodes':
@@ -53,14 +57,16 @@ function objectionToEdit(edit: Edit, { workload }: FixSubject): string | undefin
     case 'set-min-domains':
       return edit.minDomains ? undefined : GIVES_UP;
     case 'tolerate':
-      return edit.isSelected ? undefined : 'Its fix lets the pods onto tainted nodes, which a plan leaves to you.';
+      return edit.isSelected ? undefined : 'The nodes may be kept for other work';
     case 'set-priority-class':
-      return 'Its fix lets the pods preempt others, which a plan leaves to you.';
+      return 'That lets the pods preempt others';
     case 'set-replicas':
       if (edit.to < edit.from) return GIVES_UP;
-      return hasMembers(workload)
-        ? 'Its fix adds a member, and only you know whether the others would take it in.'
-        : undefined;
+      return hasMembers(workload) ? 'The other members may not take a new one in' : undefined;
+    case 'loosen-budget': {
+      const hasStandIn = facts.placement.hasSpread && facts.wantedReplicas > 1;
+      return hasStandIn || edit.change.type === 'unhealthy-may-go' ? undefined : 'A drain would then interrupt it';
+    }
     case 'add-anti-affinity':
     case 'spread':
     case 'tighten-skew':
@@ -73,13 +79,14 @@ function objectionToEdit(edit: Edit, { workload }: FixSubject): string | undefin
     case 'delete-pods':
     case 'move-pods':
     case 'restart':
-    case 'loosen-budget':
       return undefined;
   }
 }
 
-export const podsDeletedBy = (change: Change): readonly PodRecord[] =>
-  (editOfType(change, 'delete-pods') ?? editOfType(change, 'move-pods'))?.pods ?? [];
+function objectionToEdit(edit: Edit, subject: FixSubject): string | undefined {
+  const drawback = drawbackOf(edit, subject);
+  return drawback && `One fix is to ${describeEdit(edit)}. ${drawback}, so a plan leaves it to you.`;
+}
 
 /** A pod that an earlier step makes has no name yet, and no certain node. */
 export const namesUnknownPod = ({ context: { view } }: Setting, change: Change): boolean =>
@@ -88,13 +95,16 @@ export const namesUnknownPod = ({ context: { view } }: Setting, change: Change):
     return real?.uid !== uid || real.node !== node;
   });
 
-function objectionToDeleting({ aim, only }: Setting, change: Change): string | undefined {
+function objectionToDeleting({ aim, only, context }: Setting, change: Change): string | undefined {
   const pods = podsDeletedBy(change);
   const { namespace } = aim.request;
   if (only === 'patches' && (pods.length > 0 || !isPatch(change))) return 'No patch alone mends it.';
   const marked = pods.filter(protectionOf);
   if (marked.length > 0)
     return `Its fix deletes ${listed(marked.map(objectKey))}, whose owner asks that it be left running.`;
+  const outdated = pods.filter((pod) => pod.ready && comesBackNewer(context.view, pod));
+  if (outdated.length > 0)
+    return `Its fix deletes ${listed(outdated.map(objectKey))}, which would come back with a version that is being held back.`;
   const foreign = pods.filter((pod) => pod.namespace !== (namespace ?? pod.namespace));
   return foreign.length > 0 ? `Its fix moves ${listed(foreign.map(objectKey))}, outside the namespace.` : undefined;
 }
@@ -109,6 +119,18 @@ function objectionToPatching({ only }: Setting, subject: FixSubject, change: Cha
     : undefined;
 }
 
+/** The simulator takes new pods to be well. */
+function objectionToInterrupting(setting: Setting, subject: FixSubject, { change, fewestReady }: Success) {
+  const { view, workload, facts, finding } = subject;
+  const interrupts = replacesPods(change) || podsDeletedBy(change).some((pod) => subject.owns(pod));
+  const isAboutSpreading = !subject.wantsPodsToRun && !finding?.traits.includes('failing');
+  if (interrupts && isAboutSpreading && facts.ailing.length > 0)
+    return 'Some of its pods do not serve, and new ones might fail too. Mend that first.';
+  // The trial of a new strategy includes the next rollout.
+  const harm = harmOfDip(setting, view, workload, fewestReady);
+  return harm && `Its fix would ${harm}${editOfType(change, 'replace-in-place') ? ', in each rollout' : ''}.`;
+}
+
 /** Why the fix is no step of a plan, in a sentence. */
 export function objectionTo(setting: Setting, { fix, subject, success }: Offer): string | undefined {
   const { change, unchecked, next } = success;
@@ -116,6 +138,7 @@ export function objectionTo(setting: Setting, { fix, subject, success }: Offer):
     ...change.edits.map((edit) => objectionToEdit(edit, subject)),
     objectionToDeleting(setting, change),
     objectionToPatching(setting, subject, change),
+    objectionToInterrupting(setting, subject, success),
     !fix.command && 'No command can make its fix.',
     unchecked.length > 0 && 'Its fix could not be checked in full.',
     isUndone(success) && 'An autoscaler would undo its fix.',

@@ -5,11 +5,12 @@ import { scaleDownsIn, simulate, startingPointOf } from '@bayplan/simulator';
 import { workloadOrPodOf, worstFirst, type Fix, type JudgedFinding, type Severity, type Survival } from '../findings';
 import { describeCourse, describeSuccess } from '../fixes';
 import { rankRisks } from '../risks';
+import { describeResult, stateOf } from '../survival';
 import type { FixContext } from '../trials';
 import { AUTOSCALER_NAMES, partialDumpWarnings } from '../wording';
 import { Aim, requireKnownNames, type PlanRequest } from './aim';
 import { expectationsOf } from './expectations';
-import { surveyOf } from './futures';
+import { isMoreSevere, surveyOf } from './futures';
 import { patchesOf } from './patches';
 import type { Progress, Step } from './progress';
 import { isManaged, reasonsFor } from './remains';
@@ -78,6 +79,12 @@ function* warningsOfScaleDown(setting: Setting, { futures: [view] }: Progress, c
   const findings = listed(back.map((finding) => `${finding.rule} on ${objectKey(workloadOrPodOf(finding))}`));
   return [`Afterwards ${who} may remove ${counted(removals.length, 'node')}, which can bring back ${findings}.`];
 }
+
+/** An objective that is not known to hold has no finding, and so would pass for one that needs no step. */
+const doubtsAbout = ({ objectives }: Survival, { objective: name }: PlanRequest) =>
+  objectives
+    .filter((result) => result.objective.name === name && stateOf(result) === 'unknown')
+    .map((result) => `Whether the objective ${name} holds is not known. ${describeResult(result)}`);
 
 function describeStep({ subject, success, mends }: Step, aim: Aim, checkedAt: string): PlanStep {
   return {
@@ -154,6 +161,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
       steps: steps.length,
       cleared: pursued.length,
       left: left.length,
+      eased: left.filter((was) => isMoreSevere(was, progress.holding.get(was.id) ?? was)).length,
       lesserCleared: cleared.length - pursued.length,
       lesserLeft: remaining.length - left.length,
       brought: added.length,
@@ -164,6 +172,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
     findings: [...cleared.map(planned('cleared')), ...told.map(planned('remains')), ...added.map(planned('new'))],
     warnings: [
       ...partialDumpWarnings(view),
+      ...doubtsAbout(survival, request),
       ...(isLarge(setting) && steps.length > 0
         ? ['In a cluster this large, only the workloads that the steps touch were judged again.']
         : []),

@@ -44,6 +44,9 @@ function* reasonFor(setting: Setting, search: Search, finding: JudgedFinding): W
     };
   if (!start.holding.has(finding.id) && !progress.holding.has(finding.id))
     return yield* reasonOutsideSearch(setting, finding);
+  const after = progress.holding.get(finding.id);
+  if (after && !setting.aim.pursues(after))
+    return { why: 'The steps take it below the severity that is planned for.', mend: undefined };
   const [obstacle, { only }] = [obstacles.get(finding.id), setting];
   if (losers.some((workload) => isAbout(finding, workload)))
     return { why: 'It could be mended alone, but not after the steps for other workloads.', mend: obstacle?.mend };

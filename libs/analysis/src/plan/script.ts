@@ -9,9 +9,6 @@ export interface ScriptStep extends Expectations {
   readonly command: string;
 }
 
-/** The kinds that `kubectl rollout status` knows. */
-const WATCHABLE = ['Deployment', 'StatefulSet', 'DaemonSet'];
-
 const FUNCTIONS = String.raw`stop() {
   printf 'Stopped at step %s: %s\nMake a new plan from the cluster as it is now.\n' "$step" "$1" >&2
   exit 1
@@ -31,13 +28,6 @@ expect() {
   [ "$found" = "$wanted" ] || stop "$what is '$found', and the plan expects '$wanted'."
 }
 
-# NODE
-expect_open() {
-  found=$(kube get node "$1" -o 'jsonpath={.status.conditions[?(@.type=="Ready")].status}{.spec.unschedulable}') ||
-    stop "the node $1 cannot be read."
-  [ "$found" = True ] || stop "the node $1 is cordoned or not Ready."
-}
-
 # NAMESPACE SELECTOR. A line for each pod that has not finished: its UID, its node, whether it is Ready, and when it ends.
 pods() {
   kube -n "$1" get pods -l "$2" --field-selector='status.phase!=Succeeded,status.phase!=Failed' -o \
@@ -53,12 +43,11 @@ wait_until() {
   done
 }
 
-# NAMESPACE BUDGET DISRUPTIONS
-budget_allows() {
-  found="the disruption budget $1/$2 cannot be read"
-  allowed=$(kube -n "$1" get poddisruptionbudget "$2" -o 'jsonpath={.status.disruptionsAllowed}') || return 1
-  found="the disruption budget $1/$2 allows $allowed disruptions, and the step needs $3"
-  [ "$allowed" -ge "$3" ]
+# POD PATH EVICTION. It is a dry run, which asks the disruption budgets and removes nothing.
+evictable() {
+  found=$(printf '%s' "$3" | kube create --raw "$2?dryRun=All" -f - 2>&1) && return
+  found="the pod $1 may not be evicted ($found)"
+  return 1
 }
 
 # WORKLOAD NAMESPACE SELECTOR LEAST-READY MOST
@@ -107,24 +96,25 @@ const podsArguments = ({ workload, selector }: Extract<Expectation, { selector: 
 function lineOf(expected: Expectation): string {
   switch (expected.type) {
     case 'field': {
-      const { object, what, path, value } = expected;
-      const name = `the ${what} of the ${object.kind} ${objectKey(object)}`;
-      return call(
-        'expect',
-        name,
-        value,
-        '-n',
-        object.namespace,
-        resourceOf(object.kind),
-        object.name,
-        '-o',
-        `jsonpath={${path}}`,
-      );
+      const { object, what, template, value } = expected;
+      const { namespace, kind, name } = object;
+      const label = `the ${what} of the ${kind} ${namespace ? objectKey(object) : name}`;
+      const scope = namespace ? ['-n', namespace] : [];
+      return call('expect', label, value, ...scope, resourceOf(kind), name, '-o', `jsonpath=${template}`);
     }
-    case 'node-open':
-      return call('expect_open', expected.node);
-    case 'budget-allows':
-      return call('wait_until', 'budget_allows', expected.budget.namespace, expected.budget.name, expected.disruptions);
+    case 'evictable': {
+      const { namespace, name } = expected.pod;
+      const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/eviction`;
+      const eviction = {
+        apiVersion: 'policy/v1',
+        kind: 'Eviction',
+        metadata: { name },
+        deleteOptions: { dryRun: ['All'] },
+      };
+      return call('wait_until', 'evictable', objectKey(expected.pod), path, JSON.stringify(eviction));
+    }
+    case 'replaced':
+      return call('wait_until', 'replaced', ...podsArguments(expected));
     case 'settled':
       return call('wait_until', 'settled', ...podsArguments(expected), expected.ready, expected.most);
     case 'spread': {
@@ -133,7 +123,6 @@ function lineOf(expected: Expectation): string {
     }
     case 'rolled-out': {
       const { namespace, kind, name } = expected.workload;
-      if (!WATCHABLE.includes(kind)) return call('wait_until', 'replaced', ...podsArguments(expected));
       const status = call('kube', '-n', namespace, 'rollout', 'status', resourceOf(kind), name);
       return `${status} --timeout="$WAIT_SECONDS"s || stop 'the rollout did not finish.'`;
     }
@@ -141,13 +130,10 @@ function lineOf(expected: Expectation): string {
 }
 
 function linesOf({ title, command, before, after }: ScriptStep, index: number): string {
-  const unwatched = after.flatMap((each) =>
-    each.type === 'rolled-out' && !WATCHABLE.includes(each.workload.kind) ? each : [],
-  );
   return [
     call('begin', index + 1, title),
     ...before.map(lineOf),
-    ...unwatched.map((each) => call('note_pods', ...podsArguments(each))),
+    ...after.flatMap((each) => (each.type === 'replaced' ? call('note_pods', ...podsArguments(each)) : [])),
     `${command} || stop 'its command failed.'`,
     ...after.map(lineOf),
   ].join('\n');

@@ -1,6 +1,7 @@
 import { sameWorkload, workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import { groupBy, memoise, type Work } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
+import { hpasOf } from '@bayplan/simulator';
 import { crowdingCauses, noCauses, noFitReasonsAfterLoss, toldAfterSummary, type CauseFinder } from '../causes';
 import {
   namesOf,
@@ -130,13 +131,23 @@ function* makeRoom(
   return proposals;
 }
 
-function adviseOn({ objective: { survive }, workload, casualties: [worst] }: Miss): Proposal[] {
+function adviseOn(
+  { view, facts }: FixSubject,
+  { objective: { survive }, workload, casualties: [worst] }: Miss,
+): Proposal[] {
   if (!worst)
     return advice('Get its replicas serving first', "Its pods' events and probes say what keeps them from it.");
   if (worst.preempted > 0) {
     return advice(
       'Keep other pods from preempting its replicas',
       `Add room outside each ${survive}, or raise its priority to that of the pods that take its place.`,
+    );
+  }
+  const [hpa] = facts.wantedReplicas === 1 ? hpasOf(view, workload) : [];
+  if (hpa && stopsServing(worst)) {
+    return advice(
+      `Raise minReplicas of the HorizontalPodAutoscaler ${hpa.name} to 2`,
+      `It has scaled the workload to one replica, which no rule can spread. Check again once the second runs.`,
     );
   }
   if (stopsServing(worst)) {
@@ -169,7 +180,7 @@ function* meetObjective(subject: FixSubject): Work<Proposal[]> {
   const miss = finding && missOf(finding, context);
   if (!miss) return [];
   const failure = isAffordable(view, miss) ? yield* firstFailure(view, miss, context) : undefined;
-  if (!failure) return adviseOn(miss);
+  if (!failure) return adviseOn(subject, miss);
   let [losses, latest]: [number, Aftermath | undefined] = [0, undefined];
   subject.requirement = {
     met: `It then survives the loss of any ${miss.objective.survive}.`,
@@ -186,7 +197,7 @@ function* meetObjective(subject: FixSubject): Work<Proposal[]> {
     : facts.wantedReplicas === 1
       ? yield* addReplica(subject)
       : [...(yield* deletePod(subject)), ...(yield* bestOf(subject, spreading(subject)))];
-  return successesIn(proposals).length > 0 ? proposals : adviseOn(miss);
+  return successesIn(proposals).length > 0 ? proposals : adviseOn(subject, miss);
 }
 
 export const objectiveMissed: Rule = {

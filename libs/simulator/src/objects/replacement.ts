@@ -45,6 +45,14 @@ export function statefulPod(
   return imaginedPod(namespace, name, { labels, spec, owner: { kind: 'StatefulSet', name: set } });
 }
 
+/** Whether its StatefulSet would replace it with a pod of a later revision. */
+export function comesBackNewer(view: ClusterView, pod: PodRecord): boolean {
+  const workload = view.workloadOf(pod);
+  const set = workload && controllerOf(view, workload);
+  const isBehind = set?.updateRevision !== undefined && set.updateRevision !== revisionOf(pod);
+  return isBehind && ordinalOf(pod) >= (set.strategy?.partition ?? 0);
+}
+
 /**
  * The pending pod that a controller makes when this one is removed. A ReplicaSet repeats its own revision, unless it
  * has been scaled to nothing. A StatefulSet's pod keeps its name and claims, so putting it in a state replaces the old.
@@ -56,9 +64,7 @@ export function replacementFor(view: ClusterView, pod: PodRecord): PodRecord | u
   const spec = pinnedTo(controllerOf(view, workload)?.template?.spec.nodeName, freshSpec(pod.spec));
   const same = { labels: labelsBeforeBinding(view, pod), owner, spec };
   if (isReplacedByName(pod)) {
-    const set = controllerOf(view, workload);
-    const isBehind = set?.updateRevision !== undefined && set.updateRevision !== revisionOf(pod);
-    const newest = isBehind && ordinalOf(pod) >= (set.strategy?.partition ?? 0) && newestRevision(view, workload);
+    const newest = comesBackNewer(view, pod) && newestRevision(view, workload);
     const next = newest
       ? statefulPod(workload, ordinalOf(pod), newest, pod.spec.claims)
       : imaginedPod(namespace, pod.name, same);
