@@ -100,10 +100,7 @@ needs('kube-apiserver')("a plan's script, on a real control plane", () => {
 
     const pods = await stage.podUids('web');
     await stage.patchNode('b', { spec: { unschedulable: true } });
-    await until('the taint of a cordon', async () => (await plane.get('Node', undefined, 'moved-b')).spec.taints);
-    await stopsWith(
-      "the list of taints of the Node moved-b is 'node.kubernetes.io/unschedulable', and the plan expects ''.",
-    );
+    await stopsWith("the state of the Node moved-b is 'ready=True cordoned=true taints=");
     await plane.patch('Deployment', 'moved', 'web', {
       spec: { strategy: { rollingUpdate: { maxUnavailable: '100%' } } },
     });

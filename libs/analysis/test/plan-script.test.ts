@@ -10,7 +10,7 @@ import { plan } from './planning';
 function run(script, answers, env?) {
   const folder = mkdtempSync(join(tmpdir(), 'plan-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const kubectl = `#!/bin/sh\nprintf '%s\\n' "$@" >>calls\ncase "$*" in\n${answers}\n*.spec.strategy*) printf %s 'RollingUpdate 25%/25%' ;;\n*.spec.replicas*) printf 2 ;;\nesac\n`;
+  const kubectl = `#!/bin/sh\nprintf '%s\\n' "$@" >>calls\ncase "$*" in\n${answers}\n*unschedulable*) printf 'ready=True cordoned= taints=' ;;\n*.spec.strategy*) printf %s 'RollingUpdate 25%/25%' ;;\n*.spec.replicas*) printf 2 ;;\nesac\n`;
   writeFileSync(join(folder, 'kubectl'), kubectl, { mode: 0o755 });
   writeFileSync(join(folder, 'calls'), '');
   const PATH = `${folder}:${process.env.PATH}`;

@@ -74,7 +74,8 @@ describe('the kind of step', () => {
   it('is a deletion where Argo CD would write the patch back, unless patches are asked for', () => {
     const objects = [nodes, deployed('web', ['a', 'a'], ARGO)];
     expect(actionsOf(plan(objects))).toEqual(['delete-pod']);
-    const { steps } = plan(objects, { only: 'patches' });
+    const { steps, script } = plan(objects, { only: 'patches' });
+    expect(script).toContain("printf 'Beware: %s\\n' 'Argo CD");
     expect(steps).toMatchObject([{ action: 'patch', warnings: [expect.stringContaining('Argo CD')] }]);
   });
 

@@ -68,12 +68,15 @@ const marks = (pod: PodRecord) =>
     field(pod, `annotation ${key}`, annotation(key), labelOf(pod.annotations, key) ?? ''),
   );
 
-/** A node that is cordoned or not Ready has a taint that says so. */
+const NODE_STATE =
+  'ready={.status.conditions[?(@.type=="Ready")].status} cordoned={.spec.unschedulable} taints={.spec.taints[*].key}';
+
 function landings({ context: { view } }: Setting, names: readonly string[]): FieldAsRead[] {
-  const nodes = names.flatMap((name) => view.node(name) ?? []);
-  return (nodes.length > MAX_NODES_CHECKED ? [] : nodes).flatMap((node) =>
-    field(node, 'list of taints', '{.spec.taints[*].key}', node.taints.map(({ key }) => key).join(' ')),
-  );
+  const nodes = names.flatMap((name) => view.node(name) ?? []).filter(({ ready }) => ready);
+  return (nodes.length > MAX_NODES_CHECKED ? [] : nodes).flatMap((node) => {
+    const taints = node.taints.map(({ key }) => key).join(' ');
+    return field(node, 'state', NODE_STATE, `ready=True cordoned=${node.cordoned || ''} taints=${taints}`);
+  });
 }
 
 export function fieldsAsRead(setting: Setting, { subject, success }: Step, earlier: readonly Step[]): FieldAsRead[] {

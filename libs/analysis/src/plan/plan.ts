@@ -152,6 +152,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
   const scripted = progress.steps.map((step, index) => ({
     title: `${objectKey(step.subject.workload)}: ${step.fix.title}`,
     command: step.fix.command ?? 'false',
+    warnings: step.fix.warnings,
     ...expectationsOf(setting, step, progress.steps.slice(0, index)),
   }));
   const pursued = cleared.filter((finding) => aim.pursues(finding));

@@ -7,6 +7,7 @@ import type { Expectation, Expectations } from './expectations';
 export interface ScriptStep extends Expectations {
   readonly title: string;
   readonly command: string;
+  readonly warnings: readonly string[];
 }
 
 const FUNCTIONS = String.raw`stop() {
@@ -129,9 +130,10 @@ function lineOf(expected: Expectation): string {
   }
 }
 
-function linesOf({ title, command, before, after }: ScriptStep, index: number): string {
+function linesOf({ title, command, warnings, before, after }: ScriptStep, index: number): string {
   return [
     call('begin', index + 1, title),
+    ...warnings.map((warning) => call('printf', 'Beware: %s\\n', warning)),
     ...before.map(lineOf),
     ...after.flatMap((each) => (each.type === 'replaced' ? call('note_pods', ...podsArguments(each)) : [])),
     `${command} || stop 'its command failed.'`,
