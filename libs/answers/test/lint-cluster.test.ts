@@ -10,7 +10,6 @@ import {
   hardAntiAffinity,
   HOST,
   mounts,
-  namespace,
   needs,
   node,
   openClaim,
@@ -24,18 +23,26 @@ import {
   term,
   ZONE,
 } from '@bayplan/cluster/testing';
-import { APART, autoscaler, failing, linted, told, web, zoned } from './linting';
+import { nodePool, poolNode } from '../../simulator/test/pools';
+import {
+  against,
+  ALONE,
+  APART,
+  autoscaler,
+  failing,
+  linted,
+  NEW_IMAGE,
+  ON_EACH,
+  running,
+  told,
+  web,
+  zoned,
+} from './linting';
 
-const THREE = [namespace('shop'), zoned('a1 b1 c1')];
-const ON_EACH = ['a1', 'b1', 'c1'];
 const BUILT_IN_CLASSES = [
   priorityClass('system-cluster-critical', 2e9),
   priorityClass('system-node-critical', 2_000_001_000),
 ];
-const ALONE = { affinity: hardAntiAffinity(term('web')) };
-const NEW_IMAGE = { containers: [container({ cpu: '100m', memory: '128Mi' }, { image: 'registry.example/app:2' })] };
-const running = (nodes, podSpec?, rest?) => deployed('web', nodes, { podSpec, ...rest });
-const against = (...objects) => ({ cluster: [THREE, objects] });
 const job = (podSpec, metadata?) => ({
   apiVersion: 'batch/v1',
   kind: 'Job',
@@ -147,6 +154,14 @@ describe('pods that fit nowhere', () => {
     ],
   ])('%s', async (_, manifests, objects = []) => {
     expect(await failing(manifests, against(objects))).toContain('unschedulable web');
+  });
+
+  it('are no finding where an autoscaler adds the nodes, within its limits', async () => {
+    const cluster = (limits?) => [nodePool('general', { limits }), poolNode('a1')];
+    const manifests = [web(6, { ...APART, ...needs('3') })];
+    expect(await failing(manifests, { cluster: cluster() })).toEqual([]);
+    expect(await failing(manifests, { cluster: cluster({ cpu: '8' }) })).toContain('unschedulable web');
+    expect(await failing([web(1, needs('640'))], { cluster: cluster() })).toEqual(['unschedulable web']);
   });
 
   it('are told at the autoscaler that asks for them', async () => {
@@ -306,45 +321,5 @@ describe('what others pay', () => {
     const spare = deployed('spare', ON_EACH, { podSpec: { ...needs('3'), priority: -10 } });
     const { findings, notes } = await linted([web(1, needs('3'))], against(spare));
     expect([...findings.filter(({ severity }) => severity !== 'info'), ...notes]).toEqual([]);
-  });
-});
-
-describe('objectives', () => {
-  const objectives = [{ name: 'tier-1', survive: 'zone' }];
-  const options = { ...against(running(ON_EACH, APART)), objectives };
-
-  it('are broken by a single replica', async () => {
-    const { findings } = await linted([web(1, APART)], options);
-    expect(findings[0]).toMatchObject({
-      rule: 'objective-missed',
-      severity: 'critical',
-      location: { field: 'spec.replicas' },
-    });
-  });
-
-  it('are broken for another workload whose spare room is taken', async () => {
-    const api = deployed('api', ['a1', 'b1'], { podSpec: needs('2') });
-    const settings = { ...against(api), objectives: [{ ...objectives[0], selector: 'app=api' }] };
-    const { findings } = await linted(
-      [
-        web(3, { ...ALONE, ...needs('1500m') }, { strategy: { type: 'Recreate' } }),
-        controller('Deployment', 'big', { podSpec: needs('1') }),
-      ],
-      settings,
-    );
-    expect(findings.map(({ id }) => id).join()).toMatch(/objective-missed.*api/);
-  });
-
-  it('are told where a workload that fell short of one would now go down', async () => {
-    const short = { ...against(running(ON_EACH, ALONE)), objectives };
-    expect(await failing([web(1, ALONE)], short)).toEqual(['objective-missed web']);
-  });
-
-  it('hold through a new image', async () => {
-    expect(await told([web(3, { ...APART, ...NEW_IMAGE })], options)).toEqual([]);
-  });
-
-  it('that were missed before are not told', async () => {
-    expect(await failing([web(1, NEW_IMAGE)], { ...against(running(['a1'])), objectives })).toEqual([]);
   });
 });

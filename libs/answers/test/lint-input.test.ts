@@ -108,6 +108,12 @@ describe('faulty objects', () => {
     expect(await told([web(2), ingress, service])).toEqual([]);
   });
 
+  it('are only noted for lacking a field that placement does not depend on', async () => {
+    const { findings, notes } = await linted(WEB.replace('image: app', 'image: app, env: [{ value: a }]'));
+    expect(findings).toEqual([]);
+    expect(notes).toEqual([expect.stringContaining('env[0].name in the Deployment default/web')]);
+  });
+
   it('may lack what a saved cluster lacks, as long as they change nothing', async () => {
     const saved = (replicas) =>
       controller('StatefulSet', 'db', { replicas, volumeClaimTemplates: [{ metadata: { name: 'data' } }] });

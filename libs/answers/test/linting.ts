@@ -2,7 +2,19 @@ import { stringify } from 'yaml';
 import { DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
 import { RULES } from '@bayplan/analysis/rules';
 import { checkSurvival } from '@bayplan/analysis/survival';
-import { controller, HOST, node, spread, viewOf, ZONE } from '@bayplan/cluster/testing';
+import {
+  container,
+  controller,
+  deployed,
+  hardAntiAffinity,
+  HOST,
+  namespace,
+  node,
+  spread,
+  term,
+  viewOf,
+  ZONE,
+} from '@bayplan/cluster/testing';
 import { finish } from '@bayplan/common';
 import { lintFiles } from '../src/lint';
 
@@ -13,9 +25,9 @@ export const yamlOf = (...objects) =>
     .join('---\n');
 
 /** `manifests` is text or objects. Without a `cluster`, which is objects, they are judged alone. */
-export function linted(manifests, { cluster, objectives, severity = {}, namespace } = {}) {
+export function linted(manifests, { cluster, objectives, severity = {}, namespace: fallback } = {}) {
   const text = typeof manifests === 'string' ? manifests : yamlOf(manifests);
-  return lintedRequest({ files: [{ name: 'app.yaml', text }], namespace }, { cluster, objectives, severity });
+  return lintedRequest({ files: [{ name: 'app.yaml', text }], namespace: fallback }, { cluster, objectives, severity });
 }
 
 export function lintedRequest(request, { cluster, view = cluster && viewOf(cluster), objectives, severity = {} } = {}) {
@@ -50,3 +62,12 @@ export const autoscaler = (minReplicas, maxReplicas = 10, name = 'web') => ({
   metadata: { namespace: 'shop', name },
   spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name }, minReplicas, maxReplicas },
 });
+
+const THREE = [namespace('shop'), zoned('a1 b1 c1')];
+export const ON_EACH = ['a1', 'b1', 'c1'];
+export const ALONE = { affinity: hardAntiAffinity(term('web')) };
+export const NEW_IMAGE = {
+  containers: [container({ cpu: '100m', memory: '128Mi' }, { image: 'registry.example/app:2' })],
+};
+export const running = (nodes, podSpec?, rest?) => deployed('web', nodes, { podSpec, ...rest });
+export const against = (...objects) => ({ cluster: [THREE, objects] });

@@ -1,7 +1,7 @@
 // Holds each object to what the API server asks of it, and keeps only what is to be judged further.
 import { findDescriptor, isFields, normalise, objectKey, type Fields } from '@bayplan/cluster';
 import { UserError, type Work } from '@bayplan/common';
-import { capitalised, counted, listed } from '@bayplan/format';
+import { counted, listed } from '@bayplan/format';
 import {
   isConfiguration,
   isCustomResource,
@@ -116,7 +116,10 @@ const mayMakePods = (object: Fields) =>
 
 interface Screened {
   readonly findings: readonly LintFinding[];
-  readonly notes: readonly string[];
+  /** Fields that only a newer cluster may know. */
+  readonly newer?: readonly string[];
+  /** Required fields that it lacks, and that placement does not depend on. */
+  readonly lacking?: readonly string[];
   readonly candidate?: Candidate | undefined;
 }
 
@@ -129,7 +132,6 @@ function screenOne(
   requireModestSize(describe(identity), object);
   const refused = (problems: readonly Problem[]) => ({
     findings: refusalOf(object, index, identity, problems),
-    notes: [],
   });
   // Of a Service, only the selector counts.
   const whole = identity.kind === 'Service' ? (judgedFieldsOf(object) ?? object) : object;
@@ -147,15 +149,10 @@ function screenOne(
   if (oddities.length > 0 || !omissions.every(isOmission))
     return refused(problems.length > 0 ? problems : [...omissions, ...oddities]);
   const beside = omissions.length === 0 && !isFallback ? problems.map(({ path }) => path) : [];
-  const notes = [
-    newer.length > 0 &&
-      `In ${describe(identity)}, Kubernetes 1.${SCHEMA_MINOR} does not know ${listed(newer)}. A newer cluster may, so that is not checked.`,
-    beside.length > 0 &&
-      `${capitalised(describe(identity))} lacks ${listed(beside)}, which the API server requires. Placement does not depend on that.`,
-  ];
   return {
     findings: isFallback ? refusalOf(object, index, identity, problems, { severity: 'info', lead: FALLBACK }) : [],
-    notes: notes.filter((note) => note !== false),
+    newer,
+    lacking: beside,
     candidate: lifecycleOf(fields) === 'not-installed' ? undefined : { index, fields, omissions },
   };
 }
@@ -166,7 +163,7 @@ export function* screen({ objects, namespace }: Manifests, target: Target): Work
     throw new UserError(`Too large to judge: more than ${counted(MAX_OBJECTS, 'object')}.`);
   const [findings, notes, unjudged] = [[] as LintFinding[], [] as string[], new Set<string>()];
   const candidates = new Map<string, Candidate>();
-  const twice = new Set<string>();
+  const [twice, incomplete] = [new Set<string>(), [] as string[]];
   for (const [index, given] of objects.entries()) {
     yield;
     const { object } = given;
@@ -174,14 +171,23 @@ export function* screen({ objects, namespace }: Manifests, target: Target): Work
     if (isConfiguration(object) || identity.kind === 'CustomResourceDefinition') continue;
     if (!isJudged(object) && mayMakePods(object)) unjudged.add(shownKindOf(object));
     if (!isJudged(object) && isCustomResource(object)) continue;
-    const { candidate, ...screened } = screenOne(given, index, identity, target);
-    findings.push(...screened.findings);
-    notes.push(...screened.notes);
+    const { candidate, newer = [], lacking = [], findings: own } = screenOne(given, index, identity, target);
+    findings.push(...own);
+    incomplete.push(...lacking.map((path) => `${path} in ${describe(identity)}`));
+    if (newer.length > 0) {
+      notes.push(
+        `In ${describe(identity)}, Kubernetes 1.${SCHEMA_MINOR} does not know ${listed(newer)}. A newer cluster may, so that is not checked.`,
+      );
+    }
     if (!candidate) continue;
     const key = metadataOf(candidate.fields)['name'] ? describe(identityOf(candidate.fields, namespace)) : `${index}`;
     if (candidates.has(key)) twice.add(key);
     candidates.set(key, candidate);
   }
+  if (incomplete.length > 0)
+    notes.push(
+      `Missing, and required by the API server although placement does not depend on it: ${listed(incomplete)}.`,
+    );
   if (twice.size > 0)
     notes.push(`Given more than once: ${listed([...twice])}. The last counts, as it does for kubectl apply.`);
   if (unjudged.size > 0)

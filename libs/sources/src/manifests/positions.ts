@@ -15,7 +15,8 @@ const offsetOf = (node: unknown) => (isNode(node) ? node.range?.[0] : undefined)
 function objectsIn(node: unknown): unknown[] {
   if (isSeq(node)) return node.items.flatMap(objectsIn);
   if (!isMap(node)) return [];
-  const isList = node.has('items') && String(node.get('kind') ?? 'List').endsWith('List');
+  const kind = node.get('kind') ?? 'List';
+  const isList = node.has('items') && typeof kind === 'string' && kind.endsWith('List');
   return isList ? objectsIn(node.get('items', true)) : [node];
 }
 
