@@ -1,14 +1,15 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { dirname, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Ajv } from 'ajv';
 import addFormats from 'ajv-formats';
-import { expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { budget, controller, spread, ZONE } from '@bayplan/cluster/testing';
 import { lintedRequest, web, yamlOf } from '../../../libs/answers/test/linting';
 import { sarifOf } from '../src/lint/sarif';
+import { requireChart } from '../src/lint/templates';
 
 // The schema is of draft 4, and differs from a later draft's only in these two keywords.
 const {
@@ -66,4 +67,57 @@ it("points into a chart's template", async () => {
   expect(placesIn(await logOf('rendered.yaml', rendered, chart))).toEqual([
     { artifactLocation: { uri: pathToFileURL(template).href }, region: { startLine: 4 } },
   ]);
+});
+
+describe('in a chart', () => {
+  function chartOf(files) {
+    const chart = mkdtempSync(join(tmpdir(), 'bayplan-chart-'));
+    onTestFinished(() => rmSync(chart, { recursive: true }));
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(chart, path)), { recursive: true });
+      writeFileSync(join(chart, path), text);
+    }
+    return chart;
+  }
+  const template = (name) => `kind: PodDisruptionBudget\nmetadata:\n  name: ${name}\nspec:\n  maxUnavailable: 0\n`;
+  async function placeOf(source, files) {
+    const chart = chartOf(files);
+    const rendered = `---\n# Source: shop/${source}\n${yamlOf(budget('shop-web', { maxUnavailable: 0 }))}`;
+    const [{ artifactLocation, region }] = placesIn(await logOf('standard input', rendered, chart));
+    return `${fileURLToPath(artifactLocation.uri).slice(chart.length + 1)}:${region.startLine}`;
+  }
+
+  it.each([
+    ['shop-api', 'shop-web', 11],
+    ['shop-web', 'shop-api', 5],
+    ['{{ .Release.Name }}-api', '"{{ .Release.Name }}-web"', 11],
+    ['{{ include "name" . }}', '{{ include "name" . }}-web', 11],
+    ['shop-api', '{{ include "name" . }}', 11],
+    ['{{ .Values.one }}', '{{ .Values.other }}', 1],
+  ])('tells %s from %s', async (one, other, line) => {
+    const files = { 'templates/all.yaml': `${template(one)}---\n${template(other)}` };
+    expect(await placeOf('templates/all.yaml', files)).toBe(`templates/all.yaml:${line}`);
+  });
+
+  const subchart = (folder) => ({
+    [`${folder}/Chart.yaml`]: 'name: redis',
+    [`${folder}/templates/pdb.yaml`]: template('x'),
+  });
+  const aliased = (rest = '') => ({ 'Chart.yaml': `name: shop\ndependencies:\n- {name: redis, alias: cache${rest}}` });
+
+  it.each([
+    ['has an alias', { ...aliased(), ...subchart('charts/redis') }, 'charts/redis/templates/pdb.yaml:5'],
+    ['is in a folder of another name', { ...aliased(), ...subchart('charts/x') }, 'charts/x/templates/pdb.yaml:5'],
+    ['is elsewhere', { ...aliased(', repository: "file://lib"'), ...subchart('lib') }, 'lib/templates/pdb.yaml:5'],
+    ['is packed', { ...aliased(), 'charts/redis-1.0.0.tgz': '' }, 'Chart.yaml:3'],
+    ['is not there', { 'Chart.yaml': 'name: shop' }, 'Chart.yaml:1'],
+  ])('names a file that exists for a subchart that %s', async (_, files, place) => {
+    expect(await placeOf('charts/cache/templates/pdb.yaml', files)).toBe(place);
+  });
+
+  it('refuses a folder that is no chart', () => {
+    const chart = chartOf({ 'Chart.yaml': 'name: shop' });
+    expect(() => requireChart(chart)).not.toThrow();
+    expect(() => requireChart(join(chart, 'nope'))).toThrow(/no .*nope.Chart\.yaml/);
+  });
 });

@@ -6,6 +6,7 @@ import { finish, UserError } from '@bayplan/common';
 import { sourceAsker } from '../ask/source-asker';
 import { loadConfig } from '../config-file';
 import { readManifestFiles } from '../lint/manifest-files';
+import { requireChart } from '../lint/templates';
 import { renderLint } from '../lint/text';
 import { configOption, setting } from '../options';
 import { printAnswer } from '../output/terminal';
@@ -68,6 +69,7 @@ async function lint(paths: string[], options: LintOptions, command: Command): Pr
   const { namespace, failOn, output, chart } = options;
   if (paths.includes('-') && options.file?.includes('-'))
     throw new UserError('Standard input can hold the manifests or the cluster, but not both.');
+  if (chart !== undefined) requireChart(chart);
   const [answer, against] = await judge({ files: await readManifestFiles(paths), namespace }, options, command);
   if (output === 'sarif')
     printAnswer({ output: 'json' }, (await import('../lint/sarif')).sarifOf(answer, chart), () => []);

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Log, PhysicalLocation, ReportingDescriptor, Result } from 'sarif';
 import { ruleNamed } from '@bayplan/analysis/findings';
@@ -8,7 +8,7 @@ import type { LintAnswer, LintFinding } from '@bayplan/api/lint';
 import { objectKey } from '@bayplan/cluster';
 import { VERSION } from '../version';
 import { STANDARD_INPUT } from './manifest-files';
-import { placeInChart } from './templates';
+import { CHART_FILE, placeInChart } from './templates';
 import { subjectOf } from './text';
 
 const LEVELS = { critical: 'error', warning: 'warning', info: 'note' } as const;
@@ -51,6 +51,7 @@ function placeOf({ location }: LintFinding, chart: string | undefined): Physical
   const inChart = file === STANDARD_INPUT || chart !== undefined ? placeInChart(location, chart) : undefined;
   if (inChart) return physical(inChart.file, inChart.line);
   if (file !== STANDARD_INPUT) return physical(file, line);
+  if (chart !== undefined) return physical(join(chart, CHART_FILE), 1);
   return template ? physical(template, 1) : physical('stdin', line);
 }
 
