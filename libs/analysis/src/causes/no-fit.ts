@@ -2,7 +2,9 @@ import {
   hasSpread,
   HOSTNAME_LABEL,
   isActive,
+  isInjected,
   newestRevision,
+  revisionOf,
   sameWorkload,
   selectsNode,
   type ClusterView,
@@ -36,7 +38,13 @@ function deadEndOf(view: ClusterView, pod: PodRecord, refusal: Refusal): Reason 
   };
   if (refusal.kind === 'host-port' && isSibling(refusal.holder)) return onePer(HOSTNAME_LABEL, refusal.port.port);
   if ((refusal.kind === 'pod-anti-affinity' || refusal.kind === 'existing-anti-affinity') && isSibling(refusal.other)) {
-    return onePer(refusal.term.topologyKey);
+    const { kind, term, other } = refusal;
+    if (!isInjected(term, (kind === 'pod-anti-affinity' ? pod : other).labels)) return onePer(term.topologyKey);
+    const stable = workload ? [...view.podsOf(workload)].filter((peer) => revisionOf(peer) === revisionOf(other)) : [];
+    const taken = new Set(stable.filter(isActive).map(({ node }) => node));
+    return kind === 'pod-anti-affinity' && eligible.every(({ name }) => taken.has(name))
+      ? { type: 'stable-on-every-node', code: 'too-few-nodes', certain: true, eligible: eligible.length }
+      : undefined;
   }
   if (refusal.kind !== 'spread-skew') return undefined;
 

@@ -22,7 +22,7 @@ function otherRowsOf(reason: Reason): CauseRow[] {
     case 'nodes-failed':
       return [...rowsFor(reason.silent, 'Not Ready'), ...rowsFor(reason.gone, 'No longer in the cluster')];
     case 'fits-without-old-pods':
-      return rowsFor(reason.nodes, 'Would have room for it');
+      return rowsFor(reason.nodes, 'Would have room without the old pods');
     case 'replicas-evicted':
       return rowsFor(reason.nodes, 'A replica was evicted');
     case 'replicas-removed':

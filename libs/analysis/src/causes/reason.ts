@@ -73,6 +73,8 @@ export type Reason = { readonly code: CauseCode; readonly certain: boolean } & (
       readonly domains: number;
       readonly hostPort?: number;
     }
+  /** An Argo Rollout's strategy keeps its new pods off the nodes of the stable ones, and no other node is eligible. */
+  | { readonly type: 'stable-on-every-node'; readonly eligible: number }
   | { readonly type: 'attached-claim'; readonly claim: string; readonly node: string; readonly isShared: boolean }
   | { readonly type: 'min-domains'; readonly constraint: SpreadConstraint }
   | {

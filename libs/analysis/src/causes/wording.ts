@@ -97,6 +97,8 @@ function textOf(reason: Exclude<Reason, ObstacleReason>): string {
       const [rule, noun] = [hostPort ? `host port ${hostPort}` : 'hard anti-affinity', domainNoun(topologyKey)];
       return `Its ${rule} allows one pod to a ${noun}, and only ${counted(domains, noun)} ${agree(domains, 'is', 'are')} eligible.`;
     }
+    case 'stable-on-every-node':
+      return `The strategy's antiAffinity keeps new pods off the nodes of the stable ones, which run on ${reason.eligible === 1 ? 'the only eligible node' : `all ${reason.eligible} eligible nodes`}.`;
     case 'attached-claim': {
       const users = reason.isShared ? 'Several pods share' : 'Its pod has';
       return `${users} the ReadWriteOnce claim ${reason.claim}, whose volume attaches to one node at a time, now ${shortNodeName(reason.node)}.`;

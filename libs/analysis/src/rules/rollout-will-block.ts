@@ -98,7 +98,8 @@ function describeBlock(facts: WorkloadFacts, controller: ControllerRecord, { pla
   const needed = extraPodsNeeded(facts);
   const who = blueGreen ? 'a blue-green update' : limits ? 'a step of the canary' : 'a canary with traffic routing';
   const where = keepsOffStableNodes(controller) ? 'on other nodes than the stable ones' : 'beside the stable ones';
-  const none = needed > 1 && !facts.hasOldPods ? 'none fits' : `${needed > 1 ? 'one of them' : 'it'} fits nowhere`;
+  const hasBegun = facts.hasOldPods && facts.placement.revision?.pods.some(({ node }) => node !== undefined);
+  const none = needed <= 1 ? 'it fits nowhere' : hasBegun ? 'not all of them fit' : 'none fits';
   const room = placed > 0 ? `only ${placed} ${agree(placed, 'fits', 'fit')}` : none;
   return `${who} runs ${counted(needed, 'extra pod')} ${where}, and ${room}`;
 }
