@@ -181,3 +181,33 @@ describe('choices', () => {
     expect(await told([annotated(web(2, TYPO), { 'helm.sh/hook': 'test' })])).toEqual([]);
   });
 });
+
+describe('a topology key that is a nickname', () => {
+  it.each([
+    ['kubernetes.io/host', ['ineffective-rule web']],
+    ['kubernetes.io/node-name', ['ineffective-rule web']],
+    ['topology.kubernetes.io/az', ['ineffective-rule web']],
+    ['topology.kubernetes.io/rack', []],
+    ['example.com/host', []],
+  ])('%s', async (key, expected) => {
+    expect(await failing([web(3, { affinity: hardAntiAffinity(term('web', key)) })])).toEqual(expected);
+  });
+});
+
+describe('a hard affinity beside a hard anti-affinity', () => {
+  const both = (wanted, avoided) => ({
+    affinity: { ...hardAntiAffinity(avoided), podAffinity: hardAntiAffinity(wanted).podAntiAffinity },
+  });
+  const primary = { ...term('db'), labelSelector: { matchLabels: { app: 'db', role: 'primary' } } };
+
+  it.each([
+    ['to its own pods', 3, term('web'), term('web'), ['unschedulable web']],
+    ['to other pods', 1, term('db'), term('db'), ['unschedulable web']],
+    ['to some of the pods that it avoids', 1, primary, term('db'), ['unschedulable web']],
+    ['to more pods than it avoids', 1, term('db'), primary, []],
+    ['to its only pod', 1, term('web'), term('web'), []],
+    ['on a wider key', 3, term('web', ZONE), term('web'), []],
+  ])('%s', async (_, replicas, wanted, avoided, expected) => {
+    expect(await failing([web(replicas, both(wanted, avoided))])).toEqual(expected);
+  });
+});

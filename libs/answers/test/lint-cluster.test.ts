@@ -195,6 +195,14 @@ describe('pods that are refused', () => {
     ]);
   });
 
+  it('are only noted for a PriorityClass that may not have been read', async () => {
+    const notesFor = async (priorityClassName) =>
+      (await linted([web(2, { priorityClassName })], against(priorityClass('high', 100)))).notes.join();
+    expect(await notesFor('hihg')).toContain('The PriorityClass hihg is neither in the manifests nor');
+    expect(await notesFor('high')).not.toContain('PriorityClass');
+    expect(await notesFor('system-node-critical')).not.toContain('is neither');
+  });
+
   it('for a change of selector', async () => {
     const manifests = [web(3, {}, { labels: { name: 'web' } })];
     expect(await told(manifests, against(running(ON_EACH)))).toEqual(['critical invalid-manifest web']);
@@ -204,12 +212,8 @@ describe('pods that are refused', () => {
 describe('a rollout that hangs', () => {
   it('on its own anti-affinity', async () => {
     const { findings } = await linted([web(3, { ...ALONE, ...NEW_IMAGE })], against(running(ON_EACH, ALONE)));
-    expect(findings.map(({ rule }) => rule)).toContain('rollout-will-block');
+    expect(findings.map(({ rule }) => rule)).toEqual(['rollout-will-block']);
     expect(findings.flatMap(({ fixes }) => fixes.map(({ yaml }) => yaml)).join()).toContain('maxUnavailable: 1');
-  });
-
-  it('on larger requests', async () => {
-    expect(await failing([web(3, needs('64'))], against(running(ON_EACH)))).toContain('rollout-will-block web');
   });
 
   it('of a StatefulSet whose volume is in another zone', async () => {
@@ -284,6 +288,23 @@ describe('budgets and rules', () => {
   it("warns of fewer replicas than the cluster's budget needs", async () => {
     const { findings } = await linted([web(2)], against(running(ON_EACH), budget('web', { minAvailable: 2 })));
     expect(findings).toMatchObject([{ rule: 'budget-blocks-drain', location: { field: 'spec.replicas' } }]);
+  });
+
+  it("warns of a budget that blocks at an autoscaler's minimum, if the change brings that", async () => {
+    const [tight, workload] = [budget('web', { minAvailable: 1 }), running(ON_EACH, APART)];
+    const sitesOf = async (manifests, ...objects) =>
+      (await linted(manifests, against(workload, objects))).findings.map(
+        ({ rule, location }) => `${rule} ${location.field}`,
+      );
+    expect(await sitesOf([autoscaler(1), tight])).toEqual(['budget-blocks-drain spec.minAvailable']);
+    expect(await sitesOf([tight], autoscaler(1))).toEqual(['budget-blocks-drain spec.minAvailable']);
+    expect(await sitesOf([autoscaler(1), tight], autoscaler(2), tight)).toEqual([
+      'budget-blocks-drain spec.minReplicas',
+    ]);
+    expect(await sitesOf([autoscaler(1, 20), tight], autoscaler(1), tight)).toEqual([]);
+    expect(await sitesOf([autoscaler(2), tight])).toEqual([]);
+    const metadata = { ...tight.metadata, annotations: { 'bayplan.io/ignore': 'budget-blocks-drain' } };
+    expect(await sitesOf([autoscaler(1), { ...tight, metadata }])).toEqual([]);
   });
 
   it('warns of a budget that allows no eviction, whatever it covers', async () => {

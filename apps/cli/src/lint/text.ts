@@ -22,7 +22,7 @@ function renderFinding(finding: LintFinding, isToldAlready: (text: string) => bo
   const [fix] = fixes;
   const where = [`${object.kind} ${object.name}`, field].filter(Boolean).join(', ');
   const subject = subjectOf(finding);
-  // A rollout that hangs on a pod that fits nowhere is two findings with one cause.
+  // Two findings on one workload may have the same cause.
   const isNewCause = !isToldAlready(`${subject} ${causes.map((cause) => cause.message).join()}`);
   const isNewFix = fix && !isToldAlready(`${subject} ${fix.title}`);
   return [

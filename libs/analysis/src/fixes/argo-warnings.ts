@@ -29,6 +29,8 @@ export function templateWarnings(subject: FixSubject, controller: ControllerReco
   ].filter((warning) => typeof warning === 'string');
 }
 
+export const RESTARTS_UPDATE = 'An update is under way, and starts again from its beginning.';
+
 /** What the simulated update of an Argo Rollout leaves out, and what else the change sets off. */
 export function updateWarnings({ facts }: FixSubject, change: Change): string[] {
   const { controller } = facts;
@@ -43,7 +45,7 @@ export function updateWarnings({ facts }: FixSubject, change: Change): string[] 
     isNew &&
       aborted &&
       'Its last update was aborted. The template still has that revision, so this rolls it out again.',
-    isNew && goesOn && 'An update is under way, and starts again from its beginning.',
+    isNew && goesOn && RESTARTS_UPDATE,
     rolls && describeUnmodelled(controller, goesOn && !isNew ? step : 0),
   ].filter((warning) => typeof warning === 'string');
 }

@@ -8,6 +8,7 @@ import { notesOn, play, whyUnknown, type PodOutcome } from '../simulation';
 import { partialDumpWarnings } from '../wording';
 import { isTransient, type Admitted, type Entry } from './admit';
 import { atLeast, floorOf, withoutFloors } from './finding';
+import { oneForEachHang } from './hung-rollouts';
 import { brokenObjectives } from './objectives';
 import { OutcomeJudge, type Held, type Outcome } from './outcome';
 import { tryTransient } from './transient';
@@ -100,7 +101,7 @@ export function* broughtBy({ before, entries }: Admitted, given: RuleContext, no
       `The cluster has ${agree(remaining.length, 'this finding', 'these findings')} already, and the change is no worse: ${listed(remaining)}.`,
     );
   }
-  return brought
+  const told = brought
     .filter((held) => !isNoise(before, held, settings))
     .map((held) => {
       const { finding } = held;
@@ -109,4 +110,5 @@ export function* broughtBy({ before, entries }: Admitted, given: RuleContext, no
         finding: { ...finding, severity: atLeast(finding.severity, floorOf(settings, finding.rule) ?? 'info') },
       };
     });
+  return yield* oneForEachHang(told, given.scheduler);
 }

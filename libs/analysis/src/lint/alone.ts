@@ -6,6 +6,7 @@ import { findingsOf, optOutsOf, withoutDetails, type Finding, type RuleContext }
 import { KINDS_WITHOUT_SPREAD } from '../spread';
 import { isTakenOver, type Admitted, type Entry } from './admit';
 import { judgeBudgetsAlone } from './budgets-alone';
+import { judgeContradictions } from './contradictions';
 import { atLeast, floorOf, type LintFinding } from './finding';
 import { judgeRulesAlone } from './rules-alone';
 import { siteInBudget, siteOf } from './sites';
@@ -40,6 +41,7 @@ export function* judgeAlone(
   const findings = judgeBudgetsAlone(view, all, checkedAt);
   for (const controller of all) {
     findings.push(...judgeRulesAlone(view, controller, checkedAt, notes));
+    findings.push(...judgeContradictions(controller));
     findings.push(...configuredFindings(controller, { ...given, view }));
     yield;
   }

@@ -1,20 +1,24 @@
 import { controllerOf, isImagined, type ClusterView } from '@bayplan/cluster';
 import { withoutDetails, workloadOrPodOf, type Finding, type Fix } from '../findings';
+import { RESTARTS_UPDATE } from '../fixes/argo-warnings';
 import { withDetails, type DetailContext } from '../rules';
 import { ownerWarnings } from '../wording';
 import type { Brought } from './against-cluster';
 import { stateAtBinding } from './at-binding';
 
-/** A fix belongs in the repository here. Nothing has been deployed that a command could mend, or that Helm could revert. */
+/**
+ * A fix belongs in the repository here. Nothing has been deployed that a command could mend, or that Helm could
+ * revert, and the update that a fix would restart is only the simulated one.
+ */
 function forRepository(fixes: readonly Fix[], view: ClusterView, finding: Finding): Fix[] {
   const controller = controllerOf(view, workloadOrPodOf(finding));
-  const reverts = controller ? ownerWarnings(controller) : [];
+  const untrue = [RESTARTS_UPDATE, ...(controller ? ownerWarnings(controller) : [])];
   return fixes
     .filter(({ action }) => action !== 'delete-pod')
     .map((fix) => ({
       ...fix,
       command: fix.yaml ? null : fix.command,
-      warnings: fix.warnings.filter((warning) => !reverts.includes(warning)),
+      warnings: fix.warnings.filter((warning) => !untrue.includes(warning)),
     }));
 }
 

@@ -6,9 +6,11 @@ import { affordableDetails, RULES, type DetailContext } from '../rules';
 import { admit, type Admitted } from './admit';
 import { broughtBy } from './against-cluster';
 import { judgeAlone } from './alone';
+import { budgetsAtMinimum } from './budgets-at-minimum';
 import { describeBrought } from './details';
 import type { LintFinding, Linted } from './finding';
 import { notesOnIdleBudgets } from './idle-budgets';
+import { notesOnUnknownClasses } from './unknown-classes';
 import { stopsPods } from './outcome';
 import { screen, type Manifests } from './screen';
 import { siteOf } from './sites';
@@ -69,7 +71,12 @@ export async function lint(manifests: Manifests, given: LintContext): Promise<Li
   const found = hasNodes
     ? await judgeAgainstCluster(admitted, context, notes)
     : await run(judgeAlone(admitted, context, formatTime(at), notes));
-  if (hasNodes) found.push(...(await budgetsOfStopped(admitted, found, context)));
+  if (hasNodes) {
+    found.push(...(await budgetsOfStopped(admitted, found, context)));
+    const told = new Set(found.map(({ id }) => id));
+    found.push(...budgetsAtMinimum(admitted, context.settings, formatTime(at)).filter(({ id }) => !told.has(id)));
+    for (const note of notesOnUnknownClasses(admitted)) notes.add(note);
+  }
   const changed = admitted.entries.filter(({ change }) => change).map(({ index }) => index);
   return {
     findings: [...screened.findings, ...admitted.refusals, ...found].sort(worstFirst),

@@ -49,9 +49,17 @@ export function nearlySelects({ matchLabels = {}, matchExpressions = [] }: Label
 
 const WELL_KNOWN_KEYS = [HOSTNAME_LABEL, ZONE_LABEL, 'topology.kubernetes.io/region'];
 
+/** What people call a well-known label. A cluster's own keys, such as `topology.kubernetes.io/rack`, are not among them. */
+const NICKNAMES: readonly (readonly [RegExp, string])[] = [
+  [/^(?:kubernetes|k8s)\.io\/(?:host|node)(?:[-_]?name)?$/i, HOSTNAME_LABEL],
+  [/^(?:topology\.)?(?:kubernetes|k8s)\.io\/(?:az|availability[-_]?zone)$/i, ZONE_LABEL],
+];
+
 /** The well-known label that a topology key gets wrong. Kubernetes keeps these prefixes to itself. */
 export function keyMeantBy(key: string): string | undefined {
   if (WELL_KNOWN_KEYS.includes(key)) return undefined;
+  const nicknamed = NICKNAMES.find(([pattern]) => pattern.test(key));
+  if (nicknamed) return nicknamed[1];
   const name = /^(?:topology\.)?(?:kubernetes|k8s)\.io\/(.+)/.exec(key)?.[1];
   return WELL_KNOWN_KEYS.find(
     (known) => editDistance(key, known) <= 2 || (name !== undefined && known.endsWith(`/${name}`)),

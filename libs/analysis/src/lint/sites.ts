@@ -8,6 +8,7 @@ import {
   type Fields,
   type WorkloadRef,
 } from '@bayplan/cluster';
+import { sameContent } from '@bayplan/common';
 import { workloadOrPodOf, type CauseCode, type Finding } from '../findings';
 import type { RuleFault } from '../spread';
 import type { Entry } from './admit';
@@ -55,7 +56,7 @@ function fieldsOfFault({ type, hard, index, fault }: RuleFault): string[] {
 }
 
 /** The first that the object has. With none, it is the object as a whole. */
-const siteIn = ({ index, fields }: Entry, wanted: readonly string[]): Site => ({
+export const siteIn = ({ index, fields }: Entry, wanted: readonly string[]): Site => ({
   index,
   field: wanted.find((field) => has(fields, field)) ?? '',
 });
@@ -64,14 +65,17 @@ function fieldsInWorkload({ record, old }: Entry, { rule, evidence, causes, trai
   const inPod = (fields: readonly string[]) => fields.map((field) => `${podSpecPath(record)}.${field}`);
   const counts = ['spec.replicas', 'spec.minReplicas'];
   const isOnlyScaled = old && isController(old) && isController(record) && old.template?.spec === record.template?.spec;
+  const strategy = traits.includes('rollout') ? ['spec.strategy'] : [];
+  const keepsStrategy = old && isController(old) && isController(record) && sameContent(old.strategy, record.strategy);
   const ofCauses = causes.flatMap(({ code }) => FIELDS_OF_CAUSE[code] ?? []);
   return [
     ...inPod((evidence.faults ?? []).flatMap(fieldsOfFault)),
     ...(rule === PREEMPTS_PODS || message.includes('PriorityClass') ? inPod(['priorityClassName']) : []),
     ...(message.includes('host port') ? inPod(['containers[0].ports']) : []),
-    ...(traits.includes('rollout') ? ['spec.strategy'] : []),
+    ...(keepsStrategy ? [] : strategy),
     ...(isOnlyScaled && old.replicas !== record.replicas ? counts : []),
     ...inPod(ofCauses),
+    ...strategy,
     ...(traits.includes('crowding') ? inPod([...RULES, ...NODES]) : []),
     ...(rule === 'missing-requests' ? inPod([...RESOURCES, 'containers']) : counts),
   ];
