@@ -5,6 +5,7 @@ import {
   budget,
   deployed,
   hardAntiAffinity,
+  HOST,
   needs,
   node,
   ownedBy,
@@ -201,6 +202,33 @@ describe('a plan never', () => {
       'Its fix would leave shop/batch short of replicas.',
     );
   });
+});
+
+it('promises nothing that rests on which pod is preempted, and deletes no pod that a later rollout replaces', () => {
+  const nodes = [node('n0', { zone: 'x' }), node('n1', { zone: 'y' }), node('n2', { zone: 'x', cpu: '2' })];
+  const soft = (name, key) => [spread(name, key, 'ScheduleAnyway')];
+  const found = plan(
+    [
+      nodes,
+      ['n0', 'n1'].map((nodeName) =>
+        deployed(`job-${nodeName}`, [nodeName], { podSpec: needs('700m'), strategy: { type: 'Recreate' } }),
+      ),
+      deployed('api', ['n0'], {
+        podSpec: { ...needs('1300m'), priority: 1000, topologySpreadConstraints: soft('api', HOST) },
+      }),
+      deployed('web', ['n0', 'n0'], {
+        podSpec: { ...needs('300m'), priority: 10, topologySpreadConstraints: soft('web', ZONE) },
+      }),
+      deployed('low', ['n0', 'n1', 'n1', 'n1'], { podSpec: needs('700m') }),
+      deployed('dns', ['n0'], { podSpec: { ...needs('300m'), priority: 1000 } }),
+    ],
+    { severity: 'info' },
+  );
+  const preempting = found.steps.filter(({ costs }) => costs.some((cost) => cost.includes('may preempt')));
+  expect(preempting).not.toEqual([]);
+  for (const { findings, workload } of preempting)
+    expect(findings.filter((id) => !id.endsWith(`:${workload.name}`))).toEqual([]);
+  expect(found.steps.filter(({ workload }) => workload.name === 'web')).toMatchObject([{ action: 'patch' }]);
 });
 
 it('credits one step with all the workloads of a budget that they share', () => {

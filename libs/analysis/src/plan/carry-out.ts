@@ -23,6 +23,8 @@ import type { Setting } from './setting';
 export interface CarriedOut {
   readonly futures: Futures;
   readonly touched: readonly WorkloadRef[];
+  /** Those that lose a pod to preemption, in any future. */
+  readonly preempted: readonly WorkloadRef[];
   /** At its worst, over its own trial and the futures. */
   readonly success: Success;
 }
@@ -51,6 +53,7 @@ export function* carryOut(setting: Setting, futures: Futures, offer: Offer, turn
   const runs = new Map<ClusterView, { subject: FixSubject; byLayout: Map<string, Judgement> }>();
   const [next, touched, nodes] = [[] as ClusterView[], new Map<string, WorkloadRef>(), new Set<string>()];
   let { success } = offer;
+  const preempted = success.victims.flatMap((pod) => offer.subject.view.workloadOf(pod) ?? []);
   for (const [index, view] of futures.entries()) {
     const run = runs.get(view) ?? {
       subject: new FixSubject(workload, { ...context, view }, finding),
@@ -79,14 +82,16 @@ export function* carryOut(setting: Setting, futures: Futures, offer: Offer, turn
     for (const node of podsMovedBy(subject, change, simulation).flatMap((uid) => bindings.get(uid) ?? []))
       nodes.add(node);
     for (const each of [workload, ...workloadsTouchedIn(view, simulation)]) touched.set(workloadKey(each), each);
+    const victims = victimsIn(simulation.events);
+    preempted.push(...victims.flatMap((pod) => view.workloadOf(pod) ?? []));
     success = {
       ...success,
       worst: worseOf(success.worst, judgement),
       fewestReady: Math.min(success.fewestReady, simulation.fewestReplicas(workload).ready),
-      victims: longer(success.victims, victimsIn(simulation.events)),
+      victims: longer(success.victims, victims),
       launched: longer(success.launched, nodesNeededIn(simulation.events, new Set(rivals.map(({ uid }) => uid)))),
     };
   }
   const landings = [...new Set([...success.nodes, ...nodes])].sort();
-  return { futures: next, touched: [...touched.values()], success: { ...success, nodes: landings } };
+  return { futures: next, touched: [...touched.values()], preempted, success: { ...success, nodes: landings } };
 }

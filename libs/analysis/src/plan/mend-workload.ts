@@ -27,12 +27,16 @@ export interface Obstacle {
   readonly mend: UndatedFix | undefined;
 }
 
-/** Two patches of one workload are one step, and one rollout, where they also work together. */
+/** A workload's patches are one step where they also work together, and their rollout makes its deletions needless. */
 function* merged(setting: Setting, before: Progress, apart: Progress): Work<Progress> {
-  const [first, second] = apart.steps.slice(before.steps.length);
-  if (!first || !second || ![first, second].every(({ success }) => patchesWorkload(success.change))) return apart;
-  const { subject } = first;
-  const change = changeOf(subject, [...first.success.change.edits, ...second.success.change.edits]);
+  const steps = apart.steps.slice(before.steps.length);
+  const changes = steps.map(({ success }) => success.change);
+  const [subject, last] = [steps[0]?.subject, changes.at(-1)];
+  if (!subject || !last || steps.length < 2 || !patchesWorkload(last)) return apart;
+  const change = changeOf(
+    subject,
+    changes.filter(patchesWorkload).flatMap(({ edits }) => edits),
+  );
   subject.maxPlacements *= 2;
   const { best: success } = isValid(change.after) ? yield* search(subject, [change]) : {};
   const offer = success && { subject, success, fix: describeSuccess(subject, success) };
@@ -105,8 +109,9 @@ export function* mendWorkload(
   const obstacles = new Map<string, Obstacle>();
   let survey = yield* surveyOf(setting, from.futures, [workload]);
   let progress: Progress = { ...from, holding: withSurvey(from.holding, [workload], survey) };
-  /** Before the last step, and after the last that lowered a risk. */
-  let [previous, worthwhile] = [progress, progress];
+  const before = progress;
+  /** As it was after the last step that lowered a risk. */
+  let worthwhile = progress;
   while (progress.steps.length - from.steps.length < MAX_STEPS) {
     const [next] = [...survey.values()]
       .filter(({ finding }) => aim.pursues(finding) && isAbout(finding, workload) && !obstacles.has(finding.id))
@@ -117,9 +122,7 @@ export function* mendWorkload(
       obstacles.set(next.finding.id, outcome);
       continue;
     }
-    const shortest = yield* merged(setting, previous, outcome);
-    if (shortest === outcome) previous = progress;
-    progress = shortest;
+    progress = yield* merged(setting, before, outcome);
     if (progress.steps.at(-1)?.lowersRisk) worthwhile = progress;
     survey = yield* surveyOf(setting, progress.futures, [workload]);
   }

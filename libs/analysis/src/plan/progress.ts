@@ -1,5 +1,6 @@
 import { objectKey, sameWorkload, workloadKey, type WorkloadRef } from '@bayplan/cluster';
 import { sumOf, type Work } from '@bayplan/common';
+import { replacesPods } from '../edits';
 import { isAtLeast, ruleNamed, subjectNameOf, workloadOrPodOf, type JudgedFinding } from '../findings';
 import { carryOut } from './carry-out';
 import { isMoreSevere, isWorse, surveyOf, wholeSurveyOf, type Futures, type Survey } from './futures';
@@ -10,6 +11,7 @@ export interface Step extends Offer {
   readonly before: Futures;
   readonly after: Futures;
   readonly touched: readonly WorkloadRef[];
+  readonly preempted: readonly WorkloadRef[];
   /** Those that it clears or eases, as they were before it. */
   readonly mends: readonly JudgedFinding[];
   /** Whether any of those goes, or becomes less severe. */
@@ -28,6 +30,12 @@ export interface Progress {
 
 export const isAbout = (finding: JudgedFinding, workload: WorkloadRef): boolean =>
   finding.node === null && sameWorkload(workloadOrPodOf(finding), workload);
+
+/** Which of several like pods is preempted turns on the second in which each started, so nothing may rest on that. */
+export const isOfVictim = (steps: readonly Pick<Step, 'preempted'>[], finding: JudgedFinding): boolean =>
+  steps.some(({ preempted }) => preempted.some((workload) => isAbout(finding, workload)));
+
+export const MAY_BE_PREEMPTED = 'A step may preempt its pods, and which ones is not certain. Plan again afterwards.';
 
 /** What the survey saw replaces what was known of those workloads. */
 export function withSurvey(holding: Progress['holding'], workloads: readonly WorkloadRef[], survey: Survey) {
@@ -76,6 +84,7 @@ export function* withSideGains(setting: Setting, start: Progress, progress: Prog
   const claimed = new Set(steps.flatMap(({ mends }) => mends.map(({ id }) => id)));
   for (const finding of start.holding.values()) {
     if (claimed.has(finding.id) || progress.holding.has(finding.id) || finding.node !== null) continue;
+    if (isOfVictim(steps, finding)) continue;
     for (const [index, step] of [...steps.entries()].reverse()) {
       if (!(yield* surveyOf(setting, step.before, [workloadOrPodOf(finding)])).has(finding.id)) continue;
       steps[index] = { ...step, mends: [...step.mends, finding] };
@@ -88,16 +97,26 @@ export function* withSideGains(setting: Setting, start: Progress, progress: Prog
 /** The progress with the fix as one more step. A string says why it is none. */
 export function* withStep(setting: Setting, progress: Progress, offer: Offer): Work<Progress | string> {
   const { workload, finding } = offer.subject;
+  if (
+    finding &&
+    !replacesPods(offer.success.change) &&
+    finding.evidence.crowding &&
+    isOfVictim(progress.steps, finding)
+  )
+    return MAY_BE_PREEMPTED;
   const done = yield* carryOut(setting, progress.futures, offer, progress.steps.length);
   if (typeof done === 'string') return done;
-  const { futures, touched, success } = done;
+  const { futures, touched, preempted, success } = done;
+  const undone = progress.steps.flatMap((step) => step.mends).find((mended) => isOfVictim([done], mended));
+  if (undone) return `Its fix may preempt pods of ${subjectNameOf(undone)}, which an earlier step mends.`;
   const judged = [...touched, ...fragileGains(setting, progress)];
   const survey = yield* (progress.isWary ? wholeSurveyOf : surveyOf)(setting, futures, judged);
   const holding = withSurvey(progress.holding, judged, survey);
 
   const mends = [...progress.holding.values()].filter((was) => {
     const is = holding.get(was.id);
-    return (!is || isWorse(was, is)) && touched.some((each) => isAbout(was, each));
+    const isSure = isAbout(was, workload) || !isOfVictim([...progress.steps, done], was);
+    return (!is || isWorse(was, is)) && isSure && touched.some((each) => isAbout(was, each));
   });
   if (!mends.some(({ id }) => id === finding?.id))
     return `Whether its fix helps ${objectKey(workload)} depends on where the pods of earlier steps land.`;
@@ -105,7 +124,7 @@ export function* withStep(setting: Setting, progress: Progress, offer: Offer): W
     const is = holding.get(was.id);
     return setting.aim.pursues(was) && (!is || isMoreSevere(was, is));
   });
-  const step = { ...offer, success, before: progress.futures, after: futures, touched, mends, lowersRisk };
+  const step = { ...offer, success, before: progress.futures, after: futures, touched, preempted, mends, lowersRisk };
   return (
     setbackIn(setting, progress, holding, workload) ?? {
       ...progress,

@@ -5,7 +5,7 @@ import type { UndatedFix } from '../fixes';
 import { whySetApart } from '../risks';
 import { findFixes } from '../rules';
 import { nodesThatWouldMend } from './more-nodes';
-import { isAbout } from './progress';
+import { isAbout, isOfVictim, MAY_BE_PREEMPTED } from './progress';
 import type { Search } from './search';
 import type { Setting } from './setting';
 
@@ -45,6 +45,7 @@ function* reasonFor(setting: Setting, search: Search, finding: JudgedFinding): W
   if (!start.holding.has(finding.id) && !progress.holding.has(finding.id))
     return yield* reasonOutsideSearch(setting, finding);
   const after = progress.holding.get(finding.id);
+  if (!after && isOfVictim(progress.steps, finding)) return { why: MAY_BE_PREEMPTED, mend: undefined };
   if (after && !setting.aim.pursues(after))
     return { why: 'The steps take it below the severity that is planned for.', mend: undefined };
   const [obstacle, { only }] = [obstacles.get(finding.id), setting];
