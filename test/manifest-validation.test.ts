@@ -149,7 +149,7 @@ needs('kube-apiserver')('what-if refuses what the API server refuses', () => {
     ['Deployment', { 'spec.selector.matchLabels.v': '2', 'spec.template.metadata.labels.v': '2' }, 'spec.selector'],
     ['Deployment', { 'spec.template.metadata.labels.v': '2' }],
     ['Deployment', { apiVersion: 'extensions/v1beta1' }, 'removed from extensions/v1beta1 in Kubernetes 1.16'],
-    ['Deployment', { apiVersion: 'v1' }, 'apiVersion: it has no Deployment; use apps/v1'],
+    ['Deployment', { apiVersion: 'v1' }, 'apiVersion: there is no Deployment in this version; use apps/v1'],
     ['Deployment', { apiVersion: undefined }, 'apiVersion: is required'],
     ['Deployment', { kind: 'Deploymnet' }, 'kind: there is no such kind; the nearest is Deployment'],
     ['PodDisruptionBudget', { apiVersion: 'policy/v1beta1' }, 'in Kubernetes 1.25; use policy/v1'],

@@ -57,7 +57,7 @@ export async function lintRemotely(
 ): Promise<LintAnswer> {
   const { located, passedOver } = finish(readLocated(files));
   const target = { schemas: await loadSchemas(), version: statedVersion(kubernetesVersion) ?? {} };
-  const { findings, notes, candidates } = finish(screen(manifestsOf(located, namespace), target));
+  const { findings, notes, candidates, refused } = finish(screen(manifestsOf(located, namespace), target));
   const text = candidates.map(({ fields }) => JSON.stringify(fields)).join('\n');
   const answer = text ? await ask({ files: [{ name: 'manifests', text }], namespace }) : undefined;
   const own = findings.map(({ site, ...finding }) => locate(finding, located[site.index], site.field, namespace));
@@ -67,6 +67,10 @@ export async function lintRemotely(
   return {
     findings: [...own, ...theirs].sort(worstFirst),
     notes: [...new Set([...notesOnFiles(passedOver), ...notes, ...(answer?.notes ?? [])])],
-    objects: { read: located.length, judged: candidates.length, changed: answer?.objects.changed ?? 0 },
+    objects: {
+      read: located.length,
+      judged: candidates.length + refused,
+      changed: (answer?.objects.changed ?? 0) + refused,
+    },
   };
 }

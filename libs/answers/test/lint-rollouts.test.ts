@@ -69,3 +69,61 @@ describe('an Argo Rollout that hangs', () => {
     expect(JSON.stringify(findings)).toContain('Would have room without the old pods');
   });
 });
+
+describe('what Argo Rollouts refuses', () => {
+  const steps = (...all) => ({ canary: { steps: all } });
+  const services = { stableService: 'web', canaryService: 'next' };
+
+  it.each([
+    ['', {}],
+    ['.canary.maxSurge', { canary: { maxSurge: 0, maxUnavailable: '0%' } }],
+    ['.canary.maxsurge', { canary: { maxsurge: 1 } }],
+    ['.canary.steps[0].setWeight', steps({ setWeight: 150 })],
+    ['.canary.steps[1].setweight', steps({ pause: {} }, { setweight: 20 })],
+    ['.canary.steps[0]', steps({ pause: null })],
+    ['.canary.steps[0]', steps({ setWeight: 20, pause: {} })],
+    ['.canary.steps[0].setCanaryScale', steps({ setCanaryScale: { replicas: 1 } })],
+    ['.canary.dynamicStableScale', { canary: { dynamicStableScale: true } }],
+    ['.canary.stableService', { canary: { stableService: 'web', canaryService: 'web' } }],
+    ['.canary.canaryService', { canary: { stableService: 'web', trafficRouting: { nginx: {} } } }],
+    ['.canary.antiAffinity', { canary: { antiAffinity: {} } }],
+    ['.blueGreen.activeService', { blueGreen: {} }],
+    ['.blueGreen.previewService', { blueGreen: { activeService: 'web', previewService: 'web' } }],
+  ])('is critical at spec.strategy%s', async (field, strategy) => {
+    expect(await linted([rollout(strategy)], against())).toMatchObject({
+      findings: [{ rule: 'invalid-manifest', severity: 'critical', location: { field: `spec.strategy${field}` } }],
+      objects: { judged: 1, changed: 1 },
+    });
+  });
+
+  it.each([
+    [BLUE_GREEN],
+    [{ canary: { maxSurge: 0, fromNewerArgo: true } }],
+    [steps({ setWeight: 0 }, { plugin: { name: 'a/b' } }, { setWeight: 100 })],
+    [{ canary: { ...services, trafficRouting: { nginx: {}, maxTrafficWeight: 1000 }, steps: [{ setWeight: 150 }] } }],
+    [{ canary: { trafficRouting: { istio: { destinationRule: { name: 'web' } } }, dynamicStableScale: true } }],
+  ])('is not %j', async (strategy) => {
+    expect(await told([rollout(strategy)])).toEqual([]);
+  });
+
+  it('is noted for a Rollout without a strategy, whose pods are still judged', async () => {
+    const { findings, notes } = await linted([rollout(null, needs('64'))], against());
+    expect(findings).toMatchObject([{ rule: 'unschedulable' }]);
+    expect(notes.join()).toContain('until it has a strategy');
+  });
+});
+
+it.each([
+  ['argoproj.io/v1alpha1', 'RollOut', ['the nearest is Rollout']],
+  ['argoproj.io/v1alpha1', 'Rollouts', ['the nearest is Rollout']],
+  ['scheduling.k8s.io/v1', 'Priorityclass', ['the nearest is PriorityClass']],
+  ['argoproj.io/v1', 'Rollout', ['there is no Rollout in this version; use argoproj.io/v1alpha1']],
+  ['argoproj.io/v1alpha1', 'RolloutManager', []],
+  ['argoproj.io/v1alpha1', 'Workflow', []],
+  ['rollouts.kruise.io/v1beta1', 'Rollout', []],
+])('tells whether %s has a kind %s', async (apiVersion, kind, messages) => {
+  const { findings } = await linted([{ ...rollout(CANARY), apiVersion, kind }]);
+  expect(findings).toMatchObject(
+    messages.map((text) => ({ severity: 'critical', message: expect.stringContaining(text) })),
+  );
+});

@@ -79,7 +79,7 @@ const BUILT_IN_GROUPS = new Set([...BUILT_IN.values()].flatMap(versionsOf).map(g
 /** A custom resource may share a built-in kind's name, but its group has a dot. An Argo Rollout counts as built in. */
 export function isCustomResource({ apiVersion, kind }: Fields): boolean {
   const group = groupOf(String(apiVersion));
-  if (group === groupOf(ARGO_ROLLOUTS_VERSION)) return kind !== 'Rollout';
+  if (group === groupOf(ARGO_ROLLOUTS_VERSION)) return !meantBy(String(kind), ['Rollout']);
   return group.includes('.') && !BUILT_IN_GROUPS.has(group);
 }
 
@@ -107,7 +107,7 @@ function versionFault(kind: string, known: BuiltInKind, apiVersion: string, vers
     return isServed ? undefined : `${kind} was removed from ${apiVersion} in Kubernetes 1.${removedIn}${advice}`;
   }
   const mayBeNew = isNewerThanSchemas(version) && known.served.some((own) => groupOf(own) === groupOf(apiVersion));
-  return mayBeNew ? undefined : `it has no ${kind}${advice}`;
+  return mayBeNew ? undefined : `there is no ${kind} in this version${advice}`;
 }
 
 /** Whether the API server serves this kind in this version. `hasSchema` tells of the rarer built-in kinds. */
@@ -125,8 +125,15 @@ export function apiVersionProblem(
     const message = versionFault(kind, known, apiVersion, version);
     return message === undefined ? undefined : { path: 'apiVersion', message };
   }
-  if (groupOf(apiVersion).includes('.') || hasSchema(kind)) return undefined;
-  const meant = meantBy(kind.normalize('NFKC'), BUILT_IN.keys());
-  if (!meant && mayBeNewerThanSchemas(version)) return undefined;
+  if (hasSchema(kind)) return undefined;
+  // Only some kinds of a group with a dot are known here, so only a slip of one of those is sure to be wrong.
+  const group = groupOf(apiVersion);
+  const isPartlyKnown = group.includes('.');
+  const kinds = [...BUILT_IN].filter(([, { served }]) => !isPartlyKnown || served.map(groupOf).includes(group));
+  const meant = meantBy(
+    kind.normalize('NFKC'),
+    kinds.map(([name]) => name),
+  );
+  if (!meant && (isPartlyKnown || mayBeNewerThanSchemas(version))) return undefined;
   return { path: 'kind', message: `there is no such kind${meant ? `; the nearest is ${meant}` : ''}` };
 }

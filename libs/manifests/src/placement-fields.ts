@@ -74,7 +74,13 @@ const partsOf = (fields: Message): Parts =>
   Object.fromEntries(fields.map(({ name, message }) => [name, message ? partsOf(message) : true]));
 
 /** An Argo Rollout's steps may hold tokens and addresses, as the arguments of an analysis do. */
-const STRATEGY: Parts = { ...whole('type', 'rollingUpdate'), ...partsOf(DELIVERY_STRATEGY) };
+const DELIVERY = partsOf(DELIVERY_STRATEGY);
+const STRATEGY: Parts = {
+  ...whole('type', 'rollingUpdate'),
+  ...DELIVERY,
+  // It is not valid without.
+  blueGreen: { ...(DELIVERY['blueGreen'] as Parts), activeService: true },
+};
 
 const controllerSpec = (template: Shape): Parts => ({
   ...whole('replicas', 'parallelism', 'completions', 'selector', 'paused', 'suspend', 'schedule'),

@@ -1,5 +1,6 @@
 import { isFields, type Fields } from '@bayplan/cluster';
 import { apiVersionProblem, typeOf } from './api-versions';
+import { strategyProblems } from './argo-strategy';
 import { meantBy } from './misspelling';
 import { childPath, type Problem } from './rules/problems';
 import { RULES } from './rules';
@@ -157,6 +158,8 @@ export function validateObject(object: Fields, target: Target): Validation {
   const decoded = validator.object(object, { type, path: '' });
   const misnamed = validator.problems.length === 0 && nameProblem(decoded);
   if (misnamed) validator.problems.push(misnamed);
+  if (type === 'V1Rollout' && validator.problems.length === 0)
+    validator.problems.push(...strategyProblems(decoded).slice(0, MAX_PROBLEMS));
   return validator;
 }
 

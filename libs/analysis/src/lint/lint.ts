@@ -81,7 +81,7 @@ export async function lint(manifests: Manifests, given: LintContext): Promise<Li
   return {
     findings: [...screened.findings, ...admitted.refusals, ...found].sort(worstFirst),
     notes: [...notes],
-    judged: screened.candidates.length,
-    changed: new Set([...changed, ...admitted.refusals.map(({ site }) => site.index)]).size,
+    judged: screened.candidates.length + screened.refused,
+    changed: new Set([...changed, ...admitted.refusals.map(({ site }) => site.index)]).size + screened.refused,
   };
 }

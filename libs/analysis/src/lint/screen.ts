@@ -157,13 +157,22 @@ function screenOne(
   };
 }
 
+const lacksStrategy = ({ kind, spec }: Fields) => kind === 'Rollout' && isFields(spec) && spec['strategy'] == null;
+
+interface Screening extends Linted {
+  readonly candidates: Candidate[];
+  /** How many objects are invalid, and so no candidates. */
+  readonly refused: number;
+}
+
 /** It needs nothing of a cluster but its version, so that whole objects never have to leave the caller. */
-export function* screen({ objects, namespace }: Manifests, target: Target): Work<Linted & { candidates: Candidate[] }> {
+export function* screen({ objects, namespace }: Manifests, target: Target): Work<Screening> {
   if (objects.length > MAX_OBJECTS)
     throw new UserError(`Too large to judge: more than ${counted(MAX_OBJECTS, 'object')}.`);
   const [findings, notes, unjudged] = [[] as LintFinding[], [] as string[], new Set<string>()];
   const candidates = new Map<string, Candidate>();
   const [twice, incomplete] = [new Set<string>(), [] as string[]];
+  let refused = 0;
   for (const [index, given] of objects.entries()) {
     yield;
     const { object } = given;
@@ -179,7 +188,10 @@ export function* screen({ objects, namespace }: Manifests, target: Target): Work
         `In ${describe(identity)}, Kubernetes 1.${SCHEMA_MINOR} does not know ${listed(newer)}. A newer cluster may, so that is not checked.`,
       );
     }
+    if (!candidate && own.length > 0) refused++;
     if (!candidate) continue;
+    if (lacksStrategy(candidate.fields))
+      notes.push(`Argo Rollouts does nothing with ${describe(identity)} until it has a strategy, canary or blueGreen.`);
     const key = metadataOf(candidate.fields)['name'] ? describe(identityOf(candidate.fields, namespace)) : `${index}`;
     if (candidates.has(key)) twice.add(key);
     candidates.set(key, candidate);
@@ -192,5 +204,5 @@ export function* screen({ objects, namespace }: Manifests, target: Target): Work
     notes.push(`Given more than once: ${listed([...twice])}. The last counts, as it does for kubectl apply.`);
   if (unjudged.size > 0)
     notes.push(`Objects of kind ${listed([...unjudged].sort(), 10)} are not judged, nor any pods that they lead to.`);
-  return { findings, notes, candidates: [...candidates.values()] };
+  return { findings, notes, candidates: [...candidates.values()], refused };
 }

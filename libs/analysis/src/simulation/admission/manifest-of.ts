@@ -87,7 +87,7 @@ const API_VERSIONS: Partial<Record<ControllerRecord['kind'], string>> = {
   Rollout: ARGO_ROLLOUTS_VERSION,
 };
 
-/** As much of the controller's manifest as its record holds, in a form that is valid. */
+/** As much of the controller's manifest as its record holds, in a form that is valid but for a Rollout's Services. */
 export function manifestOf(controller: ControllerRecord): Fields {
   const { kind, namespace, name, replicas, selector, template, paused } = controller;
   const podTemplate = template && { metadata: { labels: template.labels }, spec: specManifest(template.spec) };
