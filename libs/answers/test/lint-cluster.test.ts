@@ -303,6 +303,7 @@ describe('budgets and rules', () => {
     ]);
     expect(await sitesOf([autoscaler(1, 20), tight], autoscaler(1), tight)).toEqual([]);
     expect(await sitesOf([autoscaler(2), tight])).toEqual([]);
+    expect(await told([autoscaler(1)], against(running(['a1']), tight))).toEqual([]);
     const metadata = { ...tight.metadata, annotations: { 'bayplan.io/ignore': 'budget-blocks-drain' } };
     expect(await sitesOf([autoscaler(1), { ...tight, metadata }])).toEqual([]);
   });

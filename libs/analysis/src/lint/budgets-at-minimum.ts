@@ -1,7 +1,7 @@
 // The simulator keeps an autoscaled workload at its present count. A budget must also let a pod go once it has scaled down.
 import { controllerOf, sameWorkload, type ClusterView } from '@bayplan/cluster';
 import { hpasOf } from '@bayplan/simulator';
-import { optOutsOf, workloadOrPodOf, type Finding, type RuleSettings } from '../findings';
+import { optOutsOf, type Finding, type RuleSettings } from '../findings';
 import { KINDS_WITHOUT_SPREAD } from '../spread';
 import { isTakenOver, type Admitted, type Entry } from './admit';
 import { judgeBudgetsAlone } from './budgets-alone';
@@ -18,10 +18,7 @@ function blockedAtMinimum(view: ClusterView, namespaces: ReadonlySet<string>, ch
       const [hpa] = hpasOf(view, controller);
       return hpa && controller.replicas !== 0 ? { ...controller, replicas: hpa.minReplicas } : controller;
     });
-  return judgeBudgetsAlone(view, all, checkedAt).filter(({ workload }) => {
-    const controller = workload && controllerOf(view, workload);
-    return controller && hpasOf(view, controller).length > 0;
-  });
+  return judgeBudgetsAlone(view, all, checkedAt);
 }
 
 /** The changed budget, or else the changed autoscaler, or else what `siteOf` finds. */
@@ -50,9 +47,11 @@ export function budgetsAtMinimum(
   const known = new Set(blockedAtMinimum(before, namespaces, checkedAt).map(({ id }) => id));
   return blockedAtMinimum(stored, namespaces, checkedAt).flatMap((finding) => {
     const { id, rule, severity, evidence } = finding;
-    const workload = workloadOrPodOf(finding);
-    const budgets = (evidence.budgets ?? []).map((name) => stored.get('PodDisruptionBudget', workload.namespace, name));
-    const annotated = [controllerOf(stored, workload), ...budgets, stored.get('Namespace', '', workload.namespace)];
+    const controller = finding.workload && controllerOf(stored, finding.workload);
+    if (!controller || hpasOf(stored, controller).length === 0) return [];
+    const { namespace } = controller;
+    const budgets = (evidence.budgets ?? []).map((name) => stored.get('PodDisruptionBudget', namespace, name));
+    const annotated = [controller, ...budgets, stored.get('Namespace', '', namespace)];
     if (known.has(id) || settings.severity[rule] === 'off' || optOutsOf(annotated)(rule)) return [];
     return {
       ...finding,
