@@ -1,5 +1,6 @@
 import fastify from 'fastify';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
 import { parseInput, VIEW_ANSWERS } from '@bayplan/answers';
 import { QUESTION_NAMES } from '@bayplan/api/questions';
 import { deployed, node, viewOf } from '@bayplan/cluster/testing';
@@ -41,11 +42,12 @@ it('gives a read its cluster, instant and caller, and aborts it when the client 
 describe('on a server', () => {
   const view = viewOf(node('a'), node('b'), deployed('web', ['a', 'b']));
   const cluster = { name: 'prod', source: {}, scheduler: DEFAULT_SCHEDULER_CONFIG };
+  const NO_LOSSES = { casualties: new Map(), watched: new Map(), objectives: [] };
   const newContexts = () =>
     new AnswerContexts(
-      { config: {} },
+      { config: { rules: DEFAULT_RULE_SETTINGS } },
       { open: async (read) => ({ ...read, view }) },
-      { judged: async () => [], objectives: [] },
+      { judged: async () => [], survival: async () => NO_LOSSES, objectives: [] },
       { usageHistory: async () => undefined },
     );
 

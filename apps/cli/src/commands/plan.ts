@@ -23,7 +23,7 @@ export const planCommand = (): Command =>
   withServerOptions(
     withSourceOptions(new Command('plan').description('the fewest steps that clear the most risk, checked together')),
   )
-    .argument('[id...]', 'only these findings', (text, ids: string[] = []) => [...ids, findingIdArgument(text)])
+    .argument('[id...]', 'only these findings', (text, ids?: string[]) => [...(ids ?? []), findingIdArgument(text)])
     .option('-n, --namespace <name>', 'only the findings of this namespace')
     .option('--objective <name>', 'only the workloads that miss this objective')
     .addOption(

@@ -39,7 +39,7 @@ function layoutOf(before: ClusterView, { view, events }: Simulation): string {
     const { namespace, name, uid, owner } = event.pod;
     const [was, is] = [before.get('Pod', namespace, name), view.get('Pod', namespace, name)];
     if (event.type === 'bound')
-      return is?.uid === uid ? `${namespace} ${owner?.name} ${is.spec.claims} ${is.node}` : [];
+      return is?.uid === uid ? `${namespace} ${owner?.name} ${is.spec.claims?.join()} ${is.node}` : [];
     return (event.type === 'deleted' || event.type === 'preempted') && was?.uid === uid ? `gone ${uid}` : [];
   });
   return moves.sort().join();

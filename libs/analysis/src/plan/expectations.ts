@@ -74,7 +74,7 @@ function spread(setting: Setting, { after, subject: { workload } }: Step, crowdi
     podsIn(view, workload, selector).flatMap((pod) => (isHealthy(view, pod) && view.node(pod.node ?? '')) || []),
   );
   const fullest = holders.flatMap((nodes) =>
-    [...groupBy(nodes, topology.domainOf).values()].map(({ length }) => length),
+    [...groupBy(nodes, (node) => topology.domainOf(node)).values()].map(({ length }) => length),
   );
   const isOnAll = (key: string) => holders.flat().every(({ labels }) => labelOf(labels, key) !== undefined);
   const label = (topology === BY_ZONE ? ZONE_LABELS : [topology.key]).find(isOnAll);
