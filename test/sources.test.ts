@@ -73,8 +73,8 @@ needs('kube-apiserver')('sources, on a real API server', () => {
         ),
       )
       .toEqual(fromJson);
-    // JSON would have brought every field.
-    expect(JSON.stringify(decoded)).not.toContain('PASSWORD');
+    // JSON would have brought every field, as it does for a custom resource, which has no protobuf.
+    expect(JSON.stringify(decoded.filter(({ kind }) => kind !== 'Rollout'))).not.toContain('PASSWORD');
     expect(new Set(fromJson.map(({ kind }) => kind))).toEqual(new Set(LISTED_KINDS));
   });
 
