@@ -5,6 +5,9 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 /** Short files that take long. Vitest goes by size until it has timed a file, so they would begin last, and run on alone. */
 const SLOW = /\/test\/(faults-\w+|failover|differential|release-surface)\.test\.ts$/;
 
+/** With these, `.ci/run` takes over 25 minutes on two cores. `npm run test:long` has them. */
+const LONG_ONLY = ['test/faults-{backlog,database,process}.test.ts', 'test/dashboard-{capacity,figures,green}.test.ts'];
+
 const isSlow = ({ moduleId }: TestSpecification) => SLOW.test(moduleId);
 
 class SlowFirst extends BaseSequencer {
@@ -44,6 +47,7 @@ export default defineConfig({
         test: {
           name: 'system',
           include: ['test/**/*.test.ts'],
+          exclude: process.env.BAYPLAN_TEST_LONG === '1' ? [] : LONG_ONLY,
           globalSetup: './test/support/empty-database.ts',
           testTimeout: 300_000,
           hookTimeout: 300_000,

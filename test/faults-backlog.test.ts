@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { SyntheticApi } from '../bench/synthetic';
 import { Postgres } from './support';
-import { IS_LONG, serve } from './support/drills';
+import { serve } from './support/drills';
 import { needs } from './support/needs';
 
 const MAX_WAITING = 100_000;
@@ -19,7 +19,7 @@ needs('postgres')('more changes than can wait for the database', () => {
     const podsBefore = await names();
 
     await postgres.stop('immediate');
-    while ((await server.metric('bayplan_history_overflows_total')) < (IS_LONG ? 4 : 1)) {
+    while ((await server.metric('bayplan_history_overflows_total')) < 4) {
       const { changes } = await api.order({ do: 'churn', rate: 50_000, changes: 5050 });
       await server.until('the changes', async () => (await server.metric('bayplan_changes_total')) >= changes);
       expect(await server.metric('bayplan_history_waiting_entries')).toBeLessThanOrEqual(MAX_WAITING);

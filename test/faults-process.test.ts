@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { ControlPlane, Postgres, runBayplan } from './support';
-import { additions, addNode, churn, IS_LONG, serve } from './support/drills';
+import { additions, addNode, churn, serve } from './support/drills';
 import { needs } from './support/needs';
 
 needs('kube-apiserver', 'postgres')('a process that is interrupted under churn', () => {
@@ -34,8 +34,8 @@ needs('kube-apiserver', 'postgres')('a process that is interrupted under churn',
   });
 
   it.each([
-    { database: 'PostgreSQL', prefix: 'server', rounds: IS_LONG ? 20 : 8 },
-    { database: 'the embedded database', prefix: 'embedded', rounds: IS_LONG ? 20 : 2 },
+    { database: 'PostgreSQL', prefix: 'server', rounds: 20 },
+    { database: 'the embedded database', prefix: 'embedded', rounds: 20 },
   ])(
     'loses nothing before recordedThrough in $rounds rounds of kill -9, on $database',
     { timeout: 900_000 },

@@ -9,9 +9,6 @@ import { BayplanServer } from './bayplan-server';
 import { Receiver } from './receiver';
 import { scratch } from './scratch';
 
-/** Set by `npm run test:long`, for the rounds that CI has no time for. */
-export const IS_LONG = process.env.BAYPLAN_TEST_LONG === '1';
-
 export const WITH_FAULTS = { NODE_OPTIONS: `--import=${new URL('./faults-preload.mjs', import.meta.url).href}` };
 
 /** A server that is recording or standing by, and that ends with the test. */
