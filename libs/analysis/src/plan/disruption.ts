@@ -1,5 +1,5 @@
 // What a step does to the workloads whose pods it removes, on purpose or by preemption.
-import { objectKey, workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
+import { distinctWorkloads, objectKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import { sumOf } from '@bayplan/common';
 import { budgetsOf, budgetStatus, isHealthy, type Simulation } from '@bayplan/simulator';
 import { replicasNeeded, WorkloadFacts } from '../spread';
@@ -11,7 +11,7 @@ export function workloadsTouchedIn(before: ClusterView, { events, view }: Simula
     if (event.type === 'bound') return view.workloadOf(event.pod) ?? [];
     return ((event.type === 'deleted' || event.type === 'preempted') && before.workloadOf(event.pod)) || [];
   });
-  return [...new Map(workloads.map((workload) => [workloadKey(workload), workload])).values()];
+  return distinctWorkloads(workloads);
 }
 
 const readyIn = (view: ClusterView, workload: WorkloadRef) =>

@@ -1,7 +1,7 @@
 // Ties and timing decide where each pod lands, so a plan follows several futures, and promises only what holds in all.
-import { workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
+import { distinctWorkloads, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
-import { allFindings, findingsOf, SEVERITIES, type JudgedFinding, type RuleContext } from '../findings';
+import { allFindings, findingsOf, isAtLeast, type JudgedFinding, type RuleContext } from '../findings';
 import { checkObjectives } from '../survival';
 import { extentOfFinding, type FixContext } from '../trials';
 import { isLarge, type Setting } from './setting';
@@ -27,8 +27,7 @@ export interface Sighting {
 /** By the finding's ID: all that hold in any future. */
 export type Survey = Map<string, Sighting>;
 
-export const isMoreSevere = (a: JudgedFinding, b: JudgedFinding): boolean =>
-  SEVERITIES.indexOf(a.severity) < SEVERITIES.indexOf(b.severity);
+export const isMoreSevere = (a: JudgedFinding, b: JudgedFinding): boolean => !isAtLeast(b.severity, a.severity);
 
 export const isWorse = (a: JudgedFinding, b: JudgedFinding): boolean =>
   a.severity === b.severity ? extentOfFinding(a) > extentOfFinding(b) : isMoreSevere(a, b);
@@ -47,7 +46,7 @@ function contextIn({ context }: Setting, view: ClusterView, survival?: RuleConte
 
 export function* surveyOf(setting: Setting, futures: Futures, workloads: readonly WorkloadRef[]): Work<Survey> {
   const survey: Survey = new Map();
-  const among = [...new Map(workloads.map((workload) => [workloadKey(workload), workload])).values()];
+  const among = distinctWorkloads(workloads);
   for (const [index, view] of distinct(futures).entries()) {
     const plain = contextIn(setting, view);
     const survival = index < FEW ? yield* checkObjectives(plain, setting.objectives, among) : undefined;

@@ -18,6 +18,9 @@ export interface Outcome extends Attempt {
 const openFor = ({ aim }: Setting, { holding }: Progress, workload: WorkloadRef) =>
   [...holding.values()].filter((finding) => isAbout(finding, workload) && aim.pursues(finding));
 
+const openRiskOf = (setting: Setting, progress: Progress, workload: WorkloadRef) =>
+  sumOf(openFor(setting, progress, workload), (finding) => setting.aim.riskOf(finding));
+
 /** Takes the workloads in this order. */
 export function* mendAll(
   setting: Setting,
@@ -79,13 +82,11 @@ function shareOfPod({ start }: Setting, workload: WorkloadRef): number {
 
 /** Those that stay at risk, although steps for them alone would do better. */
 function* losersIn(setting: Setting, start: Progress, { progress }: Outcome, order: readonly WorkloadRef[]) {
-  const riskIn = (reached: Progress, workload: WorkloadRef) =>
-    sumOf(openFor(setting, reached, workload), (finding) => setting.aim.riskOf(finding));
   const losers: WorkloadRef[] = [];
   for (const workload of progress.steps.length > 0 ? order : []) {
-    const left = riskIn(progress, workload);
+    const left = openRiskOf(setting, progress, workload);
     const alone = left > 0 ? yield* mendWorkload(setting, start, workload, 'deletions') : undefined;
-    if (alone && riskIn(alone.progress, workload) < left) losers.push(workload);
+    if (alone && openRiskOf(setting, alone.progress, workload) < left) losers.push(workload);
   }
   return losers;
 }
@@ -124,9 +125,9 @@ export function* searchPlan(
   const losers = isLarge(setting) ? [] : yield* losersIn(setting, start, best, tried);
   if (losers.length === 0) return { ...best, start, tried, losers };
 
-  const riskOf = (workload: WorkloadRef) =>
-    sumOf(openFor(setting, start, workload), (finding) => setting.aim.riskOf(finding));
-  const density = new Map(tried.map((workload) => [workload, riskOf(workload) / shareOfPod(setting, workload)]));
+  const density = new Map(
+    tried.map((workload) => [workload, openRiskOf(setting, start, workload) / shareOfPod(setting, workload)]),
+  );
   const densestFirst = tried.toSorted((a, b) => (density.get(b) ?? 0) - (density.get(a) ?? 0));
   const losersFirst = [...new Set([...losers, ...tried])];
   const orders = new Map([tried, densestFirst, losersFirst].map((order) => [order.map(workloadKey).join(), order]));

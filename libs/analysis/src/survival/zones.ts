@@ -2,7 +2,7 @@ import {
   hasSpread,
   objectKey,
   priorityOf,
-  workloadKey,
+  distinctWorkloads,
   type ClusterView,
   type PodRecord,
   type UsageSample,
@@ -33,7 +33,7 @@ function* downAlready(view: ClusterView, pods: readonly PodRecord[]): Work<Workl
   const servers = pods
     .filter((pod) => hasSpread(pod) && priorityOf(pod) >= 0)
     .flatMap((pod) => view.workloadOf(pod) ?? []);
-  for (const workload of new Map(servers.map((each) => [workloadKey(each), each])).values()) {
+  for (const workload of distinctWorkloads(servers)) {
     if (!servesNow(view, workload)) down.push(workload);
     yield;
   }

@@ -52,3 +52,7 @@ export const ROLLOUTS_HASH = 'rollouts-pod-template-hash';
 
 export const sameWorkload = (a: WorkloadRef | undefined, b: WorkloadRef): boolean =>
   a?.name === b.name && a.kind === b.kind && a.namespace === b.namespace;
+
+export const distinctWorkloads = (workloads: readonly WorkloadRef[]): WorkloadRef[] => [
+  ...new Map(workloads.map((workload) => [workloadKey(workload), workload])).values(),
+];
