@@ -11,7 +11,7 @@ function rollupOf(values, firstAt = START) {
   const rollup = new WorkloadRollup();
   for (const [i, value] of values.entries()) {
     const reading = { time: firstAt + i * 30_000, weight: 30, coversMs: 30_000 };
-    rollup.add([{ name: 'main', cpuMillis: value / 1000, memoryBytes: value }], reading);
+    rollup.add([{ name: 'main', pod: 'a', cpuMillis: value / 1000, memoryBytes: value }], reading);
   }
   return rollup;
 }
@@ -61,6 +61,24 @@ describe('a workload rollup', () => {
     expect(total.containers.get('main').coveredMs).toBe(35_000);
   });
 
+  it('takes throttling and peaks that come later from another source, once', () => {
+    const [total, detail] = [rollupOf([1000, 2000, 3000]), new WorkloadRollup()];
+    const replicas = [
+      { name: 'main', peakMemoryBytes: 9000, cfs: { periods: 600, throttledPeriods: 300 } },
+      { name: 'main', ageMs: 1000, peakCpuMillis: 700, cfs: { periods: 600, throttledPeriods: 600 } },
+    ];
+    detail.addDetail(replicas, { time: START + 60_000, coversMs: 60_000 });
+    total.absorb(detail);
+    total.absorb(detail);
+    const seen = stored(total).containers.get('main');
+    expect(seen).toMatchObject({
+      coveredMs: 90_000,
+      throttling: { readMs: 60_000, throttledMs: 60_000, periods: 600, throttledPeriods: 300, atStartupMs: 60_000 },
+      startup: { cpuMillis: 700 },
+    });
+    expect([seen.memoryBytes.peak, seen.memoryBytes.quantile(1)]).toEqual([9000, expect.closeTo(3000, -2)]);
+  });
+
   it('does not grow with readings', () => {
     const steady = (count) => rollupOf(Array.from({ length: count }, (_, i) => 1e8 + (i % 50) * 1e6)).encode().length;
     expect(steady(100_000)).toBeLessThan(Math.min(300, 2 * steady(100)));
@@ -73,8 +91,14 @@ describe('a workload rollup', () => {
     );
     const { memoryBytes, coveredMs } = WorkloadRollup.decode(bytes).containers.get('main');
     expect([memoryBytes.quantile(0.5), memoryBytes.peak, coveredMs]).toEqual([expect.closeTo(2000, -2), 9000, 90_000]);
+    expect(stored(WorkloadRollup.decode(bytes)).containers.get('main')).toMatchObject({
+      coveredMs: 90_000,
+      throttling: { readMs: 0 },
+      startup: undefined,
+      lead: { comparedWeight: 0 },
+    });
     expect(() => WorkloadRollup.decode(bytes.subarray(0, 20))).toThrow('cut short');
-    expect(() => WorkloadRollup.decode(Uint8Array.of(2))).toThrow('newer Bayplan');
+    expect(() => WorkloadRollup.decode(Uint8Array.of(3))).toThrow('newer Bayplan');
   });
 });
 

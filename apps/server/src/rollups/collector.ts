@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { packCluster } from '@bayplan/analysis/capacity';
 import { oomKillsOf, PACKING_STEP_MS, type Reading } from '@bayplan/analysis/rollups';
-import { readingsOf, RecentPeaks } from '@bayplan/analysis/usage';
+import { RecentPeaks, replicaReadingsOf } from '@bayplan/analysis/usage';
 import { workloadKey, type ClusterView, type NumberedChange, type PodRecord, type UsageSample } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
 import { runInBackground } from '@bayplan/slices';
@@ -84,7 +84,7 @@ export class Collector implements ClusterObserver {
   *#addUsage(view: ClusterView, sample: UsageSample, reading: Reading): Work<void> {
     this.recentPeaks.advance(reading.time);
     for (const workload of view.workloads()) {
-      const readings = readingsOf(view.podsOf(workload), sample);
+      const readings = replicaReadingsOf(view.podsOf(workload), sample);
       if (readings.length === 0) continue;
       this.rollups.workloads.at(reading.time, workloadKey(workload)).add(readings, reading);
       this.recentPeaks.add(workload, readings);

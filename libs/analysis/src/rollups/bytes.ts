@@ -1,9 +1,11 @@
-/** The first byte of every stored rollup. A change to any encoding here needs a new one, and a reader for the old. */
-const FORMAT_VERSION = 1;
-
 /** Whole numbers from 0 to 2^53 take seven bits a byte, lowest first. */
 export class ByteWriter {
-  readonly #bytes = [FORMAT_VERSION];
+  readonly #bytes: number[];
+
+  /** The format is the first byte of every stored rollup. A new encoding needs a new one, and a reader for the old. */
+  constructor(format: number) {
+    this.#bytes = [format];
+  }
 
   number(value: number): void {
     let rest = Math.min(Math.max(0, Math.round(value)), Number.MAX_SAFE_INTEGER);
@@ -30,11 +32,13 @@ export class ByteWriter {
 export class ByteReader {
   readonly #bytes: Uint8Array;
   #offset = 0;
+  readonly format: number;
 
-  constructor(bytes: Uint8Array) {
+  constructor(bytes: Uint8Array, newestFormat: number) {
     this.#bytes = bytes;
-    const version = this.number();
-    if (version !== FORMAT_VERSION) throw new Error(`A stored rollup has format ${version}, from a newer Bayplan.`);
+    this.format = this.number();
+    if (this.format < 1 || this.format > newestFormat)
+      throw new Error(`A stored rollup has format ${this.format}, from a newer Bayplan.`);
   }
 
   number(): number {

@@ -1,4 +1,7 @@
 export { MeanPacking, PACKING_STEP_MS, PackingRollup, type PackingPoint } from './packing-rollup';
 export { entryOf, startOf, type Rollup } from './rollup';
 export type { Sketch } from './sketch';
-export { ContainerRollup, oomKillsOf, WorkloadRollup, type Reading } from './workload-rollup';
+export { ContainerRollup } from './container-rollup';
+export { STARTUP_MS, type Reading, type ReplicaDetail, type ReplicaUsage } from './reading';
+export { THROTTLED_SHARE } from './throttling';
+export { oomKillsOf, WorkloadRollup } from './workload-rollup';

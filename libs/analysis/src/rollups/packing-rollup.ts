@@ -1,6 +1,8 @@
 import { amountEntries, amountsFrom, noAmounts, type Amounts, type AmountsByResource } from '../capacity/amounts';
 import { ByteReader, ByteWriter } from './bytes';
 import { entryOf, Extent, startOf, type Rollup } from './rollup';
+
+const FORMAT = 1;
 import { HOUR_MS } from '@bayplan/common';
 
 export const PACKING_STEP_MS = 5 * 60_000;
@@ -87,7 +89,7 @@ export class PackingRollup implements Rollup<PackingRollup> {
   }
 
   encode(): Uint8Array {
-    const out = new ByteWriter();
+    const out = new ByteWriter(FORMAT);
     const means = [...this.steps.values()];
     this.#extent.write(out);
     out.each(this.steps, ([offsetMs, { readings, usageReadings, nodes }]) => {
@@ -106,7 +108,7 @@ export class PackingRollup implements Rollup<PackingRollup> {
   }
 
   static decode(bytes: Uint8Array): PackingRollup {
-    const input = new ByteReader(bytes);
+    const input = new ByteReader(bytes, FORMAT);
     const rollup = new PackingRollup();
     rollup.#extent.read(input);
     input.each(() => {

@@ -1,3 +1,4 @@
+import { sumOf } from '@bayplan/common';
 import type { ByteReader, ByteWriter } from './bytes';
 
 const RELATIVE_ERROR = 0.01;
@@ -31,6 +32,19 @@ export class Sketch {
     this.#widen(other.#least, other.#most);
   }
 
+  /** A value between two readings: it counts for the peak, and for no quantile. */
+  reach(value: number): void {
+    this.#most = Math.max(this.#most, value);
+  }
+
+  mergePeak(other: Sketch): void {
+    this.reach(other.#most);
+  }
+
+  get weight(): number {
+    return sumOf([...this.#weights.values()], (weight) => weight);
+  }
+
   get peak(): number | undefined {
     return this.#weights.size > 0 ? this.#most : undefined;
   }
@@ -38,7 +52,7 @@ export class Sketch {
   /** By nearest rank: the least value with this share of the weight at or below it. */
   quantile(share: number): number | undefined {
     const bins = this.#sortedBins();
-    const rank = share * bins.reduce((total, [, weight]) => total + weight, 0);
+    const rank = share * this.weight;
     let passed = 0;
     const found = bins.find(([, weight]) => (passed += weight) >= rank);
     return found && Math.min(this.#most, Math.max(this.#least, middleOf(found[0])));

@@ -6,6 +6,7 @@ import {
   type PodSpec,
   type UsageSample,
 } from '@bayplan/cluster';
+import type { ReplicaUsage } from '../rollups';
 
 /** Those that run for as long as the pod does. */
 export const lastingContainers = ({ containers, initContainers = [] }: PodSpec): Container[] => [
@@ -22,6 +23,16 @@ export function readingsOf(pods: Iterable<PodRecord>, usage: UsageSample | undef
   for (const pod of pods) readings.push(...(readingOf(pod, usage) ?? []));
   return readings;
 }
+
+/** A pod's record does not say when a container last started, other than after an OOM kill. */
+export const replicaReadingsOf = (pods: Iterable<PodRecord>, usage: UsageSample): ReplicaUsage[] =>
+  [...pods].flatMap((pod) =>
+    (readingOf(pod, usage) ?? []).map(({ name, cpuMillis, memoryBytes }) => {
+      const startedAt = pod.oomKills?.find(({ container }) => container === name)?.at ?? pod.startedAt;
+      const ageMs = startedAt === undefined || startedAt > usage.time ? undefined : usage.time - startedAt;
+      return { name, pod: pod.name, cpuMillis, memoryBytes, ageMs };
+    }),
+  );
 
 /** Every container counts, init containers too, unless the pod has resources of its own. */
 export function qosOf(spec: PodSpec): 'Guaranteed' | 'Burstable' | 'BestEffort' {

@@ -1,5 +1,5 @@
 export { basisOf, basisOfSample, type Period } from './basis';
-export { readingsOf } from './containers';
+export { replicaReadingsOf } from './containers';
 export { patchFor } from './patch';
 export { RecentPeaks } from './recent-peaks';
 export { allocatableOfCluster, hourlySeries, rankKey, summariseUsage, usageOfWorkloads } from './report';

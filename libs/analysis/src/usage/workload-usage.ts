@@ -14,7 +14,7 @@ import {
 import { roundUp, sumOf } from '@bayplan/common';
 import { ContainerRollup, oomKillsOf, WorkloadRollup, type Sketch } from '../rollups';
 import type { Period } from './basis';
-import { lastingContainers, readingsOf } from './containers';
+import { lastingContainers, replicaReadingsOf } from './containers';
 import { patchFor } from './patch';
 import { recommend, type Recommendation, type Sized, type Subject } from './recommend';
 import { risksOf, type Risk } from './risks';
@@ -131,7 +131,7 @@ function totalsOf(
 function observed({ view, period, usage }: UsageContext, workload: WorkloadRef, rollup: WorkloadRollup | undefined) {
   const seen = rollup ?? new WorkloadRollup();
   const pods = view.podsOf(workload);
-  if (!period && usage) seen.add(readingsOf(pods, usage), { time: usage.time, weight: 1, coversMs: 0 });
+  if (!period && usage) seen.add(replicaReadingsOf(pods, usage), { time: usage.time, weight: 1, coversMs: 0 });
   for (const kill of [...pods].flatMap(oomKillsOf)) {
     if (!period || (kill.at ?? period.to) >= period.from) seen.addOomKill(kill);
   }
