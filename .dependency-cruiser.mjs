@@ -10,6 +10,7 @@ const MAY_IMPORT = {
   'libs/api': { code: [], types: ['libs/cluster', 'libs/scheduler', 'libs/analysis'] },
   'libs/proxy': { code: [] },
   'libs/slices': { code: [] },
+  'libs/prometheus': { code: ['libs/cluster', 'libs/analysis', 'libs/proxy', 'libs/slices'], types: ['libs/api'] },
   'libs/sources': { code: ['libs/cluster', 'libs/simulator', 'libs/proxy', 'libs/slices'] },
   'libs/history': { code: ['libs/cluster', 'libs/slices'], types: ['libs/analysis', 'libs/alerts'] },
   'libs/alerts': { code: ['libs/api', 'libs/proxy', 'libs/slices'] },

@@ -17,7 +17,8 @@ install_from_debian() (
   local services=() packages=()
   has postgres || compgen -G '/usr/lib/postgresql/*/bin/postgres' >/dev/null || services+=(postgresql)
   has prometheus-alertmanager || has alertmanager || services+=(prometheus-alertmanager)
-  has promtool || services+=(prometheus)
+  { has promtool && has prometheus; } || services+=(prometheus)
+  has victoria-metrics || services+=(victoria-metrics)
   has chromium-headless-shell || packages+=(chromium-headless-shell)
   for name in fonts-dejavu-core fonts-inter e2fsprogs mount openssl; do has_package "$name" || packages+=("$name"); done
   packages+=("${services[@]}")

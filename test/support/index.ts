@@ -12,6 +12,7 @@ export { type MetricsApi, startMetricsApi } from './metrics-api';
 export { freePort, listen } from './ports';
 export { Postgres, query } from './postgres';
 export { Daemon, outputOf, runProgram } from './processes';
+export { MetricsStore, samplesOf, STORES, type StoredSeries } from './metrics-store';
 export { commonObjects, randomCluster } from './random-cluster';
 export { randomPod } from './random-pod';
 export { type ReceivedRequest, Receiver } from './receiver';

@@ -35,6 +35,8 @@ const TOOLS = {
     source: "Debian's chromium-headless-shell",
   },
   alertmanager: { names: ['prometheus-alertmanager', 'alertmanager'], source: "Debian's prometheus-alertmanager" },
+  prometheus: { source: "Debian's prometheus" },
+  'victoria-metrics': { source: "Debian's victoria-metrics" },
   promtool: { source: "Debian's prometheus" },
   'mkfs.ext4': { folders: () => ['/usr/sbin', '/sbin'], source: "Debian's e2fsprogs" },
   openssl: { source: "Debian's openssl" },

@@ -14,7 +14,7 @@ export interface ServerOptions {
 }
 
 /** The server has its own cluster and scheduler configuration. */
-const LOCAL_OPTIONS = ['kubeconfig', 'context', 'file', 'demo', 'config', 'schedulerConfig'];
+const LOCAL_OPTIONS = ['kubeconfig', 'context', 'file', 'demo', 'config', 'schedulerConfig', 'prometheusUrl'];
 const HISTORY_OPTIONS = ['at', 'period'];
 
 export function instant(text: string): string {

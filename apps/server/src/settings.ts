@@ -1,6 +1,7 @@
 import type { Config } from '@bayplan/api/config';
 import type { ConfiguredPoolRecord } from '@bayplan/cluster';
 import type { DatabaseLocation } from '@bayplan/history';
+import type { Prometheus } from '@bayplan/prometheus';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import type { Source } from '@bayplan/sources';
 import type { Logger } from 'pino';
@@ -10,6 +11,7 @@ export interface ClusterSettings {
   readonly source: Source;
   readonly scheduler: SchedulerConfig;
   readonly pools: readonly ConfiguredPoolRecord[];
+  readonly prometheus?: Prometheus;
 }
 
 /** What `serve` was given. A class only so that it can be injected. */

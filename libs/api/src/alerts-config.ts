@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { RULE_NAMES, severitySchema } from './findings';
+import { headersSchema as headers, urlSchema } from './http-config';
 import { durationBetween, durationSchema } from './units';
 
 /** The one alert that comes from no finding. */
@@ -9,19 +10,6 @@ export const alertRuleSchema = z.enum([...RULE_NAMES, STALE_RULE]);
 
 export const receiverTypeSchema = z.enum(['slack', 'webhook', 'alertmanager']);
 export type ReceiverType = z.infer<typeof receiverTypeSchema>;
-
-const isDecodable = (text: string) => {
-  try {
-    const { username, password } = new URL(text);
-    return typeof decodeURIComponent(username + password) === 'string';
-  } catch {
-    return false;
-  }
-};
-
-const urlSchema = z
-  .url({ protocol: /^https?$/, error: 'Expected an http or https URL', abort: true })
-  .refine(isDecodable, 'Expected a percent-encoded user name and password');
 
 const someOf = <Item extends z.ZodType>(item: Item) =>
   z.array(item, { error: 'Expected a list' }).min(1, 'Expected at least one item; leave the key out to match all');
@@ -46,16 +34,6 @@ const receiverFields = {
 };
 
 const remindAfter = durationSchema.refine((ms) => ms >= 1000, 'Expected a duration of at least 1s').optional();
-
-const headers = z
-  .record(
-    z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Expected the name of an HTTP header'),
-    z
-      .string()
-      .trim()
-      .regex(/^[\t\x20-\x7E]*$/, 'Expected one line of ASCII text'),
-  )
-  .optional();
 
 const secret = z
   .string()

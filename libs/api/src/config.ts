@@ -4,6 +4,7 @@ import { alertsConfigSchema } from './alerts-config';
 import { rulesConfigSchema } from './findings';
 import { objectivesConfigSchema } from './objectives';
 import { poolsConfigSchema } from './pools-config';
+import { prometheusConfigSchema } from './prometheus-config';
 import { refuseNamesakes } from './unique-names';
 import { durationBetween, durationSchema, sizeSchema } from './units';
 
@@ -23,6 +24,7 @@ const clusterSchema = z.strictObject({
     })
     .optional(),
   pools: poolsConfigSchema.optional(),
+  prometheus: prometheusConfigSchema.optional(),
 });
 
 const clustersSchema = z.array(clusterSchema).superRefine(refuseNamesakes('clusters'));
@@ -36,6 +38,7 @@ export const configSchema = z.strictObject({
     .prefault({}),
   clusters: clustersSchema.default([]),
   pools: poolsConfigSchema.default([]),
+  prometheus: prometheusConfigSchema.prefault({}),
   access: accessConfigSchema.prefault({}),
   limits: limitsConfigSchema.prefault({}),
   rules: rulesConfigSchema.prefault({}),

@@ -12,6 +12,7 @@ import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
 import { finishWithProgress } from '../output/progress';
 import { printWarning } from '../output/terminal';
+import { openPrometheus, type PrometheusOptions } from '../prometheus-options';
 import { loadClusterSchedulers, loadSchedulerConfig, type SchedulerOptions } from '../scheduler-config';
 import { readSource, type SourceOptions } from '../source-options';
 import type { Asker } from './asker';
@@ -25,7 +26,7 @@ export interface SourceNeeds {
 }
 
 /** Reads the source once, and answers with the functions that a server would use. */
-export async function sourceAsker(options: SourceOptions & SchedulerOptions, needs: SourceNeeds) {
+export async function sourceAsker(options: SourceOptions & SchedulerOptions & PrometheusOptions, needs: SourceNeeds) {
   const { progress, isExhaustive } = needs;
   const config = await loadConfig(options.config);
   const settings = config.rules;
@@ -34,6 +35,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions, nee
   for (const pool of poolsOf(config, source.name)) view.put(pool);
   for (const warning of poolWarnings(view)) printWarning(warning);
   const { kubectlTarget } = source;
+  const prometheus = await openPrometheus(config, source, options);
   // There is only one cluster here, so the flag is meant for it.
   const scheduler = options.schedulerConfig ? given : (configured.get(source.name) ?? given);
   const ruleContext = { view, usage, scheduler, rules: RULES, settings, at: Date.now(), kubectlTarget };
@@ -96,5 +98,5 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions, nee
       ((await answer(name, parameters, { limit: Infinity })) as Page<ItemOf<typeof name>>).items,
     findWorkload: async (target) => requireTarget(view.workloads(), target),
   };
-  return { ...asker, source, fullContext };
+  return { ...asker, source, prometheus, fullContext };
 }

@@ -8,6 +8,7 @@ import { loadConfig } from '../config-file';
 import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
 import type { LogOptions } from '../logging';
 import { configOption, repeatable, setting, wholeNumber } from '../options';
+import { openEachPrometheus, prometheusOption, type PrometheusOptions } from '../prometheus-options';
 import {
   loadClusterSchedulers,
   loadSchedulerConfig,
@@ -17,7 +18,7 @@ import {
 import { openSources, withSourceOptions, type SourceOptions } from '../source-options';
 import { VERSION } from '../version';
 
-interface ServeOptions extends SourceOptions, SchedulerOptions, LogOptions {
+interface ServeOptions extends SourceOptions, SchedulerOptions, PrometheusOptions, LogOptions {
   readonly host: string;
   readonly port: number;
   readonly clusterName?: string[];
@@ -38,6 +39,7 @@ export const serveCommand = (): Command =>
     .addOption(databaseUrlOption())
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(
       setting('--log-level <level>', 'the least to log').choices(['debug', 'info', 'warn', 'error']).default('info'),
     )
@@ -72,10 +74,12 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   const [usual, configured] = [loadSchedulerConfig(options), loadClusterSchedulers(config, options)];
   const log = (await import('../logging')).createLog(options);
   const named = nameClusters(await sourcesOrDemo(options, log), options.clusterName);
+  const stores = await openEachPrometheus(config, named, options);
   const clusters = named.map((cluster) => ({
     ...cluster,
     scheduler: configured.get(cluster.name) ?? usual,
     pools: poolsOf(config, cluster.name),
+    prometheus: stores.get(cluster.name),
   }));
   const names = named.map(({ name }) => name);
   // Not an error, since several processes may share one file.

@@ -33,7 +33,7 @@ export interface EnvironmentKey {
   /** `alerts.groupWait` is `BAYPLAN_ALERTS_GROUP_WAIT`. */
   readonly variable: string;
   readonly path: readonly string[];
-  /** As in JSON Schema, but `yaml` for a list of objects. */
+  /** As in JSON Schema, but `yaml` for a list of objects, and for keys that the user chooses. */
   readonly type: unknown;
 }
 
@@ -41,13 +41,14 @@ const isText = (shape: unknown): boolean => isShape(shape) && (shape.anyOf?.ever
 
 export function environmentKeys(shape = shapeOf(configSchema), path: readonly string[] = []): EnvironmentKey[] {
   const { type, items } = shape;
-  if (type === 'object') return childrenOf(shape).flatMap(([key, child]) => environmentKeys(child, [...path, key]));
+  const children = type === 'object' ? childrenOf(shape) : [];
+  if (children.length > 0) return children.flatMap(([key, child]) => environmentKeys(child, [...path, key]));
   const words = path.join('_').replaceAll(/([a-z\d])([A-Z])/g, '$1_$2');
   return [
     {
       variable: `BAYPLAN_${words.replaceAll('-', '_').toUpperCase()}`,
       path,
-      type: type === 'array' && !isText(items) ? 'yaml' : type,
+      type: type === 'object' || (type === 'array' && !isText(items)) ? 'yaml' : type,
     },
   ];
 }

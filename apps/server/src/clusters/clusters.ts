@@ -12,8 +12,16 @@ export class Clusters implements OnModuleDestroy {
 
   constructor({ clusters, config, log }: Settings) {
     this.all = clusters.map(
-      ({ name, source, scheduler, pools }) =>
-        new ObservedCluster(name, source, scheduler, log.child({ cluster: name }), config.usage.interval, pools),
+      ({ name, source, scheduler, pools, prometheus }) =>
+        new ObservedCluster(
+          name,
+          source,
+          scheduler,
+          log.child({ cluster: name }),
+          config.usage.interval,
+          pools,
+          prometheus,
+        ),
     );
   }
 

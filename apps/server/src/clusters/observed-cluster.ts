@@ -15,6 +15,7 @@ import {
   type UsageSample,
 } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
+import type { Prometheus } from '@bayplan/prometheus';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { runInSlices } from '@bayplan/slices';
 import type { Sink, Source } from '@bayplan/sources';
@@ -59,6 +60,7 @@ export class ObservedCluster {
     readonly log: Logger,
     private readonly usageIntervalMs: number,
     private readonly pools: readonly ConfiguredPoolRecord[] = [],
+    readonly prometheus?: Prometheus,
   ) {
     this.#live.setNow(steadyNow);
     for (const pool of pools) this.#live.put(pool);

@@ -1,9 +1,8 @@
-import http from 'node:http';
+import type http from 'node:http';
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
-import { proxyFor } from '@bayplan/proxy';
+import { describeFault, describeStatus, proxyFor, request } from '@bayplan/proxy';
 import { FORMATS } from '../receivers';
 import type { Failure } from '../receivers/format';
-import { request } from './request';
 
 /** An error is made from codes alone: the messages of Node.js and of servers may quote the URL, which is a secret. */
 export type Outcome =
@@ -27,15 +26,6 @@ const TIMEOUT_MS = 15_000;
 const GATEWAY_TIMEOUT = 504;
 const MAX_ANSWER_CHARACTERS = 256;
 
-const NETWORK_FAULTS: Readonly<Record<string, string>> = {
-  ECONNREFUSED: 'The connection was refused',
-  ECONNRESET: 'The connection was dropped',
-  ENOTFOUND: 'The host name is not known',
-  EAI_AGAIN: 'The host name could not be looked up',
-  ETIMEDOUT: 'The connection timed out',
-  EPROTO: 'The TLS handshake failed',
-};
-
 const SLACK_FAULTS = new Set([
   'action_prohibited',
   'channel_is_archived',
@@ -50,18 +40,6 @@ const SLACK_FAULTS = new Set([
   'posting_to_general_channel_denied',
   'team_disabled',
 ]);
-
-const describeStatus = (status: number) => `HTTP ${status} ${http.STATUS_CODES[status] ?? ''}`.trim();
-
-function describeFault(error: unknown): string {
-  // This is all that the tunnelling agent says of a refused CONNECT.
-  const [, status] = /^Bad response: (\d{3})$/.exec(error instanceof Error ? error.message : '') ?? [];
-  if (status) return describeStatus(Number(status));
-  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
-  if (!/^[A-Z_]+$/.test(code)) return 'The request failed';
-  const isCertificate = /CERT|UNABLE_TO_VERIFY/.test(code);
-  return `${NETWORK_FAULTS[code] ?? (isCertificate ? 'The certificate was not accepted' : 'The request failed')} (${code})`;
-}
 
 function retryAfterOf(header: string | undefined, now: number): number | undefined {
   if (!header) return undefined;

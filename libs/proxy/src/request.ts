@@ -1,18 +1,23 @@
 import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
-import { createAgent, hostOf } from '@bayplan/proxy';
+import { createAgent, hostOf } from './proxy';
 
 interface Content {
   readonly headers: http.OutgoingHttpHeaders;
   readonly body: string;
   readonly signal: AbortSignal;
   /** Called once the whole request has left. */
-  readonly onSent: () => void;
+  readonly onSent?: () => void;
+  /** The authorities to trust, in place of the usual ones. */
+  readonly ca?: string;
 }
 
+export const basicAuthorization = (username: string, password: string): string =>
+  `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+
 const basic = ({ username, password }: URL) =>
-  `Basic ${Buffer.from(`${decodeURIComponent(username)}:${decodeURIComponent(password)}`).toString('base64')}`;
+  basicAuthorization(decodeURIComponent(username), decodeURIComponent(password));
 
 /** A plain request is handed to the proxy whole, since proxies commonly allow CONNECT to port 443 alone. */
 const forwarded = (url: URL, proxy: URL, headers: Content['headers']): https.RequestOptions => ({
@@ -24,11 +29,11 @@ const forwarded = (url: URL, proxy: URL, headers: Content['headers']): https.Req
   headers: { ...headers, host: url.host, ...(proxy.username && { 'proxy-authorization': basic(proxy) }) },
 });
 
-/** Each POST has a connection of its own: they are rare, and one that was kept may have been closed meanwhile. */
+/** Each POST has a connection of its own, since one that was kept may have been closed meanwhile. It follows no redirect. */
 export async function request(
   url: URL,
   proxy: URL | undefined,
-  { headers, body, signal, onSent }: Content,
+  { headers, body, signal, onSent, ca }: Content,
 ): Promise<http.IncomingMessage> {
   const forwarder = url.protocol === 'http:' && proxy?.protocol.startsWith('http') ? proxy : undefined;
   const agent = proxy && !forwarder ? await createAgent(url, proxy) : undefined;
@@ -37,6 +42,7 @@ export async function request(
     headers,
     agent: agent ?? false,
     signal,
+    ...(ca && { ca }),
     ...(forwarder && forwarded(url, forwarder, headers)),
   };
   return new Promise((resolve, reject) => {
@@ -45,7 +51,7 @@ export async function request(
     ((forwarder ?? url).protocol === 'https:' ? https : http)
       .request(url, options, resolve)
       .on('error', reject)
-      .on('finish', onSent)
+      .on('finish', () => onSent?.())
       .on('close', () => agent?.destroy())
       .end(body);
   });

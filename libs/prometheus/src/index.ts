@@ -1,0 +1,5 @@
+export type { Sample, Series } from './client/answer';
+export type { PrometheusSettings } from './client/credentials';
+export { PrometheusError } from './client/errors';
+export { Prometheus, type Range } from './client/prometheus';
+export { duration, ownLabel, withExported, type Labels, type Matchers } from './client/promql';
