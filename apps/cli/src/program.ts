@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { alertsCommand } from './commands/alerts';
 import { capacityCommand } from './commands/capacity';
 import { checkCommand } from './commands/check';
+import { costCommand } from './commands/cost';
 import { doctorCommand } from './commands/doctor';
 import { eventsCommand } from './commands/events';
 import { explainCommand } from './commands/explain';
@@ -35,6 +36,7 @@ export const createProgram = (): Command =>
     .addCommand(lintCommand())
     .addCommand(capacityCommand())
     .addCommand(usageCommand())
+    .addCommand(costCommand())
     .addCommand(incidentsCommand())
     .addCommand(eventsCommand())
     .addCommand(removalsCommand())

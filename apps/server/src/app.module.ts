@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 import { FeedModule } from './feed/feed.module';
+import { PricesModule } from './prices/prices.module';
 import { QuestionsModule } from './questions/questions.module';
 
-/** The two ways in: the REST API and the socket. Each imports the features that it needs. */
-@Module({ imports: [QuestionsModule, FeedModule] })
+/** The two ways in: the REST API and the socket. Each imports the features that it needs. Prices reach them in the view. */
+@Module({ imports: [QuestionsModule, FeedModule, PricesModule] })
 export class AppModule {}

@@ -1,7 +1,7 @@
 import type { Config } from '@bayplan/api/config';
-import type { ConfiguredPoolRecord } from '@bayplan/cluster';
+import type { ConfiguredPoolRecord, PriceListRecord } from '@bayplan/cluster';
 import type { DatabaseLocation } from '@bayplan/history';
-import type { Prometheus } from '@bayplan/prometheus';
+import type { PriceMetrics, Prometheus } from '@bayplan/prometheus';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import type { Source } from '@bayplan/sources';
 import type { Logger } from 'pino';
@@ -12,6 +12,8 @@ export interface ClusterSettings {
   readonly scheduler: SchedulerConfig;
   readonly pools: readonly ConfiguredPoolRecord[];
   readonly prometheus?: Prometheus;
+  readonly prices?: PriceListRecord;
+  readonly priceMetrics?: PriceMetrics;
 }
 
 /** What `serve` was given. A class only so that it can be injected. */

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { expect, it } from 'vitest';
-import { MAX_PAST_NODES, PAST_NODE_LASTS_MS } from '@bayplan/cluster';
+import { MAX_PAST_NODES, PAST_NODE_LASTS_MS, priceList, pricesIn } from '@bayplan/cluster';
 import { node, pod, recordOf } from '@bayplan/cluster/testing';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
 import { nodeClaim, yamlStatus } from '../../../libs/sources/test/autoscaler-objects';
@@ -81,4 +81,15 @@ it('keeps the configured pools whatever a source lists, and warns of one until a
   pass(member('a', 'p'));
   sink.contact(START);
   expect(cluster.warnings).toEqual([]);
+});
+
+it("keeps the prices that it is given in place of a source's, and can replace them at any time", async () => {
+  const [demo, own, newer] = ['USD', 'EUR', 'GBP'].map((currency) => priceList({ currency, nodePrices: [] }));
+  const { cluster, sink } = await follow();
+  const told = [];
+  cluster.observe({ changed: ({ after }) => told.push(after?.currency) });
+  cluster.setPrices(own);
+  await sink.list('PriceList', [demo]);
+  for (const prices of [newer, { ...newer }, undefined]) cluster.setPrices(prices);
+  expect([told, pricesIn(cluster.view)]).toEqual([['EUR', 'GBP', undefined], undefined]);
 });

@@ -1,5 +1,6 @@
 import { CAPACITY_ANSWERS } from './capacity';
 import type { AnswerFunction } from './context';
+import { COST_ANSWERS } from './cost';
 import { EXPLANATION_ANSWERS } from './explanation';
 import { FINDINGS_ANSWERS } from './findings';
 import { INVENTORY_ANSWERS } from './inventory';
@@ -18,6 +19,7 @@ export { objectivesIn } from './risks';
 
 const ALL = {
   ...CAPACITY_ANSWERS,
+  ...COST_ANSWERS,
   ...EXPLANATION_ANSWERS,
   ...FINDINGS_ANSWERS,
   ...INVENTORY_ANSWERS,

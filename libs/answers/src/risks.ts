@@ -18,6 +18,7 @@ import { parseSelector } from '@bayplan/cluster';
 import { HOUR_MS } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import type { AnswerContext, AnswerFunctions } from './context';
+import { COST_ANSWERS } from './cost';
 import { USAGE_ANSWERS } from './usage';
 
 const WEEK_MS = 7 * 24 * HOUR_MS;
@@ -99,6 +100,15 @@ async function wasteOf(context: AnswerContext): Promise<Report['waste']> {
   };
 }
 
+async function costOf(context: AnswerContext): Promise<Report['cost']> {
+  const { overview, items } = await COST_ANSWERS['usage/cost'](context, {
+    period: WEEK_MS,
+    by: 'namespace',
+    limit: TOP,
+  });
+  return overview ? { ...overview, namespaces: items.filter(({ cost }) => cost !== null) } : undefined;
+}
+
 /** Rebuilding a week-old cluster takes long, and what it was does not change, so its time is rounded for the cache. */
 const weekAgo = ({ cached, time }: AnswerContext) => {
   const wanted = Math.floor((time - WEEK_MS) / HOUR_MS) * HOUR_MS;
@@ -130,6 +140,7 @@ export const RISKS_ANSWERS = {
       objectives: await objectivesOf(answering, MONTH_MS),
       risks: describeRanking(context, ranking, TOP),
       waste: await wasteOf(answering),
+      cost: await costOf(answering),
       changes: then ? { since: formatTime(then.time), ...changesBetween(then.ranking, ranking, context.view) } : null,
     };
   },

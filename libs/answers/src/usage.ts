@@ -33,7 +33,7 @@ async function openUsage({ view: live, usage, usageHistory }: AnswerContext, per
   return { history, basis };
 }
 
-const usageReport = ({ cached }: AnswerContext, periodMs: number) =>
+export const usageReport = ({ cached }: AnswerContext, periodMs: number) =>
   cached({ name: 'usage', parameters: periodMs }, async (context) => {
     const { history, basis } = await openUsage(context, periodMs);
     const all = basis.view.workloads();

@@ -5,6 +5,7 @@ import { rulesConfigSchema } from './findings';
 import { objectivesConfigSchema } from './objectives';
 import { poolsConfigSchema } from './pools-config';
 import { prometheusConfigSchema } from './prometheus-config';
+import { pricesConfigSchema } from './prices-config';
 import { refuseNamesakes } from './unique-names';
 import { durationBetween, durationSchema, sizeSchema } from './units';
 
@@ -25,6 +26,7 @@ const clusterSchema = z.strictObject({
     .optional(),
   pools: poolsConfigSchema.optional(),
   prometheus: prometheusConfigSchema.optional(),
+  prices: pricesConfigSchema.optional(),
 });
 
 const clustersSchema = z.array(clusterSchema).superRefine(refuseNamesakes('clusters'));
@@ -39,6 +41,7 @@ export const configSchema = z.strictObject({
   clusters: clustersSchema.default([]),
   pools: poolsConfigSchema.default([]),
   prometheus: prometheusConfigSchema.prefault({}),
+  prices: pricesConfigSchema.prefault({}),
   access: accessConfigSchema.prefault({}),
   limits: limitsConfigSchema.prefault({}),
   rules: rulesConfigSchema.prefault({}),

@@ -1,4 +1,5 @@
-import { counted, formatBytes, formatCpu, markdownTable, markdownText } from '@bayplan/format';
+import { counted, formatBytes, formatCpu, formatMoney, markdownTable, markdownText } from '@bayplan/format';
+import { COST_AMOUNTS } from './cost-table';
 import type { Report } from './report';
 import {
   andMore,
@@ -49,6 +50,21 @@ function waste({ waste: found }: Report): string[] {
   return [`${describeWaste(found)} ${found.basis}`, table];
 }
 
+function cost({ cost: found }: Report): string[] {
+  if (!found) return [];
+  const { summary, notes, namespaces, prices } = found;
+  const rows = namespaces.map((row) => [
+    row.name ?? '',
+    ...COST_AMOUNTS.map(({ key }) => formatMoney(row[key], prices.currency)),
+  ]);
+  const titles = ['Namespaces that waste most', ...COST_AMOUNTS.map(({ label }) => label)];
+  return [
+    `## Cost in ${prices.currency} a month`,
+    markdownText([summary, ...notes].join(' ')),
+    rows.length > 0 ? markdownTable(titles, rows) : '',
+  ];
+}
+
 function changes({ changes: found }: Report): string[] {
   if (!found) return ['## New and mended', NO_HISTORY];
   const list = (title: string, lead: string, { count, items }: typeof found.added) => [
@@ -78,6 +94,7 @@ export const reportAsMarkdown = (report: Report, cluster: string): string =>
     ...risks(report),
     '## Top waste',
     ...waste(report),
+    ...cost(report),
     ...changes(report),
   ]
     .filter(Boolean)

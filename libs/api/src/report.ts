@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { atQuerySchema, countSchema, resourcesSchema, timeSchema, workloadRefSchema } from './common';
 import { severitySchema } from './findings';
+import { costItemSchema, costOverviewSchema } from './money';
 import { objectiveSchema } from './objectives';
 import { risksSchema } from './risks';
 
@@ -40,6 +41,10 @@ export const reportSchema = z.object({
   objectives: z.array(objectiveSchema),
   risks: risksSchema,
   waste: wasteSchema.nullable().describe('Null where no usage is known'),
+  cost: costOverviewSchema
+    .extend({ namespaces: z.array(costItemSchema).describe('The five that waste most') })
+    .optional()
+    .describe('Only where there are prices'),
   changes: z
     .object({
       since: timeSchema.describe('A week earlier, or the start of the history'),

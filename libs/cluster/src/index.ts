@@ -49,6 +49,7 @@ export { memoiseByPart, rosterOf, rowsOf } from './state/node-roster';
 export * from './state/node-startup';
 export * from './state/past-nodes';
 export * from './state/pool-warnings';
+export * from './state/prices';
 export * from './state/referents';
 export * from './state/until-changed';
 export * from './state/volumes';

@@ -6,3 +6,5 @@ export * from './numbers';
 export * from './times';
 export * from './words';
 export * from './markdown';
+export * from './money';
+export * from './csv';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { pastNodeOf } from '@bayplan/cluster';
+import { pastNodeOf, priceList, pricesIn } from '@bayplan/cluster';
 import { node, recordOf } from '@bayplan/cluster/testing';
 import { onBothDatabases } from './databases';
 import { contentOf, Rig, START } from './rig';
@@ -34,19 +34,21 @@ onBothDatabases("Bayplan's own records", (database) => {
     expect(await rig.types()).toEqual(['gap', 'node-deleted?', 'gap-ended', 'node-added']);
   });
 
-  it("a past view has the pools of its time, and today's where there were none", async () => {
+  it("a past view has the pools and prices of its time, and today's where there were none", async () => {
     const rig = await Rig.start(database(), [node('a')]);
     const times = [rig.now - 1];
     for (const maxSize of [5, 20]) {
       rig.now += 1000;
       rig.view.put(pool(maxSize));
+      rig.view.put(priceList({ source: 'opencost', currency: 'USD', nodePrices: [{ hourly: maxSize }] }));
       rig.restart();
       await rig.flush();
       times.push(rig.now - 1);
     }
-    const sizes = [];
-    for (const time of times) sizes.push((await rig.reader.at(time, rig.now)).list('ConfiguredPool')[0].maxSize);
-    expect(sizes).toEqual([20, 5, 20]);
+    const views = [];
+    for (const time of times) views.push(await rig.reader.at(time, rig.now));
+    expect(views.map((view) => view.list('ConfiguredPool')[0].maxSize)).toEqual([20, 5, 20]);
+    expect(views.map((view) => pricesIn(view).nodePrices[0].hourly)).toEqual([20, 5, 20]);
     expect(await rig.types()).toEqual(['gap', 'gap-ended', 'gap', 'gap-ended']);
   });
 });

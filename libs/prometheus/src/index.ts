@@ -3,3 +3,4 @@ export type { PrometheusSettings } from './client/credentials';
 export { PrometheusError } from './client/errors';
 export { Prometheus, type Range } from './client/prometheus';
 export { duration, ownLabel, withExported, type Labels, type Matchers } from './client/promql';
+export { PRICE_SERIES, readPrices, type PriceMetrics } from './prices/read-prices';

@@ -8,6 +8,7 @@ import { splitParameters } from '@bayplan/api/routes';
 import { poolWarnings } from '@bayplan/cluster';
 import { finish, UserError, type Work } from '@bayplan/common';
 import { poolsOf } from '../config/pools';
+import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
 import { finishWithProgress } from '../output/progress';
@@ -16,6 +17,7 @@ import { openPrometheus, type PrometheusOptions } from '../prometheus-options';
 import { loadClusterSchedulers, loadSchedulerConfig, type SchedulerOptions } from '../scheduler-config';
 import { readSource, type SourceOptions } from '../source-options';
 import type { Asker } from './asker';
+import { putPrices } from './put-prices';
 
 /** What a command needs where it reads a source itself. A server goes by its own settings. */
 export interface SourceNeeds {
@@ -36,6 +38,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
   for (const warning of poolWarnings(view)) printWarning(warning);
   const { kubectlTarget } = source;
   const prometheus = await openPrometheus(config, source, options);
+  await putPrices(view, pricingOf(config, source.name), prometheus);
   // There is only one cluster here, so the flag is meant for it.
   const scheduler = options.schedulerConfig ? given : (configured.get(source.name) ?? given);
   const ruleContext = { view, usage, scheduler, rules: RULES, settings, at: Date.now(), kubectlTarget };

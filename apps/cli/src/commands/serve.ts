@@ -4,6 +4,7 @@ import { UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import type { Source } from '@bayplan/sources';
 import { poolsOf } from '../config/pools';
+import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
 import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
 import type { LogOptions } from '../logging';
@@ -80,6 +81,7 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
     scheduler: configured.get(cluster.name) ?? usual,
     pools: poolsOf(config, cluster.name),
     prometheus: stores.get(cluster.name),
+    ...pricingOf(config, cluster.name),
   }));
   const names = named.map(({ name }) => name);
   // Not an error, since several processes may share one file.

@@ -23,6 +23,7 @@ export class Clusters implements OnModuleDestroy {
           prometheus,
         ),
     );
+    for (const { name, prices } of clusters) this.named(name).setPrices(prices);
   }
 
   named(name: string): ObservedCluster {

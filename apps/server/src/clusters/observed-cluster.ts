@@ -3,6 +3,7 @@ import {
   ClusterState,
   objectKey,
   poolWarnings,
+  pricesIn,
   type Change,
   type ClusterRecord,
   type ClusterView,
@@ -11,6 +12,7 @@ import {
   type NumberedChange,
   type PastNodeRecord,
   type PlacementEvent,
+  type PriceListRecord,
   type Transition,
   type UsageSample,
 } from '@bayplan/cluster';
@@ -48,6 +50,7 @@ export class ObservedCluster {
   /** As the source last gave it, which counts once the cluster is live. */
   #confirmedAt?: number;
   #usage?: UsageSample;
+  #prices?: PriceListRecord;
   #arrive?: () => void;
 
   /** Resolves once the present has been analysed, which for the demo is after its made-up past. */
@@ -115,11 +118,23 @@ export class ObservedCluster {
     }
   }
 
+  /** Replaces the prices, at any time. They take the place of the source's own, which only the demo has. */
+  setPrices(prices: PriceListRecord | undefined): void {
+    const [own, held] = [this.#prices, pricesIn(this.#live)];
+    this.#prices = prices;
+    if (prices) this.#applyOwn({ op: 'put', record: prices });
+    else if (own && held) this.#applyOwn({ op: 'delete', ref: held });
+  }
+
+  #withOwn(kind: Kind, records: readonly ClusterRecord[]): readonly ClusterRecord[] {
+    if (kind === 'PriceList' && this.#prices) return [this.#prices];
+    return kind === 'ConfiguredPool' ? [...records, ...this.pools] : records;
+  }
+
   /** Follows the source until the signal aborts. */
   run(signal: AbortSignal): Promise<void> {
     const sink: Sink = {
-      list: (kind, records, skipped) =>
-        runInSlices(this.#reconcile(kind, kind === 'ConfiguredPool' ? [...records, ...this.pools] : records, skipped)),
+      list: (kind, records, skipped) => runInSlices(this.#reconcile(kind, this.#withOwn(kind, records), skipped)),
       change: (change, time) => this.#apply(change, time),
       event: (event, time) => this.#event(event, time),
       usage: (read) => {

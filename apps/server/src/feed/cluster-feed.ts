@@ -54,7 +54,7 @@ export class ClusterFeed implements ClusterObserver {
   changed(change: NumberedChange): void {
     const batch = this.announce('objects');
     // It is Bayplan's own note, and no object of the cluster.
-    if (subjectOf(change).kind === 'PastNode') return;
+    if (['PastNode', 'PriceList'].includes(subjectOf(change).kind)) return;
     if (batch && batch.changes.push(describeChange(change)) >= MAX_CHANGES_PER_BATCH) this.#flush();
   }
 

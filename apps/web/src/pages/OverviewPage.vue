@@ -4,6 +4,7 @@ import { useClipboard } from '@vueuse/core';
 import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
 import RiskRows from '../findings/RiskRows.vue';
+import TopCost from '../money/TopCost.vue';
 import ObjectiveList from '../overview/ObjectiveList.vue';
 import TopWaste from '../overview/TopWaste.vue';
 import WeekChanges from '../overview/WeekChanges.vue';
@@ -51,6 +52,7 @@ const { copy, copied } = useClipboard({ legacy: true });
         <template #side>
           <ObjectiveList :objectives="data.objectives" />
           <TopWaste :waste="data.waste" />
+          <TopCost v-if="data.cost" :cost="data.cost" />
         </template>
       </PageColumns>
     </ResourceView>

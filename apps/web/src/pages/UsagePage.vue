@@ -6,6 +6,7 @@ import { useCluster } from '../data/cluster';
 import { useAllPages, useApi } from '../data/use-api';
 import { DAY_MS } from '@bayplan/common';
 import { formatCount, formatDuration } from '@bayplan/format';
+import CostCard from '../money/CostCard.vue';
 import { choicesOf } from '../ui/choices';
 import DataTable from '../ui/DataTable.vue';
 import PageLayout from '../ui/PageLayout.vue';
@@ -153,6 +154,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
         <ResourceView v-slot="{ data: all }" :resource="workloads" what="the workloads">
           <UsageTable :workloads="all" :resource="resource" />
         </ResourceView>
+        <CostCard :namespace="namespace" :period="period" />
       </template>
     </ResourceView>
     <UsageDialog v-if="shown" :workload="shown" :period="period" @close="opened = ''" />

@@ -1,12 +1,5 @@
-import { formatTime } from '@bayplan/format';
-import type { Cell, Column } from './table';
-
-function csvField(cell: Cell): string {
-  if (typeof cell !== 'string') return cell === null ? '' : String(cell);
-  // A spreadsheet runs text that starts like a formula, quoted or not.
-  const inert = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(cell) ? `'${cell}` : cell;
-  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
-}
+import { formatCsv, formatTime } from '@bayplan/format';
+import type { Column } from './table';
 
 export type CsvColumn<Row> = Pick<Column<Row>, 'label' | 'csvLabel' | 'value'>;
 
@@ -15,7 +8,7 @@ export function toCsv<Row>(rows: readonly Row[], columns: readonly CsvColumn<Row
     columns.map(({ label, csvLabel }) => csvLabel ?? label),
     ...rows.map((row) => columns.map((column) => column.value(row))),
   ];
-  return lines.map((cells) => `${cells.map(csvField).join(',')}\r\n`).join('');
+  return formatCsv(lines);
 }
 
 /** File systems allow 255 bytes. The end is kept, since that is where ARNs and the names of nodes differ. */

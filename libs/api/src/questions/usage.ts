@@ -1,4 +1,5 @@
 import { atQuerySchema } from '../common';
+import { costQuerySchema, costSchema } from '../cost';
 import {
   nodeSharingSchema,
   savingsQuerySchema,
@@ -36,6 +37,14 @@ export const USAGE_QUESTIONS = {
     scope: 'namespaces',
     query: savingsQuerySchema,
     answer: savingsSchema,
+  },
+  'usage/cost': {
+    summary: "The nodes' cost by workload, namespace or label, ranked by waste",
+    tag: 'Usage',
+    role: 'viewer',
+    scope: 'namespaces',
+    query: costQuerySchema,
+    answer: costSchema,
   },
   'workloads/{namespace}/{kind}/{name}/usage': {
     summary: "One workload's request versus usage, hour by hour",

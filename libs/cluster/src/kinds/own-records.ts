@@ -36,3 +36,36 @@ export interface PastNodeRecord extends Metadata {
   readonly startupMs?: number;
   readonly goneAt: number;
 }
+
+export type PriceSource = 'configuration' | 'opencost' | 'karpenter' | 'demo';
+
+/** What one kind of node costs. A field that is left out matches any node. */
+export interface NodePrice {
+  readonly instanceType?: string;
+  readonly capacityType: string;
+  readonly zone?: string;
+  /** See `sizeOfMachine`. */
+  readonly size?: string;
+  readonly hourly: number;
+}
+
+/** What a core, a GiB of memory and a GPU cost an hour. */
+export interface ResourcePrices {
+  readonly capacityType: string;
+  readonly core: number;
+  readonly gib: number;
+  readonly gpu?: number;
+}
+
+/** A cluster has at most one, so its amounts never mix sources or currencies. */
+export interface PriceListRecord extends Metadata {
+  readonly kind: 'PriceList';
+  readonly source: PriceSource;
+  /** As in ISO 4217. */
+  readonly currency: string;
+  readonly nodePrices: readonly NodePrice[];
+  /** By name, the hourly prices of nodes that differ from others of their kind. */
+  readonly exceptions?: Readonly<Record<string, number>>;
+  /** For nodes that have no price of their own. */
+  readonly resourcePrices?: readonly ResourcePrices[];
+}

@@ -102,7 +102,7 @@ export const isForFargate = ({ schedulerName }: PodSpec): boolean => schedulerNa
 type NodeClass = 'regular' | 'virtual' | 'fargate';
 
 /** Only regular nodes count as capacity: the others advertise whatever they are asked for. */
-export function classOf(node: NodeRecord): NodeClass {
+export function classOf(node: Labelled): NodeClass {
   if (node.labels['type'] === 'virtual-kubelet') return 'virtual';
   return node.labels['eks.amazonaws.com/compute-type'] === 'fargate' ? 'fargate' : 'regular';
 }

@@ -8,6 +8,7 @@ const KEEP_MS = 20_000;
 const KEEP_STATES = 2;
 /** After this many entries for each object, so little is left of a state that a fork would only have more to undo. */
 const ENTRIES_TO_TURN_OVER = 3;
+const CONFIGURED = ['ConfiguredPool', 'PriceList'] as const;
 
 /** A state whose place in the log is known. */
 export interface LoggedState {
@@ -41,14 +42,14 @@ export class PastStates {
   async at(reading: ReplayContext, seq: number, now: number): Promise<ClusterView> {
     const view =
       this.#cached(seq) ?? (await this.#oneAtATime(async () => this.#cached(seq) ?? this.#rebuild(reading, seq, now)));
-    // What was configured then holds. For a time when nothing was, today's pools are the best that is known.
-    const pools = view.count('ConfiguredPool') === 0 ? this.#present.view.list('ConfiguredPool') : [];
-    if (view.now === now && pools.length === 0) return view;
+    // What was configured then holds. For a time when nothing was, today's pools and prices are the best that is known.
+    const borrowed = CONFIGURED.flatMap((kind) => (view.count(kind) === 0 ? this.#present.view.list(kind) : []));
+    if (view.now === now && borrowed.length === 0) return view;
     const latest = this.#retimed.get(view);
     if (latest?.now === now) return latest;
     const fork = view.fork();
     fork.setNow(now);
-    for (const pool of pools) fork.put(pool);
+    for (const record of borrowed) fork.put(record);
     this.#retimed.set(view, fork);
     return fork;
   }

@@ -2,6 +2,7 @@ import { clusterInfo, ZONE_LABEL, type Fields, type NodeRecord } from '@bayplan/
 import { uncordoned } from '@bayplan/simulator';
 import { APPS, PRIORITIES } from './apps';
 import type { DemoApiServer } from './demo-api-server';
+import { DEMO_PRICES } from './prices';
 import type { Releases } from './releases';
 import { POOL_LABEL, poolNode, VERSION, virtualNode, zoneName, ZONES } from './nodes';
 
@@ -12,14 +13,24 @@ export interface Stage {
   readonly releases: Releases;
 }
 
+/** By namespace. The others are the platform team's. */
+const TEAMS: Record<string, string> = {
+  shop: 'retail',
+  payments: 'retail',
+  media: 'content',
+  data: 'data',
+  ml: 'data',
+};
+
 const REBOOT_MS = 205_000;
 const EDGE_NODES = ['edge-b1', 'edge-c1'];
 
 export function open({ api, releases }: Stage): void {
   api.put(clusterInfo(VERSION, []));
+  api.put(DEMO_PRICES);
   for (const [name, value] of Object.entries(PRIORITIES)) api.apply('PriorityClass', { metadata: { name }, value });
   for (const name of new Set(Object.values(APPS).map((app) => app.namespace)))
-    api.apply('Namespace', { metadata: { name } });
+    api.apply('Namespace', { metadata: { name, labels: { team: TEAMS[name] ?? 'platform' } } });
   for (const zone of ZONES) {
     for (const number of [1, 2, 3]) api.apply('Node', poolNode('general', zone, number));
     api.apply('Node', poolNode('spot', zone));

@@ -1,0 +1,91 @@
+<script setup lang="ts">
+import { COST_AMOUNTS, costRowsOf, csvHeadingOf, titleOfGrouping, type CostRow } from '@bayplan/api/cost-table';
+import { formatMoney } from '@bayplan/format';
+import { computed } from 'vue';
+import { useRoute } from 'vue-router';
+import { useAllPages, useApi } from '../data/use-api';
+import { countColumn, textColumn } from '../ui/columns';
+import DataTable from '../ui/DataTable.vue';
+import ResourceView from '../ui/ResourceView.vue';
+import ShortName from '../ui/ShortName.vue';
+import type { Column } from '../ui/table';
+import TableCard from '../ui/TableCard.vue';
+import UiSearchField from '../ui/UiSearchField.vue';
+import UiSegmented from '../ui/UiSegmented.vue';
+import { patched, useQuery } from '../url/query';
+import { qualifiedName } from '../url/subject';
+import CostBar from './CostBar.vue';
+
+const props = defineProps<{ namespace: string; period: string }>();
+
+const GROUPINGS = [
+  { value: 'workload', label: 'Workload' },
+  { value: 'namespace', label: 'Namespace' },
+  { value: 'label', label: 'Label' },
+] as const;
+const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const;
+
+const route = useRoute();
+const grouping = useQuery('cost-by', 'workload', ['workload', 'namespace', 'label']);
+const label = useQuery('cost-label');
+const by = computed(() => (grouping.value === 'label' ? `label:${label.value || 'team'}` : grouping.value));
+
+// It asks for no label, so that the card and its field stay when a key is mistyped.
+const whole = useApi('usage/cost', () => ({ ...props, limit: 1 }), REFRESHING);
+const overview = computed(() => whole.data?.overview);
+const items = useAllPages(
+  'usage/cost',
+  () => (overview.value?.totals ? { ...props, by: by.value } : undefined),
+  REFRESHING,
+);
+
+const rows = computed(() => (overview.value ? Object.values(costRowsOf(overview.value, items.data ?? [])).flat() : []));
+const columns = computed((): Column<CostRow>[] => {
+  const shown = overview.value;
+  if (!shown) return [];
+  const hasUnpriced = rows.value.some(({ unpricedPods }) => unpricedPods);
+  return [
+    textColumn('name', titleOfGrouping(by.value), 280, ({ name }) => name),
+    countColumn('pods', 'Pods', 70, ({ pods }) => pods),
+    ...(hasUnpriced ? [countColumn('unpriced', 'Unpriced pods', 90, (row: CostRow) => row.unpricedPods)] : []),
+    ...COST_AMOUNTS.map(({ key, label: title }) => ({
+      ...countColumn(key, title, 110, (row: CostRow) => row[key]),
+      csvLabel: csvHeadingOf(title, shown),
+      text: (row: CostRow) => formatMoney(row[key], shown.prices.currency),
+    })),
+  ];
+});
+</script>
+
+<template>
+  <TableCard v-if="overview" :title="`Cost in ${overview.prices.currency} a month`" :aria-busy="items.loading">
+    <template v-if="overview.totals" #actions>
+      <UiSearchField v-if="grouping === 'label'" v-model="label" label="Label's key" placeholder="team" />
+      <UiSegmented v-model="grouping" label="Cost by" :options="GROUPINGS" />
+    </template>
+    <template #summary>
+      <p>{{ overview.summary }}</p>
+      <CostBar v-if="overview.totals" :totals="overview.totals" />
+      <p class="faint small">{{ overview.notes.join(' ') }}</p>
+    </template>
+    <ResourceView v-if="overview.totals" :resource="items" what="the costs">
+      <DataTable
+        sort-key="sort-cost"
+        :label="`Cost by ${titleOfGrouping(by)}`"
+        :rows="rows"
+        :columns="columns"
+        :row-key="({ name }) => name"
+      >
+        <template #name="{ row: { name, workload, pods } }">
+          <RouterLink
+            v-if="workload && workload.kind !== 'Pod'"
+            class="link truncate"
+            :to="{ query: patched(route.query, { workload: name }) }"
+            ><ShortName :name="qualifiedName(workload)"
+          /></RouterLink>
+          <ShortName v-else :class="{ soft: pods === null }" :name="workload ? qualifiedName(workload) : name" />
+        </template>
+      </DataTable>
+    </ResourceView>
+  </TableCard>
+</template>

@@ -1,0 +1,2 @@
+export { breakDownCost } from './breakdown';
+export { costRankKey, rankCost } from './ranking';
