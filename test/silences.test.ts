@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { BayplanServer } from './support';
 
 describe('a silence', () => {
@@ -9,6 +9,8 @@ describe('a silence', () => {
   });
   afterAll(() => server?.stop());
 
+  // The demo keeps changing, so two of its answers agree only where nothing happened between them.
+  const onceStill = (compare) => vi.waitFor(compare, { timeout: 20_000 });
   const add = (match) => server.post('silences', { match, duration: '1h', comment: 'Moving' });
 
   it.each([
@@ -21,20 +23,22 @@ describe('a silence', () => {
     [{ pool: ['payments', 'nowhere'] }],
   ])('for %j covers the alerts that its preview shows', async (match) => {
     const { id, fault, match: stored } = await add(match);
-    const preview = await server.get('silences/preview', stored);
-    const open = await server.all('alerts', { state: 'open' });
-    await server.fetch(`silences/${id}`, { method: 'DELETE' });
-    const covered = open.filter(({ silencedBy }) => silencedBy.includes(id)).map(({ finding }) => finding.id);
-    expect(fault).toBeNull();
-    expect(covered).toContain('node-colocation:payments:Deployment:checkout');
-    expect(covered.length).toBeLessThan(open.length);
-    expect(
-      preview.items
-        .filter(({ hasAlert }) => hasAlert)
-        .map((finding) => finding.id)
-        .sort(),
-    ).toEqual(covered.sort());
-    expect(preview).toMatchObject({ alerts: covered.length, namespaces: match.namespace ? ['payments'] : null });
+    onTestFinished(() => server.fetch(`silences/${id}`, { method: 'DELETE' }));
+    await onceStill(async () => {
+      const preview = await server.get('silences/preview', stored);
+      const open = await server.all('alerts', { state: 'open' });
+      const covered = open.filter(({ silencedBy }) => silencedBy.includes(id)).map(({ finding }) => finding.id);
+      expect(fault).toBeNull();
+      expect(covered).toContain('node-colocation:payments:Deployment:checkout');
+      expect(covered.length).toBeLessThan(open.length);
+      expect(
+        preview.items
+          .filter(({ hasAlert }) => hasAlert)
+          .map((finding) => finding.id)
+          .sort(),
+      ).toEqual(covered.sort());
+      expect(preview).toMatchObject({ alerts: covered.length, namespaces: match.namespace ? ['payments'] : null });
+    });
   });
 
   it('below a severity covers the alerts that are less severe', async () => {
@@ -78,12 +82,14 @@ describe('a silence', () => {
   });
 
   it('can be made for any finding, by its ID or its workload', async () => {
-    for (const { id, workload } of await server.all('findings')) {
-      const match = {
-        finding: id,
-        ...(workload && { workload: `${workload.namespace}/${workload.kind}/${workload.name}` }),
-      };
-      expect((await server.get('silences/preview', match)).findings, id).toBe(1);
-    }
+    await onceStill(async () => {
+      for (const { id, workload } of await server.all('findings')) {
+        const match = {
+          finding: id,
+          ...(workload && { workload: `${workload.namespace}/${workload.kind}/${workload.name}` }),
+        };
+        expect((await server.get('silences/preview', match)).findings, id).toBe(1);
+      }
+    });
   });
 });
