@@ -125,10 +125,10 @@ describe('properties', () => {
 it('a fork keeps its values through any number of later writes', () => {
   const map = new ForkableMap();
   const keys = Array.from({ length: 10_000 }, (_, i) => String(i));
-  for (const key of keys) map.set(key, { round: 0 });
+  for (const key of keys) map.replace('shop', key, undefined, { round: 0 });
   const fork = map.fork();
-  for (const round of [1, 2]) for (const key of keys) map.edit(key, () => ({})).round = round;
-  expect(new Set(keys.map((key) => fork.get(key).round))).toEqual(new Set([0]));
+  for (const round of [1, 2]) for (const key of keys) map.edit('shop', key, () => ({})).round = round;
+  expect(new Set(keys.map((key) => fork.get('shop', key).round))).toEqual(new Set([0]));
 });
 
 describe('changes', () => {

@@ -19,6 +19,13 @@ type Named = { readonly namespace?: string; readonly name: string };
 export const byName = (a: Named, b: Named): number =>
   compareText(a.namespace ?? '', b.namespace ?? '') || compareText(a.name, b.name);
 
+/** The key's value, which is created if there is none. */
+export function entryOf<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+  let value = map.get(key);
+  if (value === undefined) map.set(key, (value = create()));
+  return value;
+}
+
 export function addToGroup<T, K>(groups: Map<K, T[]>, key: K, item: T): void {
   const group = groups.get(key);
   if (group) group.push(item);

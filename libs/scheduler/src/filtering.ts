@@ -1,9 +1,10 @@
-import { compareText } from '@bayplan/common';
+import { compareText, entryOf, memoise } from '@bayplan/common';
 import type { FilterName } from './framework/config';
 import type { Cycle } from './framework/cycle';
 import { NodeChange, type ChangedPods } from './framework/node-change';
 import type { Column } from './framework/node-table';
 import { refusalsOf, type Filter } from './framework/plugin';
+import { zeros } from './framework/scores';
 import { PLUGINS } from './plugins';
 import { pinnedNames } from './plugins/node-affinity';
 import type { Refusal } from './framework/refusal';
@@ -25,6 +26,18 @@ const OUTSIDE_PINS: Report = { plugin: 'NodeAffinity', reasons: ["node(s) didn't
 
 /** The other plugins stop at the first thing that is wrong. */
 const REPORTS_EVERY_REASON: readonly FilterName[] = ['NodeResourcesFit', 'VolumeBinding'];
+
+/** What is reported of the nodes that the filters with a key refuse. It lasts as long as their column. */
+const reasonsBehind = memoise((_isOpen: Column) => ({
+  byRow: [] as (readonly string[] | undefined)[],
+  byText: new Map<string, readonly string[]>(),
+}));
+
+const rowsOpenIn = memoise((isOpen: Column) => {
+  const open = new Uint8Array(isOpen.length);
+  for (let row = 0; row < open.length; row++) open[row] = isOpen.at(row);
+  return open;
+});
 
 /** A profile's filters, prepared for one pod. */
 export class Filtering {
@@ -64,6 +77,27 @@ export class Filtering {
     return !this.#hasNominees || !this.cycle.nominees.has(row) || !this.firstFailure(row);
   }
 
+  /** By row, 1 where the node passes the filters to which other pods make no difference. Many pods get the same array. */
+  allowedRows(): Uint8Array {
+    const open = rowsOpenIn(this.#isOpen);
+    const others = this.#others.filter(({ refusalsAfter }) => !refusalsAfter);
+    if (others.length === 0) return open;
+    return open.map((isOpen, row) => Number(isOpen === 1 && others.every((filter) => filter.admits(row))));
+  }
+
+  /** Up to `most` of these rows, going round from the one at `start`. */
+  firstAdmitted(rows: readonly number[], start: number, most: number): number[] {
+    const found = zeros(most);
+    let count = 0;
+    for (let left = rows.length, at = start; left > 0 && count < most; left--) {
+      const row = rows[at] ?? 0;
+      if (this.admits(row)) found[count++] = row;
+      at = at + 1 < rows.length ? at + 1 : 0;
+    }
+    if (count < most) found.length = count;
+    return found;
+  }
+
   refusals(row: number): PluginRefusal[] {
     const change = this.#withNominees(row);
     const refusals: PluginRefusal[] = [];
@@ -98,17 +132,43 @@ export class Filtering {
     return { plugin, reasons: REPORTS_EVERY_REASON.includes(plugin) ? [...new Set(reasons)] : reasons.slice(0, 1) };
   }
 
-  /** The sentence of a FailedScheduling event, given the report on every node. */
-  message(reports: readonly (Report | undefined)[]): string {
-    if (reports.length === 0) return 'no nodes available to schedule pods';
+  /** The sentence of a FailedScheduling event. A lost zone asks for thousands, each about every node. */
+  message(reasonsAt = this.#reasonFinder()): string {
+    const nodes = this.cycle.table.nodes.length;
+    if (nodes === 0) return 'no nodes available to schedule pods';
+    const alike = new Map<readonly string[] | undefined, { nodes: number }>();
+    for (let row = 0; row < nodes; row++) {
+      const reasons = reasonsAt(row);
+      const known = alike.get(reasons);
+      if (known) known.nodes++;
+      else alike.set(reasons, { nodes: 1 });
+    }
+    if (!this.cycle.release.reportsNodesOutsidePins) alike.delete(OUTSIDE_PINS.reasons);
     const counts = new Map<string, number>();
-    for (const report of reports) {
-      if (report === OUTSIDE_PINS && !this.cycle.release.reportsNodesOutsidePins) continue;
-      for (const reason of report?.reasons ?? []) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+    for (const [reasons = [], same] of alike) {
+      for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + same.nodes);
     }
     const entries = this.#rejection?.reasons ?? [...counts].map(([reason, count]) => `${count} ${reason}`);
     const tail = entries.length > 0 ? ` ${entries.toSorted(compareText).join(', ')}.` : '';
-    return `0/${reports.length} nodes are available:${tail}`;
+    return `0/${nodes} nodes are available:${tail}`;
+  }
+
+  /** Gives the reasons of `report`, without the details that it works out on the way. */
+  #reasonFinder(): (row: number) => readonly string[] | undefined {
+    const inFull = (row: number) => this.report(row)?.reasons;
+    const others = this.#filters.map(({ filter }) => filter).filter(({ key }) => key === undefined);
+    const keyedComeFirst =
+      this.#filters.findIndex(({ filter }) => filter === others[0]) === this.#filters.length - others.length;
+    if (this.#rejection || this.pins || !keyedComeFirst) return inFull;
+    const { byRow, byText } = reasonsBehind(this.#isOpen);
+    byRow.length = this.cycle.table.nodes.length;
+    const shared = (reasons: readonly string[] = []) => entryOf(byText, reasons.join(), () => reasons);
+    return (row) => {
+      if (this.#isOpen.at(row) === 0) return (byRow[row] ??= shared(inFull(row)));
+      if (this.#hasNominees && this.cycle.nominees.has(row)) return inFull(row);
+      for (const filter of others) if (!filter.admits(row)) return filter.reasons?.(row) ?? inFull(row);
+      return undefined;
+    };
   }
 
   #withNominees(row: number): ChangedPods | undefined {

@@ -63,14 +63,13 @@ export class Fit {
       return this.#nodes([nominee]);
     const most = sample ? sampleSize(this.#cycle) : Infinity;
     // The scheduler goes on from where it last stopped. The revision moves the start likewise, and repeatably.
-    const start = sample ? (view.revision * most) % rows.length : 0;
+    const start = sample ? ((view.revision * most) % rows.length) | 0 : 0;
     return this.#nodes(likelyRows(this.#cycle, this.#find(rows, most, start)));
   }
 
   /** Where nothing fits, the scheduler's "0/5 nodes are available: ..." sentence. */
   message(): string | undefined {
-    if (this.first() !== undefined) return undefined;
-    return this.#filtering.message(this.#cycle.table.nodes.map((_, row) => this.#filtering.report(row)));
+    return this.first() === undefined ? this.#filtering.message() : undefined;
   }
 
   /** What bears on whether the pod can go to this node, and was not read or is not modelled. */
@@ -115,19 +114,17 @@ export class Fit {
   }
 
   #find(rows: readonly number[], most: number, start = 0): number[] {
-    const found: number[] = [];
-    if (this.#fitsNowhere) return found;
-    for (let i = 0; i < rows.length && found.length < most; i++) {
-      const row = rows[start + i < rows.length ? start + i : start + i - rows.length] ?? 0;
-      if (this.#filtering.admits(row)) found.push(row);
-    }
+    if (this.#fitsNowhere) return [];
+    const found = this.#filtering.firstAdmitted(rows, start, Math.min(most, rows.length));
     this.#fitsNowhere = found.length === 0 && rows === this.#cycle.table.visitingOrder;
     return found;
   }
 
   #nodes(rows: readonly number[]): NodeRecord[] {
     const nodes: NodeRecord[] = [];
-    for (const row of new Int32Array(rows).sort()) nodes.push(this.#cycle.table.node(row));
+    // A typed array sorts many rows sooner, but is dear to make.
+    for (const row of rows.length > 32 ? new Int32Array(rows).sort() : rows.toSorted((a, b) => a - b))
+      nodes.push(this.#cycle.table.node(row));
     return nodes;
   }
 

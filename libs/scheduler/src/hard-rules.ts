@@ -20,8 +20,8 @@ import {
 import { claimStatuses } from './framework/claims';
 import type { SchedulerConfig } from './framework/config';
 import { Cycle } from './framework/cycle';
-import type { Topology } from './framework/node-table';
-import { PLUGINS } from './plugins';
+import { tableOf, type Topology } from './framework/node-table';
+import { Filtering } from './filtering';
 import { hasEveryKey, includedNodes } from './plugins/pod-topology-spread';
 import { spreadConstraintsOf } from './framework/spread-constraints';
 import { wantedVolumes } from './storage/attached-volumes';
@@ -48,6 +48,11 @@ export interface HardRules {
 }
 
 const repelling = ({ spec }: TermOwner) => requiredTerms(spec.affinity?.podAntiAffinity);
+
+/** Whether a required term, its own or a bound pod's, ties the pod to other pods. */
+export const hasPodRules = (view: ClusterView, pod: PodRecord): boolean =>
+  repelling(pod).length + requiredTerms(pod.spec.affinity?.podAffinity).length > 0 ||
+  opinionatedGroups(view, pod).some((group) => repelling(group).some((term) => termMatches(view, term, group, pod)));
 
 function apartRules({ view, pod, table }: Cycle, pending: readonly PodRecord[]): PodRule[] {
   const others = [
@@ -116,10 +121,20 @@ export function hardRulesIn(view: ClusterView, config: SchedulerConfig): (pod: P
 /** By row, 1 where the node passes the filters to which other pods make no difference, such as taints and selectors. */
 export function allowedNodes(view: ClusterView, pod: PodRecord, config: SchedulerConfig): Uint8Array {
   const cycle = new Cycle(view, pod, config);
-  const filters = cycle.profile.filters
-    .flatMap((plugin) => PLUGINS[plugin].prepareFilter(cycle) ?? [])
-    .filter(({ refusalsAfter }) => !refusalsAfter);
-  return Uint8Array.from(cycle.table.nodes, (_, row) => Number(filters.every((filter) => filter.admits(row))));
+  return new Filtering(cycle).allowedRows();
+}
+
+/** By row, what the bound pods leave of a resource. */
+export function freeRoom(view: ClusterView, resource: string): Float64Array {
+  const [table, loads] = [tableOf(view.nodes()), view.loads()];
+  const figures = table.figures(undefined);
+  const free = table.allocatable(resource).slice();
+  const taken = resource === 'cpu' || resource === 'memory' || resource === 'pods' ? figures[resource] : undefined;
+  for (let row = 0; row < free.length; row++) {
+    if (taken) figures.update(loads, row);
+    free[row] = (free[row] ?? 0) - ((taken ? taken[row] : loads[row]?.requested[resource]) ?? 0);
+  }
+  return free;
 }
 
 export interface StorageNeeds {

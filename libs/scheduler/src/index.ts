@@ -18,5 +18,14 @@ export { SCORE_NAMES } from './scoring';
 export { describeRequest } from './framework/shortage';
 export { freeAttachSlots } from './storage/attached-volumes';
 export type { Unmodelled } from './unmodelled';
-export { allowedNodes, hardRulesIn, storageNeedsOf, type HardRules, type PodRule, type SpreadRule } from './hard-rules';
+export {
+  allowedNodes,
+  freeRoom,
+  hardRulesIn,
+  hasPodRules,
+  storageNeedsOf,
+  type HardRules,
+  type PodRule,
+  type SpreadRule,
+} from './hard-rules';
 export { NO_DOMAIN, type Topology } from './framework/node-table';

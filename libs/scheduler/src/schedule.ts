@@ -83,7 +83,7 @@ export function schedule(
     nodes,
     best: nominee ? [nominee.name] : best.map((row) => table.node(row).name),
     nominated: nominee !== undefined,
-    message: feasible.length === 0 ? filtering.message(reports) : undefined,
+    message: feasible.length === 0 ? filtering.message((row) => reports[row]?.reasons) : undefined,
     unmodelled: unmodelledFor(cycle, config, pod.node ?? table.nodes[best[0] ?? -1]?.name),
     sampleSize: !nominee && feasible.length > sampleSize(cycle) ? sampleSize(cycle) : undefined,
     profile: cycle.profile.schedulerName,

@@ -89,6 +89,40 @@ test.each(['1.31', '1.34', '1.37'])('a view with a past gets the answers of one 
   }
 });
 
+test.each(['1.31', '1.34'])(
+  "a refused pod's sentence is the one that the verdicts on all nodes give (%s)",
+  (version) => {
+    const dice = new Dice(Number(version) * 100);
+    const view = clusterFrom(dice);
+    view.put(clusterInfo(version, []));
+    const reasons = new Set();
+    for (let step = 0; step < 400; step++) {
+      change(view, dice);
+      const sample = unbound(dice.pick(view.list('Pod')));
+      const requests = dice.pick([
+        { cpu: 3000 },
+        { memory: 2 ** 34 },
+        { cpu: 500, gpu: 1 },
+        { gpu: 1, fpga: 1 },
+        { cpu: 100 },
+      ]);
+      const pod = { ...sample, spec: { ...sample.spec, containers: [{ ...sample.spec.containers[0], requests }] } };
+      if (dice.next() < 0.05) view.put({ ...pod, nominatedNode: dice.pick(view.nodes()).name });
+      const { message, nodes } = schedule(view, pod);
+      expect(fitOf(view, pod).message()).toBe(message);
+      if (message) for (const { failedPlugin } of nodes) reasons.add(failedPlugin);
+    }
+    expect([...reasons].sort()).toEqual([
+      'InterPodAffinity',
+      'NodeAffinity',
+      'NodeResourcesFit',
+      'NodeUnschedulable',
+      'PodTopologySpread',
+      'TaintToleration',
+    ]);
+  },
+);
+
 test('every bound pod with a term about a pod is in one of the groups that are found for it', () => {
   const dice = new Dice(1);
   const view = clusterFrom(dice);

@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
 import {
-  entryOf,
   MeanPacking,
   PACKING_STEP_MS,
   PackingRollup,
@@ -8,7 +7,7 @@ import {
   WorkloadRollup,
   type PackingPoint,
 } from '@bayplan/analysis/rollups';
-import { DAY_MS, HOUR_MS } from '@bayplan/common';
+import { DAY_MS, entryOf, HOUR_MS } from '@bayplan/common';
 import type { Period } from '@bayplan/analysis/usage';
 import type { Resources, UsageSample } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';

@@ -1,5 +1,5 @@
-import { entryOf, startOf, type Rollup } from '@bayplan/analysis/rollups';
-import { HOUR_MS, messageOf } from '@bayplan/common';
+import { startOf, type Rollup } from '@bayplan/analysis/rollups';
+import { entryOf, HOUR_MS, messageOf } from '@bayplan/common';
 import { describeSetAside, writeSettingAside, type Database, type Lease } from '@bayplan/history';
 
 interface SeriesKind<T> {

@@ -1,4 +1,4 @@
-import { classOf, rowsOf, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { classOf, rosterOf, rowsOf, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
 import { addToGroup, memoise, type Work } from '@bayplan/common';
 import { hardRulesIn, type HardRules, type SchedulerConfig } from '@bayplan/scheduler';
 import { likenessOf, replacementFor } from '@bayplan/simulator';
@@ -31,6 +31,13 @@ interface Standing {
 /** The stage of a pod that may move before all the others, or after them. */
 const ANY_TIME = -Infinity;
 
+/** A few nodes for each pod that moves are mostly proof enough, and in a large cluster far cheaper than all. */
+const FEW_ROWS = { each: 2, least: 32 };
+
+const regularRowsOf = memoise((roster: readonly NodeRecord[]) =>
+  Uint8Array.from(roster, (node) => Number(classOf(node) === 'regular')),
+);
+
 const NO_RULES: HardRules = { apart: [], beside: [], spread: [] };
 const rulesIn = ({ apart, beside, spread }: HardRules) => [...apart, ...beside, ...spread];
 const latestStageOf = ({ stage }: Mover) => (stage === ANY_TIME ? Infinity : stage);
@@ -45,7 +52,7 @@ export class FitProof {
   readonly #rows: ReadonlyMap<string | undefined, number>;
   /** By row: 1 where the node's room may be counted on. */
   readonly #open: Uint8Array;
-  readonly #down: readonly number[];
+  readonly #down: number[] = [];
   readonly #drained = new Set<number>();
   readonly #demands = new Map<string | Shape, Demand>();
   readonly #movers = new Map<PodRecord, Mover>();
@@ -65,16 +72,17 @@ export class FitProof {
     this.#room = new Room(view, config);
     this.#rulesOf = hardRulesIn(view, config);
     this.#rows = rowsOf(view.nodes());
-    this.#down = view.nodes().flatMap(({ ready, taints }, row) => (!ready && taints.length > 0 ? row : []));
-    this.#open = Uint8Array.from(view.nodes(), (node) =>
-      Number(node.ready && !node.cordoned && classOf(node) === 'regular'),
-    );
+    this.#open = regularRowsOf(rosterOf(view.nodes())).slice();
+    view.nodes().forEach(({ ready, cordoned, taints }, row) => {
+      if (!ready || cordoned) this.#open[row] = 0;
+      if (!ready && taints.length > 0) this.#down.push(row);
+    });
   }
 
   /** Pending pods that only other pods' places keep out may come to fit, and take room. They need not fit. */
   *allowFor(pending: Iterable<PodRecord>): Work<void> {
     const mayComeToFit = memoise(
-      ({ shape, rules }: Demand) => rules !== NO_RULES && this.#usableRows(shape).length > 0,
+      ({ shape, rules }: Demand) => rules !== NO_RULES && this.#usableRows(shape, 1).length > 0,
     );
     for (const pod of pending) {
       const demand = this.#demandOf(pod);
@@ -99,8 +107,9 @@ export class FitProof {
       yield;
     }
     const doubts: PodRecord[] = [];
+    const few = FEW_ROWS.least + FEW_ROWS.each * this.#movers.size;
     for (const [demand, { last }] of this.#standings) {
-      const proved = this.#prove(last);
+      const proved = (few < this.#open.length / 2 && this.#prove(last, few)) || this.#prove(last);
       if (proved) this.#standings.set(demand, proved);
       else if (this.#standings.delete(demand)) doubts.push(last.pod);
       yield;
@@ -156,7 +165,7 @@ export class FitProof {
 
   /** Whether there is any such node among those that take pods. */
   hasRoomFor(pod: PodRecord): boolean {
-    return this.#usableRows(this.#demandOf(pod).shape).length > 0;
+    return this.#usableRows(this.#demandOf(pod).shape, 1).length > 0;
   }
 
   /** Whether it could be sent to a node that is down, since it tolerates the node's taints. */
@@ -210,7 +219,8 @@ export class FitProof {
     return bounds.every(({ margin }) => margin > 0) ? { last, bounds, asIfLast } : undefined;
   }
 
-  #prove(last: Mover): Standing | undefined {
+  /** A proof that counts on only some of the nodes holds all the more with the others. */
+  #prove(last: Mover, mostRows = Infinity): Standing | undefined {
     const { shape, rules } = last.demand;
     const latest = latestStageOf(last);
     const asIfLast = latest >= this.#stages.last;
@@ -219,7 +229,7 @@ export class FitProof {
       const count = (asIfLast ? stages : stages.filter((stage) => stage <= latest)).length - Number(other === shape);
       if (count > 0) ahead.set(other, count);
     }
-    for (const cases of argumentsFor(this.#situationOf(last), rules)) {
+    for (const cases of argumentsFor(this.#situationOf(last, mostRows), rules)) {
       const bounds: Bound[] = [];
       let holds = true;
       for (const each of cases) {
@@ -232,20 +242,21 @@ export class FitProof {
     return undefined;
   }
 
-  #usableRows({ size, reach }: Shape): number[] {
+  #usableRows({ size, reach }: Shape, most: number): number[] {
     const holds = this.#room.holds(size);
     const rows: number[] = [];
-    for (let row = 0; row < reach.length; row++) if (reach[row] && this.#open[row] && holds(row)) rows.push(row);
+    for (let row = 0; row < reach.length && rows.length < most; row++)
+      if (reach[row] && this.#open[row] && holds(row)) rows.push(row);
     return rows;
   }
 
-  #situationOf(mover: Mover): Situation {
+  #situationOf(mover: Mover, mostRows: number): Situation {
     const { shape } = mover.demand;
     return {
       shape,
       self: mover.pod,
       nodes: this.#open.length,
-      rows: this.#usableRows(shape),
+      rows: this.#usableRows(shape, mostRows),
       rowOf: (pod) => this.#rows.get(pod.node),
       isCordoned: (row) => this.#drained.has(row),
       shapeIfMoving: (pod) => {

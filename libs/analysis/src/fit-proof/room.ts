@@ -1,6 +1,14 @@
-import { claimsOf, podRequests, type ClusterView, type PodRecord, type PodSpec } from '@bayplan/cluster';
-import { groupBy, memoise, roundUp, sumOf } from '@bayplan/common';
-import { allowedNodes, freeAttachSlots, storageNeedsOf, type SchedulerConfig } from '@bayplan/scheduler';
+import {
+  claimsOf,
+  podRequests,
+  rowsOf,
+  type ClusterView,
+  type NodeRecord,
+  type PodRecord,
+  type PodSpec,
+} from '@bayplan/cluster';
+import { entryOf, memoise, sumOf } from '@bayplan/common';
+import { allowedNodes, freeAttachSlots, freeRoom, storageNeedsOf, type SchedulerConfig } from '@bayplan/scheduler';
 
 /** By resource. Pod slots, host ports and attached volumes are resources too. */
 export type Size = ReadonlyMap<string, number>;
@@ -32,17 +40,14 @@ const reachKeyOf = memoise(({ containers: _, initContainers: __, topologySpreadC
   JSON.stringify({ ...rest, affinity: rest.affinity?.nodeAffinity }),
 );
 
-function cached<K, V>(cache: Map<K, V>, key: K, compute: () => V): V {
-  let value = cache.get(key);
-  if (value === undefined) cache.set(key, (value = compute()));
-  return value;
-}
-
 /** The free room of a view's nodes, by their row in `view.nodes()`. */
 export class Room {
   readonly #free = new Map<string, Float64Array>();
   readonly #reachByRules = new Map<string, Uint8Array>();
   readonly #reachByContent = new Map<string, Uint8Array>();
+  readonly #sharedReach = memoise((allowed: Uint8Array) =>
+    entryOf(this.#reachByContent, new TextDecoder().decode(allowed), () => allowed),
+  );
   readonly #shapesIn = memoise((_reach: Uint8Array) => new Map<string, Shape>());
 
   constructor(
@@ -52,20 +57,21 @@ export class Room {
 
   /** What preemption has set aside for a pod is not free. */
   free(resource: string): Float64Array {
-    return cached(this.#free, resource, () => {
-      const nominated = groupBy(this.view.nominatedPods(), (pod) => pod.nominatedNode);
-      const takenBy = (pods: readonly PodRecord[] = []) => sumOf(pods, ({ spec }) => sizeOf(spec).get(resource) ?? 0);
-      return Float64Array.from(this.view.nodes(), ({ name, allocatable }) => {
-        if (resource.startsWith(VOLUMES)) {
-          const free = Math.min(MANY_VOLUMES, freeAttachSlots(this.view, name, resource.slice(VOLUMES.length)));
-          return free - sumOf(nominated.get(name) ?? [], (pod) => claimsOf(pod).length);
-        }
-        const { pods, requested } = this.view.load(name);
-        const reserved = takenBy(nominated.get(name));
-        if (resource.startsWith(HOST_PORT)) return 1 - takenBy(pods) - reserved;
-        const taken = resource === 'pods' ? pods.length : (requested[resource] ?? 0);
-        return roundUp(allocatable[resource] ?? 0) - taken - reserved;
-      });
+    return entryOf(this.#free, resource, () => {
+      const takenBy = (pods: readonly PodRecord[]) => sumOf(pods, ({ spec }) => sizeOf(spec).get(resource) ?? 0);
+      const { view } = this;
+      const isVolumes = resource.startsWith(VOLUMES);
+      const slotsOn = ({ name }: NodeRecord) =>
+        Math.min(MANY_VOLUMES, freeAttachSlots(view, name, resource.slice(VOLUMES.length)));
+      let free: Float64Array;
+      if (isVolumes) free = Float64Array.from(view.nodes(), slotsOn);
+      else if (resource.startsWith(HOST_PORT)) free = Float64Array.from(view.loads(), ({ pods }) => 1 - takenBy(pods));
+      else free = freeRoom(view, resource);
+      for (const pod of view.nominatedPods()) {
+        const row = rowsOf(view.nodes()).get(pod.nominatedNode ?? '');
+        if (row !== undefined) free[row] = (free[row] ?? 0) - (isVolumes ? claimsOf(pod).length : takenBy([pod]));
+      }
+      return free;
     });
   }
 
@@ -81,13 +87,12 @@ export class Room {
   shapeOf(pod: PodRecord): Shape {
     const claims = claimsOf(pod);
     const rules = `${reachKeyOf(pod.spec)}${claims.length > 0 ? `${pod.namespace}/${claims.join()}` : ''}`;
-    const reach = cached(this.#reachByRules, rules, () => {
-      const allowed = allowedNodes(this.view, pod, this.config);
-      return cached(this.#reachByContent, allowed.join(''), () => allowed);
-    });
+    const reach = entryOf(this.#reachByRules, rules, () =>
+      this.#sharedReach(allowedNodes(this.view, pod, this.config)),
+    );
     const drivers = claims.length > 0 ? storageNeedsOf(this.view, pod, this.config).drivers : [];
     const size = new Map(sizeOf(pod.spec));
     for (const driver of drivers) size.set(VOLUMES + driver, (size.get(VOLUMES + driver) ?? 0) + 1);
-    return cached(this.#shapesIn(reach), [...size].join(), () => ({ size, reach }));
+    return entryOf(this.#shapesIn(reach), [...size].join(), () => ({ size, reach }));
   }
 }

@@ -1,9 +1,9 @@
 import { amountEntries, amountsFrom, noAmounts, type Amounts, type AmountsByResource } from '../capacity/amounts';
 import { ByteReader, ByteWriter } from './bytes';
-import { entryOf, Extent, startOf, type Rollup } from './rollup';
+import { Extent, startOf, type Rollup } from './rollup';
 
 const FORMAT = 1;
-import { HOUR_MS } from '@bayplan/common';
+import { entryOf, HOUR_MS } from '@bayplan/common';
 
 export const PACKING_STEP_MS = 5 * 60_000;
 

@@ -41,9 +41,3 @@ export class Extent {
     this.#lastAt = this.#firstAt + input.number();
   }
 }
-
-export function entryOf<K, V>(map: Map<K, V>, key: K, create: () => V): V {
-  let value = map.get(key);
-  if (value === undefined) map.set(key, (value = create()));
-  return value;
-}

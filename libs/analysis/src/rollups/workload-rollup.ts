@@ -1,9 +1,9 @@
 import { hashText, type PodRecord } from '@bayplan/cluster';
-import { groupBy } from '@bayplan/common';
+import { entryOf, groupBy } from '@bayplan/common';
 import { ByteReader, ByteWriter } from './bytes';
 import { ContainerRollup } from './container-rollup';
 import type { Reading, ReplicaDetail, ReplicaUsage } from './reading';
-import { entryOf, Extent, type Rollup } from './rollup';
+import { Extent, type Rollup } from './rollup';
 
 const FORMAT = 2;
 

@@ -4,6 +4,7 @@ import type { Work } from '@bayplan/common';
 import { fitOf, type SchedulerConfig } from '@bayplan/scheduler';
 import {
   dependsOnOthers,
+  likenessOf,
   orderingAt,
   sequence,
   startingPointOf,
@@ -105,6 +106,14 @@ function* contendersIn(
   return [...contenders, ...mayGoAstray].map((pod) => ({ pod, couldUse: ({ name }) => proof.couldUse(pod, name) }));
 }
 
+/** Where one pod found a node and another just like it did not, no proof can be had, and none need be sought. */
+function partsAlikePods({ pods }: Run, matters: (workload: WorkloadRef | undefined) => boolean): boolean {
+  const refused = new Set(
+    pods.flatMap(({ event, workload }) => (event.type === 'refused' && matters(workload) ? likenessOf(event.pod) : [])),
+  );
+  return refused.size > 0 && pods.some(({ event }) => event.type === 'bound' && refused.has(likenessOf(event.pod)));
+}
+
 /**
  * Three in four work against one contender: it comes last, and ties mostly go to the nodes that it needs. The fourth
  * favours it, to learn whether a bad verdict is only bad luck.
@@ -147,6 +156,8 @@ export function* worstRun(
   const { attempts, view, events } = worst.simulation;
   const matters = (workload: WorkloadRef | undefined) => !caresFor || (workload !== undefined && caresFor(workload));
   const affordable = Math.floor(MAX_EFFORT / effortOf(attempts, view));
+  if (affordable === 0 && partsAlikePods(worst, matters))
+    return { ...worst, orders: { tried: 1, bounded: true, bestVerdict } };
   // They serve only to prove one move, or to choose other orders.
   const needsContenders = attempts > 0 && (affordable > 0 || isOneMove(steps));
   const contenders = needsContenders ? yield* contendersIn(worst, steps, basis.scheduler, matters) : [];

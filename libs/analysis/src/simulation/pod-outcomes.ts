@@ -9,6 +9,7 @@ import {
   type WorkloadRef,
 } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
+import { hasPodRules } from '@bayplan/scheduler';
 import {
   bestExcept,
   isDisruption,
@@ -152,12 +153,11 @@ function* follow(before: ClusterView, after: ClusterView, events: readonly Simul
   return outcomes;
 }
 
-const mayBeKeptOut = (outcome: PodOutcome) => {
+function mayBeKeptOut(view: ClusterView, outcome: PodOutcome): boolean {
   const { event } = outcome;
   if (waitsForVolume(outcome)) return true;
-  const { claims, affinity } = event.pod.spec;
-  return event.type === 'refused' && (claims ?? affinity?.podAntiAffinity ?? affinity?.podAffinity) !== undefined;
-};
+  return event.type === 'refused' && (event.pod.spec.claims !== undefined || hasPodRules(view, event.pod));
+}
 
 /** Tells the pods that only the lost nodes' remains hold up from those that fit nowhere at all. */
 function* tryWithoutRemains(
@@ -166,7 +166,7 @@ function* tryWithoutRemains(
   { scheduler, autoscalers, poolsBeingReplaced }: Policy,
 ): Work<void> {
   const all = [...outcomes.values()];
-  const stranded = all.filter(mayBeKeptOut).map(({ event }) => event.pod);
+  const stranded = all.filter((each) => mayBeKeptOut(view, each)).map(({ event }) => event.pod);
   if (stranded.length === 0 && all.every(({ outcome }) => outcome !== 'waiting')) return;
   const lost = view.nodes().filter(({ ready }) => !ready);
   const remains = lost.flatMap(({ name }) => [...view.podsOn(name)]).filter((pod) => !isFinished(pod));
@@ -182,7 +182,7 @@ function* tryWithoutRemains(
   );
   for (const { pod, event, doubts } of (yield* follow(view, later.view, later.events)).values()) {
     const own = outcomes.get(pod.uid);
-    if (!own || !(own.outcome === 'waiting' || (mayBeKeptOut(own) && event.type === 'bound'))) continue;
+    if (!own || !(own.outcome === 'waiting' || (mayBeKeptOut(view, own) && event.type === 'bound'))) continue;
     own.outcome = 'waiting';
     own.later = event;
     own.doubts = doubts;

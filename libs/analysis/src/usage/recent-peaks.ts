@@ -1,5 +1,5 @@
 import { workloadKey, type ContainerUsage, type WorkloadRef } from '@bayplan/cluster';
-import { entryOf } from '../rollups';
+import { entryOf } from '@bayplan/common';
 
 const WINDOW_MS = 30 * 60_000;
 

@@ -64,7 +64,7 @@ export class BoundPods {
     const leaving = before && isBound(before) ? before : undefined;
     const coming = after && isBound(after) ? after : undefined;
     if (!leaving && !coming) return earlier;
-    const slack = earlier.#step?.slack ?? Math.min(MAX_UNREAD.changes, earlier.#pods.length * MAX_UNREAD.share);
+    const slack = earlier.#step?.slack ?? Math.min(MAX_UNREAD.changes, 1 + earlier.#pods.length * MAX_UNREAD.share);
     if (slack < 1) return undefined;
     const next = new BoundPods();
     next.#step = { earlier, leaving, coming, slack: slack - 1 };

@@ -5,7 +5,7 @@ import type { NodeRecord } from '../kinds/node';
 import type { PodRecord } from '../kinds/pod';
 import { KINDS, type ClusterRecord, type Kind, type RecordsByKind } from '../kinds/records';
 import type { ListedKind } from '../kinds/registry';
-import { objectKey, type Change, type Transition } from '../objects/changes';
+import type { Change, Transition } from '../objects/changes';
 import {
   guessedDeployment,
   parseWorkloadKey,
@@ -73,7 +73,9 @@ export class ClusterState implements ClusterView {
     this.#podsByWorkload = new MultiIndex(origin && origin.#podsByWorkload);
     this.#controllersByWorkload = new MultiIndex(origin && origin.#controllersByWorkload);
     this.#sortedNodes = origin?.nodes();
-    this.#loads = origin && new NodeLoads(origin.nodes(), origin.loads());
+    // Brought up to date once in the origin, and not in each of its forks.
+    origin?.loads();
+    this.#loads = origin && origin.#loads?.fork();
     this.#revision = origin?.revision ?? 0;
     this.#now = origin?.now ?? 0;
   }
@@ -101,8 +103,8 @@ export class ClusterState implements ClusterView {
   /** No transition where nothing changed, and two where it replaces another object of the same name. */
   put(after: ClusterRecord): Transition[] {
     // The very string that its pods have, which is found much sooner than an equal one.
-    const key = after.kind === 'Node' ? intern(after.name) : objectKey(after);
-    const before = this.#tables[after.kind].get(key);
+    const key = after.kind === 'Node' ? intern(after.name) : after.name;
+    const before = this.#tables[after.kind].get(after.namespace, key);
     if (sameContent(before, after)) return [];
     this.#write(after, key, before, after);
     if (!before) return [{ before, after }];
@@ -114,10 +116,9 @@ export class ClusterState implements ClusterView {
   }
 
   remove(ref: Extract<Change, { op: 'delete' }>['ref']): Transition[] {
-    const key = objectKey(ref);
-    const before = this.#tables[ref.kind].get(key);
+    const before = this.#tables[ref.kind].get(ref.namespace, ref.name);
     if (!before || (ref.uid && ref.uid !== before.uid)) return [];
-    this.#write(before, key, before, undefined);
+    this.#write(before, ref.name, before, undefined);
     return [{ before, after: undefined }];
   }
 
@@ -133,7 +134,7 @@ export class ClusterState implements ClusterView {
         after as ControllerRecord | undefined,
       );
     } else {
-      this.#tables[subject.kind].set(key, after);
+      this.#tables[subject.kind].replace(subject.namespace, key, before, after);
     }
     if (subject.kind === 'Node')
       this.#indexNode(subject.name, before as NodeRecord | undefined, after as NodeRecord | undefined);
@@ -157,7 +158,7 @@ export class ClusterState implements ClusterView {
     const staysPut = before && after && sameContent(before.owner, after.owner);
     const regrouped = staysPut ? [] : this.#podsOwnedBy(subject, before);
     for (const pod of regrouped) this.#podsByWorkload.move(pod, undefined, this.#workloadKeyOf);
-    this.#tables[subject.kind].set(key, after);
+    this.#tables[subject.kind].replace(subject.namespace, key, before, after);
     this.#lastResolved = undefined;
     if (before && !staysPut) this.#workloadsByOwner.clear();
     this.#controllersByWorkload.move(before, after, this.#workloadKeyOf);
@@ -208,7 +209,7 @@ export class ClusterState implements ClusterView {
   }
 
   get<K extends Kind>(kind: K, namespace: string, name: string): RecordsByKind[K] | undefined {
-    return this.#tables[kind].get(objectKey({ namespace, name })) as RecordsByKind[K] | undefined;
+    return this.#tables[kind].get(namespace, name) as RecordsByKind[K] | undefined;
   }
 
   list<K extends Kind>(kind: K, namespace?: string): RecordsByKind[K][] {
@@ -223,7 +224,7 @@ export class ClusterState implements ClusterView {
   }
 
   node(name: string): NodeRecord | undefined {
-    return this.#tables.Node.get(name) as NodeRecord | undefined;
+    return this.#tables.Node.get('', name) as NodeRecord | undefined;
   }
 
   nodes(): readonly NodeRecord[] {

@@ -1,16 +1,18 @@
+import { PairMap } from './pair-map';
+
 /** The values that a map had before the writes of one stretch of time. Null stands for no entry. */
 interface Epoch<V> {
-  readonly saved: Map<string, V | null>;
-  next?: Epoch<V>;
+  readonly saved: PairMap<V | null>;
+  next: Epoch<V> | undefined;
 }
 
 // Only forks hold on to finished epochs, so this bounds what a map keeps for forks that are gone.
 const EPOCH_SIZE = 4096;
 
-/** A map that forks in constant time. Neither side of a fork sees the other's later writes. */
+/** A map by group and key that forks in constant time. Neither side of a fork sees the other's later writes. */
 export class ForkableMap<V extends object> {
   /** Null hides what the origin has. */
-  readonly #own = new Map<string, V | null>();
+  readonly #own = new PairMap<V | null>();
   #origin?: { readonly map: ForkableMap<V>; readonly epoch: Epoch<V> };
   #epoch?: Epoch<V>;
   #size = 0;
@@ -26,58 +28,57 @@ export class ForkableMap<V extends object> {
     return fork;
   }
 
-  get(key: string): V | undefined {
-    // Most maps of a fork are empty, and a look-up is dear even there.
-    const value = this.#own.size > 0 ? this.#own.get(key) : undefined;
-    if (value !== undefined || !this.#origin) return value ?? undefined;
+  get(group: string, key: string): V | undefined {
+    const value = this.#own.get(group, key);
+    return value === undefined ? this.#inherited(group, key) : (value ?? undefined);
+  }
+
+  #inherited(group: string, key: string): V | undefined {
+    if (!this.#origin) return undefined;
     for (let epoch: Epoch<V> | undefined = this.#origin.epoch; epoch; epoch = epoch.next) {
-      const saved = epoch.saved.size > 0 ? epoch.saved.get(key) : undefined;
+      const saved = epoch.saved.get(group, key);
       if (saved !== undefined) return saved ?? undefined;
     }
-    return this.#origin.map.get(key);
+    return this.#origin.map.get(group, key);
   }
 
-  /** Undefined deletes. */
-  set(key: string, value: V | undefined): void {
-    this.#replace(key, this.get(key), value);
-  }
-
-  #replace(key: string, old: V | undefined, value: V | undefined): void {
-    if (this.#epoch && !this.#epoch.saved.has(key)) {
+  /** `old` is what `get` gives. An undefined value deletes. */
+  replace(group: string, key: string, old: V | undefined, value: V | undefined): void {
+    if (this.#epoch && this.#epoch.saved.get(group, key) === undefined) {
       const epoch = this.#epoch.saved.size < EPOCH_SIZE ? this.#epoch : this.#beginEpoch();
-      epoch.saved.set(key, old ?? null);
+      epoch.saved.set(group, key, old ?? null);
     }
     this.#size += Number(value !== undefined) - Number(old !== undefined);
-    if (value || this.#origin) this.#own.set(key, value ?? null);
-    else this.#own.delete(key);
+    if (value || this.#origin) this.#own.set(group, key, value ?? null);
+    else this.#own.delete(group, key);
   }
 
   /** The key's value, to be changed in place: `copy` makes a new one where there is none, or a fork may see it. */
-  edit(key: string, copy: (shared: V | undefined) => V): V {
-    const own = this.#own.get(key);
-    if (own && (!this.#epoch || this.#epoch.saved.has(key))) return own;
-    const shared = own ?? this.get(key);
+  edit(group: string, key: string, copy: (shared: V | undefined) => V): V {
+    const own = this.#own.get(group, key);
+    if (own && (!this.#epoch || this.#epoch.saved.get(group, key) !== undefined)) return own;
+    const shared = own === undefined ? this.#inherited(group, key) : (own ?? undefined);
     const fresh = copy(shared);
-    this.#replace(key, shared, fresh);
+    this.replace(group, key, shared, fresh);
     return fresh;
   }
 
   /** In no particular order. */
-  forEach(visit: (value: V, key: string) => void): void {
-    if (!this.#origin) return this.#own.forEach((value, key) => value && visit(value, key));
-    const overridden = new Set(this.#own.keys());
-    for (let epoch: Epoch<V> | undefined = this.#origin.epoch; epoch; epoch = epoch.next) {
-      for (const key of epoch.saved.keys()) overridden.add(key);
-    }
-    this.#origin.map.forEach((value, key) => overridden.has(key) || visit(value, key));
-    for (const key of overridden) {
-      const value = this.get(key);
-      if (value) visit(value, key);
-    }
+  forEach(visit: (value: V, group: string, key: string) => void): void {
+    if (!this.#origin) return this.#own.forEach((value, group, key) => value && visit(value, group, key));
+    const overridden = new PairMap<true>();
+    const note = (_: unknown, group: string, key: string) => overridden.set(group, key, true);
+    this.#own.forEach(note);
+    for (let epoch: Epoch<V> | undefined = this.#origin.epoch; epoch; epoch = epoch.next) epoch.saved.forEach(note);
+    this.#origin.map.forEach((value, group, key) => overridden.get(group, key) ?? visit(value, group, key));
+    overridden.forEach((_, group, key) => {
+      const value = this.get(group, key);
+      if (value) visit(value, group, key);
+    });
   }
 
   #beginEpoch(): Epoch<V> {
-    const epoch: Epoch<V> = { saved: new Map() };
+    const epoch: Epoch<V> = { saved: new PairMap(), next: undefined };
     if (this.#epoch) this.#epoch.next = epoch;
     return (this.#epoch = epoch);
   }

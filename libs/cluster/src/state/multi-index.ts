@@ -68,33 +68,33 @@ export class MultiIndex<T, Summary = never> {
   }
 
   get(key: string): ReadonlySet<T> {
-    return this.#buckets.get(key)?.members ?? NOBODY;
+    return this.#buckets.get('', key)?.members ?? NOBODY;
   }
 
   /** Cheaper than the size of what `get` returns. */
   count(key: string): number {
-    return this.#buckets.get(key)?.size ?? 0;
+    return this.#buckets.get('', key)?.size ?? 0;
   }
 
   keys(): string[] {
     const keys: string[] = [];
-    this.#buckets.forEach((_, key) => keys.push(key));
+    this.#buckets.forEach((_, __, key) => keys.push(key));
     return keys;
   }
 
   summary(key: string, summarise: (members: ReadonlySet<T>) => Summary): Summary | undefined {
-    const bucket = this.#buckets.get(key);
+    const bucket = this.#buckets.get('', key);
     return bucket && (bucket.summary ??= summarise(bucket.members));
   }
 
   /** Takes out `before` and puts in `after`. Gives the set's new size. */
   replace(key: string, before: T | undefined, after: T | undefined, updateSummary?: UpdateSummary<T, Summary>): number {
-    const bucket = this.#buckets.edit(key, Bucket.copyOf<T, Summary>);
+    const bucket = this.#buckets.edit('', key, Bucket.copyOf<T, Summary>);
     if (before !== undefined) bucket.update(before, false);
     if (after !== undefined) bucket.update(after, true);
     bucket.summary &&= updateSummary?.(bucket.summary, before, after);
     const { size } = bucket;
-    if (size === 0) this.#buckets.set(key, undefined);
+    if (size === 0) this.#buckets.replace('', key, bucket, undefined);
     return size;
   }
 

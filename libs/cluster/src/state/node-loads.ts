@@ -8,18 +8,26 @@ export class NodeLoads {
 
   constructor(
     private readonly nodes: readonly NodeRecord[],
-    private loads: readonly NodeLoad[],
+    private loads: NodeLoad[],
+    /** Whether a fork has the same array. */
+    private isShared = false,
   ) {}
+
+  fork(): NodeLoads {
+    const fork = new NodeLoads(this.nodes, this.loads, (this.isShared = true));
+    for (const row of this.#outdatedRows) fork.#outdatedRows.add(row);
+    return fork;
+  }
 
   outdate(nodeName: string): void {
     const row = rowsOf(this.nodes).get(nodeName);
     if (row !== undefined) this.#outdatedRows.add(row);
   }
 
-  /** An array that was given out is never changed. */
   current(loadOf: (node: NodeRecord) => NodeLoad): readonly NodeLoad[] {
     if (this.#outdatedRows.size === 0) return this.loads;
-    const loads = this.loads.slice();
+    const loads = this.isShared ? this.loads.slice() : this.loads;
+    this.isShared = false;
     for (const row of this.#outdatedRows) {
       const node = this.nodes[row];
       if (node) loads[row] = loadOf(node);

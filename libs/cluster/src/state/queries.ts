@@ -41,7 +41,7 @@ export interface ClusterQueries {
   /** By name. It is the same array until a node changes, so it can key a cache. */
   nodes(): readonly NodeRecord[];
   load(nodeName: string): NodeLoad;
-  /** In the order of `nodes()`. */
+  /** In the order of `nodes()`. The array holds until the view changes. */
   loads(): readonly NodeLoad[];
 
   podsOn(nodeName: string): ReadonlySet<PodRecord>;

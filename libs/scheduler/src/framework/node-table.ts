@@ -56,6 +56,10 @@ export class Column {
     private readonly compute: (row: number) => number,
   ) {}
 
+  get length(): number {
+    return this.cells.length;
+  }
+
   at(row: number): number {
     const cell = this.cells[row] ?? BLANK;
     return cell === BLANK ? (this.cells[row] = this.compute(row)) : cell;

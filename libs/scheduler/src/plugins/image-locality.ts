@@ -1,7 +1,7 @@
 import { memoiseByPart, type NodeRecord } from '@bayplan/cluster';
-import { addToGroup } from '@bayplan/common';
+import { addToGroup, sumOf } from '@bayplan/common';
 import type { ScorePlugin } from '../framework/plugin';
-import { percent } from '../framework/scores';
+import { percent, zeros } from '../framework/scores';
 
 const MIN_BYTES = 23 * 2 ** 20;
 const MAX_BYTES_PER_CONTAINER = 1000 * 2 ** 20;
@@ -49,11 +49,17 @@ export const ImageLocality: ScorePlugin = {
     });
     const maxBytes = MAX_BYTES_PER_CONTAINER * (release.scalesForImageVolumes ? images : ofContainers).length;
     const held = images.filter(({ worthBytes }) => worthBytes > 0);
-    if (held.length === 0) return 0;
-    return feasible.map((row) => {
+    const scoreOf = (bytes: number) =>
+      bytes <= MIN_BYTES ? 0 : percent(Math.min(bytes, maxBytes) - MIN_BYTES, maxBytes - MIN_BYTES);
+    // Most images are too rare to earn a point, even on a node that has them all.
+    if (scoreOf(sumOf(held, ({ worthBytes }) => worthBytes)) === 0) return 0;
+    const scores = zeros(feasible.length);
+    for (let i = 0; i < feasible.length; i++) {
       let bytes = 0;
-      for (const { worthBytes, holds } of held) if (holds[row]) bytes += worthBytes;
-      return bytes <= MIN_BYTES ? 0 : percent(Math.min(bytes, maxBytes) - MIN_BYTES, maxBytes - MIN_BYTES);
-    });
+      for (let j = 0; j < held.length; j++)
+        if (held[j]?.holds[feasible[i] ?? 0] === 1) bytes += held[j]?.worthBytes ?? 0;
+      if (bytes > 0) scores[i] = scoreOf(bytes) | 0;
+    }
+    return scores;
   },
 };

@@ -11,7 +11,7 @@ import {
 import type { Cycle } from '../framework/cycle';
 import { NO_CHANGE } from '../framework/node-change';
 import { NO_DOMAIN, type Topology } from '../framework/node-table';
-import { allOf, byPods, type Filter, type FilterPlugin, type ScorePlugin } from '../framework/plugin';
+import { allOf, always, byPods, type Filter, type FilterPlugin, type ScorePlugin } from '../framework/plugin';
 import { MAX_SCORE, rangeOf, zeros } from '../framework/scores';
 import type { Refusal } from '../framework/refusal';
 
@@ -64,6 +64,7 @@ function attractions(cycle: Cycle): Filter[] {
         if (isMet || (at !== NO_DOMAIN && isFirstWithout(removed))) return [];
         return [{ kind: 'pod-affinity', term, domain: topology.values[at], reason: REASONS['pod-affinity'] }];
       },
+      always(REASONS['pod-affinity']),
     ),
   );
 }
@@ -101,6 +102,7 @@ function repulsion(
         ? [{ kind, term: influence.term, domain, other, reason: REASONS[kind] }]
         : [];
     },
+    always(REASONS[kind]),
   );
 }
 

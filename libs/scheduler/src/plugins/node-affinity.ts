@@ -15,6 +15,7 @@ import type { Refusal } from '../framework/refusal';
 
 const MISMATCH = "node(s) didn't match Pod's node affinity/selector";
 const ENFORCED = "node(s) didn't match scheduler-enforced node affinity";
+const [ONLY_MISMATCH, ONLY_ENFORCED] = [[MISMATCH], [ENFORCED]];
 
 const requiredOf = (spec: PodSpec) => spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
 
@@ -59,6 +60,7 @@ export const NodeAffinity: FilterPlugin & ScorePlugin = {
     const selected = selectedNodes(cycle);
     return {
       admits: (row) => selected?.at(row) !== 0 && matchesNodeSelector(added, table.node(row)),
+      reasons: (row) => (matchesNodeSelector(added, table.node(row)) ? ONLY_MISMATCH : ONLY_ENFORCED),
       refusals(row) {
         const own = ownRefusals(spec, table.node(row));
         if (!added || matchesNodeSelector(added, table.node(row))) return own;

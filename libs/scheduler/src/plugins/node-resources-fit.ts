@@ -3,6 +3,7 @@ import { compareText, memoise } from '@bayplan/common';
 import type { Profile, ScoringStrategy } from '../framework/config';
 import type { Cycle } from '../framework/cycle';
 import { resourcesServedByDra } from '../framework/dra-resources';
+import { NO_CHANGE, type ChangedPods } from '../framework/node-change';
 import { byPods, type FilterPlugin, type ScorePlugin } from '../framework/plugin';
 import { MAX_SCORE, percent, zeros } from '../framework/scores';
 import type { Refusal } from '../framework/refusal';
@@ -16,7 +17,7 @@ const positiveRequests = memoise((spec: PodSpec) =>
   Object.entries(podRequests(spec))
     .filter(([, asked]) => asked > 0)
     .sort(([a], [b]) => rank(a) - rank(b) || compareText(a, b))
-    .map(([resource, asked]) => ({ resource, asked })),
+    .map(([resource, asked]) => ({ resource, asked, reason: `Insufficient ${resource}` })),
 );
 
 /** Upstream's score overlooks the newcomer's pod-level requests, although its filter honours them. */
@@ -46,7 +47,7 @@ function resourceScore({ type, shape }: ScoringStrategy, used: number, allocatab
   return type === 'MostAllocated' ? utilization : alongShape(shape, utilization);
 }
 
-function hasRoom(cycle: Cycle, row: number, asks: readonly { resource: string; asked: number; byRow: Float64Array }[]) {
+function hasRoom(cycle: Cycle, row: number, asks: readonly Need[]) {
   const { requested } = cycle.load(row);
   return asks.every(({ resource, asked, byRow }) => asked <= (byRow[row] ?? 0) - amountOf(requested, resource));
 }
@@ -82,53 +83,78 @@ const scoreKeys = memoise(({ scoringStrategy }: Profile) =>
   memoise((spec: PodSpec) => `fit ${JSON.stringify([scoringStrategy, scoredRequests(spec)])}`),
 );
 
+/** One thing that the pod needs of a node. */
+interface Need {
+  readonly resource: string;
+  readonly asked: number;
+  readonly byRow: Float64Array;
+  readonly reason: string;
+}
+
+/** In the order in which the scheduler checks them. */
+function needsOf(cycle: Cycle): Need[] {
+  const { table, profile, spec } = cycle;
+  const byDra = resourcesServedByDra(cycle);
+  const needs = [{ resource: 'pods', asked: 1, byRow: table.allocatable('pods'), reason: 'Too many pods' }];
+  for (const { resource, asked, reason } of positiveRequests(spec)) {
+    if (isIgnored(profile, resource)) continue;
+    const listed = table.allocatable(resource);
+    // On a node that does not list such a resource, it is left to the DynamicResources plugin.
+    const byRow = byDra.includes(resource) ? listed.map((amount) => amount || Infinity) : listed;
+    needs.push({ resource, asked, byRow, reason });
+  }
+  return needs;
+}
+
 export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
   prepareFilter(cycle) {
-    const { table, profile, spec } = cycle;
-    const byDra = resourcesServedByDra(cycle);
-    // On a node that does not list such a resource, it is left to the DynamicResources plugin.
-    const offered = (resource: string) =>
-      byDra.includes(resource)
-        ? table.allocatable(resource).map((amount) => amount || Infinity)
-        : table.allocatable(resource);
-    const asks = positiveRequests(spec)
-      .filter(({ resource }) => !isIgnored(profile, resource))
-      .map(({ resource, asked }) => ({ resource, asked, byRow: offered(resource) }));
-    const slots = table.allocatable('pods');
-    const checks = [{ resource: 'pods', asked: 1, byRow: slots }, ...asks].map(({ resource, asked, byRow }) => {
-      return { resource, asked, byRow, reason: resource === 'pods' ? 'Too many pods' : `Insufficient ${resource}` };
-    });
-    const cpu = asks.find(({ resource }) => resource === 'cpu');
-    const memory = asks.find(({ resource }) => resource === 'memory');
-    const others = asks.filter((ask) => ask !== cpu && ask !== memory);
+    const { spec } = cycle;
+    const checks = needsOf(cycle);
+    const slots = cycle.table.allocatable('pods');
+    const cpu = checks.find(({ resource }) => resource === 'cpu');
+    const memory = checks.find(({ resource }) => resource === 'memory');
+    const others = checks.filter((need, i) => i > 0 && need !== cpu && need !== memory);
+    const lacks = (need: Need | undefined, taken: Float64Array, row: number) =>
+      need !== undefined && need.asked > (need.byRow[row] ?? 0) - (taken[row] ?? 0);
+    const refusalsAfter = (row: number, change: ChangedPods) => {
+      const load = cycle.load(row);
+      const refusals: Refusal[] = [];
+      for (const { resource, asked, byRow, reason } of checks) {
+        const allocatable = byRow[row] ?? 0;
+        const bound = resource === 'pods' ? load.pods.length : amountOf(load.requested, resource);
+        const requested = bound + change.requested(resource);
+        if (asked <= allocatable - requested) continue;
+        refusals.push({
+          kind: 'resource',
+          resource,
+          asked,
+          requested,
+          allocatable,
+          reason,
+          spec,
+          holders: load.pods,
+        });
+      }
+      return refusals;
+    };
+    const reasonsInFull = (row: number) => refusalsAfter(row, NO_CHANGE).map(({ reason }) => reason);
+    const reasonsByLack: (readonly string[] | undefined)[] = [];
     return byPods(
       (row) => {
         const taken = cycle.figuresAt(row);
-        if (cpu && cpu.asked > (cpu.byRow[row] ?? 0) - (taken.cpu[row] ?? 0)) return false;
-        if (memory && memory.asked > (memory.byRow[row] ?? 0) - (taken.memory[row] ?? 0)) return false;
-        if ((taken.pods[row] ?? 0) >= (slots[row] ?? 0)) return false;
-        return others.length === 0 || hasRoom(cycle, row, others);
+        if (lacks(cpu, taken.cpu, row) || lacks(memory, taken.memory, row)) return false;
+        return (taken.pods[row] ?? 0) < (slots[row] ?? 0) && (others.length === 0 || hasRoom(cycle, row, others));
       },
-      (row, change) => {
-        const load = cycle.load(row);
-        const refusals: Refusal[] = [];
-        for (const { resource, asked, byRow, reason } of checks) {
-          const allocatable = byRow[row] ?? 0;
-          const bound = resource === 'pods' ? load.pods.length : amountOf(load.requested, resource);
-          const requested = bound + change.requested(resource);
-          if (asked <= allocatable - requested) continue;
-          refusals.push({
-            kind: 'resource',
-            resource,
-            asked,
-            requested,
-            allocatable,
-            reason,
-            spec,
-            holders: load.pods,
-          });
-        }
-        return refusals;
+      refusalsAfter,
+      (row) => {
+        if (others.length > 1) return reasonsInFull(row);
+        const taken = cycle.figuresAt(row);
+        const lack =
+          Number(lacks(cpu, taken.cpu, row)) +
+          2 * Number(lacks(memory, taken.memory, row)) +
+          4 * Number(lacks(checks[0], taken.pods, row)) +
+          8 * Number(others.length > 0 && !hasRoom(cycle, row, others));
+        return (reasonsByLack[lack] ??= reasonsInFull(row));
       },
     );
   },

@@ -7,16 +7,18 @@ import {
   type PodRecord,
   type SpreadConstraint,
 } from '@bayplan/cluster';
-import { sumOf } from '@bayplan/common';
+import { entryOf, sumOf } from '@bayplan/common';
 import type { Cycle } from '../framework/cycle';
 import { NO_DOMAIN, type Topology } from '../framework/node-table';
 import { allOf, byPods, type Filter, type FilterPlugin, type ScorePlugin } from '../framework/plugin';
-import { MAX_SCORE, percent, rangeOf, zeros } from '../framework/scores';
+import { MAX_SCORE, rangeOf, zeros } from '../framework/scores';
 import { spreadConstraintsOf } from '../framework/spread-constraints';
 import { selectedNodes } from './node-affinity';
 import { toleratedNodes } from './taint-toleration';
 
 const REASON = "node(s) didn't match pod topology spread constraints";
+const KEY_MISSING = `${REASON} (missing required label)`;
+const [ONLY_SKEW, ONLY_KEY_MISSING] = [[REASON], [KEY_MISSING]];
 
 type RowTest = (row: number) => boolean;
 
@@ -45,14 +47,8 @@ export function includedNodes(cycle: Cycle, constraint: SpreadConstraint, keyed:
   return (row) => keyed(row) && selected?.at(row) !== 0 && tolerated?.at(row) !== 0;
 }
 
-function tallyByRow(size: number, rows: readonly number[]): number[] {
-  const counts = zeros(size);
-  for (const row of rows) if (row !== NO_ROW) counts[row] = (counts[row] ?? 0) + 1;
-  return counts;
-}
-
-function tallyByDomain({ domains, values }: Topology, rows: readonly number[], included: RowTest): number[] {
-  const counts = zeros(values.length);
+function tallyByDomain({ domains, values }: Topology, rows: readonly number[], included: RowTest): Int32Array {
+  const counts = new Int32Array(values.length);
   for (const row of rows) {
     const isCounted = row !== NO_ROW && (included === EVERY_NODE || included(row));
     const domain = isCounted ? (domains[row] ?? NO_DOMAIN) : NO_DOMAIN;
@@ -100,7 +96,7 @@ function hardConstraint(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTe
       const at = topology.domainOf(row);
       const domain = topology.values[at];
       if (domain === undefined) {
-        return [{ kind: 'spread-key-missing', constraint, reason: `${REASON} (missing required label)` }];
+        return [{ kind: 'spread-key-missing', constraint, reason: KEY_MISSING }];
       }
       const more = included(row) ? sumOf(added, matches) - sumOf(removed, matches) : 0;
       const count = (counts[at] ?? 0) + more;
@@ -116,34 +112,40 @@ function hardConstraint(cycle: Cycle, constraint: SpreadConstraint, keyed: RowTe
         { kind: 'spread-skew', constraint, domain, count, skew, minimum: least, emptiest: lowest, reason: REASON },
       ];
     },
+    (row) => (topology.domainOf(row) === NO_DOMAIN ? ONLY_KEY_MISSING : ONLY_SKEW),
   );
 }
 
-interface Term {
-  readonly domains: Int32Array;
-  readonly byNode: boolean;
-  /** By row or by domain. */
-  readonly counts: readonly number[];
-  readonly weight: number;
-  readonly slack: number;
+/** Shared by all placements, which leave `podsByRow` empty. Making them anew costs more than the scoring. */
+const scratch = { podsByRow: new Int32Array(0), crowding: new Float64Array(0) };
+
+/** Adds one constraint's part to `scratch.crowding`, which is parallel to the scored rows. */
+function addCrowding(
+  { domains }: Topology,
+  counts: Int32Array,
+  byNode: boolean,
+  scored: readonly number[],
+  weight: number,
+  slack: number,
+): void {
+  const { crowding } = scratch;
+  for (let i = 0; i < scored.length; i++) {
+    const row = scored[i] ?? 0;
+    const domain = domains[row] ?? NO_DOMAIN;
+    if (domain !== NO_DOMAIN)
+      crowding[i] = (crowding[i] ?? 0) + ((counts[byNode ? row : domain] ?? 0) * weight + slack);
+  }
 }
 
-/** Parallel to the rows. The least crowded gets the full score. */
-function scoresBy(terms: readonly Term[], rows: readonly number[]): number[] {
-  const scores = zeros(rows.length);
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i] ?? 0;
-    let crowding = 0;
-    for (let t = 0; t < terms.length; t++) {
-      const { domains, byNode, counts, weight, slack } = terms[t] as Term;
-      const domain = domains[row] ?? NO_DOMAIN;
-      if (domain !== NO_DOMAIN) crowding += (counts[byNode ? row : domain] ?? 0) * weight + slack;
-    }
-    scores[i] = Math.round(crowding);
-  }
+/** The least crowded gets the full score. */
+function scoresOfCrowding(length: number): number[] {
+  const { crowding } = scratch;
+  const scores = zeros(length);
+  // Math.round is several times slower.
+  for (let i = 0; i < length; i++) scores[i] = Math.floor((crowding[i] ?? 0) + 0.5);
   const { min, max } = rangeOf(scores);
-  for (let i = 0; i < scores.length; i++)
-    scores[i] = max === 0 ? MAX_SCORE : percent(max + min - (scores[i] ?? 0), max) | 0;
+  if (max === 0) return scores.fill(MAX_SCORE);
+  for (let i = 0; i < length; i++) scores[i] = ((MAX_SCORE * (max + min - (scores[i] ?? 0))) / max) | 0;
   return scores;
 }
 
@@ -165,20 +167,27 @@ export const PodTopologySpread: FilterPlugin & ScorePlugin = {
     // The default constraints have one selector.
     const rowsFor = new Map<LabelSelector | undefined, readonly number[]>();
 
-    const terms = constraints.map((constraint) => {
+    const { length } = table.nodes;
+    if (scratch.crowding.length < length)
+      [scratch.podsByRow, scratch.crowding] = [new Int32Array(length), new Float64Array(length)];
+    const { podsByRow } = scratch;
+    scratch.crowding.fill(0, 0, scored.length);
+
+    for (const constraint of constraints) {
       const { topologyKey, labelSelector, maxSkew } = constraint;
       const topology = table.topology(topologyKey);
-      const rows = rowsFor.get(labelSelector) ?? matchingRows(cycle, labelSelector);
-      rowsFor.set(labelSelector, rows);
-      const byNode = topologyKey === HOSTNAME_LABEL;
-      const counts = byNode
-        ? tallyByRow(table.nodes.length, rows)
-        : tallyByDomain(topology, rows, includedNodes(cycle, constraint, keyed));
-      const present = byNode ? scored.length : topology.countDomains(scored);
-      return { domains: topology.domains, byNode, counts, weight: Math.log(present + 2), slack: maxSkew - 1 };
-    });
+      const rows = entryOf(rowsFor, labelSelector, () => matchingRows(cycle, labelSelector));
+      if (topologyKey === HOSTNAME_LABEL) {
+        for (const row of rows) if (row !== NO_ROW) podsByRow[row] = (podsByRow[row] ?? 0) + 1;
+        addCrowding(topology, podsByRow, true, scored, Math.log(scored.length + 2), maxSkew - 1);
+        for (const row of rows) if (row !== NO_ROW) podsByRow[row] = 0;
+      } else {
+        const counts = tallyByDomain(topology, rows, includedNodes(cycle, constraint, keyed));
+        addCrowding(topology, counts, false, scored, Math.log(topology.countDomains(scored) + 2), maxSkew - 1);
+      }
+    }
 
-    const scores = scoresBy(terms, scored);
+    const scores = scoresOfCrowding(scored.length);
     let next = 0;
     return scored.length === feasible.length ? scores : feasible.map((row) => (keyed(row) ? (scores[next++] ?? 0) : 0));
   },

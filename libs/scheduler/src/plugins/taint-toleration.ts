@@ -23,7 +23,7 @@ export const TaintToleration: FilterPlugin & ScorePlugin = {
     const reasonFor = ({ key, value = '' }: Taint) =>
       `node(s) had untolerated taint${release.namesTaintInReason ? ` {${key}: ${value}}` : '(s)'}`;
     return {
-      key: tolerationsKey(spec),
+      key: `${tolerationsKey(spec)} ${release.namesTaintInReason}`,
       admits: (row) => !blockingTaint(spec, table.node(row)),
       refusals: (row) =>
         table

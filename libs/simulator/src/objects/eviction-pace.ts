@@ -39,15 +39,16 @@ function paceIn(zone: string | undefined, peers: readonly NodeRecord[], isAllDow
 /** The lost nodes by zone, each zone with its pace. They count as down whether or not the view says so yet. */
 export function pacesFor(view: ClusterView, lost: readonly NodeRecord[]): [EvictionPace, NodeRecord[]][] {
   const names = new Set(lost.map(({ name }) => name));
-  const counted = view
-    .nodes()
+  const others = view.nodes().filter((node) => !node.ready && !names.has(node.name));
+  const down = [...lost, ...others].filter(isCounted).length;
+  const isAllDown = down > 0 && !view.nodes().some((node) => node.ready && !names.has(node.name) && isCounted(node));
+  // Counting the zones is a pass over all labels, which the loss of one node in thousands need not pay for.
+  const counted = (down > 2 ? view.nodes() : [])
     .filter(isCounted)
     .map((node) => (names.has(node.name) ? updatedNode(node, { ready: false }) : node));
-  const down = counted.filter(({ ready }) => !ready).length;
-  // Counting the zones is a pass over all labels, which the loss of one node in thousands need not pay for.
-  const zones = groupBy(down > 2 ? counted : [], zoneKeyOf);
+  const zones = groupBy(counted, zoneKeyOf);
   return [...groupBy(lost, zoneKeyOf)].map(([key, own]) => [
-    paceIn(own[0] && zoneOf(own[0]), zones.get(key) ?? [], down > 0 && down === counted.length),
+    paceIn(own[0] && zoneOf(own[0]), zones.get(key) ?? [], isAllDown),
     own,
   ]);
 }
