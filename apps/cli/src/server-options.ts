@@ -15,7 +15,6 @@ export interface ServerOptions {
 
 /** The server has its own cluster and scheduler configuration. */
 const LOCAL_OPTIONS = ['kubeconfig', 'context', 'file', 'demo', 'config', 'schedulerConfig', 'prometheusUrl'];
-const HISTORY_OPTIONS = ['at', 'period'];
 
 export function instant(text: string): string {
   if (timeSchema.safeParse(text).success) return text;
@@ -41,7 +40,8 @@ export async function openServer(command: Command): Promise<Asker | undefined> {
     );
   const local = given(LOCAL_OPTIONS);
   if (server === undefined || (!given(['server']) && local)) {
-    const historic = given(HISTORY_OPTIONS);
+    const mayHavePrometheus = command.options.some((option) => option.attributeName() === 'prometheusUrl');
+    const historic = given(mayHavePrometheus ? ['at'] : ['at', 'period']);
     if (historic) throw new UserError(`--${historic.name()} needs --server: only a running Bayplan has a history.`);
     if (given(['cluster']))
       throw new UserError("--cluster needs --server. A kubeconfig's cluster is chosen with --context.");
@@ -63,5 +63,11 @@ export async function requireServer(command: Command, kept: string): Promise<Ask
 }
 
 /** The server that the options name, or else their source. */
-export const openAsker = async (command: Command, needs: SourceNeeds): Promise<Asker> =>
-  (await openServer(command)) ?? sourceAsker(command.opts(), needs);
+export async function openAsker(command: Command, needs: SourceNeeds): Promise<Asker> {
+  const server = await openServer(command);
+  if (server) return server;
+  const asker = await sourceAsker(command.opts(), needs);
+  if (!asker.prometheus && command.getOptionValueSource('period') === 'cli')
+    throw new UserError('--period needs --server or --prometheus-url: only they have a history.');
+  return asker;
+}

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { counted } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
-import type { Snapshot, Source } from '@bayplan/sources';
+import type { ReadOptions, Snapshot, Source } from '@bayplan/sources';
 import { repeatable, setting } from './options';
 import { withProgress } from './output/progress';
 import { printWarning } from './output/terminal';
@@ -51,18 +51,17 @@ export async function openSource(options: SourceOptions): Promise<Source> {
 }
 
 /** Reads the cluster once, with progress on a terminal and warnings on standard error. */
-export async function readSource(
-  options: SourceOptions,
-  { usage = false, events = false } = {},
-): Promise<Snapshot & { source: Source }> {
-  const source = await openSource(options);
-  const snapshot = await withProgress(`Reading ${source.name}`, (show) =>
+export function readSource(
+  source: Source,
+  { usage = false, events = false, otherUsage }: Partial<Pick<ReadOptions, 'usage' | 'events' | 'otherUsage'>>,
+): Promise<Snapshot> {
+  return withProgress(`Reading ${source.name}`, (show) =>
     source.read({
       usage,
       events,
+      otherUsage,
       warn: printWarning,
       progress: (objects) => show(counted(objects, 'object')),
     }),
   );
-  return { ...snapshot, source };
 }

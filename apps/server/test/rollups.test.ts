@@ -5,7 +5,8 @@ import { deployed, needs, node, recordOf, viewOf } from '@bayplan/cluster/testin
 import { LeaseLostError } from '@bayplan/history';
 import { newLease, onBothDatabases } from '../../../libs/history/test/databases';
 import { Dice } from '../../../test/support/dice';
-import { ClusterRollups, periodOf } from '../src/rollups/cluster-rollups';
+import { periodOf } from '@bayplan/analysis/usage';
+import { ClusterRollups } from '../src/rollups/cluster-rollups';
 import { Collector } from '../src/rollups/collector';
 
 const log = pino({ level: 'silent' });

@@ -1,7 +1,7 @@
 import type { Finding, JudgedFinding, RuleSettings, Survival } from '@bayplan/analysis/findings';
 import type { WorkloadRollup } from '@bayplan/analysis/rollups';
 import type { ObjectiveSpan } from '@bayplan/analysis/survival';
-import type { Period } from '@bayplan/analysis/usage';
+import type { Period, Provenance } from '@bayplan/analysis/usage';
 import type { AnswerTo, ClusterQuestion, InputOf } from '@bayplan/api/questions';
 import type { ClusterView, Past, UsageSample } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
@@ -11,6 +11,8 @@ import type { SchedulerConfig } from '@bayplan/scheduler';
 /** Stored usage over one period. Workloads go by `workloadKey`. */
 export interface UsageHistory {
   readonly period: Period;
+  /** Of the totals that have been read so far. */
+  readonly provenance: Provenance;
   totalsOf(workloads: readonly string[]): Promise<ReadonlyMap<string, WorkloadRollup>>;
   /** By the start of each hour that has data. */
   hoursOf(workload: string): Promise<Map<number, WorkloadRollup>>;

@@ -43,7 +43,7 @@ export const usageReport = ({ cached }: AnswerContext, periodMs: number) =>
       const totals = await history?.totalsOf(some.map(workloadKey));
       workloads.push(...(await context.run(usageOfWorkloads(basis, some, totals))));
     }
-    return { usageBasis: basisOf(basis, workloads), allocatable: basis.allocatable, workloads };
+    return { usageBasis: basisOf(basis, workloads, history?.provenance), allocatable: basis.allocatable, workloads };
   });
 
 export const USAGE_ANSWERS = {
@@ -77,7 +77,12 @@ export const USAGE_ANSWERS = {
     const hours = await history?.hoursOf(key);
     const report = workloadUsage(basis, workload, totals?.get(key));
     const patch = await context.run(patchFor({ ...context, view: basis.view }, workload, report.containers));
-    return { ...report, ...patch, usageBasis: basisOf(basis, [report]), series: hours ? hourlySeries(hours) : [] };
+    return {
+      ...report,
+      ...patch,
+      usageBasis: basisOf(basis, [report], history?.provenance),
+      series: hours ? hourlySeries(hours) : [],
+    };
   },
 
   'nodes/{name}/sharing': ({ view, usage }, { name }) => shareNode(view, requireNode(view, name), usage),

@@ -17,11 +17,11 @@ export const usageBasisSchema = z
   .object({
     source: z
       .enum(['reading', 'rollups', 'none'])
-      .describe('One reading of the metrics API, many readings rolled up, or nothing: usage is then unknown'),
+      .describe('One reading, many readings rolled up, or nothing: usage is then unknown'),
     from: timeSchema.nullable(),
     to: timeSchema.nullable(),
     resolutionSeconds: countSchema.nullable().describe('The finest step of the rollups; null for a single reading'),
-    note: z.string().describe('The same, as a sentence'),
+    note: z.string().describe('The same in sentences, which name Prometheus where figures come from it'),
   })
   .describe('What the usage figures of an answer rest on');
 export type UsageBasis = z.infer<typeof usageBasisSchema>;

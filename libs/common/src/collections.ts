@@ -69,3 +69,7 @@ export function sameContent(a: unknown, b: unknown): boolean {
   for (const key in right) if (right[key] !== undefined) fields--;
   return fields === 0;
 }
+
+export function* chunksOf<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let i = 0; i < items.length; i += size) yield items.slice(i, i + size);
+}

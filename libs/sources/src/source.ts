@@ -1,5 +1,6 @@
 import type { Change, ClusterRecord, ClusterState, Fields, Kind, PlacementEvent, UsageSample } from '@bayplan/cluster';
 import type { KubectlTarget } from '@bayplan/format';
+import type { OtherUsage } from './other-usage';
 
 export type Origin = 'cluster' | 'file' | 'demo';
 
@@ -43,6 +44,8 @@ export interface Snapshot {
 
 export interface ReadOptions {
   readonly usage: boolean;
+  /** For what the metrics API does not give, or a file lacks. */
+  readonly otherUsage?: (state: ClusterState) => ReturnType<OtherUsage>;
   /** Listing a cluster's Events is slow, since they are many and the API server does not cache them. */
   readonly events?: boolean;
   readonly warn: (message: string) => void;
@@ -55,6 +58,8 @@ export interface ReadOptions {
 
 export interface WatchOptions {
   readonly usageIntervalMs: number;
+  /** For what the metrics API does not give, or a file lacks. */
+  readonly otherUsage?: OtherUsage;
   readonly signal: AbortSignal;
   /** The clock for `confirmedAt`; by default the system's. */
   readonly now?: () => number;

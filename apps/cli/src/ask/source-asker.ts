@@ -5,7 +5,7 @@ import { isViewQuestion, objectivesIn, parseInput, VIEW_ANSWERS, type AnswerCont
 import type { Page } from '@bayplan/api/common';
 import type { AnswerTo, ClusterQuestion, ItemOf, ParametersOf } from '@bayplan/api/questions';
 import { splitParameters } from '@bayplan/api/routes';
-import { poolWarnings } from '@bayplan/cluster';
+import { poolWarnings, type ClusterView } from '@bayplan/cluster';
 import { finish, UserError, type Work } from '@bayplan/common';
 import { poolsOf } from '../config/pools';
 import { pricingOf } from '../config/prices';
@@ -15,9 +15,10 @@ import { finishWithProgress } from '../output/progress';
 import { printWarning } from '../output/terminal';
 import { openPrometheus, type PrometheusOptions } from '../prometheus-options';
 import { loadClusterSchedulers, loadSchedulerConfig, type SchedulerOptions } from '../scheduler-config';
-import { readSource, type SourceOptions } from '../source-options';
+import { openSource, readSource, type SourceOptions } from '../source-options';
 import type { Asker } from './asker';
 import { putPrices } from './put-prices';
+import { pastUsageOf, presentUsageOf } from './prometheus-usage';
 
 /** What a command needs where it reads a source itself. A server goes by its own settings. */
 export interface SourceNeeds {
@@ -33,11 +34,13 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
   const config = await loadConfig(options.config);
   const settings = config.rules;
   const [given, configured] = [loadSchedulerConfig(options), loadClusterSchedulers(config, options)];
-  const { state: view, usage, source } = await readSource(options, needs);
+  const source = await openSource(options);
+  const prometheus = await openPrometheus(config, source, options);
+  const otherUsage = prometheus && ((state: ClusterView) => presentUsageOf(prometheus, state));
+  const { state: view, usage } = await readSource(source, { usage: needs.usage, otherUsage });
   for (const pool of poolsOf(config, source.name)) view.put(pool);
   for (const warning of poolWarnings(view)) printWarning(warning);
   const { kubectlTarget } = source;
-  const prometheus = await openPrometheus(config, source, options);
   await putPrices(view, pricingOf(config, source.name), prometheus);
   // There is only one cluster here, so the flag is meant for it.
   const scheduler = options.schedulerConfig ? given : (configured.get(source.name) ?? given);
@@ -78,7 +81,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
     objectiveSpans: async () => undefined,
     earlier: async () => undefined,
     withDetails: async (findings) => detailFindings(findings, await fullContext()),
-    usageHistory: async () => undefined,
+    usageHistory: async (periodMs) => prometheus && pastUsageOf(prometheus, view, periodMs),
   };
 
   /** `unchecked` is not validated, since the limits on a page and on a body are there to protect a server. */

@@ -18,7 +18,7 @@ import {
 import { printList } from '../output/list';
 import { renderDisruptions, renderRemovals } from '../reports/removals';
 import { openServer, withServerChoice } from '../server-options';
-import { readSource, withSourceOptions, type SourceOptions } from '../source-options';
+import { openSource, readSource, withSourceOptions, type SourceOptions } from '../source-options';
 
 const DEFAULT_LIMIT = 50;
 const ACTORS: readonly string[] = REMOVAL_ACTORS;
@@ -51,7 +51,7 @@ export const removalsCommand = (): Command =>
     .action((options: RemovalsOptions, command: Command) => (options.ranked ? rank : list)(options, command));
 
 async function readSaved(options: SourceOptions) {
-  const { state, events } = await readSource(options, { events: true });
+  const { state, events } = await readSource(await openSource(options), { events: true });
   return { view: state, events };
 }
 

@@ -3,6 +3,7 @@ import type { WorkloadTarget } from '@bayplan/analysis/inventory';
 import { UserError } from '@bayplan/common';
 import { configOption, outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { renderSharing, renderUsage, renderWorkloadUsage, totalsOf } from '../reports/usage';
 import { schedulerConfigOption } from '../scheduler-config';
 import { openAsker, withServerOptions, type ServerOptions } from '../server-options';
@@ -23,10 +24,11 @@ export const usageCommand = (): Command =>
     .addOption(
       new Option('--sort <by>', 'what to rank workloads and namespaces by').choices(['waste', 'risk']).default('waste'),
     )
-    .option('--period <duration>', 'how far the server looks back; by default 7d')
+    .option('--period <duration>', 'how far to look back, with --server or Prometheus; by default 7d')
     .addOption(new Option('--node <name>', 'how this node is shared among its pods').conflicts(['namespace', 'period']))
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action(usage);
 

@@ -31,7 +31,7 @@ export const totalsOf = ({ cluster, namespaces }: UsageSummary, namespace: strin
   namespace === undefined ? cluster : namespaces.find(({ name }) => name === namespace);
 
 function describeSavings({ usageBasis, savings }: UsageReport, allWorkloads: number): string {
-  if (usageBasis.source === 'reading') return 'Recommendations need the history that a server keeps: use --server.';
+  if (usageBasis.source === 'reading') return 'Recommendations need a history: use --server or --prometheus-url.';
   if (!savings) return usageBasis.source === 'none' ? '' : 'There is no recommendation. Name a workload to see why.';
   const { workloads, nodesFreed, unplacedPods, note } = savings;
   const effect =

@@ -17,7 +17,7 @@ import {
   type UsageSample,
 } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
-import type { Prometheus } from '@bayplan/prometheus';
+import { readPresentUsage, type Prometheus } from '@bayplan/prometheus';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { runInSlices } from '@bayplan/slices';
 import type { Sink, Source } from '@bayplan/sources';
@@ -153,7 +153,11 @@ export class ObservedCluster {
       log: (message) => this.log.warn(message),
       withdraw: (message) => void this.#warnings.delete(message),
     };
-    return this.source.watch(sink, { usageIntervalMs: this.usageIntervalMs, signal, now: steadyNow });
+    const { prometheus, usageIntervalMs } = this;
+    // A live reading's time is the system's, as the metrics API's is.
+    const present = () => (this.source.origin === 'file' ? this.#live.now : Date.now());
+    const otherUsage = prometheus && (() => readPresentUsage(prometheus, this.#live.fork(), present(), signal));
+    return this.source.watch(sink, { usageIntervalMs, otherUsage, signal, now: steadyNow });
   }
 
   #now(time = steadyNow()): number {

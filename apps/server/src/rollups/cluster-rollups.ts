@@ -7,15 +7,13 @@ import {
   WorkloadRollup,
   type PackingPoint,
 } from '@bayplan/analysis/rollups';
-import { DAY_MS, entryOf, HOUR_MS } from '@bayplan/common';
+import { chunksOf, DAY_MS, entryOf, HOUR_MS } from '@bayplan/common';
 import type { Period } from '@bayplan/analysis/usage';
 import type { Resources, UsageSample } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
 import type { Lease } from '@bayplan/history';
-import { chunksOf, Series, type Storage, type Warnings } from './series';
+import { Series, type Storage, type Warnings } from './series';
 
-/** A period this long begins at midnight UTC, so that it is read from a few daily rows. */
-const MIN_DAILY_PERIOD_MS = 3 * DAY_MS;
 const MAX_POINTS = 300;
 const NODES_PER_READ = 500;
 
@@ -25,12 +23,6 @@ export const packingSubject = (scope: 'pool' | 'zone' | 'node', name: string | n
 
 const startsIn = (from: number, to: number, spanMs: number) =>
   Array.from({ length: Math.max(0, Math.ceil((to - from) / spanMs)) }, (_, i) => from + i * spanMs);
-
-/** What the rollups can answer for a period that ends at `at`: it is widened to whole hours, but not beyond now. */
-export function periodOf(lengthMs: number, at: number | undefined, now: number): Period {
-  const from = startOf((at ?? now) - lengthMs, lengthMs >= MIN_DAILY_PERIOD_MS ? DAY_MS : HOUR_MS);
-  return { from, to: Math.min(now, startOf(at ?? now, HOUR_MS) + HOUR_MS) };
-}
 
 /** One cluster's rollups. */
 export class ClusterRollups {

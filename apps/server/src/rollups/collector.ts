@@ -51,7 +51,7 @@ export class Collector implements ClusterObserver {
     if (time <= this.#readAt || this.#waitingPods > MAX_WAITING_PODS) return;
     const sinceMs = time - this.#readAt;
     const coversMs = sinceMs <= nominalMs * MAX_INTERVALS_COVERED ? sinceMs : nominalMs;
-    const reading = { time, coversMs, weight: Math.max(1, Math.round(nominalMs / 1000)) };
+    const reading = { time, coversMs, origin: sample.origin, weight: Math.max(1, Math.round(nominalMs / 1000)) };
     this.#readAt = time;
     this.#enqueue((view) => this.#addUsage(view, sample, reading));
     // A reading that stands for several steps fills each of them.

@@ -1,6 +1,6 @@
 import { Injectable, ServiceUnavailableException, type BeforeApplicationShutdown } from '@nestjs/common';
 import { PACKING_STEP_MS, startOf } from '@bayplan/analysis/rollups';
-import type { RecentPeaks } from '@bayplan/analysis/usage';
+import { periodOf, type RecentPeaks } from '@bayplan/analysis/usage';
 import type { ClusterView, UsageSample } from '@bayplan/cluster';
 import { messageOf } from '@bayplan/common';
 import { atMost } from '../tasks/at-most';
@@ -12,7 +12,7 @@ import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { ClusterHistory } from '../history/cluster-history';
 import { Histories } from '../history/histories';
 import { Settings } from '../settings';
-import { ClusterRollups, periodOf } from './cluster-rollups';
+import { ClusterRollups } from './cluster-rollups';
 import { Collector } from './collector';
 
 const TICK_MS = 60_000;
@@ -89,9 +89,15 @@ export class Rollups implements BeforeApplicationShutdown {
     if (!rollups) return undefined;
     signal.throwIfAborted();
     const period = periodOf(periodMs, at, steadyNow());
+    const provenance = { origins: 0 };
     return {
       period,
-      totalsOf: (workloads) => rollups.workloadsOver(period, workloads, at === undefined),
+      provenance,
+      async totalsOf(workloads) {
+        const totals = await rollups.workloadsOver(period, workloads, at === undefined);
+        for (const { origins } of totals.values()) provenance.origins |= origins;
+        return totals;
+      },
       hoursOf: (workload) => rollups.workloadByHour(period, workload),
     };
   }

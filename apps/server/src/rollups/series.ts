@@ -1,5 +1,5 @@
 import { startOf, type Rollup } from '@bayplan/analysis/rollups';
-import { entryOf, HOUR_MS, messageOf } from '@bayplan/common';
+import { chunksOf, entryOf, HOUR_MS, messageOf } from '@bayplan/common';
 import { describeSetAside, writeSettingAside, type Database, type Lease } from '@bayplan/history';
 
 interface SeriesKind<T> {
@@ -29,10 +29,6 @@ export type Table<T> = Map<number, Map<string, T>>;
 const SUBJECTS_PER_WRITE = 250;
 /** Bounds the memory that an outage of the database takes. */
 const MAX_UNWRITTEN = 50_000;
-
-export function* chunksOf<T>(items: readonly T[], size: number): Generator<T[]> {
-  for (let i = 0; i < items.length; i += size) yield items.slice(i, i + size);
-}
 
 const oldestFirst = <T>(table: Table<T>) => [...table].sort(([a], [b]) => a - b);
 

@@ -5,6 +5,9 @@ import { isStarting, type Reading, type ReplicaDetail, type ReplicaUsage } from 
 import { Sketch } from './sketch';
 import { Throttling } from './throttling';
 
+/** A restart of Bayplan leaves a small gap, for which its finer readings are not given up. */
+const NEARLY_ALL = 0.9;
+
 /** One container, in all the replicas of a workload. */
 export class ContainerRollup {
   cpuMillis = new Sketch();
@@ -12,6 +15,8 @@ export class ContainerRollup {
   coveredMs = 0;
   /** The memory limit at each kill, by the kill's ID. */
   readonly oomKills = new Map<number, number>();
+  /** The IDs of those that are vague. They are not stored. */
+  readonly vagueKills = new Set<number>();
   /** The part of the covered time in which a kill would not have been seen. */
   killsUnreadMs = 0;
   readonly throttling = new Throttling();
@@ -19,9 +24,9 @@ export class ContainerRollup {
   /** The most that a replica used while it started. Undefined where no start was seen. */
   startup: Resources | undefined = undefined;
 
-  add(replicas: readonly ReplicaUsage[], { weight, coversMs, killsUnread }: Reading): void {
+  add(replicas: readonly ReplicaUsage[], { weight, peakWeight = 0, coversMs, killsUnread }: Reading): void {
     for (const replica of replicas) {
-      this.cpuMillis.add(replica.cpuMillis, weight);
+      this.#addCpu(replica, weight, peakWeight);
       this.memoryBytes.add(replica.memoryBytes, weight);
       if (isStarting(replica)) this.#addStartup(replica);
     }
@@ -61,6 +66,26 @@ export class ContainerRollup {
     this.killsUnreadMs += Math.min(later.killsUnreadMs, elapsedMs);
   }
 
+  /** Whether it has readings for about as long as that has, of the same hour. */
+  isAsFullAs(other: ContainerRollup): boolean {
+    return this.coveredMs > other.coveredMs * NEARLY_ALL;
+  }
+
+  /** Of two accounts of one hour. Readings and throttling each come from one alone, so no time is counted twice. */
+  static combined(stored: ContainerRollup, scraped: ContainerRollup): ContainerRollup {
+    const both = new ContainerRollup();
+    const isWatched = stored.isAsFullAs(scraped);
+    both.mergeReadings(isWatched ? stored : scraped, Infinity);
+    both.throttling.merge((stored.throttling.readMs > scraped.throttling.readMs ? stored : scraped).throttling);
+    both.mergePeaksAndKills(stored);
+    both.mergePeaksAndKills(scraped);
+    // Each kill that Bayplan saw, and that Prometheus does not name, is taken to be one of its vague ones.
+    const seen = [...stored.oomKills.keys()].filter((id) => !scraped.oomKills.has(id)).length;
+    for (const id of [...scraped.vagueKills].slice(0, isWatched ? Infinity : seen))
+      if (!stored.oomKills.has(id)) both.oomKills.delete(id);
+    return both;
+  }
+
   write(out: ByteWriter): void {
     out.number(this.coveredMs);
     this.cpuMillis.write(out);
@@ -89,6 +114,14 @@ export class ContainerRollup {
     this.throttling.read(input);
     this.lead.read(input);
     input.each(() => this.#addStartup({ cpuMillis: input.number(), memoryBytes: input.number() }));
+  }
+
+  /** A mean alone would hide short bursts from the p95. So the peak gets its share, and the rest keeps the mean true. */
+  #addCpu({ cpuMillis, peakCpuMillis = 0 }: ReplicaUsage, weight: number, peakWeight: number): void {
+    if (peakWeight === 0 || peakCpuMillis <= cpuMillis) return this.cpuMillis.add(cpuMillis, weight);
+    const restWeight = weight - peakWeight;
+    this.cpuMillis.add(peakCpuMillis, peakWeight);
+    this.cpuMillis.add(Math.max(0, (cpuMillis * weight - peakCpuMillis * peakWeight) / restWeight), restWeight);
   }
 
   #addStartup({ cpuMillis, memoryBytes }: Resources): void {

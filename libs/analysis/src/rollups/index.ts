@@ -4,4 +4,5 @@ export type { Sketch } from './sketch';
 export { ContainerRollup } from './container-rollup';
 export { STARTUP_MS, type Reading, type ReplicaDetail, type ReplicaUsage } from './reading';
 export { THROTTLED_SHARE } from './throttling';
-export { oomKillsOf, WorkloadRollup } from './workload-rollup';
+export { ORIGIN } from './origins';
+export { oomKillId, oomKillsOf, WorkloadRollup, type OomKill } from './workload-rollup';

@@ -10,6 +10,10 @@ export interface Reading {
   readonly time: number;
   /** The seconds between readings, so that percentiles stay true to time when the interval changes. */
   readonly weight: number;
+  /** Set where CPU is a mean: the part of the weight for which a replica was at its `peakCpuMillis`. */
+  readonly peakWeight?: number;
+  /** By default, the metrics API. */
+  readonly origin?: 'prometheus' | undefined;
   /** The time before it that it covers. */
   readonly coversMs: number;
   /** Set where an OOM kill in that time would not have been seen. */

@@ -31,6 +31,13 @@ export class Extent {
     return true;
   }
 
+  /** Widens it to take in another of the same hour. */
+  cover(other: Extent): void {
+    if (other.#firstAt === 0) return;
+    this.#firstAt = Math.min(this.#firstAt || Infinity, other.#firstAt);
+    this.#lastAt = Math.max(this.#lastAt, other.#lastAt);
+  }
+
   write(out: ByteWriter): void {
     out.number(this.#firstAt);
     out.number(this.#lastAt - this.#firstAt);

@@ -2,23 +2,28 @@ import { hashText, type PodRecord } from '@bayplan/cluster';
 import { entryOf, groupBy } from '@bayplan/common';
 import { ByteReader, ByteWriter } from './bytes';
 import { ContainerRollup } from './container-rollup';
+import { ORIGIN } from './origins';
 import type { Reading, ReplicaDetail, ReplicaUsage } from './reading';
 import { Extent, type Rollup } from './rollup';
 
 const FORMAT = 2;
 
-interface OomKill {
+export interface OomKill {
   /** The same whoever sees the kill, and however often. */
   readonly id: number;
   readonly container: string;
   readonly at: number | undefined;
   /** 0 where it had none. */
   readonly limitBytes: number;
+  /** Its exact time or its pod's UID is not known, so its ID is not the one that others give it. */
+  readonly isVague?: boolean;
 }
+
+export const oomKillId = (podUid: string, at: number | undefined): number => hashText(`${podUid}@${at}`);
 
 export const oomKillsOf = ({ uid, spec, oomKills = [], createdAt }: PodRecord): OomKill[] =>
   oomKills.map(({ container, at }) => ({
-    id: hashText(`${uid}@${at}`),
+    id: oomKillId(uid, at),
     container,
     at: at ?? createdAt,
     limitBytes:
@@ -28,6 +33,8 @@ export const oomKillsOf = ({ uid, spec, oomKills = [], createdAt }: PodRecord): 
 
 export class WorkloadRollup implements Rollup<WorkloadRollup> {
   readonly containers = new Map<string, ContainerRollup>();
+  /** `ORIGIN` bits. */
+  origins = 0;
   readonly #extent = new Extent();
   /** Apart from the readings', since throttling may come later, from another source. */
   readonly #throttlingExtent = new Extent();
@@ -36,6 +43,7 @@ export class WorkloadRollup implements Rollup<WorkloadRollup> {
   add(replicas: readonly ReplicaUsage[], reading: Reading): void {
     for (const [name, own] of groupBy(replicas, ({ name }) => name)) this.#container(name).add(own, reading);
     this.#extent.include(reading.time);
+    this.origins |= ORIGIN[reading.origin ?? 'metricsApi'];
     this.addDetail(replicas, reading);
   }
 
@@ -45,14 +53,30 @@ export class WorkloadRollup implements Rollup<WorkloadRollup> {
     if (replicas.some(({ cfs }) => cfs)) this.#throttlingExtent.include(time);
   }
 
-  addOomKill({ id, container, limitBytes }: OomKill): void {
+  addOomKill({ id, container, limitBytes, isVague }: OomKill): void {
     this.#container(container).addOomKill(id, limitBytes);
+    if (isVague) this.#container(container).vagueKills.add(id);
+  }
+
+  /** Takes in what Prometheus has of the same hour. Doing so again changes nothing. */
+  fillFrom(scraped: WorkloadRollup): void {
+    let keepsReadings = false;
+    for (const name of new Set([...this.containers.keys(), ...scraped.containers.keys()])) {
+      const [stored, other = new ContainerRollup()] = [this.#container(name), scraped.containers.get(name)];
+      if (stored.isAsFullAs(other)) keepsReadings = true;
+      if (other.coveredMs > 0) this.origins |= stored.isAsFullAs(other) ? ORIGIN.prometheusDetail : scraped.origins;
+      this.containers.set(name, ContainerRollup.combined(stored, other));
+    }
+    if (!keepsReadings) this.origins = scraped.origins;
+    this.#extent.cover(scraped.#extent);
+    this.#throttlingExtent.cover(scraped.#throttlingExtent);
   }
 
   absorb(later: WorkloadRollup): void {
     // The first reading after a quick restart claims time that the last one before it has covered.
     const elapsedMs = later.#extent.lastAt - this.#extent.lastAt;
     const hasNewReadings = this.#extent.extend(later.#extent);
+    if (hasNewReadings) this.origins |= later.origins;
     const hasNewThrottling = this.#throttlingExtent.extend(later.#throttlingExtent);
     for (const [name, from] of later.containers) {
       const into = this.#container(name);
@@ -66,6 +90,7 @@ export class WorkloadRollup implements Rollup<WorkloadRollup> {
     const out = new ByteWriter(FORMAT);
     this.#extent.write(out);
     this.#throttlingExtent.write(out);
+    out.number(this.origins);
     out.each(this.containers, ([name, container]) => {
       out.text(name);
       container.write(out);
@@ -78,6 +103,7 @@ export class WorkloadRollup implements Rollup<WorkloadRollup> {
     const rollup = new WorkloadRollup();
     rollup.#extent.read(input);
     if (input.format > 1) rollup.#throttlingExtent.read(input);
+    rollup.origins = input.format > 1 ? input.number() : ORIGIN.metricsApi;
     input.each(() => rollup.#container(input.text()).read(input));
     return rollup;
   }

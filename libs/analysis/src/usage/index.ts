@@ -1,4 +1,4 @@
-export { basisOf, basisOfSample, type Period } from './basis';
+export { basisOf, basisOfSample, periodOf, type Period, type Provenance } from './basis';
 export { replicaReadingsOf } from './containers';
 export { patchFor } from './patch';
 export { RecentPeaks } from './recent-peaks';

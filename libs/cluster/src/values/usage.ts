@@ -8,6 +8,8 @@ export interface ContainerUsage extends Resources {
 /** One reading of `metrics.k8s.io`. What is not in it is unknown, not zero. */
 export interface UsageSample {
   readonly time: number;
+  /** Set where the pods' usage came from there, since the metrics API gave none. */
+  readonly origin?: 'prometheus';
   /** The time that it stands for, where that is not the polling interval: a rollup's, or the demo's made-up past. */
   readonly resolutionMs?: number;
   /** By name, in whole numbers. */

@@ -3,11 +3,19 @@ import { basename, resolve } from 'node:path';
 import { KINDS } from '@bayplan/cluster';
 import { listed } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
+import { completeUsage, type OtherUsage } from '../other-usage';
 import type { ReadOptions, Snapshot, Source } from '../source';
 import { Contents } from './contents';
 import { HOW_TO_SAVE, Inputs, STANDARD_INPUT } from './inputs';
 
 export { readManifests } from './objects';
+
+async function orOther(own: Snapshot['usage'], other: OtherUsage | undefined, warn: ReadOptions['warn']) {
+  const { sample, problem } = await completeUsage({ sample: own, problem: undefined }, other);
+  // Most files have no usage, so only a failure is worth a warning.
+  if (problem && !sample) warn(problem);
+  return sample;
+}
 
 /** Files, folders, archives, or `-` for standard input. They are read once, however often the source is. */
 export function fileSource(paths: readonly string[]): Source {
@@ -39,15 +47,18 @@ export function fileSource(paths: readonly string[]): Source {
     description,
     async read(options) {
       const { state, usage, events } = await (loaded ??= load(options));
-      return { state, usage: options.usage ? usage : undefined, events };
+      if (!options.usage) return { state, usage: undefined, events };
+      const { otherUsage, warn } = options;
+      return { state, usage: await orOther(usage, otherUsage && (() => otherUsage(state)), warn), events };
     },
     identify: () => Promise.resolve(`file:${description}`),
-    async watch(sink, { signal }) {
+    async watch(sink, { signal, otherUsage }) {
       const { state, usage, events } = await (loaded ??= load({ usage: true, warn: (message) => sink.warn(message) }));
       sink.setNow(state.now);
       for (const kind of KINDS) await sink.list(kind, state.list(kind));
       for (const event of events) sink.event(event);
-      if (usage) sink.usage(usage);
+      const sample = await orOther(usage, otherUsage, (message) => sink.warn(message));
+      if (sample) sink.usage(sample);
       await sink.live();
       if (!signal.aborted) await once(signal, 'abort');
     },

@@ -38,7 +38,9 @@ export async function liveSource(choice: ClusterChoice = {}, timing = TIMING): P
           return textAt(again, 'metadata', 'uid') ?? address;
         }
       }),
-    watch: (sink, { usageIntervalMs, signal: outer, now = Date.now }) =>
-      connection.use(outer, (client, signal) => new Session(client, sink, timing, now, signal).run(usageIntervalMs)),
+    watch: (sink, { usageIntervalMs, otherUsage, signal: outer, now = Date.now }) =>
+      connection.use(outer, (client, signal) =>
+        new Session(client, sink, timing, now, signal).run(usageIntervalMs, otherUsage),
+      ),
   };
 }

@@ -13,6 +13,7 @@ import type { ApiClient } from '../client/api-client';
 import { ApiError, CredentialsError, isRefusal, SilenceError, statusOf } from '../client/faults';
 import { oldestFirst } from '../event-order';
 import { textAt } from '../json/paths';
+import { completeUsage } from '../other-usage';
 import { skippedReporter } from '../skipped';
 import type { ReadOptions, Snapshot } from '../source';
 import { describeFailure, UnreadKinds, whyUnread } from './degraded';
@@ -101,7 +102,7 @@ export async function readOnce(
     }
   }
 
-  const [usage, events, lists] = await Promise.all([
+  const [metrics, events, lists] = await Promise.all([
     options.usage ? readUsage(client, signal) : undefined,
     options.events ? list(new ResourceApi(client, 'Event'), readEvent) : [],
     Promise.all(LISTED_KINDS.flatMap((kind) => ResourceApi.allOf(client, kind)).map((api) => list(api, readRecord))),
@@ -110,6 +111,8 @@ export async function readOnce(
   for (const sign of [...state.nodes(), ...events]) unread.noteSign(sign);
   state.put(unread.info(version));
   for (const warning of unread.warnings()) options.warn(warning);
+  const { otherUsage } = options;
+  const usage = metrics && (await completeUsage(metrics, otherUsage && (() => otherUsage(state))));
   if (usage?.problem) options.warn(usage.problem);
   return { state, usage: usage?.sample, events: events.sort(oldestFirst) };
 }

@@ -10,6 +10,7 @@ import { sameContent } from '@bayplan/common';
 import { pause } from '@bayplan/slices';
 import type { ApiClient } from '../client/api-client';
 import { ApiError, causeOf, SilenceError } from '../client/faults';
+import { completeUsage, type OtherUsage } from '../other-usage';
 import { skippedReporter } from '../skipped';
 import type { Sink } from '../source';
 import { UnreadKinds } from './degraded';
@@ -99,7 +100,7 @@ export class Session implements ReflectorHost, ProbeListener {
     };
   }
 
-  async run(usageIntervalMs: number): Promise<void> {
+  async run(usageIntervalMs: number, otherUsage?: OtherUsage): Promise<void> {
     const { signal } = this;
     const stop = () => {
       this.#liveness.stop();
@@ -116,7 +117,7 @@ export class Session implements ReflectorHost, ProbeListener {
       ...[...this.#reflectors.values()].map((reflector) =>
         (reflector.api.kind === 'Event' ? this.#firstLive.opened : reached).then(() => reflector.run(signal)),
       ),
-      this.#firstLive.opened.then(() => this.#goingLive).then(() => this.#pollUsage(usageIntervalMs)),
+      this.#firstLive.opened.then(() => this.#goingLive).then(() => this.#pollUsage(usageIntervalMs, otherUsage)),
     ]);
     await this.#goingLive;
   }
@@ -234,10 +235,10 @@ export class Session implements ReflectorHost, ProbeListener {
     this.#warnings.set(topic, warnings);
   }
 
-  async #pollUsage(intervalMs: number): Promise<void> {
+  async #pollUsage(intervalMs: number, otherUsage: OtherUsage | undefined): Promise<void> {
     while (!this.signal.aborted) {
       const interval = pause(intervalMs, this.signal);
-      const { sample, problem } = await readUsage(this.client, this.signal);
+      const { sample, problem } = await completeUsage(await readUsage(this.client, this.signal), otherUsage);
       if (this.signal.aborted) return;
       if (sample) this.sink.usage(sample);
       this.#setWarnings('usage', problem ? [problem] : []);

@@ -1,7 +1,8 @@
-import { isFields, type UsageSample } from '@bayplan/cluster';
+import { isFields } from '@bayplan/cluster';
 import type { ApiClient } from '../client/api-client';
 import { causeOf, statusOf } from '../client/faults';
 import { UsageCollector, type MetricsKind } from '../metrics';
+import type { UsageReading } from '../other-usage';
 import { readJsonList } from './resource-api';
 
 /** They have the same fields. Kubernetes 1.37 added v1, and few servers have it yet. */
@@ -27,11 +28,7 @@ export function whyNoMetrics(error: unknown): string {
   return statusOf(error) === 503 ? 'the metrics API is unavailable (503)' : causeOf(error);
 }
 
-/** Either half may be missing. `problem` is a sentence that says which, and why. */
-export async function readUsage(
-  client: ApiClient,
-  signal?: AbortSignal,
-): Promise<{ sample: UsageSample | undefined; problem: string | undefined }> {
+export async function readUsage(client: ApiClient, signal?: AbortSignal): Promise<UsageReading> {
   const collector = new UsageCollector();
   const read = async (kind: MetricsKind, plural: string) => {
     try {
