@@ -48,7 +48,8 @@ needs('kube-apiserver', 'postgres')("the autoscalers' objects, with the chart's 
     await expect.poll(() => [sink.status, seen()]).toEqual(['live', [NAMES[1]]]);
 
     await plane.create(yamlStatus(Date.now(), { name: 'general' }));
-    for (const kind of ['NodePool', 'NodeClaim', 'Rollout']) await installIfCustom(plane, DESCRIPTORS[kind]);
+    for (const kind of ['NodePool', 'NodeClaim', 'Rollout', 'VerticalPodAutoscaler'])
+      await installIfCustom(plane, DESCRIPTORS[kind]);
     for (const object of [nodePool('pool'), nodeClaim('claim')]) await plane.create(object);
     await expect.poll(seen).toEqual([...NAMES.toSorted(), 'pool', 'claim']);
     for (const group of [{ name: 'general' }, { name: 'general', max: 11 }])

@@ -26,6 +26,7 @@ import {
   startMetricsApi,
   until,
 } from './support';
+import { route } from './support/kube-routes';
 import { needs } from './support/needs';
 
 const MI = 2 ** 20;
@@ -167,6 +168,43 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       { requests: { cpu: '230m', memory: '115Mi' }, limits: { cpu: '2', memory: '115Mi' } },
       { requests: { cpu: '1' } },
     ]);
+  });
+
+  it("changes requests and an autoscaler's targets together, or neither", async () => {
+    const stage = await Stage.open(plane, 'pair');
+    const proxy = container({ cpu: '200m', memory: '100Mi' }, { name: 'proxy', restartPolicy: 'Always' });
+    await stage.add(node('a'));
+    await stage.deploy(deployment('web', 1, { ...asks('800m', '200Mi'), initContainers: [proxy] }));
+    const target = (averageUtilization) => ({ type: 'Utilization', averageUtilization });
+    const metricsAt = (cpu, memory) => [
+      { type: 'Pods', pods: { metric: { name: 'queued' }, target: { type: 'AverageValue', averageValue: '5' } } },
+      { type: 'Resource', resource: { name: 'cpu', target: target(cpu) } },
+      { type: 'ContainerResource', containerResource: { name: 'memory', container: 'main', target: target(memory) } },
+    ];
+    const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };
+    const spec = { scaleTargetRef, maxReplicas: 3, metrics: metricsAt(30, 80) };
+    await plane.create({ kind: 'HorizontalPodAutoscaler', metadata: { namespace: 'pair', name: 'web' }, spec });
+    const kinds = ['Deployment', 'ReplicaSet', 'Pod', 'HorizontalPodAutoscaler'];
+    const view = viewOf(await plane.list('Node'), await Promise.all(kinds.map((kind) => plane.list(kind, 'pair'))));
+    const day = new WorkloadRollup();
+    day.add([{ name: 'main', cpuMillis: 260, memoryBytes: 400 * MI }], { time: DAY_MS, weight: 1, coversMs: DAY_MS });
+    const context = { view, allocatable: allocatableOfCluster(view), period: { from: 0, to: DAY_MS } };
+    const [workload] = view.workloads();
+    const advice = finish(patchFor({ view }, workload, workloadUsage(context, workload, day).containers));
+    expect(advice.patch).toBeNull();
+
+    const setMetrics = (metrics) =>
+      plane.request('PATCH', route('HorizontalPodAutoscaler', 'pair', 'web'), { spec: { metrics } });
+    const state = async () => [
+      (await plane.get('Deployment', 'pair', 'web')).spec.template.spec.containers[0].resources.requests,
+      (await plane.get('HorizontalPodAutoscaler', 'pair', 'web')).spec.metrics,
+    ];
+    await setMetrics(metricsAt(35, 80));
+    expect((await plane.shell(advice.autoscalerChange.command)).status).toBe(1);
+    expect(await state()).toEqual([{ cpu: '800m', memory: '200Mi' }, metricsAt(35, 80)]);
+    await setMetrics(metricsAt(30, 80));
+    expect(await plane.shell(advice.autoscalerChange.command)).toMatchObject({ status: 0 });
+    expect(await state()).toEqual([{ cpu: '300m', memory: '460Mi' }, metricsAt(60, 35)]);
   });
 
   it("serves usage, keeps it over a restart, and has only the nodes' at a past instant", async () => {

@@ -8,9 +8,10 @@ const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unkno
 /** Gives the API server a definition that takes any fields. Kubernetes' own kinds need none. */
 export async function installIfCustom(api: KubeApi, descriptor: ResourceDescriptor): Promise<void> {
   const { kind, group, versions, plural, scope } = descriptor;
-  if (!group.includes('.') || group.endsWith('.k8s.io')) return;
+  if (!group.includes('.') || (group.endsWith('.k8s.io') && kind !== 'VerticalPodAutoscaler')) return;
   await api.request('POST', route('CustomResourceDefinition'), {
-    metadata: { name: `${plural}.${group}` },
+    // A group under k8s.io needs the annotation.
+    metadata: { name: `${plural}.${group}`, annotations: { 'api-approved.kubernetes.io': 'unapproved, for tests' } },
     spec: {
       group,
       names: { kind, plural },

@@ -69,7 +69,7 @@ export class KubeApi {
     if (!status || kind === 'Node') return created;
     const path = `${route(kind, metadata?.namespace, created.metadata?.name)}/status`;
     // A custom resource takes no strategic merge.
-    const isCustom = /^(karpenter\.sh|argoproj\.io)\//.test(object.apiVersion ?? '');
+    const isCustom = /^(karpenter\.sh|argoproj\.io|autoscaling\.k8s\.io)\//.test(object.apiVersion ?? '');
     return isCustom ? this.request<T>('PUT', path, { ...created, status }) : this.request<T>('PATCH', path, { status });
   }
 

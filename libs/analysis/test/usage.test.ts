@@ -153,7 +153,8 @@ describe('a recommendation', () => {
 
   it('says when pods would stop being Guaranteed', () => {
     expect(report(web(sized({}, { cpu: '1', memory: '1Gi' })), steady(10, 10)).notes).toEqual([
-      expect.stringContaining('Burstable'),
+      expect.stringContaining('from Guaranteed to Burstable'),
+      expect.stringContaining('main would lose its exclusive CPUs'),
     ]);
   });
 

@@ -14,13 +14,14 @@ import {
 
 const share = z.number().min(0).max(1);
 
+const requestChange = z.object({
+  request: amountSchema,
+  limit: amountSchema.nullable().describe('Set where the limit has to rise too'),
+  reason: z.string(),
+});
+
 const recommendation = z.discriminatedUnion('outcome', [
-  z.object({
-    outcome: z.literal('change'),
-    request: amountSchema,
-    limit: amountSchema.nullable().describe('Set where the limit has to rise too'),
-    reason: z.string(),
-  }),
+  z.object({ outcome: z.literal('change'), ...requestChange.shape }),
   z.object({ outcome: z.literal('keep'), reason: z.string() }),
   z.object({
     outcome: z.literal('refused'),
@@ -32,6 +33,8 @@ const recommendation = z.discriminatedUnion('outcome', [
       'injected',
       'pod-level',
       'placeholder',
+      'throttled',
+      'vertically-autoscaled',
     ]),
     reason: z.string(),
   }),
@@ -41,14 +44,42 @@ export type Recommendation = z.infer<typeof recommendation>;
 const quantiles = { p50: amountSchema.nullable(), p95: amountSchema.nullable(), peak: amountSchema.nullable() };
 
 const resourceUsage = z
-  .object({ request: amountSchema.nullable(), limit: amountSchema.nullable(), ...quantiles, recommendation })
+  .object({
+    request: amountSchema.nullable(),
+    limit: amountSchema.nullable(),
+    ...quantiles,
+    startupPeak: amountSchema.nullable().describe('Null where no start was seen, or it took little more than usual'),
+    recommendation,
+    withTarget: requestChange
+      .nullable()
+      .describe('A change to make only together with the targets of `autoscalerChange`'),
+    verticalAutoscaler: z
+      .object({
+        name: z.string(),
+        setsRequest: z.boolean().describe('False where it only recommends'),
+        request: amountSchema.nullable().describe('What it recommends'),
+      })
+      .nullable(),
+  })
   .describe('Of one replica. A null request or limit is not set; null usage is unknown.');
 export type ResourceUsage = z.infer<typeof resourceUsage>;
 
 const containerUsage = z.object({
   name: z.string(),
   coverage: share.nullable().describe('How much of the period has data; null for a single reading'),
+  data: z
+    .object({ seconds: countSchema, coversWeek: z.boolean(), note: z.string() })
+    .nullable()
+    .describe('What its recommendations rest on; null where that is one reading or none'),
   oomKills: countSchema,
+  throttling: z
+    .object({
+      seconds: countSchema.describe('For how long some replica was throttled in over 25% of its CFS periods'),
+      share: share.describe('Of the CFS periods of all replicas, after their start'),
+    })
+    .nullable()
+    .describe('Null where it was not read, or there is no CPU limit'),
+  leaderP95Millis: amountSchema.nullable().describe('The p95 of CPU in one replica that is far busier than the others'),
   cpuMillis: resourceUsage,
   memoryBytes: resourceUsage,
 });
@@ -58,12 +89,35 @@ const totals = {
   requested: resourcesSchema.describe('By all its bound pods, as the scheduler counts'),
   waste: resourcesSchema
     .nullable()
-    .describe('Requested above the p95 of CPU and the peak of memory; null where no usage is known'),
+    .describe('Requested above what the advice finds in use; null where no usage is known'),
   wasteShare: amountSchema
     .nullable()
     .describe("The larger of the two wastes' shares of the cluster; waste is ranked by it"),
   riskScore: amountSchema.describe('The score of the worst risk, from 0 to 4; risk is ranked by it'),
 };
+
+const caveat = z.string().nullable().describe('What the advice could not allow for, in words');
+
+const qosClass = z.enum(['Guaranteed', 'Burstable', 'BestEffort']);
+const qosChange = z.object({ from: qosClass, to: qosClass }).nullable().describe('Null where the QoS class stays');
+
+const autoscalerChange = z.object({
+  autoscaler: z.string().describe("The HorizontalPodAutoscaler's name"),
+  targets: z.array(
+    z.object({
+      resource: z.enum(['cpu', 'memory']),
+      container: z.string().nullable().describe('Null for a metric of the whole pod'),
+      fromPercent: countSchema,
+      toPercent: countSchema,
+    }),
+  ),
+  command: z
+    .string()
+    .nullable()
+    .describe('Changes the targets and all the requests, those of `patch` too, in a safe order'),
+  qosChange,
+  notes: z.array(z.string()),
+});
 
 const POD_LEVEL = 'What one replica sets for all its containers together; 0 for a resource that it leaves to them';
 
@@ -72,7 +126,7 @@ export const workloadUsageSchema = workloadRefSchema.extend({
   ...totals,
   risks: z.array(
     z.object({
-      code: z.enum(['oom-killed', 'memory-near-limit', 'memory-above-request', 'cpu-above-request']),
+      code: z.enum(['oom-killed', 'memory-near-limit', 'memory-above-request', 'cpu-above-request', 'cpu-throttled']),
       container: z.string().describe('For a pod-level request or limit, the container that uses most'),
       score: amountSchema,
       message: z.string(),
@@ -85,6 +139,12 @@ export const workloadUsageSchema = workloadRefSchema.extend({
     .object({ body: z.string().describe('A strategic merge patch, as JSON'), command: z.string() })
     .nullable()
     .describe('Applies every recommended change; null where there is none, or the kind cannot be patched'),
+  qosChange,
+  autoscalerChange: autoscalerChange.nullable().describe('Set where some container has a `withTarget`'),
+  unknowns: z
+    .array(z.enum(['throttling', 'oom-kills', 'vertical-autoscalers', 'start-up']))
+    .describe('What the advised changes could not allow for'),
+  caveat,
   notes: z.array(z.string()),
 });
 export type WorkloadUsage = z.infer<typeof workloadUsageSchema>;
@@ -96,6 +156,7 @@ const groupUsage = z.object({
   workloads: countSchema,
   workloadsAtRisk: countSchema,
   recommendations: countSchema,
+  caveat,
   ...totals,
 });
 
@@ -146,7 +207,7 @@ export const nodeSharingSchema = z.object({
       z.object({
         namespace: z.string(),
         name: z.string(),
-        qosClass: z.enum(['Guaranteed', 'Burstable', 'BestEffort']),
+        qosClass,
         priority: z.int(),
         cpuMillis: podShare.extend({
           contended: amountSchema.describe('What it gets when every pod wants all it can'),

@@ -1,4 +1,5 @@
 export * from './amounts';
+export * from './autoscalers';
 export * from './kubectl';
 export * from './near-names';
 export * from './node-names';

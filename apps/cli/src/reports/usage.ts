@@ -7,7 +7,17 @@ import type {
   WorkloadUsageDetail,
 } from '@bayplan/api/usage';
 import { workloadKey } from '@bayplan/cluster';
-import { counted, formatAmount, formatCpuAndMemory, formatPercent, formatRoom } from '@bayplan/format';
+import { groupBy } from '@bayplan/common';
+import {
+  counted,
+  describeTargetChange,
+  explainAdvice,
+  formatAmount,
+  formatCpuAndMemory,
+  formatPercent,
+  formatRoom,
+  listed,
+} from '@bayplan/format';
 import { table, type Column } from '../output/table';
 import { heading, printable, wrapped } from '../output/terminal';
 import { MAX_ROWS, remainder } from '../output/rows';
@@ -68,10 +78,13 @@ export function renderUsage(report: UsageReport, namespace: string | undefined):
       : byNamespace + remainder(namespaces.length, 'namespace'),
     workloads.length > 0 ? byWorkload + remainder(workloads.length, 'workload') : undefined,
     wrapped(describeSavings(report, totals.workloads)),
+    totals.caveat ? wrapped(totals.caveat) : undefined,
   ];
 }
 
-function adviceOf(resource: string, { recommendation }: ResourceUsage): string {
+function adviceOf(resource: string, { recommendation, withTarget }: ResourceUsage): string {
+  if (withTarget)
+    return `${formatAmount(resource, withTarget.request)}${withTarget.limit === null ? '' : ', limit too'}, with target`;
   if (recommendation.outcome !== 'change') return recommendation.outcome === 'keep' ? 'keep' : 'none';
   return `${formatAmount(resource, recommendation.request)}${recommendation.limit === null ? '' : ', limit too'}`;
 }
@@ -95,6 +108,29 @@ function renderPodLevel({ podLevelRequests, podLevelLimits }: WorkloadUsage): st
   );
 }
 
+const lines = (texts: readonly string[]) => texts.map((text) => wrapped(text, '  ', '')).join('\n');
+
+/** One sentence for the containers that have the same amount. */
+function describeData({ containers }: WorkloadUsage): string[] {
+  const groups = groupBy(containers, ({ data }) => data?.note);
+  return [...groups].map(([note, own]) =>
+    own.length === containers.length
+      ? `This rests on ${note}.`
+      : `For ${listed(own.map(({ name }) => name))}, this rests on ${note}.`,
+  );
+}
+
+function renderAutoscalerChange({ autoscalerChange, patch }: WorkloadUsage): (string | undefined)[] {
+  if (!autoscalerChange) return [];
+  const { autoscaler, targets, command, notes } = autoscalerChange;
+  const title = heading(`${patch ? 'Or apply it all' : 'Apply it'}, together with the autoscaler's target`);
+  return [
+    `${title}\n${lines(targets.map((target) => describeTargetChange(autoscaler, target)))}`,
+    command ? printable(command) : undefined,
+    lines(notes),
+  ];
+}
+
 export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | undefined)[] {
   const rows = report.containers.flatMap((container) => [
     { container, resource: 'cpu', usage: container.cpuMillis },
@@ -116,17 +152,18 @@ export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | unde
     { title: 'DATA', right: true, cell: ({ container }) => formatPercent(container.coverage) },
     { title: 'ADVICE', cell: ({ resource, usage }) => adviceOf(resource, usage) },
   ]);
-  const lines = (texts: readonly string[]) => texts.map((text) => wrapped(text, '  ', '')).join('\n');
   return [
     `${heading(`${workloadKey(report)}, ${counted(report.pods, 'pod')}`)}\n${wrapped(report.usageBasis.note)}`,
     rows.length > 0 ? body : undefined,
     renderPodLevel(report),
     lines(report.risks.map(({ message }) => message)),
     lines(
-      rows.map(({ container, resource, usage }) => `${container.name} ${resource}: ${usage.recommendation.reason}`),
+      rows.map(({ container, resource, usage }) => `${container.name} ${resource}: ${explainAdvice(resource, usage)}`),
     ),
+    lines([...describeData(report), ...(report.caveat ? [report.caveat] : [])]),
     report.patch ? printable(report.patch.command) : undefined,
     lines(report.notes),
+    ...renderAutoscalerChange(report),
   ];
 }
 

@@ -64,7 +64,9 @@ const namespaces = computed(() => choicesOf(summary.data?.namespaces.map(({ name
 const tooShort = computed(() => {
   const containers = workloads.data?.flatMap((workload) => workload.containers) ?? [];
   const usages = containers.flatMap(({ cpuMillis, memoryBytes }) => [cpuMillis, memoryBytes]);
-  const allWithheld = usages.every(({ recommendation }) => recommendation.outcome === 'refused');
+  const allWithheld = usages.every(
+    ({ recommendation, withTarget }) => recommendation.outcome === 'refused' && !withTarget,
+  );
   const most = containers.reduce((longest, { coverage }) => Math.max(longest, coverage ?? 0), 0);
   const coveredMs = allWithheld && summary.data && coveredMsOf(most, summary.data.usageBasis);
   return coveredMs && coveredMs < DAY_MS ? formatDuration(coveredMs) : undefined;
@@ -106,6 +108,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
           >
           <UsageTotals :totals="totals" :savings="savings" :namespace="namespace" />
           <p v-if="savings.data?.workloads" class="faint small">{{ savings.data.note }}</p>
+          <UiNote v-if="totals.caveat" severity="info">{{ totals.caveat }}</UiNote>
           <div v-if="isCut" class="row">
             <UiNote severity="info">
               The plot, the table of workloads and its export have only the first {{ formatCount(FIRST_WORKLOADS) }} of

@@ -5,8 +5,9 @@ import type { Sized } from '../capacity/resources';
 import type { Series } from '../chart/plot';
 import TimeChart from '../chart/TimeChart.vue';
 import { HOUR_MS } from '@bayplan/common';
-import { capitalised } from '@bayplan/format';
+import { capitalised, explainAdvice } from '@bayplan/format';
 import UiTag from '../ui/UiTag.vue';
+import { changeOf } from './tables';
 
 type Hour = WorkloadUsageDetail['series'][number];
 
@@ -18,15 +19,15 @@ const props = defineProps<{
   podLevel: { request?: number; limit?: number };
 }>();
 
+const change = computed(() => changeOf(props.usage));
 const series = computed((): Series<Hour>[] => {
-  const { request, recommendation } = props.usage;
   const level = (label: string, colour: string, amount: number | null) =>
     amount === null ? [] : [{ label, colour, dashed: true, value: () => amount }];
   return [
     { label: 'Median', colour: '--series-1', filled: true, value: (hour) => hour[props.resource.key].p50 },
     { label: 'Peak', colour: '--series-2', value: (hour) => hour[props.resource.key].peak },
-    ...level('Request', '--text-soft', request),
-    ...level('Recommended', '--series-3', recommendation.outcome === 'change' ? recommendation.request : null),
+    ...level('Request', '--text-soft', props.usage.request),
+    ...level('Recommended', '--series-3', change.value?.request ?? null),
   ];
 });
 const figures = computed(() => {
@@ -64,13 +65,14 @@ const figures = computed(() => {
       </div>
     </dl>
     <p class="soft small wrap">
-      <UiTag v-if="usage.recommendation.outcome === 'change'" tone="accent">
-        Request {{ resource.format(usage.recommendation.request)
-        }}{{ usage.recommendation.limit === null ? '' : `, limit ${resource.format(usage.recommendation.limit)}` }}
+      <UiTag v-if="change" tone="accent">
+        Request {{ resource.format(change.request)
+        }}{{ change.limit === null ? '' : `, limit ${resource.format(change.limit)}`
+        }}{{ usage.withTarget ? ', with a new target' : '' }}
       </UiTag>
       <UiTag v-else-if="usage.recommendation.outcome === 'keep'" tone="good">Keep</UiTag>
       <UiTag v-else>No recommendation</UiTag>
-      {{ usage.recommendation.reason }}
+      {{ explainAdvice(resource.name, usage) }}
     </p>
   </div>
 </template>

@@ -13,7 +13,14 @@ import UiTag from '../ui/UiTag.vue';
 import { patched, useQuery } from '../url/query';
 import { qualifiedName } from '../url/subject';
 import { formatTarget } from '../what-if/steps';
-import { containersOf, recommendationColumns, RISK_COLUMNS, WASTE_COLUMNS, type ContainerRow } from './tables';
+import {
+  changeOf,
+  containersOf,
+  recommendationColumns,
+  RISK_COLUMNS,
+  WASTE_COLUMNS,
+  type ContainerRow,
+} from './tables';
 
 /** `workloads` come ranked by waste. */
 const props = defineProps<{ workloads: readonly WorkloadUsage[]; resource: Sized }>();
@@ -36,7 +43,7 @@ const ranked = computed(() =>
   ).map((workload) => ({ workload })),
 );
 const containers = computed(() => containersOf(props.workloads, props.resource));
-const recommendationOf = ({ container }: ContainerRow) => container[props.resource.key].recommendation;
+const usageOf = ({ container }: ContainerRow) => container[props.resource.key];
 const linkOf = (workload: WorkloadUsage) => ({
   to: { query: patched(route.query, { workload: formatTarget(workload) }) },
 });
@@ -59,16 +66,14 @@ const linkOf = (workload: WorkloadUsage) => ({
         /></RouterLink>
       </template>
       <template #recommended="{ row }">
-        <template v-for="recommendation in [recommendationOf(row)]" :key="recommendation.outcome">
-          <UiTag v-if="recommendation.outcome === 'change'" tone="accent">{{
-            resource.format(recommendation.request)
-          }}</UiTag>
-          <span v-else class="faint">{{ recommendation.outcome === 'keep' ? 'Keep' : 'Withheld' }}</span>
-        </template>
+        <UiTag v-if="changeOf(usageOf(row))" tone="accent"
+          >{{ resource.format(changeOf(usageOf(row))?.request) }}{{ usageOf(row).withTarget ? ' + HPA' : '' }}</UiTag
+        >
+        <span v-else class="faint">{{ usageOf(row).recommendation.outcome === 'keep' ? 'Keep' : 'Withheld' }}</span>
       </template>
     </DataTable>
     <StateMessage v-else-if="ranked.length === 0" state="empty" title="No workload is known to be at risk">
-      None was killed for memory, or seen near its memory limit or far above a request.
+      None was killed for memory, or seen throttled, near its memory limit or far above a request.
     </StateMessage>
     <DataTable
       v-else
@@ -83,7 +88,7 @@ const linkOf = (workload: WorkloadUsage) => ({
           ><ShortName :name="qualifiedName(workload)"
         /></RouterLink>
         <SeverityGlyph v-if="workload.risks.length > 0" severity="warning" :size="12" />
-        <UiTag v-if="workload.patch" tone="accent">Patch</UiTag>
+        <UiTag v-if="workload.patch || workload.autoscalerChange?.command" tone="accent">Patch</UiTag>
       </template>
     </DataTable>
   </TableCard>

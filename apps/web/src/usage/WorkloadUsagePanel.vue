@@ -1,13 +1,14 @@
 <script setup lang="ts">
 import { CPU, MEMORY } from '../capacity/resources';
 import { useApi } from '../data/use-api';
+import { SECOND_MS } from '@bayplan/common';
 import { counted, formatDuration } from '@bayplan/format';
 import CopyBlock from '../ui/CopyBlock.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiTag from '../ui/UiTag.vue';
 import type { WorkloadName } from '../url/subject';
-import { coveredMsOf } from './coverage';
+import AutoscalerChange from './AutoscalerChange.vue';
 import ResourceUsage from './ResourceUsage.vue';
 
 /** Each container's usage against its requests, with what is recommended and the patch that applies it. */
@@ -34,8 +35,12 @@ const usage = useApi(
         <h3 class="row">
           <span class="truncate"><span class="faint">Container</span> {{ container.name }}</span>
           <UiTag v-if="container.oomKills > 0" tone="warning">{{ counted(container.oomKills, 'OOM kill') }}</UiTag>
-          <UiTag v-if="container.coverage"
-            >{{ formatDuration(coveredMsOf(container.coverage, data.usageBasis) ?? 0) }} of readings</UiTag
+          <UiTag v-if="container.throttling?.seconds"
+            >Throttled for {{ formatDuration(container.throttling.seconds * SECOND_MS) }}</UiTag
+          >
+          <UiTag v-if="container.data"
+            >{{ formatDuration(container.data.seconds * SECOND_MS) }} of readings,
+            {{ container.data.coversWeek ? 'a' : 'not a' }} whole week</UiTag
           >
         </h3>
         <div class="charts">
@@ -49,11 +54,14 @@ const usage = useApi(
           />
         </div>
       </div>
+      <UiNote v-if="data.caveat" severity="info">{{ data.caveat }}</UiNote>
       <div v-if="data.patch" class="stack">
-        <h3>Apply what is recommended</h3>
+        <h3>{{ data.autoscalerChange ? 'Apply what leaves the autoscaler alone' : 'Apply what is recommended' }}</h3>
         <CopyBlock :text="data.patch.command" label="the patch command" />
       </div>
-      <p class="faint small wrap">{{ [data.usageBasis.note, ...data.notes].join(' ') }}</p>
+      <p v-if="data.notes.length > 0" class="soft small wrap">{{ data.notes.join(' ') }}</p>
+      <AutoscalerChange v-if="data.autoscalerChange" :change="data.autoscalerChange" :has-patch="data.patch !== null" />
+      <p class="faint small wrap">{{ data.usageBasis.note }}</p>
     </div>
   </ResourceView>
 </template>

@@ -1,5 +1,6 @@
-import type { ContainerUsage, UsageSummary, WorkloadUsage } from '@bayplan/api/usage';
-import { sumOf } from '@bayplan/common';
+import type { ContainerUsage, ResourceUsage, UsageSummary, WorkloadUsage } from '@bayplan/api/usage';
+import { SECOND_MS, sumOf } from '@bayplan/common';
+import { explainAdvice, formatDuration } from '@bayplan/format';
 import { CPU, MEMORY, roomOf, type Sized } from '../capacity/resources';
 import { amountColumn, countColumn, shareColumn, textColumn } from '../ui/columns';
 import type { Column } from '../ui/table';
@@ -61,6 +62,10 @@ export const RISK_COLUMNS: Column<WorkloadRow>[] = [
   textColumn('risks', 'Risk', 640, ({ workload }) => workload.risks.map(({ message }) => message).join(' ')),
 ];
 
+/** Also one that needs a new target for the workload's autoscaler. */
+export const changeOf = ({ recommendation, withTarget }: ResourceUsage) =>
+  recommendation.outcome === 'change' ? recommendation : withTarget;
+
 export function recommendationColumns(resource: Sized): Column<ContainerRow>[] {
   const of = ({ container }: ContainerRow) => container[resource.key];
   const amount = (key: 'request' | 'limit' | 'p50' | 'p95' | 'peak', label: string) =>
@@ -78,21 +83,23 @@ export function recommendationColumns(resource: Sized): Column<ContainerRow>[] {
     amount('p50', 'p50'),
     amount('p95', 'p95'),
     amount('peak', 'Peak'),
-    amountColumn('recommended', 'Recommended', 120, resource, (row) => {
-      const { recommendation } = of(row);
-      return recommendation.outcome === 'change' ? recommendation.request : null;
-    }),
-    textColumn('why', 'Why', 380, (row) => of(row).recommendation.reason),
+    amountColumn('recommended', 'Recommended', 120, resource, (row) => changeOf(of(row))?.request ?? null),
+    {
+      ...countColumn('data', 'Data', 64, ({ container }: ContainerRow) => container.data?.seconds ?? 0),
+      text: ({ container }) => formatDuration((container.data?.seconds ?? 0) * SECOND_MS),
+    },
+    textColumn('why', 'Why', 380, (row) => explainAdvice(resource.name, of(row))),
   ];
 }
 
 const ORDER = { change: 0, refused: 1, keep: 2 };
+const orderOf = (usage: ResourceUsage) => ORDER[changeOf(usage) ? 'change' : usage.recommendation.outcome];
 
 /** Changes first, then what is withheld; otherwise in the order given. */
 export const containersOf = (workloads: readonly WorkloadUsage[], { key }: Sized): ContainerRow[] =>
   workloads
     .flatMap((workload) => workload.containers.map((container) => ({ workload, container })))
-    .sort((a, b) => ORDER[a.container[key].recommendation.outcome] - ORDER[b.container[key].recommendation.outcome]);
+    .sort((a, b) => orderOf(a.container[key]) - orderOf(b.container[key]));
 
 /** "Requests: −2 cores, +1 GiB". */
 export function describeRelease({ cpuMillis, memoryBytes }: { cpuMillis: number; memoryBytes: number }): string {

@@ -1,4 +1,5 @@
 import type { Resources } from '@bayplan/cluster';
+import { DAY_MS } from '@bayplan/common';
 import type { ByteReader, ByteWriter } from './bytes';
 import { Lead } from './lead';
 import { isStarting, type Reading, type ReplicaDetail, type ReplicaUsage } from './reading';
@@ -7,6 +8,8 @@ import { Throttling } from './throttling';
 
 /** A restart of Bayplan leaves a small gap, for which its finer readings are not given up. */
 const NEARLY_ALL = 0.9;
+
+const weekdayBitOf = (time: number) => 1 << (Math.floor(time / DAY_MS) % 7);
 
 /** One container, in all the replicas of a workload. */
 export class ContainerRollup {
@@ -23,8 +26,14 @@ export class ContainerRollup {
   readonly lead = new Lead();
   /** The most that a replica used while it started. Undefined where no start was seen. */
   startup: Resources | undefined = undefined;
+  /** A bit for each day of the week, in UTC, that has a reading. */
+  #weekdays = 0;
 
-  add(replicas: readonly ReplicaUsage[], { weight, peakWeight = 0, coversMs, killsUnread }: Reading): void {
+  get hasEveryWeekday(): boolean {
+    return this.#weekdays === 0b111_1111;
+  }
+
+  add(replicas: readonly ReplicaUsage[], { time, weight, peakWeight = 0, coversMs, killsUnread }: Reading): void {
     for (const replica of replicas) {
       this.#addCpu(replica, weight, peakWeight);
       this.memoryBytes.add(replica.memoryBytes, weight);
@@ -32,6 +41,7 @@ export class ContainerRollup {
     }
     this.lead.add(replicas, weight);
     this.coveredMs += coversMs;
+    this.#weekdays |= weekdayBitOf(time);
     if (killsUnread) this.killsUnreadMs += coversMs;
   }
 
@@ -62,6 +72,7 @@ export class ContainerRollup {
     this.cpuMillis.merge(later.cpuMillis);
     this.memoryBytes.merge(later.memoryBytes);
     this.lead.merge(later.lead);
+    this.#weekdays |= later.#weekdays;
     this.coveredMs += Math.min(later.coveredMs, elapsedMs);
     this.killsUnreadMs += Math.min(later.killsUnreadMs, elapsedMs);
   }
@@ -94,6 +105,7 @@ export class ContainerRollup {
       out.number(id);
       out.number(limitBytes);
     });
+    out.number(this.#weekdays);
     out.number(this.killsUnreadMs);
     this.throttling.write(out);
     this.lead.write(out);
@@ -103,11 +115,13 @@ export class ContainerRollup {
     });
   }
 
-  read(input: ByteReader): void {
+  read(input: ByteReader, lastAt: number): void {
     this.coveredMs = input.number();
     this.cpuMillis = Sketch.read(input);
     this.memoryBytes = Sketch.read(input);
     input.each(() => this.oomKills.set(input.number(), input.number()));
+    // No stored row spans more than a day.
+    this.#weekdays = input.format > 1 ? input.number() : this.coveredMs && weekdayBitOf(lastAt);
     // Format 1 was written only while pods were watched, so none of its kills went unread.
     if (input.format === 1) return;
     this.killsUnreadMs = input.number();

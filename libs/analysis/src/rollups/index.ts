@@ -3,6 +3,5 @@ export { startOf, type Rollup } from './rollup';
 export type { Sketch } from './sketch';
 export { ContainerRollup } from './container-rollup';
 export { STARTUP_MS, type Reading, type ReplicaDetail, type ReplicaUsage } from './reading';
-export { THROTTLED_SHARE } from './throttling';
 export { ORIGIN } from './origins';
 export { oomKillId, oomKillsOf, WorkloadRollup, type OomKill } from './workload-rollup';

@@ -2,7 +2,7 @@ import type { ByteReader, ByteWriter } from './bytes';
 import { isStarting, type ReplicaDetail } from './reading';
 
 /** Of CFS periods. The kubernetes-mixin's CPUThrottlingHigh has the same threshold. */
-export const THROTTLED_SHARE = 0.25;
+const THROTTLED_SHARE = 0.25;
 /** Only periods in which a container runs are counted, so one that is nearly idle reaches any share by chance. */
 const MIN_THROTTLED_SHARE_OF_TIME = 0.01;
 const CFS_PERIOD_MS = 100;

@@ -104,7 +104,7 @@ export class WorkloadRollup implements Rollup<WorkloadRollup> {
     rollup.#extent.read(input);
     if (input.format > 1) rollup.#throttlingExtent.read(input);
     rollup.origins = input.format > 1 ? input.number() : ORIGIN.metricsApi;
-    input.each(() => rollup.#container(input.text()).read(input));
+    input.each(() => rollup.#container(input.text()).read(input, rollup.#extent.lastAt));
     return rollup;
   }
 

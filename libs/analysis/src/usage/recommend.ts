@@ -1,25 +1,35 @@
 import { controllerOf, type ClusterView, type Container, type PodSpec, type WorkloadRef } from '@bayplan/cluster';
 import { HOUR_MS, MEBIBYTE } from '@bayplan/common';
-import { counted, formatAmount, formatBytes, formatCpu, formatDuration } from '@bayplan/format';
-import { hpasOf } from '@bayplan/simulator';
+import { formatAmount, formatCpu, formatDuration } from '@bayplan/format';
 import type { ContainerRollup } from '../rollups';
 import { lastingContainers } from './containers';
-
-export type Sized = 'cpu' | 'memory';
+import { needOf, restraintOn, startupPeakOf, type Sized } from './need';
+import { verticalAdviceOn } from './vertical-autoscaler';
 
 type NoAdviceReason =
-  'placeholder' | 'too-little-data' | 'oom-killed' | 'autoscaled' | 'autoscalers-unread' | 'injected' | 'pod-level';
+  | 'placeholder'
+  | 'too-little-data'
+  | 'oom-killed'
+  | 'throttled'
+  | 'autoscaled'
+  | 'vertically-autoscaled'
+  | 'autoscalers-unread'
+  | 'injected'
+  | 'pod-level';
+
+export interface RequestChange {
+  request: number;
+  limit: number | null;
+  reason: string;
+}
 
 export type Recommendation =
-  | { outcome: 'change'; request: number; limit: number | null; reason: string }
+  | ({ outcome: 'change' } & RequestChange)
   | { outcome: 'keep'; reason: string }
   | { outcome: 'refused'; code: NoAdviceReason; reason: string };
 
 /** Most of a day, so that the daily peak is likely to be in it. */
 const MIN_HOURS = 20;
-const MARGIN = 1.15;
-const MARGIN_AFTER_KILL = 1.25;
-/** A smaller change is not worth a rollout. */
 const MIN_CHANGE = 0.1;
 const FLOOR = { cpu: 10, memory: 100 * MEBIBYTE };
 const STEP = { cpu: 5, memory: MEBIBYTE };
@@ -32,20 +42,21 @@ export interface Subject {
   readonly seen: ContainerRollup;
 }
 
-const refused = (code: NoAdviceReason, reason: string): Recommendation => ({ outcome: 'refused', code, reason });
+export const isWorthARollout = (from: number, to: number): boolean => Math.abs(to - from) > from * MIN_CHANGE;
+
+export const roundedUp = (resource: Sized, amount: number): number =>
+  Math.ceil(amount / STEP[resource]) * STEP[resource];
+
+export const refused = (code: NoAdviceReason, reason: string): Recommendation => ({ outcome: 'refused', code, reason });
 
 function refusalOf({ view, workload, spec, container, seen }: Subject, resource: Sized): Recommendation | undefined {
   if ((spec.priority ?? 0) < 0) {
     return refused('placeholder', 'Its priority is negative, so its request is taken to hold room for other pods.');
   }
-  const autoscaler = hpasOf(view, workload).find(({ resources }) =>
-    resources.some((metric) => metric.name === resource && (metric.container ?? container.name) === container.name),
-  );
-  if (autoscaler) {
-    return refused(
-      'autoscaled',
-      `The autoscaler ${autoscaler.name} scales on ${resource}, which a new request would upset.`,
-    );
+  const vertical = verticalAdviceOn({ view, workload, container }, resource);
+  if (vertical?.setsRequest) {
+    const advice = vertical.request === null ? '' : `, and recommends ${formatAmount(resource, vertical.request)}`;
+    return refused('vertically-autoscaled', `The VerticalPodAutoscaler ${vertical.name} sets this request${advice}.`);
   }
   if ((spec.podRequests?.[resource] ?? spec.podLimits?.[resource]) !== undefined) {
     return refused('pod-level', `The pod sets ${resource} for all its containers together.`);
@@ -66,38 +77,37 @@ function refusalOf({ view, workload, spec, container, seen }: Subject, resource:
   return undefined;
 }
 
-function needOf(seen: ContainerRollup, resource: Sized): { amount: number; reason: string } {
-  if (resource === 'cpu') {
-    const p95 = seen.cpuMillis.quantile(0.95) ?? 0;
-    return { amount: p95 * MARGIN, reason: `The p95 of ${formatCpu(p95)}, plus 15%` };
-  }
-  const peak = seen.memoryBytes.peak ?? 0;
-  // Readings miss the spike that ends in a kill, but it is known to have reached the limit.
-  const killedAt = [...seen.oomKills.values()].reduce((most, limit) => Math.max(most, limit || peak), 0);
-  return killedAt * MARGIN_AFTER_KILL > peak * MARGIN
-    ? { amount: killedAt * MARGIN_AFTER_KILL, reason: `The ${formatBytes(killedAt)} at which it was killed, plus 25%` }
-    : { amount: peak * MARGIN, reason: `The peak of ${formatBytes(peak)}, plus 15%` };
+/** A floor stops a request from falling. It never raises one that is set. */
+function floorOf({ container, seen }: Subject, resource: Sized): { amount: number; words: string } {
+  const current = container.requests[resource] ?? 0;
+  // On a busy node a pod gets little more than its request, and one that starts too slowly fails its probes.
+  const startup = resource === 'cpu' && current > 0 ? (startupPeakOf(seen, resource) ?? 0) : 0;
+  return startup > FLOOR[resource]
+    ? {
+        amount: Math.min(roundedUp(resource, startup), current),
+        words: `the ${formatCpu(startup)} that it uses to start`,
+      }
+    : {
+        amount: Math.min(FLOOR[resource], current || container.limits[resource] || Infinity),
+        words: `the floor of ${formatAmount(resource, FLOOR[resource])}`,
+      };
 }
 
+/** As if it had no HorizontalPodAutoscaler. */
 export function recommend(subject: Subject, resource: Sized): Recommendation {
   const refusal = refusalOf(subject, resource);
   if (refusal) return refusal;
   const { container, seen } = subject;
   const current = container.requests[resource] ?? 0;
   const limit = container.limits[resource] || Infinity;
-  const need = needOf(seen, resource);
-  // The floor stops a request from falling. It never raises one that is set.
-  const floor = Math.min(FLOOR[resource], current || limit);
-  const request = Math.max(floor, Math.ceil(need.amount / STEP[resource]) * STEP[resource]);
-  const reason =
-    need.amount < floor
-      ? `${need.reason}, is under the floor of ${formatAmount(resource, FLOOR[resource])}`
-      : need.reason;
-  if (request < current && seen.oomKills.size > 0) {
-    return refused('oom-killed', `Nothing is lowered after ${counted(seen.oomKills.size, 'OOM kill')} in the period.`);
-  }
-  if (request <= limit && Math.abs(request - current) <= current * MIN_CHANGE) {
-    return { outcome: 'keep', reason: need.amount < floor ? `${reason}.` : `${reason}, is within 10% of the request.` };
+  const [need, floor] = [needOf(seen, resource), floorOf(subject, resource)];
+  const request = Math.max(floor.amount, roundedUp(resource, need.amount));
+  const isFloored = need.amount < floor.amount;
+  const reason = isFloored ? `${need.reason}, is under ${floor.words}` : need.reason;
+  const restraint = request < current && restraintOn(seen);
+  if (restraint) return refused(restraint.code, `Nothing is lowered after ${restraint.what} in the period.`);
+  if (request <= limit && !isWorthARollout(current, request)) {
+    return { outcome: 'keep', reason: isFloored ? `${reason}.` : `${reason}, is within 10% of the request.` };
   }
   return { outcome: 'change', request, limit: request > limit ? request : null, reason: `${reason}.` };
 }

@@ -10,6 +10,7 @@ import { formatTime } from '@bayplan/format';
 import { compareText, groupBy, sumOf, type Work } from '@bayplan/common';
 import { regularNodes } from '../capacity/packing';
 import type { WorkloadRollup } from '../rollups';
+import { caveatOf } from './caveats';
 import { changesOf } from './patch';
 import {
   quantilesOf,
@@ -67,6 +68,8 @@ function groupOf(reports: readonly WorkloadUsage[], allocatable: Resources) {
     workloads: reports.length,
     workloadsAtRisk: reports.filter(({ riskScore }) => riskScore > 0).length,
     recommendations: reports.filter(({ containers }) => changesOf(containers).size > 0).length,
+    // Nearly always some workload has not started in the period, so that is said only of each.
+    caveat: caveatOf(reports.flatMap(({ unknowns }) => unknowns.filter((unknown) => unknown !== 'start-up'))),
     ...totals,
   };
 }

@@ -1,12 +1,13 @@
 import type { Container, PodSpec } from '@bayplan/cluster';
 import { MEBIBYTE } from '@bayplan/common';
-import { counted, formatBytes, formatCpu, formatPercent } from '@bayplan/format';
+import { counted, formatBytes, formatCpu, formatDuration, formatPercent } from '@bayplan/format';
 import type { ContainerRollup } from '../rollups';
 import { lastingContainers } from './containers';
+import { busiestP95Of, throttledMsOf, wasThrottled } from './need';
 import { podAsConsumer, type Consumer } from './pod-level';
 
 export interface Risk {
-  code: 'oom-killed' | 'memory-near-limit' | 'memory-above-request' | 'cpu-above-request';
+  code: 'oom-killed' | 'memory-near-limit' | 'memory-above-request' | 'cpu-above-request' | 'cpu-throttled';
   container: string;
   /** Each code has a band of its own, one wide, and the degree places it in the band. */
   score: number;
@@ -46,10 +47,22 @@ function cpuAboveRequest(consumer: Consumer, p95: number): Risk | undefined {
   return risk('cpu-above-request', consumer, 0, 1 - request / p95, message);
 }
 
+function throttledRisk(container: Container, seen: ContainerRollup | undefined): Risk | undefined {
+  const limit = container.limits['cpu'];
+  if (!limit || !seen || !wasThrottled(seen)) return undefined;
+  const throttledMs = throttledMsOf(seen);
+  const when = seen.throttling.throttledMs === 0 ? ' while it started' : '';
+  const message = `was throttled for ${formatDuration(throttledMs)}${when}. Raise or remove its CPU limit of ${formatCpu(limit)}: a higher request alone does not help`;
+  return risk('cpu-throttled', container, 0, Math.max(0.01, throttledMs / seen.throttling.readMs), message);
+}
+
 /** Worst first. A pod-level request is judged in place of its containers', and a pod-level limit beside theirs. */
 export function risksOf(spec: PodSpec, seen: ReadonlyMap<string, ContainerRollup>): Risk[] {
   const peakOf = ({ name }: Container) => seen.get(name)?.memoryBytes.peak ?? 0;
-  const p95Of = ({ name }: Container) => seen.get(name)?.cpuMillis.quantile(0.95) ?? 0;
+  const p95Of = ({ name }: Container) => {
+    const own = seen.get(name);
+    return (own && busiestP95Of(own)) ?? 0;
+  };
   const { cpu: podCpu, memory: podMemory } = spec.podRequests ?? {};
   const ofContainers = lastingContainers(spec).flatMap((container) => {
     const kills = seen.get(container.name)?.oomKills.size;
@@ -58,6 +71,7 @@ export function risksOf(spec: PodSpec, seen: ReadonlyMap<string, ContainerRollup
       nearLimitRisk(container, peakOf(container)),
       podMemory ? undefined : aboveRequestRisk(container, peakOf(container)),
       podCpu ? undefined : cpuAboveRequest(container, p95Of(container)),
+      throttledRisk(container, seen.get(container.name)),
     ];
   });
   const [memory, cpu] = [podAsConsumer(spec, peakOf), podAsConsumer(spec, p95Of)];

@@ -13,7 +13,7 @@ import { formatBytes } from '@bayplan/format';
 import { byName, roundUp, sumOf } from '@bayplan/common';
 import { basisOfSample, type UsageBasis } from './basis';
 import { lastingContainers, qosOf, readingOf } from './containers';
-import type { Sized } from './recommend';
+import type { Sized } from './need';
 
 /** The kubelet evicts no pod at or above the priority of `system-cluster-critical`. */
 const CRITICAL_PRIORITY = 2_000_000_000;

@@ -12,12 +12,17 @@ import {
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { roundUp, sumOf } from '@bayplan/common';
+import { hpasOf } from '@bayplan/simulator';
 import { ContainerRollup, oomKillsOf, WorkloadRollup, type Sketch } from '../rollups';
 import type { Period } from './basis';
 import { lastingContainers, replicaReadingsOf } from './containers';
-import { patchFor } from './patch';
-import { recommend, type Recommendation, type Sized, type Subject } from './recommend';
+import { caveatOf, dataBasisOf, unknownsOf, type DataBasis, type Unknown } from './caveats';
+import { advisorOn, type Advice } from './horizontal-autoscaler';
+import { FIELD_OF, leaderP95Of, startupPeakOf, throttledMsOf, usedOf, type Sized } from './need';
+import { changesOf, patchFor } from './patch';
+import type { Subject } from './recommend';
 import { risksOf, type Risk } from './risks';
+import { verticalAdviceOn, type VerticalAdvice } from './vertical-autoscaler';
 
 interface Quantiles {
   p50: number | null;
@@ -25,16 +30,20 @@ interface Quantiles {
   peak: number | null;
 }
 
-interface ResourceUsage extends Quantiles {
+interface ResourceUsage extends Quantiles, Advice {
   request: number | null;
   limit: number | null;
-  recommendation: Recommendation;
+  startupPeak: number | null;
+  verticalAutoscaler: VerticalAdvice | null;
 }
 
 interface ContainerReport {
   name: string;
   coverage: number | null;
+  data: DataBasis | null;
   oomKills: number;
+  throttling: { seconds: number; share: number } | null;
+  leaderP95Millis: number | null;
   cpuMillis: ResourceUsage;
   memoryBytes: ResourceUsage;
 }
@@ -52,6 +61,8 @@ export interface WorkloadUsage extends WorkloadRef, Totals {
   containers: ContainerReport[];
   podLevelRequests: Resources | null;
   podLevelLimits: Resources | null;
+  unknowns: Unknown[];
+  caveat: string | null;
 }
 
 export interface UsageContext {
@@ -63,10 +74,14 @@ export interface UsageContext {
   readonly usage: UsageSample | undefined;
 }
 
-export function quantilesOf(sketch: Sketch, resource: Sized): Quantiles {
+function tidied(resource: Sized, value: number | undefined): number | null {
   // A sidecar's CPU is often under a millicore, which a whole number would miss by far.
   const perUnit = resource === 'cpu' ? 1000 : 1;
-  const tidy = (value: number | undefined) => (value === undefined ? null : Math.round(value * perUnit) / perUnit);
+  return value === undefined ? null : Math.round(value * perUnit) / perUnit;
+}
+
+export function quantilesOf(sketch: Sketch, resource: Sized): Quantiles {
+  const tidy = (value: number | undefined) => tidied(resource, value);
   return { p50: tidy(sketch.quantile(0.5)), p95: tidy(sketch.quantile(0.95)), peak: tidy(sketch.peak) };
 }
 
@@ -77,20 +92,33 @@ export const shareOfCluster = (waste: Resources | null, allocatable: Resources):
     allocatable.memoryBytes && waste.memoryBytes / allocatable.memoryBytes,
   );
 
-function reportOn(subject: Subject, period: Period | undefined): ContainerReport {
+function reportOn(
+  subject: Subject,
+  adviceOn: (resource: Sized) => Advice,
+  period: Period | undefined,
+): ContainerReport {
   const { container, seen } = subject;
-  const usageOf = (resource: Sized, sketch: Sketch): ResourceUsage => ({
+  const { readMs, periods, throttledPeriods } = seen.throttling;
+  const usageOf = (resource: Sized): ResourceUsage => ({
     request: roundUp(container.requests[resource] ?? 0) || null,
     limit: roundUp(container.limits[resource] ?? 0) || null,
-    ...quantilesOf(sketch, resource),
-    recommendation: recommend(subject, resource),
+    ...quantilesOf(seen[FIELD_OF[resource]], resource),
+    startupPeak: startupPeakOf(seen, resource) ?? null,
+    verticalAutoscaler: verticalAdviceOn(subject, resource),
+    ...adviceOn(resource),
   });
   return {
     name: container.name,
     coverage: period ? Math.min(1, seen.coveredMs / Math.max(1, period.to - period.from)) : null,
+    data: seen.coveredMs > 0 ? dataBasisOf(seen) : null,
     oomKills: seen.oomKills.size,
-    cpuMillis: usageOf('cpu', seen.cpuMillis),
-    memoryBytes: usageOf('memory', seen.memoryBytes),
+    throttling:
+      readMs > 0
+        ? { seconds: Math.round(throttledMsOf(seen) / 1000), share: Math.min(1, throttledPeriods / (periods || 1)) }
+        : null,
+    leaderP95Millis: tidied('cpu', leaderP95Of(seen)),
+    cpuMillis: usageOf('cpu'),
+    memoryBytes: usageOf('memory'),
   };
 }
 
@@ -108,22 +136,17 @@ function excessOf(spec: PodSpec, resource: Sized, needs: ReadonlyMap<string, num
 }
 
 /** Each pod counts with its own requests, which differ during a rollout or after a resize. */
-function totalsOf(
-  pods: readonly PodRecord[],
-  reports: readonly ContainerReport[],
-): Pick<Totals, 'requested' | 'waste'> {
-  const wasteOf = (resource: Sized, needOf: (report: ContainerReport) => number | null) => {
-    const needs = new Map(reports.map((report) => [report.name, needOf(report)]));
+function totalsOf(pods: readonly PodRecord[], subjects: readonly Subject[]): Pick<Totals, 'requested' | 'waste'> {
+  const wasteOf = (resource: Sized) => {
+    const needs = new Map(
+      subjects.map(({ container, seen }) => [container.name, tidied(resource, usedOf(seen, resource))]),
+    );
     return Math.floor(sumOf(pods, ({ spec }) => excessOf(spec, resource, needs)));
   };
-  const waste = {
-    cpuMillis: wasteOf('cpu', ({ cpuMillis }) => cpuMillis.p95),
-    // A container that was killed needed more than any reading shows.
-    memoryBytes: wasteOf('memory', ({ oomKills, memoryBytes }) => (oomKills ? null : memoryBytes.peak)),
-  };
+  const waste = { cpuMillis: wasteOf('cpu'), memoryBytes: wasteOf('memory') };
   return {
     requested: { cpuMillis: requestedBy(pods, 'cpu'), memoryBytes: requestedBy(pods, 'memory') },
-    waste: reports.some(({ cpuMillis }) => cpuMillis.peak !== null) ? waste : null,
+    waste: subjects.some(({ seen }) => seen.cpuMillis.peak !== undefined) ? waste : null,
   };
 }
 
@@ -152,9 +175,15 @@ export function workloadUsage(context: UsageContext, workload: WorkloadRef, roll
     container,
     seen: seen.get(container.name) ?? new ContainerRollup(),
   }));
-  const containers = subjects.map((subject) => reportOn(subject, context.period));
+  const hpas = hpasOf(view, workload);
+  const advisors = { cpu: advisorOn('cpu', hpas, subjects), memory: advisorOn('memory', hpas, subjects) };
+  const containers = subjects.map((subject) =>
+    reportOn(subject, (resource) => advisors[resource](subject), context.period),
+  );
+  const changes = changesOf(containers);
+  const unknowns = unknownsOf(subjects.filter(({ container }) => changes.has(container.name)));
   const risks = risksOf(spec, seen);
-  const totals = totalsOf(bound, containers);
+  const totals = totalsOf(bound, subjects);
   return {
     namespace: workload.namespace,
     kind: workload.kind,
@@ -167,6 +196,8 @@ export function workloadUsage(context: UsageContext, workload: WorkloadRef, roll
     containers,
     podLevelRequests: spec.podRequests ? toResources(spec.podRequests) : null,
     podLevelLimits: spec.podLimits ? toResources(spec.podLimits) : null,
+    unknowns,
+    caveat: caveatOf(unknowns),
   };
 }
 

@@ -19,6 +19,8 @@ interface ScaledResource {
   readonly utilization?: number;
   /** The target for each pod, where it is an amount. */
   readonly averageValue?: number;
+  /** Its place in `spec.metrics`, by which a patch finds it. */
+  readonly index?: number;
 }
 
 const TARGET = message({ averageValue: [3, 'quantity'], averageUtilization: [4, 'int'] });
@@ -42,9 +44,9 @@ function readScaledResources(spec: Fields): HpaRecord['resources'] {
   const metrics = objects(spec, 'metrics');
   // autoscaling/v1 has no metrics, and v2 defaults to CPU.
   if (metrics.length === 0) return [{ name: 'cpu' }];
-  return metrics.flatMap((metric) => {
+  return metrics.flatMap((metric, index) => {
     const source = optionalObject(metric, 'resource') ?? optionalObject(metric, 'containerResource');
-    return source ? [readScaledResource(source)] : [];
+    return source ? [{ ...readScaledResource(source), index }] : [];
   });
 }
 
@@ -65,7 +67,7 @@ export const HORIZONTAL_POD_AUTOSCALER = defineKind({
   ),
   recognisedBy: ['spec.scaleTargetRef'],
   fileNames: ['hpas'],
-  addedFields: ['resources.utilization', 'resources.averageValue'],
+  addedFields: ['resources.utilization', 'resources.averageValue', 'resources.index'],
   read(raw, metadata): HpaRecord {
     const spec = object(raw, 'spec');
     return {

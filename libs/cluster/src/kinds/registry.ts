@@ -26,6 +26,7 @@ import { ROLLOUT } from './rollout';
 import { SERVICE } from './service';
 import { STATEFUL_SET } from './stateful-set';
 import { STORAGE_CLASS } from './storage-class';
+import { VERTICAL_POD_AUTOSCALER } from './vertical-pod-autoscaler';
 import { VOLUME_ATTACHMENT } from './volume-attachment';
 
 export { AUTOSCALER_NAMESPACE, AUTOSCALER_PRIORITIES, AUTOSCALER_STATUS, type ConfigMapRecord } from './config-map';
@@ -49,6 +50,7 @@ export type * from './resource-claim';
 export { resourceOfQuota, type QuotaScope, type ResourceQuotaRecord } from './resource-quota';
 export type * from './service';
 export type * from './storage-class';
+export type * from './vertical-pod-autoscaler';
 export type * from './volume-attachment';
 
 /** Owners come before what they own, which is the cheapest order to apply them in. */
@@ -72,6 +74,7 @@ const LISTED = [
   LIMIT_RANGE,
   POD_DISRUPTION_BUDGET,
   HORIZONTAL_POD_AUTOSCALER,
+  VERTICAL_POD_AUTOSCALER,
   ROLLOUT,
   DEPLOYMENT,
   REPLICA_SET,

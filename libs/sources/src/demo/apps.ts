@@ -9,7 +9,7 @@ export interface App {
   /** Its request and its limit. */
   readonly memory: string;
   /** The usual share of each request that it uses. */
-  readonly uses: { readonly cpu: number; readonly memory: number };
+  readonly uses: { readonly cpu: number; readonly memory: number; readonly cpuToStart?: number };
   /** The rest of its pod spec. */
   readonly placement: Fields;
 }
@@ -79,8 +79,8 @@ export const APPS = {
   nodeAgent: app('kube-system/node-agent', '100m', '128Mi', everywhere),
   logShipper: app('monitoring/log-shipper', '100m', '256Mi', everywhere),
   dns: app('kube-system/coredns', '100m', '170Mi'),
-  storefront: app('shop/storefront', '500m', '1Gi'),
-  catalog: app('shop/catalog', '500m', '1536Mi'),
+  storefront: app('shop/storefront', '500m', '1Gi', { uses: { cpu: 0.3, memory: 0.7 } }),
+  catalog: app('shop/catalog', '500m', '1536Mi', { uses: { cpu: 0.15, memory: 0.7, cpuToStart: 0.6 } }),
   cart: app('shop/cart', '250m', '512Mi'),
   orders: app('shop/orders', '500m', '1Gi'),
   recommendations: app('shop/recommendations', '2', '6Gi', { uses: { cpu: 0.07, memory: 0.15 } }),

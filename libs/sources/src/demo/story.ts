@@ -50,8 +50,18 @@ export function open({ api, releases }: Stage): void {
     api.apply('PodDisruptionBudget', { metadata: { namespace, name }, spec });
   }
   const { kind, namespace, name } = APPS.storefront;
-  const spec = { scaleTargetRef: { kind, name }, minReplicas: 6, maxReplicas: 12 };
+  const metrics = [{ resource: { name: 'cpu', target: { averageUtilization: 45 } } }];
+  const spec = { scaleTargetRef: { kind, name }, minReplicas: 6, maxReplicas: 12, metrics };
   api.apply('HorizontalPodAutoscaler', { metadata: { namespace, name }, spec });
+  api.apply('VerticalPodAutoscaler', {
+    metadata: { namespace: mailer.namespace, name: mailer.name },
+    spec: { targetRef: { kind: mailer.kind, name: mailer.name }, updatePolicy: { updateMode: 'Initial' } },
+    status: {
+      recommendation: {
+        containerRecommendations: [{ containerName: mailer.name, target: { cpu: mailer.cpu, memory: mailer.memory } }],
+      },
+    },
+  });
 }
 
 const nodesNamed = ({ api }: Stage, names: readonly string[]): NodeRecord[] =>

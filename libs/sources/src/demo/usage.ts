@@ -7,11 +7,13 @@ import {
   type Resources,
   type UsageSample,
 } from '@bayplan/cluster';
+import { MINUTE_MS } from '@bayplan/common';
 import { APPS } from './apps';
 import type { Random } from './random';
 
 /** What the kubelet and the operating system use of each node. */
 const SYSTEM: Resources = { cpuMillis: 90, memoryBytes: 600 * 2 ** 20 };
+const START_MS = 8 * MINUTE_MS;
 const USES = new Map(Object.values(APPS).map((app) => [app.name, app.uses]));
 
 export function sampleUsage(view: ClusterView, time: number, traffic: number, random: Random): UsageSample {
@@ -25,9 +27,11 @@ export function sampleUsage(view: ClusterView, time: number, traffic: number, ra
       const uses = USES.get(name);
       if (!uses) continue;
       const requested = toResources(podRequests(pod.spec));
+      const isStarting = time - (pod.startedAt ?? 0) < START_MS;
+      const cpu = (isStarting && uses.cpuToStart) || uses.cpu * (0.6 + 0.7 * traffic);
       const used = {
         name,
-        cpuMillis: Math.round(requested.cpuMillis * uses.cpu * (0.6 + 0.7 * traffic) * jitter(0.2)),
+        cpuMillis: Math.round(requested.cpuMillis * cpu * jitter(0.2)),
         memoryBytes: Math.round(requested.memoryBytes * uses.memory * jitter(0.02)),
       };
       pods.set(objectKey(pod), [used]);
