@@ -52,7 +52,7 @@ describe('the data behind advice', () => {
     expect(mainOf(roomy, hourly(72)).data).toEqual({
       seconds: 72 * 3600,
       coversWeek: false,
-      note: "3d of data, which does not cover a week's cycle",
+      note: "3 days of data, which does not cover a week's cycle",
     });
     expect(mainOf(roomy, WorkloadRollup.decode(hourly(165).encode())).data.coversWeek).toBe(true);
     const workingDays = hourly(120);

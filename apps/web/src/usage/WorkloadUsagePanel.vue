@@ -38,10 +38,7 @@ const usage = useApi(
           <UiTag v-if="container.throttling?.seconds"
             >Throttled for {{ formatDuration(container.throttling.seconds * SECOND_MS) }}</UiTag
           >
-          <UiTag v-if="container.data"
-            >{{ formatDuration(container.data.seconds * SECOND_MS) }} of readings,
-            {{ container.data.coversWeek ? 'a' : 'not a' }} whole week</UiTag
-          >
+          <span v-if="container.data" class="faint small">{{ container.data.note }}</span>
         </h3>
         <div class="charts">
           <ResourceUsage

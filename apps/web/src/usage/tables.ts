@@ -85,10 +85,10 @@ export function recommendationColumns(resource: Sized): Column<ContainerRow>[] {
     amount('peak', 'Peak'),
     amountColumn('recommended', 'Recommended', 120, resource, (row) => changeOf(of(row))?.request ?? null),
     {
-      ...countColumn('data', 'Data', 64, ({ container }: ContainerRow) => container.data?.seconds ?? 0),
+      ...countColumn('data', 'Data', 80, ({ container }: ContainerRow) => container.data?.seconds ?? 0),
       text: ({ container }) => formatDuration((container.data?.seconds ?? 0) * SECOND_MS),
     },
-    textColumn('why', 'Why', 380, (row) => explainAdvice(resource.name, of(row))),
+    textColumn('why', 'Why', 364, (row) => explainAdvice(resource.name, of(row))),
   ];
 }
 

@@ -16,7 +16,9 @@ export interface DataBasis {
 export function dataBasisOf({ coveredMs, hasEveryWeekday }: ContainerRollup): DataBasis {
   const coversWeek = hasEveryWeekday && coveredMs >= 7 * DAY_MS * NEARLY_ALL;
   const cycle = coversWeek ? "which covers a week's cycle" : "which does not cover a week's cycle";
-  return { seconds: Math.round(coveredMs / 1000), coversWeek, note: `${formatDuration(coveredMs)} of data, ${cycle}` };
+  // Whole days would make a week with a short gap read as six.
+  const amount = coveredMs < 2 * DAY_MS ? formatDuration(coveredMs) : `${Number((coveredMs / DAY_MS).toFixed(1))} days`;
+  return { seconds: Math.round(coveredMs / 1000), coversWeek, note: `${amount} of data, ${cycle}` };
 }
 
 const UNREAD = {
