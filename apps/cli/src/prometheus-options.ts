@@ -1,11 +1,13 @@
 import { dirname, resolve } from 'node:path';
 import { Option } from 'commander';
+import type { ScrapedPast } from '@bayplan/analysis/reconstruction';
 import type { Config } from '@bayplan/api/config';
 import { urlSchema } from '@bayplan/api/http-config';
 import type { PrometheusConfig } from '@bayplan/api/prometheus-config';
 import { sameContent, UserError } from '@bayplan/common';
 import type { Prometheus, PrometheusSettings } from '@bayplan/prometheus';
 import type { Source } from '@bayplan/sources';
+import { printWarning } from './output/terminal';
 
 export interface PrometheusOptions {
   readonly prometheusUrl?: string;
@@ -56,6 +58,17 @@ export async function openPrometheus(
     throw new UserError('--prometheus-url cannot be used with the demo, which no Prometheus has seen.');
   const settings = settingsOf({ ...configOf(config.prometheus, config, name), ...urlOf(options) }, options);
   return settings && origin !== 'demo' ? open(settings) : undefined;
+}
+
+/** How long a command waits for Prometheus, over all its causes. */
+const PATIENCE_MS = 10_000;
+
+export async function scrapedPastOf(prometheus: Prometheus): Promise<ScrapedPast> {
+  const { PlacementSeries } = await import('@bayplan/prometheus');
+  return new PlacementSeries(prometheus, {
+    patienceMs: PATIENCE_MS,
+    onFailure: ({ message }) => printWarning(message),
+  });
 }
 
 /** By cluster. The flag takes the place of `prometheus.url`. */

@@ -3,6 +3,7 @@ import type { WorkloadRollup } from '@bayplan/analysis/rollups';
 import type { ObjectiveSpan } from '@bayplan/analysis/survival';
 import type { Period, Provenance } from '@bayplan/analysis/usage';
 import type { AnswerTo, ClusterQuestion, InputOf } from '@bayplan/api/questions';
+import type { ScrapedPast } from '@bayplan/analysis/reconstruction';
 import type { ClusterView, Past, UsageSample } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
 import type { KubectlTarget } from '@bayplan/format';
@@ -36,6 +37,8 @@ export interface AnswerContext {
   readonly usage: UsageSample | undefined;
   /** Undefined where there is no history. */
   readonly past: Past | undefined;
+  /** Absent where there is no Prometheus. */
+  readonly scraped?: ScrapedPast | undefined;
   readonly scheduler: SchedulerConfig;
   readonly kubectlTarget: KubectlTarget | undefined;
   /** The `rules` part of the configuration. */

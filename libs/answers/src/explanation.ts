@@ -7,14 +7,14 @@ import type { AnswerFunctions } from './context';
 
 export const EXPLANATION_ANSWERS = {
   'pods/{namespace}/{name}/explanation': async (
-    { view, past, scheduler, kubectlTarget, settings, run },
+    { view, past, scraped, scheduler, kubectlTarget, settings, run },
     { namespace, name, uid },
   ) => {
     // Without a history it cannot be a deleted pod, so it is most likely mistyped.
     if (!past && !view.get('Pod', namespace, name))
       throw new NotFoundError(unknownName('pod', objectKey({ namespace, name }), view.list('Pod').map(objectKey)));
     return run(
-      await explainPod({ view: view.fork(), past }, { namespace, name, uid }, scheduler, {
+      await explainPod({ view: view.fork(), past, scraped }, { namespace, name, uid }, scheduler, {
         kubectlTarget,
         rules: RULES,
         settings,

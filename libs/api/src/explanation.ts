@@ -88,6 +88,7 @@ export const explanationSchema = z.object({
     .array(z.object({ name: z.string(), createdAt: timeSchema.nullable() }))
     .describe("Today's nodes that did not exist at the binding. On the recorded basis they are not in `nodes`."),
   evidence: z.array(z.string()).describe('What timestamps prove about a binding that was not recorded'),
+  reconstructed: z.array(z.string()).describe('What Prometheus shows of a binding that was not recorded'),
   agreement: z
     .object({ outcome: z.enum(['agrees', 'inconclusive', 'disagrees']), message: z.string() })
     .nullable()

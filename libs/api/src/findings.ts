@@ -78,6 +78,7 @@ const evidenceSchema = z
 const causeSchema = z.object({
   code: z.string().describe('Such as nodes-joined-later. The page of each rule lists its causes.'),
   certain: z.boolean().describe('Proven by a replay or by the objects, as opposed to inferred.'),
+  reconstructed: z.boolean().optional().describe('True where it comes from Prometheus, for an unrecorded binding.'),
   message: z.string(),
   nodes: z
     .object({

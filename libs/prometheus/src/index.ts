@@ -6,3 +6,4 @@ export { duration, ownLabel, withExported, type Labels, type Matchers } from './
 export { PRICE_SERIES, readPrices, type PriceMetrics } from './prices/read-prices';
 export { PastUsage } from './usage/past-usage';
 export { readPresentUsage } from './usage/present-usage';
+export { PlacementSeries } from './placement/placement-series';

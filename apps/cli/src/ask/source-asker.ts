@@ -13,7 +13,7 @@ import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
 import { finishWithProgress } from '../output/progress';
 import { printWarning } from '../output/terminal';
-import { openPrometheus, type PrometheusOptions } from '../prometheus-options';
+import { openPrometheus, scrapedPastOf, type PrometheusOptions } from '../prometheus-options';
 import { loadClusterSchedulers, loadSchedulerConfig, type SchedulerOptions } from '../scheduler-config';
 import { openSource, readSource, type SourceOptions } from '../source-options';
 import type { Asker } from './asker';
@@ -42,6 +42,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
   for (const warning of poolWarnings(view)) printWarning(warning);
   const { kubectlTarget } = source;
   await putPrices(view, pricingOf(config, source.name), prometheus);
+  const scraped = prometheus && (await scrapedPastOf(prometheus));
   // There is only one cluster here, so the flag is meant for it.
   const scheduler = options.schedulerConfig ? given : (configured.get(source.name) ?? given);
   const ruleContext = { view, usage, scheduler, rules: RULES, settings, at: Date.now(), kubectlTarget };
@@ -52,6 +53,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
   /** With what the findings of objectives need. */
   const fullContext = async () => ({
     ...ruleContext,
+    scraped,
     survival: objectives.length > 0 ? (await judged()).survival : undefined,
   });
 
@@ -60,6 +62,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
     time: ruleContext.at,
     usage,
     past: undefined,
+    scraped,
     scheduler,
     kubectlTarget,
     settings,

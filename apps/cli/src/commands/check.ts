@@ -7,6 +7,7 @@ import { byName } from '@bayplan/common';
 import type { Asker } from '../ask/asker';
 import { configOption, outputOption, setting, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { renderCheck, type Inventory } from '../reports/check';
 import { schedulerConfigOption } from '../scheduler-config';
 import { openAsker, withServerOptions } from '../server-options';
@@ -29,6 +30,7 @@ export const checkCommand = (): Command =>
     )
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action(check);
 

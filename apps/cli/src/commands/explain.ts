@@ -7,6 +7,7 @@ import { configOption, outputOption, type OutputOptions } from '../options';
 import { printItems } from '../output/json-items';
 import { withProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { PendingReport, renderExplanation } from '../reports/explanation';
 import { schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
 import { openAsker, withServerOptions, type ServerOptions } from '../server-options';
@@ -33,6 +34,7 @@ export const explainCommand = (): Command =>
     .option('--pending', 'each pending pod, on its own')
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action(explain);
 

@@ -16,6 +16,7 @@ import { configOption, limitOption, outputOption, type LimitOptions, type Output
 import { printList } from '../output/list';
 import { MAX_ROWS } from '../output/rows';
 import { printAnswer, printWarning } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { renderFinding, renderFindingList } from '../reports/finding-list';
 import { schedulerConfigOption } from '../scheduler-config';
 import { openAsker, openServer, withServerOptions } from '../server-options';
@@ -47,6 +48,7 @@ export const findingsCommand = (): Command =>
     .addOption(limitOption(MAX_ROWS))
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action((id: string | undefined, options: FindingsOptions, command: Command) =>
       id === undefined ? list(options, command) : show(id, options, command),

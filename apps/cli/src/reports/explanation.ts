@@ -159,6 +159,7 @@ export const renderExplanation = (explanation: Explanation): Sections => [
   renderPreemption(explanation),
   renderScaleUp(explanation),
   renderEvidence(explanation),
+  section('Reconstructed from Prometheus', explanation.reconstructed.map(bullet)),
   renderScores(explanation),
   renderFunnel(explanation),
   ...renderRefused(explanation, true),

@@ -29,12 +29,13 @@ export class AnswerContexts {
   }
 
   #contextOf(moment: Moment): AnswerContext {
-    const { cluster, at, view, usage, past, signal } = moment;
+    const { cluster, at, view, usage, past, scraped, signal } = moment;
     return {
       view,
       time: at ?? steadyNow(),
       usage,
       past,
+      scraped: scraped && { around: (binding) => scraped.around(binding, signal) },
       scheduler: cluster.scheduler,
       settings: this.settings.config.rules,
       kubectlTarget: cluster.source.kubectlTarget,

@@ -19,7 +19,7 @@ import {
 import { objectivesIn } from '@bayplan/answers';
 import type { ClusterView } from '@bayplan/cluster';
 import { messageOf, type Work } from '@bayplan/common';
-import { runInSlices } from '@bayplan/slices';
+import { runInSlices, SharedWork } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
@@ -29,7 +29,6 @@ import { Moments, type Moment } from '../moments/moments';
 import { Rollups } from '../rollups/rollups';
 import { Settings } from '../settings';
 import { atMost } from '../tasks/at-most';
-import { SharedWork } from '../tasks/shared-work';
 import { FindingDetails } from './finding-details';
 import { LiveFindings, type FindingsListener } from './live-findings';
 import { FindingOutcomes } from './finding-outcomes';
@@ -205,7 +204,7 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     return ofScope;
   }
 
-  #contextOf({ cluster, at, view, usage, past }: Moment, survival: Survival | undefined): DetailContext {
+  #contextOf({ cluster, at, view, usage, past, scraped }: Moment, survival: Survival | undefined): DetailContext {
     const lastSeen = cluster.state === 'stale' ? cluster.lastContactAt : undefined;
     return {
       ...this.#rulesOf(cluster),
@@ -215,6 +214,7 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
       recentPeaks: at === undefined ? this.rollups.recentPeaksOf(cluster) : undefined,
       recentLosses: at === undefined ? this.#of(cluster).live.recentLosses : undefined,
       past,
+      scraped,
       at: at ?? lastSeen ?? steadyNow(),
       kubectlTarget: cluster.source.kubectlTarget,
       run: runInSlices,

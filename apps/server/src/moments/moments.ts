@@ -1,10 +1,16 @@
-import { Injectable, ServiceUnavailableException } from '@nestjs/common';
+import { Injectable, ServiceUnavailableException, type OnModuleDestroy } from '@nestjs/common';
+import type { ScrapedPast } from '@bayplan/analysis/reconstruction';
 import type { ClusterView, Past, UsageSample } from '@bayplan/cluster';
 import { RecordedPast, type HistoryReader } from '@bayplan/history';
+import { PlacementSeries } from '@bayplan/prometheus';
 import { steadyNow } from '../clock';
+import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { Read } from '../clusters/read';
 import { Histories } from '../history/histories';
 import { Rollups } from '../rollups/rollups';
+
+/** Pages and alerts wait for causes, so a slow Prometheus may hold them up only a little. */
+const PATIENCE = { patienceMs: 1500, renewedAfterMs: 10_000 };
 
 /** A read, with the cluster as it is at the read's instant. */
 export interface Moment extends Read {
@@ -13,6 +19,8 @@ export interface Moment extends Read {
   readonly usage: UsageSample | undefined;
   /** The history up to this instant. Undefined for a file, and while the database is down. */
   readonly past: Past | undefined;
+  /** Undefined where the cluster has no Prometheus. */
+  readonly scraped: ScrapedPast | undefined;
 }
 
 /** Its replays stop with the read, unless they are given a signal of their own. */
@@ -31,11 +39,17 @@ class PastOfRead extends RecordedPast {
 }
 
 @Injectable()
-export class Moments {
+export class Moments implements OnModuleDestroy {
+  readonly #scraped = new Map<ObservedCluster, PlacementSeries>();
+
   constructor(
     private readonly histories: Histories,
     private readonly rollups: Rollups,
   ) {}
+
+  onModuleDestroy(): void {
+    for (const series of this.#scraped.values()) series.close();
+  }
 
   async open(read: Read): Promise<Moment> {
     const { cluster, at } = read;
@@ -48,7 +62,7 @@ export class Moments {
     const { view, usage } = cluster;
     const history = this.histories.of(cluster);
     const past = history && !history.unavailableReason ? new PastOfRead(read, history.reader(), view) : undefined;
-    return { ...read, view, usage, past };
+    return { ...read, view, usage, past, scraped: this.#scrapedOf(cluster) };
   }
 
   /** At that time, or at the start of the history if that is later. Undefined where no history can be read. */
@@ -63,6 +77,15 @@ export class Moments {
     const reader = this.histories.require(read.cluster).reader();
     const view = await reader.at(at, steadyNow(), read.signal);
     const usage = await this.rollups.usageAt(read, view, at);
-    return { ...read, view, usage, past: new PastOfRead(read, reader, view) };
+    return { ...read, view, usage, past: new PastOfRead(read, reader, view), scraped: this.#scrapedOf(read.cluster) };
+  }
+
+  #scrapedOf(cluster: ObservedCluster): ScrapedPast | undefined {
+    const { prometheus, log } = cluster;
+    if (prometheus && !this.#scraped.has(cluster)) {
+      const onFailure = ({ message }: Error) => log.warn(`A cause could not be reconstructed. ${message}`);
+      this.#scraped.set(cluster, new PlacementSeries(prometheus, { ...PATIENCE, onFailure }));
+    }
+    return this.#scraped.get(cluster);
   }
 }

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { SharedWork } from './shared-work';
+import { SharedWork } from '@bayplan/slices';
 
 interface Entry<T, State> {
   readonly work: SharedWork<T>;

@@ -93,7 +93,7 @@ const about = computed(() => {
             <ul v-if="data.causes.length > 0" class="stack" aria-label="Causes">
               <li v-for="cause in data.causes" :key="cause.code + cause.message" class="cause">
                 <UiTag :tone="cause.certain ? 'accent' : undefined">{{
-                  cause.certain ? 'Proven cause' : 'Inferred cause'
+                  cause.certain ? (cause.reconstructed ? 'Reconstructed' : 'Proven cause') : 'Inferred cause'
                 }}</UiTag>
                 <CauseText class="text" :cause="cause" />
               </li>

@@ -16,8 +16,8 @@ const cluster = useCluster();
 const AGREEMENT_TONES = { agrees: 'good', inconclusive: 'info', disagrees: 'warning' } as const;
 
 const hasFacts = computed(() => {
-  const { schedulerMessage, message, evidence, preemption } = props.explanation;
-  return Boolean(schedulerMessage || message || preemption) || evidence.length > 0;
+  const { schedulerMessage, message, evidence, reconstructed, preemption } = props.explanation;
+  return Boolean(schedulerMessage || message || preemption) || evidence.length + reconstructed.length > 0;
 });
 
 const basis = computed(() => {
@@ -83,6 +83,12 @@ const basis = computed(() => {
           <dt>From timestamps</dt>
           <dd>
             <p v-for="fact in explanation.evidence" :key="fact">{{ fact }}</p>
+          </dd>
+        </template>
+        <template v-if="explanation.reconstructed.length > 0">
+          <dt>Reconstructed from Prometheus</dt>
+          <dd>
+            <p v-for="fact in explanation.reconstructed" :key="fact">{{ fact }}</p>
           </dd>
         </template>
         <template v-if="explanation.schedulerMessage">

@@ -1,7 +1,9 @@
 import type { Past, PodMove, PodRecord, WorkloadRef } from '@bayplan/cluster';
 import { byName } from '@bayplan/common';
 import { recordedDecisionOf } from '../explain';
+import { attemptReconstruction, type OnlyNode } from '../reconstruction';
 import { deduceBinding } from './from-objects';
+import { reconstructedObstacles } from './from-scrapes';
 import type { Obstacle } from './obstacle';
 import { byCause, type CauseContext, type PlacedPods, type Reason } from './reason';
 import { replayBinding, type Question } from './replay';
@@ -51,19 +53,55 @@ function sampleOf<T>(items: readonly T[], most: number): T[] {
   return items.filter((_, i) => chosen.has(i));
 }
 
-async function obstaclesTo(pod: PodRecord, question: Question, context: CauseContext) {
-  const { view, past, scheduler, run } = context;
+/** Undefined where the binding was not recorded. */
+async function replayedObstacles(pod: PodRecord, question: Question, context: CauseContext) {
+  const { past, scheduler, run } = context;
   const simulated = context.stateAtBinding?.(pod);
   if (simulated) return run(replayBinding(simulated, pod, question, scheduler));
   const replay = await recordedDecisionOf(pod, past, scheduler, context.signal);
-  if (!replay) {
-    context.onUnrecorded?.();
-    return run(deduceBinding(view, pod, question.alternatives, scheduler));
-  }
+  if (!replay) return undefined;
   const { cluster, binding, reconstruction } = await run(replay);
   const obstacles = await run(replayBinding(cluster, binding.pod, question, scheduler));
   const isGuess = reconstruction.type !== 'queue-order';
   return isGuess ? obstacles.map((obstacle) => ({ ...obstacle, inferred: true })) : obstacles;
+}
+
+/** What is known of one binding. */
+interface Account {
+  readonly pod: string;
+  /** From the history, or from today's objects. */
+  readonly obstacles: readonly Obstacle[];
+  readonly reconstructed?: readonly Obstacle[];
+  readonly onlyNode?: OnlyNode | undefined;
+  readonly note?: string | undefined;
+}
+
+async function unrecordedAccount(pod: PodRecord, question: Question, context: CauseContext): Promise<Account> {
+  const { view, scraped, scheduler, run } = context;
+  context.onUnrecorded?.();
+  const deduced = await run(deduceBinding(view, pod, question.alternatives, scheduler));
+  const newer = deduced.filter(({ type, inferred }) => type === 'joined-later' && !inferred);
+  if (!scraped || newer.length === question.alternatives.length) return { pod: pod.name, obstacles: deduced };
+  const { reconstruction, note } = await run(await attemptReconstruction(view, pod, scraped, context));
+  if (!reconstruction) return { pod: pod.name, obstacles: deduced, note };
+  // That a node's Ready condition dates from later is only a hint, and its series say more.
+  const isSettled = ({ type, node }: Obstacle) =>
+    type === 'ready-later' && reconstruction.isComplete && reconstruction.hindrances.has(node);
+  return {
+    pod: pod.name,
+    obstacles: deduced.filter((obstacle) => !isSettled(obstacle)),
+    reconstructed: await run(reconstructedObstacles(view, reconstruction, question, deduced, scheduler)),
+    onlyNode: reconstruction.onlyNode,
+    note,
+  };
+}
+
+function reasonsIn(accounts: readonly Account[], part: 'obstacles' | 'reconstructed', among: PlacedPods) {
+  const obstacles = accounts.flatMap(({ pod, [part]: found = [] }) => found.map((obstacle) => ({ ...obstacle, pod })));
+  return byCause(obstacles).map((cause) => {
+    const pods = [...new Set(cause.obstacles.map(({ pod }) => pod))];
+    return { ...cause, type: 'obstacles-then' as const, pods, among };
+  });
 }
 
 /** Why these pods, in the order in which they were placed, went to none of the alternatives. */
@@ -74,17 +112,21 @@ export async function bindingReasons(
   surplus?: PlacedPods['surplus'],
 ): Promise<Reason[]> {
   if (question.alternatives.length === 0) return [];
-  const sample = sampleOf(pods, MAX_REPLAYS);
-  let obstacles: (Obstacle & { readonly pod: string })[] = [];
-  for (const pod of sample) {
-    obstacles = obstacles.concat(
-      (await obstaclesTo(pod, question, context)).map((obstacle) => ({ ...obstacle, pod: pod.name })),
-    );
+  const accounts: Account[] = [];
+  for (const pod of sampleOf(pods, MAX_REPLAYS)) {
+    const obstacles = await replayedObstacles(pod, question, context);
+    accounts.push(obstacles ? { pod: pod.name, obstacles } : await unrecordedAccount(pod, question, context));
   }
-  return byCause(obstacles).map((cause) => ({
-    ...cause,
-    type: 'obstacles-then',
-    pods: [...new Set(cause.obstacles.map(({ pod }) => pod))],
-    among: { count: pods.length, surplus },
-  }));
+  const among = { count: pods.length, surplus };
+  const known = reasonsIn(accounts, 'obstacles', among);
+  // What is proven is not mixed with what is inferred.
+  const reconstructed = reasonsIn(accounts, 'reconstructed', among)
+    .filter(({ code, certain }) => certain || !known.some((reason) => reason.code === code && reason.certain))
+    .map((reason): Reason => {
+      const { onlyNode } = accounts.findLast(({ pod }) => reason.pods.includes(pod)) ?? {};
+      return { ...reason, reconstructed: { onlyNode: reason.certain ? onlyNode : undefined } };
+    });
+  const text = accounts.findLast(({ note }) => note)?.note;
+  const notes: Reason[] = text ? [{ type: 'note', code: 'unknown', certain: false, text }] : [];
+  return [...known, ...reconstructed, ...notes];
 }

@@ -2,7 +2,7 @@ import { groupBy } from '@bayplan/common';
 import { workloadOrPodOf, type Cause, type JudgedFinding } from '../findings';
 import { WorkloadFacts } from '../spread';
 import { nodeTableOf } from './node-table';
-import type { CauseContext, Reason } from './reason';
+import { isReconstructed, type CauseContext, type Reason } from './reason';
 import { describeReasons } from './wording';
 
 export interface Explained {
@@ -24,6 +24,7 @@ const causesFrom = (reasons: readonly Reason[]): Cause[] =>
   [...groupBy(reasons, ({ code }) => code)].map(([code, group]) => ({
     code,
     certain: group.some(({ certain }) => certain),
+    ...(group.some(isReconstructed) && { reconstructed: true }),
     message: describeReasons(group),
     ...nodeTableOf(group),
   }));
@@ -45,13 +46,17 @@ export const toldInSummary =
 export const toldAfterSummary =
   (find: ReasonFinder): CauseFinder =>
   async (finding, context) => {
-    const found = await find(finding, factsOf(finding, context), context);
+    const all = await find(finding, factsOf(finding, context), context);
+    const found = all.filter(({ type }) => type !== 'note');
     const unknown: Reason = {
       type: 'unknown',
       code: 'unknown',
       certain: false,
       hasHistory: context.past !== undefined,
     };
-    const reasons = found.length > 0 ? found : [unknown];
+    const told = found.length > 0 ? found : [unknown];
+    // A note ends the last cause, and so is shown wherever causes are.
+    const code = [...new Set(told.map((reason) => reason.code))].at(-1) ?? unknown.code;
+    const reasons = [...told, ...all.flatMap((reason) => (reason.type === 'note' ? { ...reason, code } : []))];
     return { causes: causesFrom(reasons), message: `${finding.summary} ${describeReasons(reasons)}` };
   };

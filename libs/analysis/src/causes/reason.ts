@@ -2,12 +2,15 @@ import type { Attribution, ClusterView, Past, PodRecord, PodSpec, SpreadConstrai
 import { groupBy, type Work } from '@bayplan/common';
 import type { NodeOutlook } from '@bayplan/simulator';
 import type { CauseCode, RuleContext } from '../findings';
+import type { OnlyNode, ScrapedPast } from '../reconstruction';
 import type { Ailment, Flaw } from '../spread';
 import { causeCodeOf, type Obstacle } from './obstacle';
 
 export interface CauseContext extends RuleContext {
   /** The history up to the instant of the view, which must not change meanwhile. */
   readonly past?: Past;
+  /** Asked about the bindings that the history does not have. */
+  readonly scraped?: ScrapedPast | undefined;
   /** In a simulated cluster: the state in which the simulation bound this pod, if it did. */
   readonly stateAtBinding?: (pod: PodRecord) => ClusterView | undefined;
   /** Called for a binding that the history does not have or cannot give just now, and where it may yet learn more. */
@@ -57,6 +60,8 @@ export type Reason = { readonly code: CauseCode; readonly certain: boolean } & (
       /** The pods that met them, among all that are in question. */
       readonly pods: readonly string[];
       readonly among: PlacedPods;
+      /** Set where they come from Prometheus. */
+      readonly reconstructed?: { readonly onlyNode: OnlyNode | undefined };
     }
   | { readonly type: 'no-eligible-node'; readonly why: Ineligibility }
   | {
@@ -110,8 +115,13 @@ export type Reason = { readonly code: CauseCode; readonly certain: boolean } & (
   | { readonly type: 'scheduler-says'; readonly reasons: readonly string[] }
   /** The model finds room. */
   | { readonly type: 'scheduler-last-said'; readonly message: string }
+  /** No cause of its own: it says what could not be read. */
+  | { readonly type: 'note'; readonly text: string }
   | { readonly type: 'unknown'; readonly hasHistory: boolean }
 );
+
+export const isReconstructed = (reason: Reason): reason is Reason & { type: 'obstacles-then' } =>
+  reason.type === 'obstacles-then' && reason.reconstructed !== undefined;
 
 /** The obstacles of each cause. What is proven is not mixed with what is inferred. */
 export function byCause<O extends Obstacle>(

@@ -43,7 +43,7 @@ export function asFirstMet(view: ClusterView, pod: PodRecord): PodRecord {
 }
 
 /** A domain that then had as many replicas as the chosen one was rightly passed over, whatever else was true of it. */
-function betterThen(before: ClusterView, pod: PodRecord, { workload, alternatives, balance }: Question) {
+export function betterThen(before: ClusterView, pod: PodRecord, { workload, alternatives, balance }: Question) {
   if (!balance) return alternatives;
   const domainOf = (name: string | undefined) => {
     const node = before.node(name ?? '');

@@ -1,9 +1,10 @@
 import { groupBy } from '@bayplan/common';
 import { agree, counted, formatTime, listed, namedNodes, shortNodeName } from '@bayplan/format';
+import { describeOnlyNode } from '../reconstruction';
 import { describeFlaw, describeHold, describeOutlook, describeRule, domainName, domainNoun } from '../wording';
 import { describeEvictions } from './eviction-wording';
 import { describeObstacles } from './node-groups';
-import type { Ineligibility, PlacedPods, Reason } from './reason';
+import { isReconstructed, type Ineligibility, type PlacedPods, type Reason } from './reason';
 
 const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 
@@ -26,7 +27,8 @@ function openingOf(reason: ObstacleReason): string {
   // The name of a simulated pod is invented.
   const one = pods[0]?.includes('~') ? 'one of them' : listed(pods);
   const who = pods.length === among.count ? nameAll(among) : pods.length > 1 ? `at least ${pods.length} of them` : one;
-  return `When ${who} ${agree(pods.length, 'was', 'were')} placed`;
+  const when = reason.reconstructed && !reason.certain ? 'Around the time that' : 'When';
+  return `${when} ${who} ${agree(pods.length, 'was', 'were')} placed`;
 }
 
 function describeIneligibility({ spec, unavailable, unselected }: Ineligibility): string {
@@ -141,6 +143,8 @@ function textOf(reason: Exclude<Reason, ObstacleReason>): string {
       return `The scheduler gives a reason that Bayplan cannot check: ${listed(reason.reasons.map((text) => `"${text}"`))}.`;
     case 'scheduler-last-said':
       return `Nothing that Bayplan can see is in the way. The scheduler last said: ${reason.message}`;
+    case 'note':
+      return reason.text;
     case 'unknown':
       return reason.hasHistory
         ? 'What was recorded does not say why.'
@@ -148,13 +152,23 @@ function textOf(reason: Exclude<Reason, ObstacleReason>): string {
   }
 }
 
+/** What follows the last sentence that comes from Prometheus. */
+function describeOrigin(reasons: readonly Reason[]): string[] {
+  const own = reasons.filter(isReconstructed);
+  const only = own.findLast(({ reconstructed }) => reconstructed?.onlyNode)?.reconstructed?.onlyNode;
+  const doubt = own.every(({ certain }) => certain) ? '' : ', which lacks some of what the scheduler saw';
+  return [...(only ? [describeOnlyNode(only)] : []), `This is reconstructed from Prometheus${doubt}.`];
+}
+
 /** The reasons as prose. */
 export function describeReasons(reasons: readonly Reason[]): string {
-  const byOpening = groupBy(reasons, (reason) => ('obstacles' in reason ? openingOf(reason) : reason));
-  const sentences = [...byOpening].map(([opening, group]) => {
+  const byOpening = [...groupBy(reasons, (reason) => ('obstacles' in reason ? openingOf(reason) : reason))];
+  const lastReconstructed = byOpening.findLast(([, group]) => group.some(isReconstructed))?.[0];
+  const sentences = byOpening.flatMap(([opening, group]) => {
     if (typeof opening !== 'string') return textOf(opening);
     const obstacles = group.flatMap((reason) => ('obstacles' in reason ? reason.obstacles : []));
-    return `${opening}, ${describeObstacles(obstacles, opening === NOW ? 'present' : 'past')}.`;
+    const sentence = `${opening}, ${describeObstacles(obstacles, opening === NOW ? 'present' : 'past')}.`;
+    return opening === lastReconstructed ? [sentence, ...describeOrigin(reasons)] : sentence;
   });
   return [...new Set(sentences)].join(' ');
 }

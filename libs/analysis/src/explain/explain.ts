@@ -12,6 +12,7 @@ import { formatTime } from '@bayplan/format';
 import { describeRefusal, type SchedulerConfig } from '@bayplan/scheduler';
 import { DEFAULT_RULE_SETTINGS } from '../findings';
 import { nearestMisses, obstaclesOn } from '../fixes';
+import { attemptReconstruction, type Attempt, type ScrapedPast } from '../reconstruction';
 import type { FixContext } from '../trials';
 import { contradictionOf } from './contradiction';
 import type { ExplainedNode, ExplainedPreemption, Explanation } from './explanation';
@@ -32,6 +33,7 @@ import {
   replayCaveats,
 } from './wording/evidence';
 import { describePreemptor, preemptionNotes, type AnyPreemption } from './wording/preemption';
+import { describeAttempt } from './wording/reconstruction';
 import { summarise } from './wording/summary';
 
 const MAX_NEAREST_MISSES = 3;
@@ -109,6 +111,7 @@ function* common(
     schedulerMessage: pod.refusal?.message || null,
     joinedLater: [],
     evidence: [],
+    reconstructed: [],
     agreement: null,
     funnel: funnelOf(replayed),
     nearestMisses: [],
@@ -131,7 +134,7 @@ function* explainBypass(subject: Subject, node: string): Work<Explanation> {
 }
 
 /** Where the pod would go if it were placed again. */
-function* explainUnrecorded(subject: Subject): Work<Explanation> {
+function* explainUnrecorded(subject: Subject, attempt: Work<Attempt> | undefined): Work<Explanation> {
   const { view, pod, config } = subject;
   const replayed = yield* replayDecision(view, unbound(pod), config);
   const nearest =
@@ -142,7 +145,12 @@ function* explainUnrecorded(subject: Subject): Work<Explanation> {
     currentHeadline(replayed, pod, { nearest: nearest[0]?.node.name }),
   );
   const proof = yield* proofFromTimestamps(view, pod);
-  return { ...explanation, joinedLater: arrivals(nodesJoinedLater(proof)), evidence: describeProof(proof) };
+  return {
+    ...explanation,
+    joinedLater: arrivals(nodesJoinedLater(proof)),
+    evidence: describeProof(proof),
+    reconstructed: attempt ? describeAttempt(yield* attempt) : [],
+  };
 }
 
 function* explainUnbound(subject: Subject): Work<Explanation> {
@@ -191,7 +199,7 @@ function* explainBinding(subject: Subject, replay: Work<RecordedDecision>): Work
  * its binding was recorded, else from the view. The view must not change meanwhile.
  */
 export async function explainPod(
-  { view, past }: Evidence,
+  { view, past, scraped }: Evidence & { readonly scraped?: ScrapedPast | undefined },
   wanted: { readonly namespace: string; readonly name: string; readonly uid?: string },
   config: SchedulerConfig,
   fixing: Fixing = { rules: [], settings: DEFAULT_RULE_SETTINGS },
@@ -212,5 +220,7 @@ export async function explainPod(
   const replay = await recordedDecisionOf(pod, past, config);
   if (replay) return explainBinding(subject, replay);
   const created = await past?.asCreated(pod);
-  return created?.node ? explainBypass(subject, pod.node) : explainUnrecorded(subject);
+  if (created?.node) return explainBypass(subject, pod.node);
+  const attempt = scraped && (await attemptReconstruction(view, pod, scraped, { scheduler: config }));
+  return explainUnrecorded(subject, attempt);
 }

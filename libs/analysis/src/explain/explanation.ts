@@ -75,6 +75,7 @@ export interface Explanation {
   schedulerMessage: string | null;
   joinedLater: { name: string; createdAt: string | null }[];
   evidence: string[];
+  reconstructed: string[];
   agreement: Agreement | null;
   funnel: FunnelStep[];
   nearestMisses: string[];

@@ -131,6 +131,8 @@ export interface Cause {
   readonly code: CauseCode;
   /** Proven by a replay or by the objects, as opposed to inferred. */
   readonly certain: boolean;
+  /** Some of it comes from Prometheus, since Bayplan did not see the binding. */
+  readonly reconstructed?: boolean;
   readonly message: string;
   /** The nodes that the message names or counts. There may be fewer rows than the total. */
   readonly nodes?: { readonly total: number; readonly rows: readonly CauseRow[] };

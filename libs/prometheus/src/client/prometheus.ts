@@ -65,6 +65,11 @@ export class Prometheus {
     return series.map(({ labels, values }) => ({ labels, value: values.at(-1) ?? 0 }));
   }
 
+  /** The samples as they were scraped, of a selector with a range, such as `up[5m]`. */
+  stored(selectorWithRange: string, at: number, signal?: AbortSignal): Promise<Series[]> {
+    return this.#ask('query', { query: selectorWithRange, time: String(at / SECOND_MS) }, signal);
+  }
+
   range(query: string, { from, to, stepMs }: Range, signal?: AbortSignal): Promise<Series[]> {
     const [start = '', end = '', step = ''] = [from, to, stepMs].map((ms) => String(ms / SECOND_MS));
     return this.#ask('query_range', { query, start, end, step }, signal);
