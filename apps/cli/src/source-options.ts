@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import type { Command, Option } from 'commander';
 import { counted } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
 import type { ReadOptions, Snapshot, Source } from '@bayplan/sources';
@@ -17,6 +17,9 @@ export const withClusterOptions = (command: Command): Command =>
   command
     .addOption(setting('--kubeconfig <file>', 'the kubeconfig; by default found as kubectl finds it, else in-cluster'))
     .addOption(repeatable(setting('--context <name>', 'a kubeconfig context; by default the current one')));
+
+export const clusterNameOption = (): Option =>
+  repeatable(setting('--cluster-name <name>', 'a name for each --context, in the same order'));
 
 export const withClusterOrFileOptions = (command: Command): Command =>
   withClusterOptions(command)

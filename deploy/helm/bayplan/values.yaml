@@ -15,6 +15,16 @@ config: {}
 # A KubeSchedulerConfiguration, where the cluster's scheduler does not run on its defaults.
 schedulerConfig: {}
 
+# Optional: Prometheus, Thanos, Mimir or VictoriaMetrics, for advice from the first minute.
+# Its labels and headers go in config.prometheus.
+prometheus:
+  # With any path prefix, and without a password.
+  url: ''
+  # A Secret with the key "token", or the keys "username" and "password".
+  credentialsSecret: ''
+  # A ConfigMap with a private certificate authority under the key "ca.crt".
+  caConfigMap: ''
+
 env: []
 envFrom: []
 

@@ -13,6 +13,14 @@ const historyReachSchema = z.object({
   sizeBytes: z.number().nullable().describe('Of the whole database. Null until this process has pruned.'),
 });
 
+const prometheusProgressSchema = z.object({
+  hoursWanted: z.int().describe('The whole hours of the retention, up to 90 days'),
+  hoursRead: z.int().describe('Of those. The newest are read first.'),
+  hoursEmpty: z.int().describe('Of those that were read, how many Prometheus has no usage for'),
+  fault: z.string().nullable().describe('Why reading has failed. It is tried again.'),
+});
+export type PrometheusProgress = z.infer<typeof prometheusProgressSchema>;
+
 export const clusterSchema = z.object({
   name: z.string(),
   origin: z.enum(['cluster', 'file', 'demo']),
@@ -21,6 +29,9 @@ export const clusterSchema = z.object({
   lastContactAt: timeSchema.nullable().describe('The data is known to be current up to this instant'),
   recordedThrough: timeSchema.nullable().describe('All that was seen up to this instant is committed'),
   history: historyReachSchema.nullable().describe('How far back it reaches. Null until something is recorded.'),
+  prometheus: prometheusProgressSchema
+    .nullable()
+    .describe('How far past usage has been read. Null without Prometheus, and for files.'),
   role: z.enum(['collector', 'standby']).nullable().describe('Only the collector records and alerts. Null for files.'),
   version: z.string().nullable().describe("The API server's"),
   nodes: z.int(),

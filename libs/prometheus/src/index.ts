@@ -7,3 +7,6 @@ export { PRICE_SERIES, readPrices, type PriceMetrics } from './prices/read-price
 export { PastUsage } from './usage/past-usage';
 export { readPresentUsage } from './usage/present-usage';
 export { PlacementSeries } from './placement/placement-series';
+export { diagnosePrometheus, USAGE_SERIES, type NeededSeries } from './usage/diagnose';
+export { readHours, type WorkloadHours } from './usage/hours';
+export { Querier, STEP_MS } from './usage/querier';

@@ -92,6 +92,7 @@ describe('the client, when things go wrong', () => {
     ['refused', 200, answer({ data: { result: [{ metric: {}, values: [7] }] } })],
     ['refused', 401, 'hunter2'],
     ['refused', 400, JSON.stringify({ error: `hunter2 tenant-secret ${btoa('me:hunter2')} in-query` })],
+    ['refused', 422, JSON.stringify({ error: `query=${JSON.stringify('up{pod="timeout-in-query"}')}: bad` })],
     ['too-large', 422, JSON.stringify({ error: 'the query hit a limit (err-mimir-max-series-per-query)' })],
     ['unavailable', 429, JSON.stringify({ error: 'rate exceeded' })],
     ['unavailable', 502, 'hunter2'],

@@ -7,19 +7,24 @@ import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-
 import { configOption, outputOption, type OutputOptions } from '../options';
 import { withProgress } from '../output/progress';
 import { printAnswer } from '../output/terminal';
+import { prometheusOption, type PrometheusOptions } from '../prometheus-options';
 import { renderDoctor, type DoctorReport } from '../reports/doctor';
-import { withClusterOptions, type SourceOptions } from '../source-options';
+import { clusterNameOption, withClusterOptions, type SourceOptions } from '../source-options';
 
-interface DoctorOptions extends SourceOptions, OutputOptions {
-  readonly config?: string;
+interface DoctorOptions extends SourceOptions, PrometheusOptions, OutputOptions {
+  readonly clusterName?: string[];
 }
 
 export const doctorCommand = (): Command =>
   withClusterOptions(new Command('doctor'))
-    .description('check the credentials, permissions, metrics API, database and receivers that serve would use')
+    .description(
+      'check the credentials, permissions, metrics API, Prometheus, database and receivers that serve would use',
+    )
+    .addOption(clusterNameOption())
     .addOption(dataDirOption())
     .addOption(databaseUrlOption())
     .addOption(configOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action(doctor);
 
@@ -48,10 +53,27 @@ async function checkConfiguration(file: string | undefined): Promise<Diagnosis[]
   return [{ name: 'configuration', status: 'ok', detail }, ...(await Promise.all(receivers.map(checkReceiver)))];
 }
 
+/** A bad configuration and a bad kubeconfig are told by their own checks. */
+async function checkStore(options: DoctorOptions, context: string | undefined, given: string | undefined) {
+  const config = await loadConfig(options.config).catch(() => undefined);
+  if (!config) return [];
+  const [{ liveSource }, { checkPrometheus }] = await Promise.all([
+    import('@bayplan/sources/live'),
+    import('../doctor/prometheus'),
+  ]);
+  const source = await liveSource({ kubeconfig: options.kubeconfig, context }).catch(() => undefined);
+  return checkPrometheus(config, given ?? source?.name ?? '', options).catch(failedCheck('Prometheus'));
+}
+
 async function doctor(options: DoctorOptions, command: Command): Promise<void> {
   const { diagnoseCluster } = await import('@bayplan/sources/live');
-  const checkCluster = async (context: string | undefined) =>
-    (await diagnoseCluster({ kubeconfig: options.kubeconfig, context })).map((check) => ({ ...check, context }));
+  const checkCluster = async (context: string | undefined, i: number) => {
+    const parts = [
+      diagnoseCluster({ kubeconfig: options.kubeconfig, context }),
+      checkStore(options, context, options.clusterName?.[i]),
+    ];
+    return (await Promise.all(parts)).flat().map((check) => ({ ...check, context }));
+  };
   const networkChecks = await withProgress('Checking the cluster and the receivers', () =>
     Promise.all([
       ...(options.context ?? [undefined]).map(checkCluster),

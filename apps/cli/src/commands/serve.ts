@@ -8,7 +8,7 @@ import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
 import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
 import type { LogOptions } from '../logging';
-import { configOption, repeatable, setting, wholeNumber } from '../options';
+import { configOption, setting, wholeNumber } from '../options';
 import { openEachPrometheus, prometheusOption, type PrometheusOptions } from '../prometheus-options';
 import {
   loadClusterSchedulers,
@@ -16,7 +16,7 @@ import {
   schedulerConfigOption,
   type SchedulerOptions,
 } from '../scheduler-config';
-import { openSources, withSourceOptions, type SourceOptions } from '../source-options';
+import { clusterNameOption, openSources, withSourceOptions, type SourceOptions } from '../source-options';
 import { VERSION } from '../version';
 
 interface ServeOptions extends SourceOptions, SchedulerOptions, PrometheusOptions, LogOptions {
@@ -33,7 +33,7 @@ export const serveCommand = (): Command =>
   withSourceOptions(
     new Command('serve').description('serve the dashboard and the API, keep a history, and send alerts'),
   )
-    .addOption(repeatable(setting('--cluster-name <name>', 'a name for each --context, in the same order')))
+    .addOption(clusterNameOption())
     .addOption(setting('--host <address>', 'the address to listen on').default('127.0.0.1'))
     .addOption(setting('--port <number>', 'the port to listen on').default(7420).argParser(wholeNumber(0, 65_535)))
     .addOption(dataDirOption())

@@ -6,6 +6,7 @@ import { steadyNow } from '../clock';
 import type { ClusterHistory } from '../history/cluster-history';
 import { Histories } from '../history/histories';
 import type { ObservedCluster } from '../clusters/observed-cluster';
+import { Rollups } from '../rollups/rollups';
 import { partialDumpWarnings } from '@bayplan/analysis/wording';
 
 function reachOf({ reach, sizeBytes }: ClusterHistory): Cluster['history'] {
@@ -24,7 +25,10 @@ function reachOf({ reach, sizeBytes }: ClusterHistory): Cluster['history'] {
 
 @Injectable()
 export class ClusterReports {
-  constructor(private readonly histories: Histories) {}
+  constructor(
+    private readonly histories: Histories,
+    private readonly rollups: Rollups,
+  ) {}
 
   of(cluster: ObservedCluster): Cluster {
     const { view } = cluster;
@@ -37,6 +41,7 @@ export class ClusterReports {
       lastContactAt: formatTime(cluster.lastContactAt),
       recordedThrough: formatTime(history?.recordedThrough),
       history: history ? reachOf(history) : null,
+      prometheus: this.rollups.backfillOf(cluster)?.progress ?? null,
       role: history?.role ?? null,
       version: view.info?.version ?? null,
       nodes: view.count('Node'),

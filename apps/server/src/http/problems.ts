@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import type { Problem } from '@bayplan/api/common';
 import { NotFoundError, UserError } from '@bayplan/common';
 import { DatabaseError } from '@bayplan/history';
+import { PrometheusError } from '@bayplan/prometheus';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 export const MAX_BODY_MIB = 1;
@@ -32,6 +33,7 @@ export function sendProblem(reply: FastifyReply, status: number, detail: string)
 
 /** Undefined for a fault, whose message is for the log alone. */
 function statusOf(error: Error): number | undefined {
+  if (error instanceof PrometheusError) return 503;
   if (error instanceof UserError) return error instanceof NotFoundError ? 404 : 400;
   if (error instanceof DatabaseError) return 503;
   if (error instanceof HttpException) return error.getStatus();

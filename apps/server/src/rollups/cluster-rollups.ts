@@ -12,16 +12,19 @@ import type { Period } from '@bayplan/analysis/usage';
 import type { Resources, UsageSample } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
 import type { Lease } from '@bayplan/history';
+import type { WorkloadHours } from '@bayplan/prometheus';
 import { Series, type Storage, type Warnings } from './series';
 
 const MAX_POINTS = 300;
 const NODES_PER_READ = 500;
+/** Each has up to 25 rows, which are worked out without a pause. */
+const WORKLOADS_PER_FILL = 10;
 
 export const CLUSTER_SUBJECT = 'cluster';
 export const packingSubject = (scope: 'pool' | 'zone' | 'node', name: string | null): string =>
   `${scope}/${name ?? ''}`;
 
-const startsIn = (from: number, to: number, spanMs: number) =>
+export const startsIn = (from: number, to: number, spanMs: number): number[] =>
   Array.from({ length: Math.max(0, Math.ceil((to - from) / spanMs)) }, (_, i) => from + i * spanMs);
 
 /** One cluster's rollups. */
@@ -82,6 +85,31 @@ export class ClusterRollups {
         else if (role === 'standby') series.discard();
       }
     });
+  }
+
+  /** Takes in what Prometheus has for some hours of one day, and makes the day's rows anew from its hours. */
+  async fill(lease: Lease, day: number, scraped: WorkloadHours): Promise<void> {
+    // Readings that wait are compared with Prometheus' only once they are in the rows.
+    const latest = Math.max(...new Set([...scraped.values()].flatMap((hours) => [...hours.keys()])));
+    if (this.workloads.waitsUpTo(latest)) await this.flush();
+    for (const keys of chunksOf([...scraped.keys()], WORKLOADS_PER_FILL)) {
+      await this.#flushes(async () => {
+        const stored = await this.workloads.readStored(HOUR_MS, startsIn(day, day + DAY_MS, HOUR_MS), keys);
+        const [hours, totals] = [new Map<number, Map<string, WorkloadRollup>>(), new Map<string, WorkloadRollup>()];
+        for (const [start, rollups] of stored) {
+          for (const key of keys) {
+            const addition = scraped.get(key)?.get(start);
+            if (!addition) continue;
+            const hour = entryOf(rollups, key, () => new WorkloadRollup());
+            hour.fillFrom(addition);
+            entryOf(hours, start, () => new Map<string, WorkloadRollup>()).set(key, hour);
+          }
+          for (const [key, hour] of rollups) entryOf(totals, key, () => new WorkloadRollup()).absorb(hour);
+        }
+        await this.workloads.replace(lease, HOUR_MS, hours);
+        await this.workloads.replace(lease, DAY_MS, new Map([[day, totals]]));
+      });
+    }
   }
 
   async prune(lease: Lease, before: number): Promise<void> {

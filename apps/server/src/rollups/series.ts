@@ -65,6 +65,23 @@ export class Series<T extends Rollup<T>> {
     return this.#merged(spanMs, starts, subjects, [this.#sealed, this.#open]);
   }
 
+  /** Without what waits to be written. */
+  readStored(spanMs: number, starts: readonly number[], subjects: readonly string[]): Promise<Table<T>> {
+    return this.#merged(spanMs, starts, subjects, []);
+  }
+
+  waitsUpTo(latestHour: number): boolean {
+    return [...this.#open.keys(), ...this.#sealed.keys()].some((hour) => hour <= latestHour);
+  }
+
+  /** Writes over the stored rows, so it must not run during a flush. */
+  replace(lease: Lease, spanMs: number, table: Table<T>): Promise<void> {
+    const rows = [...table].flatMap(([start, rollups]) =>
+      [...rollups].map(([subject, rollup]) => ({ start, subject, data: rollup.encode() })),
+    );
+    return this.storage.database.rollups.write(lease, this.#key(spanMs), rows);
+  }
+
   /** Only one flush may run at a time. */
   async flush(lease: Lease): Promise<void> {
     await this.#writeSealed(lease);
@@ -99,11 +116,8 @@ export class Series<T extends Rollup<T>> {
       const batch: Table<T> = new Map([[hour, deltas]]);
       for (const spanMs of this.kind.spansMs) {
         const start = startOf(hour, spanMs);
-        const write = async (subjects: readonly string[]) => {
-          const merged = (await this.#merged(spanMs, [start], subjects, [batch])).get(start) ?? [];
-          const rows = [...merged].map(([subject, rollup]) => ({ start, subject, data: rollup.encode() }));
-          await this.storage.database.rollups.write(lease, this.#key(spanMs), rows);
-        };
+        const write = async (subjects: readonly string[]) =>
+          this.replace(lease, spanMs, await this.#merged(spanMs, [start], subjects, [batch]));
         for (const subjects of chunksOf([...deltas.keys()], SUBJECTS_PER_WRITE)) {
           const warning = describeSetAside(await writeSettingAside(subjects, write), (name) => `The usage of ${name}`);
           if (warning) this.warnings.warn(warning);

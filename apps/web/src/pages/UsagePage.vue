@@ -21,6 +21,7 @@ import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { patched, useQuery } from '../url/query';
 import { parseSubject } from '../url/subject';
+import BackfillNote from '../usage/BackfillNote.vue';
 import { coveredMsOf } from '../usage/coverage';
 import { NAMESPACE_COLUMNS } from '../usage/tables';
 import UsageDialog from '../usage/UsageDialog.vue';
@@ -34,7 +35,8 @@ const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const
 const FIRST_WORKLOADS = 1000;
 
 const route = useRoute();
-const isFile = useCluster().status.origin === 'file';
+const cluster = useCluster();
+const isFile = cluster.status.origin === 'file';
 const [namespace, opened] = [useQuery('namespace'), useQuery('workload')];
 const period = useQuery('period', '7d', PERIOD_NAMES);
 const [table, reach] = [useQuery('table'), useQuery('show-workloads')];
@@ -89,9 +91,15 @@ const shown = computed(() => listed.value ?? unlisted.data);
     <template #summary>{{ summary.data?.usageBasis.note }}</template>
     <template #actions>
       <UiSelect v-model="namespace" label="Namespace" :options="namespaces" />
-      <UiSelect v-if="!isFile" v-model="period" label="Period" :options="PERIODS" />
+      <UiSelect
+        v-if="!isFile || summary.data?.usageBasis.source === 'rollups'"
+        v-model="period"
+        label="Period"
+        :options="PERIODS"
+      />
       <UiSegmented v-model="resourceName" label="Resource" :options="RESOURCES" />
     </template>
+    <BackfillNote />
     <ResourceView v-slot="{ data }" :resource="summary" what="the usage">
       <StateMessage
         v-if="!totals?.workloads"
@@ -125,8 +133,8 @@ const shown = computed(() => listed.value ?? unlisted.data);
                 metrics-server.
               </template>
               <template v-else>
-                Nothing was read in this period. Usage comes from metrics-server; <code>bayplan doctor</code> checks for
-                it.
+                Nothing was read in this period. Usage comes from metrics-server or Prometheus;
+                <code>bayplan doctor</code> checks for them.
               </template>
             </StateMessage>
             <ResourceView v-else v-slot="{ data: all }" :resource="workloads" what="the workloads">

@@ -85,6 +85,19 @@ spec:
             {{- else }}
             - { name: BAYPLAN_DATA_DIR, value: /data/bayplan }
             {{- end }}
+            {{- with (.Values.prometheus).url }}
+            - { name: BAYPLAN_PROMETHEUS_URL, value: {{ . | quote }} }
+            {{- end }}
+            {{- with $secret := (.Values.prometheus).credentialsSecret }}
+            {{- range $key, $variable := dict "token" "BEARER_TOKEN" "username" "USERNAME" "password" "PASSWORD" }}
+            - name: BAYPLAN_PROMETHEUS_{{ $variable }}
+              valueFrom:
+                secretKeyRef: { name: {{ $secret | quote }}, key: {{ $key }}, optional: true }
+            {{- end }}
+            {{- end }}
+            {{- if (.Values.prometheus).caConfigMap }}
+            - { name: BAYPLAN_PROMETHEUS_CA_FILE, value: /etc/prometheus-ca/ca.crt }
+            {{- end }}
             {{- with .Values.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
@@ -115,6 +128,9 @@ spec:
             {{- if not .Values.database.urlSecret }}
             - { name: data, mountPath: /data }
             {{- end }}
+            {{- if (.Values.prometheus).caConfigMap }}
+            - { name: prometheus-ca, mountPath: /etc/prometheus-ca, readOnly: true }
+            {{- end }}
             {{- range .Values.extraVolumeMounts }}
             - {{ toJson . }}
             {{- end }}
@@ -127,6 +143,10 @@ spec:
         {{- if not .Values.database.urlSecret }}
         - name: data
           persistentVolumeClaim: { claimName: {{ include "bayplan.name" . }} }
+        {{- end }}
+        {{- with (.Values.prometheus).caConfigMap }}
+        - name: prometheus-ca
+          configMap: { name: {{ . | quote }} }
         {{- end }}
         {{- range .Values.extraVolumes }}
         - {{ toJson . }}

@@ -23,6 +23,8 @@ export interface Reply {
 }
 
 const MAX_QUOTED = 300;
+/** VictoriaMetrics puts the query before the cause. It is long, and names pods that a reader may not be let see. */
+const QUOTED_QUERY = /"(?:[^"\\{]|\\.)*\{(?:[^"\\]|\\.)*"|\{[^{}]*\}/g;
 
 /** How Prometheus, Thanos, Mimir and VictoriaMetrics say that a query asks for too much, or takes too long. */
 const TOO_LARGE =
@@ -74,7 +76,10 @@ export function readAnswer({ status, body }: Reply, server: string, redact: (tex
 
   const parsed = parseJson(body);
   const { error, warnings, isPartial, data } = isFields(parsed) ? parsed : {};
-  if (typeof error === 'string') throw new PrometheusError(faultOf(status, error), `${answered}: ${quote(error)}`);
+  if (typeof error === 'string') {
+    const reason = error.replaceAll(QUOTED_QUERY, '…');
+    throw new PrometheusError(faultOf(status, reason), `${answered}: ${quote(reason)}`);
+  }
   // Any other text is a gateway's, and may hold anything.
   if (status !== 200) throw new PrometheusError(faultOf(status, body.startsWith('<') ? '' : body), `${answered}.`);
 

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import pLimit from 'p-limit';
+import { hashText } from '@bayplan/cluster';
 import { MEBIBYTE, MINUTE_MS, SECOND_MS } from '@bayplan/common';
 import { describeFault, proxyFor, request } from '@bayplan/proxy';
 import { readAnswer, type Reply, type Sample, type Series } from './answer';
@@ -48,6 +49,16 @@ export class Prometheus {
     this.#settings = settings;
     this.#limits = { ...LIMITS, ...limits };
     this.#inTurn = pLimit(this.#limits.concurrency);
+  }
+
+  /** It changes with the store's address and the cluster's labels, and not with credentials. */
+  get fingerprint(): string {
+    const { origin, pathname } = new URL(this.#settings.url);
+    return hashText(origin + pathname + this.selector('')).toString(16);
+  }
+
+  get hasLabels(): boolean {
+    return Object.keys(this.#settings.labels ?? {}).length > 0;
   }
 
   /** How many have been sent. */

@@ -94,7 +94,7 @@ async function checkMetrics(client: ApiClient, plural: string): Promise<Diagnosi
     return {
       name,
       status: statusOf(error) === 404 ? 'warning' : 'failed',
-      detail: `${whyNoMetrics(error)}; usage is unknown`,
+      detail: `${whyNoMetrics(error)}; usage is unknown without Prometheus`,
     };
   }
 }
