@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { failureMatrix, simulate } from '@bayplan/analysis/simulation';
-import { deployed, needs, node, pod, viewOf } from '@bayplan/cluster/testing';
+import { deployed, hardAntiAffinity, needs, node, pod, term, viewOf, ZONE } from '@bayplan/cluster/testing';
 import { finish } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
+import { harmToWorkloads } from '../src/simulation/harm';
+import { basisOf, worstRun } from '../src/simulation/orders';
 import { anyFit, carryOut, tightClusters } from './tight-clusters';
 
 const run = (view, ...steps) => finish(simulate(view, steps, DEFAULT_SCHEDULER_CONFIG));
@@ -60,6 +62,25 @@ describe('a loss', () => {
     expect(items.find(({ name }) => name === 'both')).toMatchObject(expected);
   });
 
+  it('is proved from a few nodes of many only where those are enough', () => {
+    const lose = (rules) => {
+      const others = Array.from({ length: 200 }, (_, n) => node(`n${n}`, { zone: n < 150 ? 'near' : 'far' }));
+      const apart = (name) =>
+        app(name, ['both'], '1', { affinity: hardAntiAffinity(...rules.map((it) => term(it, ZONE))) });
+      return run(viewOf(others, node('both'), ['a', 'b', 'c'].map(apart)), { type: 'lose-node', name: 'both' });
+    };
+    expect(lose(['other'])).toMatchObject({ verdict: 'interrupted', orders: { tried: 1 } });
+    // Three that repel each other have two zones.
+    expect(lose(['a', 'b', 'c'])).toMatchObject({ verdict: 'outage', orders: { tried: 25 } });
+  });
+
+  it("has a pod wait for the lost node, where only another's anti-affinity there keeps it out", () => {
+    const guard = pod('guard', { nodeName: 'lost', affinity: hardAntiAffinity(term('web', ZONE)) });
+    const view = viewOf(node('lost', { zone: 'z' }), node('other', { zone: 'z' }), guard, app('web', ['lost'], '1'));
+    const { pods } = run(view, { type: 'lose-node', name: 'lost' });
+    expect(pods.find(({ workload }) => workload?.name === 'web').outcome).toBe('waiting');
+  });
+
   it('says when it could not afford every order, and needs none where room is plentiful', () => {
     const names = Array.from({ length: 100 }, (_, n) => `n${n}`);
     const idle = Array.from({ length: 2400 }, (_, n) => node(`idle${n}`, { cpu: '100m' }));
@@ -93,6 +114,16 @@ describe('any tight cluster', () => {
         .items) {
         expect(run(view, { type: `lose-${type}`, name })).toMatchObject({ verdict, summary, orders });
       }
+    }));
+
+  it('counts the replicas after a loss by their differences as a scan counts them', () =>
+    holds(40, (view) => {
+      const { simulation, pods, workloads } = finish(
+        worstRun(finish(basisOf(view, DEFAULT_SCHEDULER_CONFIG)), [{ type: 'lose-node', name: 'n0' }], {
+          isSettled: () => true,
+        }),
+      );
+      expect(workloads).toEqual(finish(harmToWorkloads(view, simulation, pods)));
     }));
 
   it('strands as many pods in every order, where one order is said to be enough', () => {

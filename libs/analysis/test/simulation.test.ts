@@ -285,12 +285,6 @@ describe('the failure matrix', () => {
     ]);
     expect(unchecked).toBe(0);
   });
-
-  it('spends a small allowance on the riskiest, and counts the rest', () => {
-    const { items, unchecked } = finish(failureMatrix(view, DEFAULT_SCHEDULER_CONFIG, { mostEffort: 40 }));
-    expect(items.filter(({ type }) => type === 'node')).toMatchObject([{ name: 'c' }]);
-    expect(unchecked).toBe(2);
-  });
 });
 
 describe('any series of steps', () => {

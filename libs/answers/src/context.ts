@@ -43,8 +43,6 @@ export interface AnswerContext {
   readonly kubectlTarget: KubectlTarget | undefined;
   /** The `rules` part of the configuration. */
   readonly settings: RuleSettings;
-  /** Leave nothing out to bound the work, however long it takes. */
-  readonly isExhaustive?: boolean;
   /** Does long work. On a server it rejects once the client has left. */
   readonly run: <T>(work: Work<T>) => Promise<T>;
   /** Shares a costly result among requests. `compute` must use the context that it is given, whose view is a fork. */

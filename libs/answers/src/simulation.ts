@@ -20,11 +20,10 @@ export const SIMULATION_ANSWERS = {
     return lintFiles(body, { view: view.fork(), at: time, scheduler, settings, kubectlTarget, survival: known, run });
   },
 
-  'failure-matrix': async ({ view, time, scheduler, isExhaustive, run }, { autoscalers }) => ({
+  'failure-matrix': async ({ view, time, scheduler, run }, { autoscalers }) => ({
     at: formatTime(time),
     ...(await run(
       failureMatrix(view.fork(), scheduler, {
-        mostEffort: isExhaustive ? Infinity : undefined,
         autoscalers: autoscalers !== 'false',
       }),
     )),

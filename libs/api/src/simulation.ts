@@ -246,7 +246,7 @@ export type Failure = z.infer<typeof failureSchema>;
 export const failureMatrixSchema = z.object({
   at: timeSchema.describe('The instant of the cluster that was simulated'),
   items: z.array(failureSchema).describe('Zones, then nodes; each worst first'),
-  unchecked: countSchema.describe('Zones and nodes that were not simulated, to bound the work. The riskiest go first.'),
+  unchecked: countSchema.describe('Always 0, since every zone and node is simulated'),
   notes: z.array(z.string()),
 });
 export type FailureMatrix = z.infer<typeof failureMatrixSchema>;

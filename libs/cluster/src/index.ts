@@ -45,7 +45,7 @@ export * from './state/autoscaled-pools';
 export { NO_ROW, type BoundPods, type PodRows } from './state/bound-pods';
 export * from './state/cluster-state';
 export { loadOf, type NodeLoad } from './state/node-load';
-export { memoiseByPart, rosterOf, rowsOf } from './state/node-roster';
+export { closedRowsOf, memoiseByPart, rosterOf, rowsOf } from './state/node-roster';
 export * from './state/node-startup';
 export * from './state/past-nodes';
 export * from './state/pool-warnings';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Dice } from '../../../test/support/dice';
-import { isFinished, isTerminating, memoiseByPart, NO_ROW, parseSelector } from '../src';
+import { closedRowsOf, isFinished, isTerminating, memoiseByPart, NO_ROW, parseSelector } from '../src';
 import { controller, hardAntiAffinity, node, ownedBy, pod, recordOf, term, viewOf } from './builders';
 
 const NODES = ['a', 'b', 'c', 'd', 'e'];
@@ -39,6 +39,12 @@ function wander(seed, check) {
     if (dice.next() < 0.25) check(dice.pick(views));
   }
 }
+
+test('the rows of closed nodes are what a scan finds', () => {
+  wander(4, (view) => {
+    expect(closedRowsOf(view.nodes())).toEqual(view.nodes().flatMap(({ ready }, row) => (ready ? [] : row)));
+  });
+});
 
 test.each([1, 2, 3])('sets of bound pods that follow changes are what a scan finds (seed %i)', (seed) => {
   wander(seed, (view) => {

@@ -131,6 +131,23 @@ it('a fork keeps its values through any number of later writes', () => {
   expect(new Set(keys.map((key) => fork.get('shop', key).round))).toEqual(new Set([0]));
 });
 
+it('an old fork, and one made from it, keep their values while many others come and go', () => {
+  const map = new ForkableMap();
+  const set = (key, value) => map.replace('shop', key, map.get('shop', key), value);
+  for (let key = 0; key < 20; key++) set(String(key), { key });
+  const old = map.fork();
+  const forks = [old, old.fork()];
+  const expected = Array.from({ length: 30 }, (_, key) => (key < 20 ? { key } : undefined));
+  for (let step = 0; step < 300; step++) {
+    set(String((step * 7) % 30), step % 4 ? { step } : undefined);
+    map.fork();
+    const [fork, listed] = [forks[step % 2], []];
+    expect(expected.map((_, key) => fork.get('shop', String(key)))).toEqual(expected);
+    fork.forEach(({ key }) => listed.push(key));
+    expect(listed.sort((a, b) => a - b)).toEqual([...expected.keys()].slice(0, 20));
+  }
+});
+
 describe('changes', () => {
   const named = (uid) => recordOf(pod('db-0', { metadata: { uid } }));
 

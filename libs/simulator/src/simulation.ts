@@ -51,6 +51,11 @@ export class Simulation {
     return this.#plane.replicaCounts.fewest(workload);
   }
 
+  /** The same as differences, which cost nothing however many replicas it has. */
+  gainInReplicas(workload: WorkloadRef): { readonly now: number; readonly lowest: number } {
+    return this.#plane.replicaCounts.gain(workload);
+  }
+
   /** Puts the state back as it was. The simulation cannot be run again. */
   undo(): void {
     this.#plane.api.undo();

@@ -25,12 +25,11 @@ export interface SourceNeeds {
   readonly usage?: boolean;
   /** Shown on a terminal during long work, as in "Simulating". */
   readonly progress?: string;
-  readonly isExhaustive?: boolean;
 }
 
 /** Reads the source once, and answers with the functions that a server would use. */
 export async function sourceAsker(options: SourceOptions & SchedulerOptions & PrometheusOptions, needs: SourceNeeds) {
-  const { progress, isExhaustive } = needs;
+  const { progress } = needs;
   const config = await loadConfig(options.config);
   const settings = config.rules;
   const [given, configured] = [loadSchedulerConfig(options), loadClusterSchedulers(config, options)];
@@ -66,7 +65,6 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
     scheduler,
     kubectlTarget,
     settings,
-    isExhaustive,
     run,
     // The view never changes, so every result is kept.
     cached<T>(key: object, compute: (context: AnswerContext) => Promise<T>) {

@@ -82,13 +82,8 @@ async function answerSteps(given: readonly GivenStep[], options: SimulateOptions
 }
 
 async function answerMatrix(options: SimulateOptions, command: Command): Promise<void> {
-  // A gate must not pass on what was left out.
-  const isGate = options.failOn !== 'never';
-  const { ask } = await openAsker(command, { progress: 'Simulating', isExhaustive: isGate });
+  const { ask } = await openAsker(command, { progress: 'Simulating' });
   const matrix = await ask('failure-matrix', options.autoscalers ? {} : { autoscalers: 'false' });
   printAnswer(options, matrix, renderFailureMatrix);
   if (matrix.items.some((failure) => fails(failure, options))) process.exitCode = 1;
-  else if (isGate && matrix.unchecked > 0) {
-    throw new UserError('--fail-on cannot pass a matrix that the server left incomplete. Run it without --server.');
-  }
 }

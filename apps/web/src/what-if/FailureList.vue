@@ -41,7 +41,7 @@ const parts = computed(() =>
         See the matrix
       </button>
     </div>
-    <StateMessage v-if="parts.length === 0 && matrix.unchecked === 0" state="empty" title="No node is Ready">
+    <StateMessage v-if="parts.length === 0" state="empty" title="No node is Ready">
       There is nothing to lose.
     </StateMessage>
     <UiSection

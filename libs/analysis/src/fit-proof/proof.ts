@@ -1,4 +1,12 @@
-import { classOf, rosterOf, rowsOf, type ClusterView, type NodeRecord, type PodRecord } from '@bayplan/cluster';
+import {
+  classOf,
+  closedRowsOf,
+  rosterOf,
+  rowsOf,
+  type ClusterView,
+  type NodeRecord,
+  type PodRecord,
+} from '@bayplan/cluster';
 import { addToGroup, memoise, type Work } from '@bayplan/common';
 import { hardRulesIn, type HardRules, type SchedulerConfig } from '@bayplan/scheduler';
 import { likenessOf, replacementFor } from '@bayplan/simulator';
@@ -73,10 +81,11 @@ export class FitProof {
     this.#rulesOf = hardRulesIn(view, config);
     this.#rows = rowsOf(view.nodes());
     this.#open = regularRowsOf(rosterOf(view.nodes())).slice();
-    view.nodes().forEach(({ ready, cordoned, taints }, row) => {
-      if (!ready || cordoned) this.#open[row] = 0;
-      if (!ready && taints.length > 0) this.#down.push(row);
-    });
+    for (const row of closedRowsOf(view.nodes())) {
+      const node = view.nodes()[row];
+      this.#open[row] = 0;
+      if (node && !node.ready && node.taints.length > 0) this.#down.push(row);
+    }
   }
 
   /** Pending pods that only other pods' places keep out may come to fit, and take room. They need not fit. */

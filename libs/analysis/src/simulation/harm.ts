@@ -5,11 +5,12 @@ import {
   hasSpread,
   isTemplateOnly,
   priorityOf,
+  untilChanged,
   workloadKey,
   type ClusterView,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, groupBy, sumOf, type Work } from '@bayplan/common';
+import { byName, entryOf, groupBy, sumOf, type Work } from '@bayplan/common';
 import { isServing, type Simulation } from '@bayplan/simulator';
 import { hasLostMajority } from '../spread';
 import { failsJob, isLostForGood, mayGetNode, type Outcome, type PodOutcome } from './pod-outcomes';
@@ -46,20 +47,36 @@ export const countOf = (pods: readonly PodOutcome[], outcome: Outcome): number =
   sumOf(pods, (pod) => Number(pod.outcome === outcome));
 
 const countReplicas = (view: ClusterView, workload: WorkloadRef): number =>
-  sumOf(view.podsOf(workload), (pod) => Number(isServing(view, pod)));
+  sumOf(view.podsOf(workload), (pod) => Number(pod.phase === 'Running' && isServing(view, pod)));
+
+/** The cases of a matrix ask about the same workloads again and again. */
+const replicaCounterIn = untilChanged((view: ClusterView) => {
+  const counts = new Map<string, number>();
+  return (workload: WorkloadRef) => entryOf(counts, workloadKey(workload), () => countReplicas(view, workload));
+});
+
+/** Those that serve at the end, and at the low point. `start` is the view that the simulation was forked from. */
+function replicasIn(simulation: Simulation, workload: WorkloadRef, start: ClusterView | undefined) {
+  if (!start)
+    return { atEnd: countReplicas(simulation.view, workload), fewest: simulation.fewestReplicas(workload).ready };
+  const [atStart, { now, lowest }] = [replicaCounterIn(start)(workload), simulation.gainInReplicas(workload)];
+  return { atEnd: atStart + now, fewest: atStart + lowest };
+}
 
 const worstOf = (verdicts: readonly SureVerdict[]): SureVerdict =>
   verdicts.reduce((a, b) => (VERDICTS.indexOf(b) < VERDICTS.indexOf(a) ? b : a), 'unharmed');
 
-/** If all that could not be checked goes well. */
-function sureHarm(row: Omit<WorkloadHarm, 'worstCase'>): SureVerdict {
-  const missing = row.stranded - row.mayGetNode + row.waiting + row.unready;
-  if (row.down && row.replicasAfter + row.unknown + row.mayGetNode === 0 && missing > 0) return 'outage';
+/** If this many of its stranded pods get a node, and all else that could not be checked goes well. */
+function harmWith(row: WorkloadHarm, rescued: number): SureVerdict {
+  const missing = row.stranded - rescued + row.waiting + row.unready;
+  if (row.down && row.replicasAfter + row.unknown + rescued === 0 && missing > 0) return 'outage';
   // A budget, or a rollout, may be waiting only for the pod that a new node would take.
-  if ((row.blocked > 0 || row.rolloutHangs) && row.mayGetNode === 0) return 'blocked';
+  if ((row.blocked > 0 || row.rolloutHangs) && rescued === 0) return 'blocked';
   if (missing > 0 || row.jobFails) return 'degraded';
   return row.down ? 'interrupted' : 'unharmed';
 }
+
+const sureHarm = (row: WorkloadHarm) => harmWith(row, row.mayGetNode);
 
 export const verdictOn = (row: WorkloadHarm): Verdict => (row.worstCase === sureHarm(row) ? row.worstCase : 'unknown');
 
@@ -84,21 +101,23 @@ function harmTo(
   workload: WorkloadRef,
   own: readonly PodOutcome[],
   rolloutFinished: boolean | undefined,
+  start: ClusterView | undefined,
 ): WorkloadHarm {
   const { view } = simulation;
   const { namespace, kind, name } = workload;
   const unknown = own.filter(({ outcome }) => outcome === 'unknown');
   const unsure = sumOf(unknown, ({ event }) => Number(view.get('Pod', namespace, event.pod.name)?.ready === true));
-  const replicasBefore = countReplicas(before, workload);
-  const replicasAfter = countReplicas(view, workload) - unsure;
-  const replicasAtWorst = Math.min(replicasBefore, simulation.fewestReplicas(workload).ready);
+  const replicasBefore = replicaCounterIn(before)(workload);
+  const { atEnd, fewest } = replicasIn(simulation, workload, start);
+  const replicasAfter = atEnd - unsure;
+  const replicasAtWorst = Math.min(replicasBefore, fewest);
   // A placeholder serves nobody, and is meant to give way.
   const hasServers = own.some(({ pod }) => hasSpread(pod) && priorityOf(pod) >= 0);
   const serves = replicasBefore > 0 && hasServers && controllerOf(view, workload)?.replicas !== 0;
   const stranded = countOf(own, 'stranded');
   // The simulation opens no gate, and starts no node for Fargate.
   const isHeld = stranded === 0 && unknown.some(({ event }) => event.type === 'unknown');
-  const row = {
+  const row: { -readonly [Field in keyof WorkloadHarm]: WorkloadHarm[Field] } = {
     namespace,
     kind,
     name,
@@ -117,19 +136,25 @@ function harmTo(
     unready: own.filter(isNewlyUnready).length,
     rolloutHangs: rolloutFinished === false && !isHeld,
     jobFails: own.some(failsJob),
+    worstCase: 'unharmed',
   };
   // A rollout whose new pods do not start keeps the old ones that it has not yet removed.
   const rolls = rolloutFinished !== undefined;
   const staysDown = serves && replicasAfter === 0 && (row.down || !rolls);
   const atWorst = unknown.length === 0 ? 'unharmed' : staysDown ? 'outage' : rolls ? 'blocked' : 'degraded';
-  return { ...row, worstCase: worstOf([sureHarm({ ...row, mayGetNode: 0 }), atWorst]) };
+  row.worstCase = worstOf([harmWith(row, 0), atWorst]);
+  return row;
 }
 
-/** Worst first: one that stops serving, however briefly, comes before any that is only short of a pod. */
+/**
+ * Worst first: one that stops serving, however briefly, comes before any that is only short of a pod. With the view
+ * that it started from, replicas are counted by their differences, which holds where no pod changes its workload.
+ */
 export function* harmToWorkloads(
   before: ClusterView,
   simulation: Simulation,
   pods: readonly PodOutcome[],
+  start?: ClusterView,
 ): Work<WorkloadHarm[]> {
   const byWorkload = groupBy(pods, ({ workload }) => workload && workloadKey(workload));
   const touched = new Map<string, WorkloadRef>();
@@ -137,7 +162,7 @@ export function* harmToWorkloads(
   const rollouts = rolloutsIn(simulation, touched);
   const rows: WorkloadHarm[] = [];
   for (const [key, workload] of touched) {
-    rows.push(harmTo(before, simulation, workload, byWorkload.get(key) ?? [], rollouts.get(key)));
+    rows.push(harmTo(before, simulation, workload, byWorkload.get(key) ?? [], rollouts.get(key), start));
     yield;
   }
   const rank = (row: WorkloadHarm) => VERDICTS.indexOf(verdictOn(row));

@@ -14,7 +14,7 @@ import {
 } from '@bayplan/simulator';
 import { FitProof } from '../fit-proof';
 import { harmToWorkloads, overallVerdict, VERDICTS, type Verdict, type WorkloadHarm } from './harm';
-import { isOneMove, play } from './play';
+import { isLoss, isOneMove, play } from './play';
 import { podOutcomesOf, type PodOutcome } from './pod-outcomes';
 import type { AdmittedStep } from './step';
 import type { ReplacedPool } from './upgrade/replace-pool';
@@ -66,7 +66,7 @@ function* runOnce(
 ): Work<Run> {
   const { simulation, replacedPools } = yield* play(start, steps, { scheduler, ordering, autoscalers }, notes);
   const pods = yield* podOutcomesOf(before, simulation);
-  const workloads = yield* harmToWorkloads(before, simulation, pods);
+  const workloads = yield* harmToWorkloads(before, simulation, pods, isLoss(steps) ? start.view : undefined);
   return { simulation, replacedPools, pods, workloads, verdict: overallVerdict(pods, workloads) };
 }
 

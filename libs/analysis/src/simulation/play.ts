@@ -23,6 +23,8 @@ function nodesOf(view: ClusterView, { type, name }: NodeStep): NodeRecord[] {
 
 const effectOf = (step: AdmittedStep | undefined) => (step?.type.startsWith('lose-') ? 'loss' : step?.type);
 
+export const isLoss = (steps: readonly AdmittedStep[]): boolean => steps.every((step) => effectOf(step) === 'loss');
+
 function scalable(view: ClusterView, workload: WorkloadRef): WorkloadRef {
   const key = workloadKey(workload);
   if (workload.kind === 'DaemonSet' || workload.kind === 'CronJob') {

@@ -100,6 +100,8 @@ function outcomeOf(event: Exclude<PodEvent, { type: 'unchecked' }>): Outcome {
   }
 }
 
+const NO_DOUBTS: readonly Unchecked[] = [];
+
 function addDoubt(entry: PodOutcome | undefined, doubt: Unchecked): void {
   if (!entry || entry.doubts.some(({ message }) => message === doubt.message)) return;
   entry.doubts = [...entry.doubts, doubt];
@@ -128,17 +130,22 @@ function* follow(before: ClusterView, after: ClusterView, events: readonly Simul
     if (!known && (event.type === 'refused' || event.type === 'unknown')) continue;
     const first = replaces ?? (event.type === 'created' && pod.node !== undefined ? unbound(pod) : pod);
     const outcome = outcomeOf(event);
-    const entry: PodOutcome = Object.assign(
-      known ?? {
-        pod: first,
-        workload: after.workloadOf(first),
-        displaced: false,
-        doubts: [],
-        mayBeRefused: false,
-        staysUnready: false,
-      },
-      { outcome, event },
-    );
+    const entry: PodOutcome = known ?? {
+      pod: first,
+      workload: after.workloadOf(first),
+      outcome,
+      event,
+      displaced: false,
+      doubts: NO_DOUBTS,
+      mayBeRefused: false,
+      staysUnready: false,
+      preemptedBy: undefined,
+      later: undefined,
+      onNewNode: undefined,
+      outlook: undefined,
+    };
+    entry.outcome = outcome;
+    entry.event = event;
     entry.displaced ||= outcome === 'waiting' || replaces !== undefined;
     if (event.type === 'job-failed') entry.displaced = false;
     entry.mayBeRefused ||= mayBeRefused(before, event);

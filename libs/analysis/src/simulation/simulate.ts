@@ -6,6 +6,7 @@ import { admitSteps } from './admission';
 import { notesOn } from './notes';
 import { notesOnDrains, qualified } from './order-wording';
 import { basisOf, worstRun } from './orders';
+import { isLoss } from './play';
 import { report } from './report';
 import type { Step } from './step';
 import { notesOnLoads, survivorLoadsOf } from './survivors';
@@ -40,8 +41,7 @@ export function* simulate(
     notes.add(`Autoscalers are taken to have added ${counted(early, 'node')} already, for pods that are Pending now.`);
   const run = yield* worstRun(basis, steps, { notes });
   const { simulation, replacedPools, pods, workloads, orders } = run;
-  const isLoss = steps.every(({ type }) => type.startsWith('lose-'));
-  const loads = isLoss ? yield* survivorLoadsOf(before, usage, workloads) : [];
+  const loads = isLoss(steps) ? yield* survivorLoadsOf(before, usage, workloads) : [];
   for (const note of [...replacedPools.flatMap(notesOnReplacement), ...notesOnRehearsals(before, steps)])
     notes.add(note);
   for (const note of [...notesOnDrains(steps), ...notesOn(before, simulation, pods)]) notes.add(note);

@@ -60,6 +60,6 @@ export class AffinityIndex {
   }
 
   podsOf({ key }: AffinityGroup): BoundPods {
-    return this.#members.summary(key, BoundPods.among) ?? BoundPods.NONE;
+    return this.#members.summary(key, BoundPods.among, BoundPods.with) ?? BoundPods.NONE;
   }
 }

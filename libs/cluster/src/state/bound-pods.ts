@@ -71,12 +71,29 @@ export class BoundPods {
     return next;
   }
 
+  /** Once several members have gone, and others have come. */
+  static with(this: void, earlier: BoundPods, removed: Iterable<PodRecord>, added: Iterable<PodRecord>): BoundPods {
+    let latest = earlier;
+    const step = (leaving: PodRecord | undefined, coming: PodRecord | undefined) => {
+      const next = new BoundPods();
+      next.#step = { earlier: latest, leaving, coming, slack: 0 };
+      latest = next;
+    };
+    for (const pod of removed) if (isBound(pod)) step(pod, undefined);
+    for (const pod of added) if (isBound(pod)) step(undefined, pod);
+    return latest;
+  }
+
   get pods(): readonly PodRecord[] {
     if (this.#step) this.#catchUp(this.#step);
     return this.#pods;
   }
 
   rowsIn(nodes: readonly NodeRecord[]): PodRows {
+    // Other forks start from the same set, and then find its rows known.
+    let known = this.#step?.earlier;
+    while (known && known.#step) known = known.#step.earlier;
+    known?.rowsIn(nodes);
     const { pods } = this;
     const roster = refTo(rosterOf(nodes));
     if (this.#rows?.roster === roster) return this.#rows;

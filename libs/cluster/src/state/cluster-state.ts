@@ -308,7 +308,7 @@ export class ClusterState implements ClusterView {
   }
 
   boundPodsOf(workload: WorkloadRef): BoundPods {
-    return this.#podsByWorkload.summary(workloadKey(workload), BoundPods.among) ?? BoundPods.NONE;
+    return this.#podsByWorkload.summary(workloadKey(workload), BoundPods.among, BoundPods.with) ?? BoundPods.NONE;
   }
 
   controllersOf(workload: WorkloadRef): ReadonlySet<ControllerRecord> {

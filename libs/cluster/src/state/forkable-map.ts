@@ -13,7 +13,11 @@ const EPOCH_SIZE = 4096;
 export class ForkableMap<V extends object> {
   /** Null hides what the origin has. */
   readonly #own = new PairMap<V | null>();
-  #origin?: { readonly map: ForkableMap<V>; readonly epoch: Epoch<V> };
+  #origin?: { readonly map: ForkableMap<V>; epoch: Epoch<V> };
+  /** What the origin's epochs before that one saved. It is shared with the origin, so it is not `#own`. */
+  #kept?: PairMap<V | null>;
+  /** How many of the origin's finished epochs have been searched since one was last taken in. */
+  #searched = 0;
   #epoch?: Epoch<V>;
   #size = 0;
 
@@ -34,12 +38,28 @@ export class ForkableMap<V extends object> {
   }
 
   #inherited(group: string, key: string): V | undefined {
-    if (!this.#origin) return undefined;
-    for (let epoch: Epoch<V> | undefined = this.#origin.epoch; epoch; epoch = epoch.next) {
-      const saved = epoch.saved.get(group, key);
-      if (saved !== undefined) return saved ?? undefined;
+    const origin = this.#origin;
+    if (!origin) return undefined;
+    let epoch = origin.epoch;
+    let saved = this.#kept?.get(group, key);
+    if (saved === undefined) saved = epoch.saved.get(group, key);
+    for (; saved === undefined && epoch.next; this.#searched++) saved = (epoch = epoch.next).saved.get(group, key);
+    if (this.#searched > 0) this.#takeInEpochs(origin);
+    return saved === undefined ? origin.map.get(group, key) : (saved ?? undefined);
+  }
+
+  /**
+   * The live view begins an epoch for each fork, so long work on an old fork would search ever more of them. Once the
+   * searching has cost as much as a copy would, the fork takes the oldest for its own.
+   */
+  #takeInEpochs(origin: { epoch: Epoch<V> }): void {
+    for (let { epoch } = origin; epoch.next && this.#searched > epoch.saved.size; origin.epoch = epoch = epoch.next) {
+      this.#searched -= epoch.saved.size + 1;
+      const kept = (this.#kept ??= new PairMap());
+      epoch.saved.forEach((value, group, key) => {
+        if (kept.get(group, key) === undefined) kept.set(group, key, value);
+      });
     }
-    return this.#origin.map.get(group, key);
   }
 
   /** `old` is what `get` gives. An undefined value deletes. */
@@ -69,6 +89,7 @@ export class ForkableMap<V extends object> {
     const overridden = new PairMap<true>();
     const note = (_: unknown, group: string, key: string) => overridden.set(group, key, true);
     this.#own.forEach(note);
+    this.#kept?.forEach(note);
     for (let epoch: Epoch<V> | undefined = this.#origin.epoch; epoch; epoch = epoch.next) epoch.saved.forEach(note);
     this.#origin.map.forEach((value, group, key) => overridden.get(group, key) ?? visit(value, group, key));
     overridden.forEach((_, group, key) => {

@@ -48,7 +48,7 @@ export class LabelIndex {
 
   boundMatching(namespace: string, selector: LabelSelector): BoundPods[] {
     return this.#groupsMatching(namespace, selector)
-      .map((key) => this.#groups.summary(key, BoundPods.among))
+      .map((key) => this.#groups.summary(key, BoundPods.among, BoundPods.with))
       .filter((pods) => pods !== undefined);
   }
 

@@ -1,7 +1,11 @@
 import { ForkableMap } from './forkable-map';
 
-/** A smaller set is simply copied. */
-const MIN_SHARED = 64;
+/**
+ * A smaller set is simply copied. The live view's differences would keep removed records alive for long, while a
+ * simulation's fork is soon gone, and changes a few members each of many sets.
+ */
+const MIN_SHARED = { origin: 64, fork: 8 };
+const MIN_DIFFERENCES = 6;
 const NOBODY: ReadonlySet<never> = new Set();
 
 /**
@@ -12,20 +16,30 @@ class Bucket<T, Summary> {
   summary: Summary | undefined;
 
   private constructor(
-    /** All the members, or where there is a base, those beyond it. */
     private own: Set<T>,
-    private base?: { readonly members: ReadonlySet<T>; readonly removed: Set<T> },
+    private base?: {
+      readonly original: Bucket<T, Summary>;
+      readonly members: ReadonlySet<T>;
+      readonly removed: Set<T>;
+    },
   ) {}
 
-  static copyOf<T, Summary>(this: void, shared: Bucket<T, Summary> | undefined): Bucket<T, Summary> {
+  static copyOf<T, Summary>(shared: Bucket<T, Summary> | undefined, minShared: number): Bucket<T, Summary> {
     if (!shared) return new Bucket(new Set());
     const { own, base } = shared;
     const copy =
-      !base && own.size >= MIN_SHARED
-        ? new Bucket<T, Summary>(new Set(), { members: own, removed: new Set() })
-        : new Bucket<T, Summary>(new Set(own), base && { members: base.members, removed: new Set(base.removed) });
+      !base && own.size >= minShared
+        ? new Bucket<T, Summary>(new Set(), { original: shared, members: own, removed: new Set() })
+        : new Bucket<T, Summary>(new Set(own), base && { ...base, removed: new Set(base.removed) });
     copy.summary = shared.summary;
     return copy;
+  }
+
+  /** Where it can, it summarises the original, for all its copies to start from. */
+  summarise(summarise: Summarise<T, Summary>, derive?: DeriveSummary<T, Summary>): Summary {
+    const { base } = this;
+    return (this.summary ??=
+      base && derive ? derive(base.original.summarise(summarise), base.removed, this.own) : summarise(this.members));
   }
 
   get size(): number {
@@ -44,7 +58,7 @@ class Bucket<T, Summary> {
     if (!present && isInBase) base?.removed.add(member);
     else if (!present) this.own.delete(member);
     // The differences are copied in their turn, and keep removed records alive.
-    if (base && this.own.size + base.removed.size > base.members.size / 8) this.#merge();
+    if (base && this.own.size + base.removed.size > Math.max(MIN_DIFFERENCES, base.members.size / 8)) this.#merge();
   }
 
   #merge(): void {
@@ -56,14 +70,22 @@ class Bucket<T, Summary> {
   }
 }
 
+type Summarise<T, Summary> = (members: ReadonlySet<T>) => Summary;
+type DeriveSummary<T, Summary> = (summary: Summary, removed: Iterable<T>, added: Iterable<T>) => Summary;
+
 /** The summary of a set once one member has given way to another; undefined where it has to be made anew. */
 type UpdateSummary<T, Summary> = (summary: Summary, before: T | undefined, after: T | undefined) => Summary | undefined;
+
+const copyInOrigin = <T, Summary>(shared?: Bucket<T, Summary>) => Bucket.copyOf(shared, MIN_SHARED.origin);
+const copyInFork = <T, Summary>(shared?: Bucket<T, Summary>) => Bucket.copyOf(shared, MIN_SHARED.fork);
 
 /** Forkable sets of records by key, each with a summary that is made when it is first read. */
 export class MultiIndex<T, Summary = never> {
   readonly #buckets: ForkableMap<Bucket<T, Summary>>;
+  readonly #copy: (shared: Bucket<T, Summary> | undefined) => Bucket<T, Summary>;
 
   constructor(origin?: MultiIndex<T, Summary>) {
+    this.#copy = origin ? copyInFork : copyInOrigin;
     this.#buckets = origin ? origin.#buckets.fork() : new ForkableMap();
   }
 
@@ -82,14 +104,13 @@ export class MultiIndex<T, Summary = never> {
     return keys;
   }
 
-  summary(key: string, summarise: (members: ReadonlySet<T>) => Summary): Summary | undefined {
-    const bucket = this.#buckets.get('', key);
-    return bucket && (bucket.summary ??= summarise(bucket.members));
+  summary(key: string, summarise: Summarise<T, Summary>, derive?: DeriveSummary<T, Summary>): Summary | undefined {
+    return this.#buckets.get('', key)?.summarise(summarise, derive);
   }
 
   /** Takes out `before` and puts in `after`. Gives the set's new size. */
   replace(key: string, before: T | undefined, after: T | undefined, updateSummary?: UpdateSummary<T, Summary>): number {
-    const bucket = this.#buckets.edit('', key, Bucket.copyOf<T, Summary>);
+    const bucket = this.#buckets.edit('', key, this.#copy);
     if (before !== undefined) bucket.update(before, false);
     if (after !== undefined) bucket.update(after, true);
     bucket.summary &&= updateSummary?.(bucket.summary, before, after);

@@ -35,12 +35,30 @@ export function memoiseByPart<V>(
   const agree = (a: NodeRecord, b = a) => isIdentical(a, b) || partOf(a) === partOf(b);
   return memoise((nodes: Nodes) => {
     const known = latest.get(rosterOf(nodes));
-    if (known && nodes.every((node, row) => agree(node, known.nodes[row]))) return known.value;
-    const value = compute(nodes);
+    const value = known && nodes.every((node, row) => agree(node, known.nodes[row])) ? known.value : compute(nodes);
     latest.set(rosterOf(nodes), { nodes, value });
     return value;
   });
 }
+
+/** Gives the nodes' rows that pass a test. Like `memoiseByPart`, it reads only the nodes that differ from the last. */
+function rowsWhere(test: (node: NodeRecord) => boolean): (nodes: Nodes) => readonly number[] {
+  const latest = new WeakMap<Nodes, { readonly nodes: Nodes; readonly rows: readonly number[] }>();
+  return (nodes) => {
+    const known = latest.get(rosterOf(nodes));
+    if (known?.nodes === nodes) return known.rows;
+    const rows = known?.rows.filter((row) => isIdentical(nodes[row], known.nodes[row])) ?? [];
+    for (let row = 0; row < nodes.length; row++) {
+      const node = nodes[row];
+      if (node && !isIdentical(node, known?.nodes[row]) && test(node)) rows.push(row);
+    }
+    latest.set(rosterOf(nodes), { nodes, rows });
+    return rows.sort((a, b) => a - b);
+  };
+}
+
+/** Those that are down or cordoned. */
+export const closedRowsOf = rowsWhere(({ ready, cordoned }) => !ready || cordoned === true);
 
 export const keepsRoster = (before: NodeRecord, after: NodeRecord): boolean =>
   sameContent(before.labels, after.labels) && sameContent(before.allocatable, after.allocatable);

@@ -73,6 +73,12 @@ export class ReplicaCounts implements Actor {
     return { running: lowest('running'), ready: lowest('ready') };
   }
 
+  /** How many more Ready replicas it has than at the start, now and at its low point. */
+  gain(workload: WorkloadRef): { readonly now: number; readonly lowest: number } {
+    const change = this.#changes.get(workloadKey(workload));
+    return { now: change?.now.ready ?? 0, lowest: change?.lowest.ready ?? 0 };
+  }
+
   #weigh(pod: PodRecord | undefined): Replicas {
     const serves = pod !== undefined && this.#runs(pod) && !isStandby(this.view, pod);
     return { running: Number(serves), ready: Number(serves && pod.ready) };

@@ -1,4 +1,4 @@
-import { labelOf, updatedNode, zoneOf, type ClusterView, type NodeRecord } from '@bayplan/cluster';
+import { closedRowsOf, labelOf, updatedNode, zoneOf, type ClusterView, type NodeRecord } from '@bayplan/cluster';
 import { groupBy } from '@bayplan/common';
 
 // The node lifecycle controller's defaults.
@@ -39,7 +39,9 @@ function paceIn(zone: string | undefined, peers: readonly NodeRecord[], isAllDow
 /** The lost nodes by zone, each zone with its pace. They count as down whether or not the view says so yet. */
 export function pacesFor(view: ClusterView, lost: readonly NodeRecord[]): [EvictionPace, NodeRecord[]][] {
   const names = new Set(lost.map(({ name }) => name));
-  const others = view.nodes().filter((node) => !node.ready && !names.has(node.name));
+  const others = closedRowsOf(view.nodes())
+    .flatMap((row) => view.nodes()[row] ?? [])
+    .filter((node) => !node.ready && !names.has(node.name));
   const down = [...lost, ...others].filter(isCounted).length;
   const isAllDown = down > 0 && !view.nodes().some((node) => node.ready && !names.has(node.name) && isCounted(node));
   // Counting the zones is a pass over all labels, which the loss of one node in thousands need not pay for.
