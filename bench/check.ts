@@ -1,14 +1,13 @@
 // `bayplan check` on a dump as kubectl writes it, and on a small file.
-import { closeSync, openSync, readFileSync, rmSync, statSync, writeSync } from 'node:fs';
+import { closeSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { runBayplan, runProgram, scratch, syntheticCluster, writeSyntheticCluster } from '../test/support';
 import { atMost, type Bench, duration, mebibytes, percentile, timed, whole } from './harness/bench';
+import { peakMemory } from './harness/peak-memory';
 import { asStored } from './synthetic/objects';
 import { withProductionBulk } from './synthetic/production';
 
 const REPEATS = 5;
-const NOTE_PEAK = `import { writeFileSync } from 'node:fs';
-  process.on('exit', () => writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS * 1024)));`;
 
 function writeDump(path: string, nodes: number): void {
   const file = openSync(path, 'w');
@@ -43,13 +42,13 @@ export async function check(bench: Bench): Promise<void> {
     baseline: `Node's own start-up: ${duration(nodeMs)}`,
   });
 
-  const [dump, peakFile] = ['dump.json', 'peak'].map((name) => join(scratch(), name));
+  const dump = join(scratch(), 'dump.json');
   writeDump(dump, bench.options.nodes);
-  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(NOTE_PEAK)}`, PEAK_FILE: peakFile };
-  const [ms] = await timed(() => checkFile(dump, env));
+  const peak = peakMemory();
+  const [ms] = await timed(() => checkFile(dump, peak.env));
   bench.report({
     name: `\`check\` on a dump of ${whole(statSync(dump).size / 1e6)} MB: peak memory`,
-    ...atMost(Number(readFileSync(peakFile, 'utf8')), 1e9, mebibytes),
+    ...atMost(peak.bytes(), 1e9, mebibytes),
     baseline: `the dump: ${mebibytes(statSync(dump).size)}, checked in ${duration(ms)}`,
   });
   rmSync(dump);

@@ -1,6 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { WorkloadRollup } from '@bayplan/analysis/rollups';
-import { DAY_MS, finish } from '@bayplan/common';
+import { DAY_MS, finish, HOUR_MS, MINUTE_MS } from '@bayplan/common';
 import { allocatableOfCluster, patchFor, workloadUsage } from '@bayplan/analysis/usage';
 import {
   budget,
@@ -21,13 +23,16 @@ import {
   ControlPlane,
   Dashboard,
   launchChromium,
+  MetricsStore,
   runBayplan,
+  scratch,
   Stage,
   startMetricsApi,
   until,
 } from './support';
 import { route } from './support/kube-routes';
 import { needs } from './support/needs';
+import { containerSeries, ownerSeries } from './support/usage-series';
 
 const MI = 2 ** 20;
 const POOL = 'karpenter.sh/nodepool';
@@ -205,6 +210,71 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
     await setMetrics(metricsAt(30, 80));
     expect(await plane.shell(advice.autoscalerChange.command)).toMatchObject({ status: 0 });
     expect(await state()).toEqual([{ cpu: '300m', memory: '460Mi' }, metricsAt(60, 35)]);
+  });
+
+  needs('prometheus', 'promtool')('with Prometheus and no metrics API', () => {
+    it('advises at once, from a command, a saved file and a server, and shows no credential', async () => {
+      const stage = await Stage.open(plane, 'past');
+      await stage.add(node('a'));
+      await stage.deploy(deployment('web', 1, asks('2', '1Gi')));
+      const [{ metadata }] = await stage.pods('web');
+      const now = Math.floor(Date.now() / MINUTE_MS) * MINUTE_MS;
+      const [gone, present] = [
+        { from: now - DAY_MS, to: now - HOUR_MS },
+        { from: now - HOUR_MS, to: now + HOUR_MS },
+      ];
+      const lived = (name, set, life) => [
+        ...containerSeries({ namespace: 'past', pod: name, container: 'main' }, { ...life, cores: 0.4 }),
+        ownerSeries({ namespace: 'past', pod: name }, `ReplicaSet/${set}`, life),
+      ];
+      const store = await MetricsStore.start([
+        ...lived('web-old-a', 'web-old', { ...gone, bytes: 600 * MI }),
+        ownerSeries({ namespace: 'past', replicaset: 'web-old' }, 'Deployment/web', gone),
+        ...lived(metadata.name, metadata.ownerReferences[0].name, { ...present, bytes: 200 * MI }),
+        ...containerSeries({ id: '/', node: 'past-a' }, { ...present, cores: 1.5 }),
+      ]);
+      onTestFinished(() => store.stop());
+      const flag = ['--prometheus-url', store.url.replace('//', '//me:hunter2@')];
+      const source = ['--kubeconfig', plane.kubeconfig];
+      const config = { retention: { maxAge: '2d' }, usage: { interval: '1s' } };
+      const server = await BayplanServer.start({ kubeconfig: plane.kubeconfig, args: flag, config });
+      onTestFinished(async () => void (await server.stop()));
+      await server.until('the rollups to be filled', async () => (await server.cluster()).prometheus?.hoursRead >= 47);
+
+      const file = join(scratch(), 'cluster.json');
+      writeFileSync(file, await plane.kubectl(['get', 'nodes,pods,rs,deployments', '-A', '-o', 'json']));
+      for (const from of [
+        [...source, ...flag],
+        ['-f', file, ...flag],
+        ['--server', server.url],
+      ]) {
+        expect(await bayplanJson(['usage', 'past/web', ...from, '--period', '2d', '-o', 'json'])).toMatchObject({
+          usageBasis: { source: 'rollups', note: expect.stringContaining('Usage comes from Prometheus.') },
+          containers: [
+            {
+              cpuMillis: { p95: 400 },
+              memoryBytes: { peak: 600 * MI },
+              data: { seconds: expect.toSatisfy((seconds) => seconds > 23 * 3600) },
+            },
+          ],
+        });
+      }
+      const used = async () => (await server.all('capacity/nodes', { node: 'past-a' }))[0].cpuMillis.used;
+      expect(await server.until('a reading', used)).toBe(1500);
+      expect((await server.get('nodes/past-a/sharing')).pods).toMatchObject([{ memoryBytes: { used: 200 * MI } }]);
+      expect((await server.cluster()).warnings).toEqual([]);
+      expect(await server.metric('bayplan_prometheus_hours')).toBeGreaterThanOrEqual(47);
+
+      const doctor = await runBayplan(['doctor', ...source, ...flag]);
+      expect(doctor.stdout).toMatch(
+        /ok +container_cpu_usage_seconds_total.*warning +kube_job_owner.*kube_node_created/s,
+      );
+      await store.stop();
+      const warned = async () => (await server.cluster()).warnings.find((text) => text.includes(store.url));
+      const warning = await server.until('a warning', warned);
+      expect(warning).toContain('The connection was');
+      expect(server.log + warning + doctor.stdout + doctor.stderr).not.toContain('hunter2');
+    });
   });
 
   it("serves usage, keeps it over a restart, and has only the nodes' at a past instant", async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { namespace, node } from '@bayplan/cluster/testing';
+import { environmentKeys } from '../apps/cli/src/config/keys';
 import { bayplanJson, ControlPlane, outputOf, Postgres, scratch, startMetricsApi, toolPath, until } from './support';
 import { serve } from './support/drills';
 import { KubeApi } from './support/kube-api';
@@ -116,6 +117,7 @@ needs(
       config,
       clusterName: 'prod',
       service: { targetPort: 4180 },
+      prometheus: { url: 'https://thanos.example', credentialsSecret: 'thanos', caConfigMap: 'authority' },
       extraContainers: [{ name: 'sign-in', image: 'oauth2-proxy' }],
       extraVolumes: [{ name: 'others', secret: { secretName: 'others' } }],
       extraVolumeMounts: [{ name: 'others', mountPath: '/etc/others' }],
@@ -124,7 +126,10 @@ needs(
     const { items } = JSON.parse(await plane.kubectl(apply, await render('solo', values)));
     const specs = Object.fromEntries(items.map(({ kind, spec }) => [kind, spec]));
     expect(specs).toMatchObject({ PersistentVolumeClaim: {}, Service: { ports: [{ targetPort: 4180 }] } });
-    const mounts = ['config', 'data', 'others'].map((name) => ({ name }));
+    const mounts = ['config', 'data', 'prometheus-ca', 'others'].map((name) => ({ name }));
+    const variables = specs.Deployment.template.spec.containers[0].env.map(({ name }) => name).slice(1);
+    expect(variables).toHaveLength(5);
+    expect(environmentKeys().map(({ variable }) => variable)).toEqual(expect.arrayContaining(variables));
     expect(specs.Deployment.template.spec).toMatchObject({
       containers: [
         { args: expect.arrayContaining(['--cluster-name=prod']), volumeMounts: mounts },

@@ -1,3 +1,4 @@
+import type { STORES } from '../../test/support';
 import { Rig } from './rig';
 
 export interface Options {
@@ -7,6 +8,8 @@ export interface Options {
   clients: number;
   browser: boolean;
   profile?: string;
+  days: number;
+  store: (typeof STORES)[number];
 }
 
 export interface Figure {

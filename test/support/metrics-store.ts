@@ -111,7 +111,7 @@ export class MetricsStore {
     writeFileSync(join(this.#folder, 'prometheus.yml'), '{}');
     await pipeline(openMetrics(series), createWriteStream(join(this.#folder, 'series')));
     const args = ['tsdb', 'create-blocks-from', 'openmetrics', '--max-block-duration=500h', 'series', 'data'];
-    await outputOf(toolPath('promtool'), args, { cwd: this.#folder });
+    await outputOf(toolPath('promtool'), args, { cwd: this.#folder, timeout: 900_000 });
   }
 
   async #import(series: Iterable<StoredSeries>): Promise<void> {

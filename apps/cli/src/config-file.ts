@@ -5,7 +5,7 @@ import { UserError } from '@bayplan/common';
 import { ConfigDocument } from './config/document';
 import { expandVariables, overrideFromEnvironment, type Environment } from './config/environment';
 import { problemsOfPools } from './config/pools';
-import { formatPath, problemsOf, type Problem } from './config/problems';
+import { formatPath, formatSteps, problemsOf, type Problem } from './config/problems';
 
 const MAX_PROBLEMS = 10;
 
@@ -45,7 +45,7 @@ export async function loadConfig(file: string | undefined, env: Environment = pr
       const { path, key, message } = problem;
       const override = overrideOf(problem);
       if (override)
-        return { line: 0, text: `${override.variable}${formatPath(path.slice(override.path.length))}: ${message}` };
+        return { line: 0, text: `${override.variable}${formatSteps(path.slice(override.path.length))}: ${message}` };
       const line = document?.lineOf(key === undefined ? path : [...path, key]) ?? 1;
       return { line, text: [`${file}:${line}`, formatPath(path), message].filter(Boolean).join(': ') };
     })

@@ -6,6 +6,7 @@ export { duration, ownLabel, withExported, type Labels, type Matchers } from './
 export { PRICE_SERIES, readPrices, type PriceMetrics } from './prices/read-prices';
 export { PastUsage } from './usage/past-usage';
 export { readPresentUsage } from './usage/present-usage';
+export { PLACEMENT_SERIES } from './placement/needed-series';
 export { PlacementSeries } from './placement/placement-series';
 export { diagnosePrometheus, USAGE_SERIES, type NeededSeries } from './usage/diagnose';
 export { readHours, type WorkloadHours } from './usage/hours';

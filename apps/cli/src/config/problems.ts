@@ -14,12 +14,12 @@ const MAX_KEYS_LISTED = 12;
 /** A missing space or comma can turn a URL or a secret into a key. */
 const isPlainKey = (key: string) => /^(?!whsec)[a-z][a-z_./-]{0,62}\d?$/i.test(key);
 
+/** As in `[0].url`, to follow a variable's name. */
+export const formatSteps = (path: Path): string =>
+  path.map((part) => (typeof part === 'number' ? `[${part}]` : `.${isPlainKey(part) ? part : '…'}`)).join('');
+
 /** As in `alerts.receivers[0].url`. */
-export const formatPath = (path: Path): string =>
-  path
-    .map((part) => (typeof part === 'number' ? `[${part}]` : `.${isPlainKey(part) ? part : '…'}`))
-    .join('')
-    .replace(/^\./, '');
+export const formatPath = (path: Path): string => formatSteps(path).replace(/^\./, '');
 
 const TYPE_NAMES: Readonly<Record<string, string>> = {
   object: 'keys and values',
