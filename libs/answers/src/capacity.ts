@@ -9,6 +9,7 @@ import {
   type NodeScope,
 } from '@bayplan/analysis/capacity';
 import { requireNode, requireWorkload } from '@bayplan/analysis/inventory';
+import { priceConsolidation } from '@bayplan/analysis/money';
 import { basisOfSample } from '@bayplan/analysis/usage';
 import type { AnswerContext, AnswerFunctions } from './context';
 import { pageOf } from './paging';
@@ -37,8 +38,10 @@ export const CAPACITY_ANSWERS = {
     requireGroups(context.view, { pool, zone });
     return context.cached(
       { name: 'consolidation', parameters: [pool, zone] },
-      ({ view, scheduler, kubectlTarget, run }) =>
-        run(consolidate(view, { pool, zone, config: scheduler, kubectlTarget })),
+      async ({ view, scheduler, kubectlTarget, run }) => {
+        const plan = await run(consolidate(view, { pool, zone, config: scheduler, kubectlTarget }));
+        return { ...plan, money: priceConsolidation(view, plan.emptied) };
+      },
     );
   },
 

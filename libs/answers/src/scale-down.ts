@@ -1,5 +1,6 @@
 import { isInScope, requireGroups } from '@bayplan/analysis/capacity';
 import { requireNode } from '@bayplan/analysis/inventory';
+import { basisOfPrices, monthlyPriceOf } from '@bayplan/analysis/money';
 import {
   assumptionsFor,
   codeOf,
@@ -8,12 +9,13 @@ import {
   holdersOfNode,
   judgeNodes,
   partialDumpWarnings,
+  priceScaleDown,
   standingOf,
   STANDINGS,
   summarise,
   type JudgedNode,
 } from '@bayplan/analysis/scale-down';
-import { classOf, poolOf, type ClusterView } from '@bayplan/cluster';
+import { classOf, poolOf, pricesIn, type ClusterView, type PriceListRecord } from '@bayplan/cluster';
 import type { AnswerFunction } from './context';
 import { mapPage, sortedPageOf, type SortValue } from './paging';
 import { sift } from './sift';
@@ -21,29 +23,36 @@ import { sift } from './sift';
 /** No node has as many. */
 const MAX_BLOCKERS = 1e6;
 
-const SORT_VALUES: Record<string, (judged: JudgedNode) => SortValue> = {
+const SORT_VALUES: Record<string, (judged: JudgedNode, prices?: PriceListRecord) => SortValue> = {
   node: ({ node }) => node.name,
   pool: ({ node }) => poolOf(node) ?? null,
   verdict: (judged) => STANDINGS.indexOf(standingOf(judged)) * MAX_BLOCKERS + judged.holds.length,
   blockers: ({ holds }) => holds.length,
+  price: ({ node }, prices) => (prices ? monthlyPriceOf(prices, node) : null),
 };
 
-const caveatsOf = (view: ClusterView, judged: readonly JudgedNode[]) => ({
-  warnings: partialDumpWarnings(view),
-  notes: assumptionsFor(view, judged),
-});
+function caveatsOf(view: ClusterView, judged: readonly JudgedNode[]) {
+  const prices = pricesIn(view);
+  return {
+    warnings: partialDumpWarnings(view),
+    notes: assumptionsFor(view, judged),
+    ...(prices && { prices: basisOfPrices(prices) }),
+  };
+}
 
 /** Only the nodes of the page are put into words. */
 export const listScaleDown: AnswerFunction<'capacity/scale-down'> = async (context, query) => {
   const { pool, zone, code, workload, sort } = query;
   requireGroups(context.view, query);
-  const { judged, now, ...whole } = await context.cached(
+  const { judged, now, priceList, ...whole } = await context.cached(
     { name: 'scale-down', parameters: [pool, zone] },
     async ({ view, scheduler, run }) => {
       const nodes = view.nodes().filter((node) => classOf(node) === 'regular' && isInScope(node, { pool, zone }));
       const all = await run(judgeNodes(view, nodes, scheduler));
       const holders = await run(holdersOf(all));
-      return { judged: all, now: view.now, summary: summarise(all, holders), holders, ...caveatsOf(view, all) };
+      const priced = await run(priceScaleDown(view, all, holders, scheduler));
+      const overall = { summary: summarise(all, holders), holders, ...priced, ...caveatsOf(view, all) };
+      return { judged: all, now: view.now, priceList: pricesIn(view), ...overall };
     },
   );
   const passes = (each: JudgedNode) =>
@@ -51,10 +60,10 @@ export const listScaleDown: AnswerFunction<'capacity/scale-down'> = async (conte
     (workload === undefined || holdersOfNode(each).some(({ key }) => key === workload));
   const { matching, counts } = await context.run(sift(judged, passes, { byVerdict: [query.verdict, standingOf] }));
   const valueOf = SORT_VALUES[sort?.replace(/^-/, '') ?? ''];
-  const order = sort && valueOf && { sort, valueOf };
+  const order = sort && valueOf && { sort, valueOf: (each: JudgedNode) => valueOf(each, priceList) };
   const page = await context.run(sortedPageOf(matching, ({ node }) => node.name, order, query));
   return {
-    ...mapPage(page, (each) => describeJudgedNode(each, now)),
+    ...mapPage(page, (each) => describeJudgedNode(each, now, priceList)),
     ...whole,
     ...(query.counts === 'true' && { counts }),
   };
@@ -64,5 +73,5 @@ export const scaleDownOfNode: AnswerFunction<'nodes/{name}/scale-down'> = async 
   const view = context.view.fork();
   const [judged] = await context.run(judgeNodes(view, [requireNode(view, name)], context.scheduler));
   if (!judged) throw new Error(`The node ${name} was not judged`);
-  return { ...describeJudgedNode(judged, view.now), ...caveatsOf(view, [judged]) };
+  return { ...describeJudgedNode(judged, view.now, pricesIn(view)), ...caveatsOf(view, [judged]) };
 };

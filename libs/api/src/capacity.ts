@@ -11,6 +11,7 @@ import {
   timeSchema,
   workloadRefSchema,
 } from './common';
+import { moneySchema } from './money';
 import { periodUpTo } from './units';
 
 export const usageBasisSchema = z
@@ -184,6 +185,7 @@ export const consolidationSchema = z.object({
     .array(z.object({ node: z.string(), pods: countSchema }))
     .describe('Nodes that are cordoned, down or being removed, and their pods for which the plan keeps room'),
   freed: resourcesSchema.describe('The allocatable of the emptied nodes'),
+  money: moneySchema,
   keptAlive: z
     .array(z.object({ ...candidate, blockers: z.array(blocker) }))
     .describe('Nearly empty nodes that cannot be emptied, emptiest first'),

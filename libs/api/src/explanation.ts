@@ -27,13 +27,15 @@ const funnelStepSchema = z.object({
   reasons: z.array(z.object({ reason: z.string(), nodes: z.int() })).describe('A node can have several'),
 });
 
-const remedySchema = fixSchema.pick({ command: true, yaml: true, outcome: true, costs: true, warnings: true }).extend({
-  message: z.string(),
-  node: z
-    .string()
-    .describe('A node that then fits; "(new node)" for one that is to be added, and empty where the pod is given up'),
-  feasibleNodes: z.int().describe('How many nodes then fit'),
-});
+const remedySchema = fixSchema
+  .pick({ command: true, yaml: true, outcome: true, costs: true, warnings: true, money: true })
+  .extend({
+    message: z.string(),
+    node: z
+      .string()
+      .describe('A node that then fits; "(new node)" for one that is to be added, and empty where the pod is given up'),
+    feasibleNodes: z.int().describe('How many nodes then fit'),
+  });
 
 const preemptionSchema = z.object({
   stage: z

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { problemSchema, timeSchema, workloadRefSchema } from './common';
+import { moneySchema } from './money';
 
 /** Each has a page at /docs/rules/NAME. */
 export const RULE_NAMES = [
@@ -98,6 +99,7 @@ export const fixSchema = z.object({
   outcome: z.string().describe('What the simulation showed.'),
   costs: names.describe('What is given up, such as pods left Pending when a node is lost.'),
   warnings: names.describe('What may undo it, such as Helm or an operator.'),
+  money: moneySchema,
   checkedAt: timeSchema.describe('The instant of the cluster that it was checked against.'),
 });
 export type Fix = z.infer<typeof fixSchema>;

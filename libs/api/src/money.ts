@@ -6,6 +6,19 @@ export const priceBasisSchema = z.object({
   currency: z.string().describe('As in ISO 4217'),
 });
 
+export const moneySchema = priceBasisSchema
+  .extend({
+    monthly: z
+      .number()
+      .nullable()
+      .describe("How the nodes' cost a month changes. Negative for a saving, and null where it is not known."),
+    unpricedNodes: countSchema.describe('Nodes that come or go without a price. With any, `monthly` is the least.'),
+    message: z.string(),
+  })
+  .optional()
+  .describe('What it saves or costs. Only where there are prices.');
+export type Money = NonNullable<z.infer<typeof moneySchema>>;
+
 const parts = {
   needed: amountSchema.nullable().describe('What usage shows to be needed; null where no usage is known'),
   waste: amountSchema.nullable().describe('Requested above the p95 of CPU and the peak of memory; null likewise'),

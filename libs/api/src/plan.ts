@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { atQuerySchema, nameSchema, timeSchema, workloadRefSchema } from './common';
 import { findingSchema, fixSchema, severitySchema } from './findings';
+import { moneySchema } from './money';
 import { MAX_CHOSEN_FINDINGS, STEP_KINDS } from './plan-limits';
 
 export const planQuerySchema = z.strictObject({
@@ -42,6 +43,7 @@ export type PlannedFinding = z.infer<typeof plannedFindingSchema>;
 export const planSchema = z.object({
   checkedAt: timeSchema.describe('The instant of the cluster that the plan starts from.'),
   summary: z.string(),
+  money: moneySchema,
   steps: z.array(stepSchema).readonly().describe('In order. Run each once the pods of the last have settled.'),
   clears: ids.describe('The IDs of the findings that are gone after the last step.'),
   remains: ids.describe('The IDs of all the other findings that were asked about, whatever their severity.'),

@@ -11,6 +11,7 @@ import {
   workloadKeySchema,
   workloadRefSchema,
 } from './common';
+import { moneySchema, priceBasisSchema } from './money';
 
 const codeSchema = z.enum([
   'do-not-disrupt',
@@ -49,6 +50,7 @@ const itemSchema = z.object({
       message: z.string(),
     }),
   ),
+  monthlyPrice: z.number().nullable().optional().describe('Only where there are prices; null for an unpriced node'),
 });
 export type ScaleDownItem = z.infer<typeof itemSchema>;
 
@@ -59,16 +61,22 @@ const holderSchema = z.object({
   codes: z.array(codeSchema),
   alone: heldSchema.describe('The nodes that nothing else holds, and its pods that hold them'),
   withOthers: heldSchema.describe('The nodes that something else holds too, or whose pool was not read'),
+  money: moneySchema.describe('Only where nodes that it holds alone were seen to go without its blockers'),
 });
 export type ScaleDownHolder = z.infer<typeof holderSchema>;
 
-const caveats = { warnings: roomWarningsSchema, notes: z.array(z.string()).describe('What was assumed') };
+const caveats = {
+  warnings: roomWarningsSchema,
+  notes: z.array(z.string()).describe('What was assumed'),
+  prices: priceBasisSchema.optional(),
+};
 
 export const nodeScaleDownSchema = itemSchema.extend(caveats);
 
 export const scaleDownSchema = pageSchema(itemSchema).extend({
   summary: z.string().describe('Like `holders`, it is about the pool or the zone, whatever the other filters'),
   holders: z.array(holderSchema).describe('The 20 workloads that hold the most nodes'),
+  money: moneySchema,
   counts: z.object({ total: z.int(), unfiltered: z.int(), byVerdict: tallySchema }).optional(),
   ...caveats,
 });
@@ -82,7 +90,7 @@ export const scaleDownQuerySchema = atQuerySchema.extend({
   code: codeSchema.optional().describe('Only the nodes with such a blocker'),
   workload: workloadKeySchema.optional().describe('Only the nodes that it holds, as NAMESPACE/KIND/NAME'),
   sort: z
-    .enum(['node', 'pool', 'verdict', 'blockers', '-node', '-pool', '-verdict', '-blockers'])
+    .enum(['node', 'pool', 'verdict', 'blockers', 'price', '-node', '-pool', '-verdict', '-blockers', '-price'])
     .optional()
     .describe('By `verdict`, those that are nearest to going come first. A minus sign reverses the order.'),
   counts: countsQuerySchema,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { countSchema, nodeResourcesSchema, resourcesSchema, timeSchema, workloadRefSchema } from './common';
 import { fixSchema } from './findings';
+import { moneySchema } from './money';
 
 const MAX_STEPS = 200;
 export const MAX_ADDED_NODES = 1000;
@@ -211,6 +212,7 @@ export const simulationSchema = z.object({
   budgets: z
     .array(z.object({ namespace: z.string(), name: z.string(), blockedPods: countSchema, nodes: z.array(z.string()) }))
     .describe('Disruption budgets that block a drain'),
+  money: moneySchema,
   upgrade: upgradeSchema.nullable().describe('Null unless a step replaces a pool'),
   notes: z.array(z.string()).describe('What the simulation leaves out or assumes'),
 });

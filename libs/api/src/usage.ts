@@ -11,6 +11,7 @@ import {
   timeSchema,
   workloadRefSchema,
 } from './common';
+import { moneySchema } from './money';
 
 const share = z.number().min(0).max(1);
 
@@ -192,6 +193,7 @@ export const savingsSchema = z.object({
   nodesFreeToday: countSchema.describe('How many could be emptied without any change'),
   unplacedPods: countSchema.describe('Pods that would fit nowhere with their raised requests'),
   method: z.enum(['placement', 'sums']).describe('`sums` where the cluster is too large to place every pod again'),
+  money: moneySchema,
   note: z.string(),
 });
 export type Savings = z.infer<typeof savingsSchema>;

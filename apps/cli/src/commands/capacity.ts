@@ -58,12 +58,16 @@ async function scaleDown(options: CapacityOptions, command: Command): Promise<vo
     throw new UserError('Give either --node, or --pool and --zone.');
   const { ask, all } = await openAsker(command, { progress: 'Judging nodes' });
   if (node !== undefined) {
-    const { warnings, notes, ...item } = await ask('nodes/{name}/scale-down', { name: node });
-    return printAnswer(options, { items: [item], warnings, notes }, renderNodeScaleDown);
+    const { warnings, notes, prices, ...item } = await ask('nodes/{name}/scale-down', { name: node });
+    return printAnswer(options, { items: [item], warnings, notes, prices }, renderNodeScaleDown);
   }
-  const { summary, holders, warnings, notes } = await ask('capacity/scale-down', { pool, zone, limit: 1 });
+  const { summary, holders, money, prices, warnings, notes } = await ask('capacity/scale-down', {
+    pool,
+    zone,
+    limit: 1,
+  });
   const items = await all('capacity/scale-down', { pool, zone, sort: 'verdict' });
-  printAnswer(options, { summary, items, holders, warnings, notes }, renderScaleDown);
+  printAnswer(options, { summary, items, holders, money, prices, warnings, notes }, renderScaleDown);
 }
 
 async function capacity(options: CapacityOptions, command: Command): Promise<void> {

@@ -39,7 +39,7 @@ export function renderConsolidation(plan: Consolidation): (string | undefined)[]
     return [title(node), ...lines.slice(0, MAX_BLOCKERS), ...more].join('\n');
   });
   return [
-    wrapped(verdict + bound),
+    wrapped([verdict + bound, emptied.length > 0 && plan.money?.message].filter(Boolean).join(' ')),
     renderWarnings(plan.warnings),
     interrupted.length > 0
       ? wrapped(

@@ -33,6 +33,7 @@ export function renderPlan(plan: Plan): (string | undefined)[] {
     ...section('What remains', 'remains'),
     ...section('What the plan brings', 'new'),
     styled('bold', wrapped(plan.summary)),
+    plan.money && wrapped(plan.money.message),
     renderWarnings(plan.warnings),
     plan.steps.length > 0
       ? wrapped(

@@ -136,6 +136,7 @@ export const renderSimulation = (simulation: Simulation): (string | undefined)[]
   renderNodesAdded(simulation),
   renderMoves(simulation),
   renderTotals(simulation),
+  simulation.money && wrapped(simulation.money.message),
   renderNotes(simulation.notes),
 ];
 

@@ -49,7 +49,7 @@ function describeSavings({ usageBasis, savings }: UsageReport, allWorkloads: num
       ? `take ${counted(-nodesFreed, 'more node')}`
       : `free ${nodesFreed ? counted(nodesFreed, 'node') : 'no node'}`;
   const unplaced = unplacedPods > 0 ? ` ${counted(unplacedPods, 'pod')} would fit nowhere.` : '';
-  return `The recommendations for ${workloads} of ${counted(allWorkloads, 'workload')} would ${effect}. ${note}${unplaced}`;
+  return `The recommendations for ${workloads} of ${counted(allWorkloads, 'workload')} would ${effect}. ${note}${unplaced}${savings.money ? ` ${savings.money.message}` : ''}`;
 }
 
 export function renderUsage(report: UsageReport, namespace: string | undefined): (string | undefined)[] {

@@ -110,6 +110,7 @@ const scarcest = computed(() => {
         By the sum of {{ scarcest }} alone, at least {{ formatCount(plan.lowerBound.nodes) }} of the cluster's
         {{ counted(plan.nodes, 'node') }} must stay.
       </p>
+      <p v-if="plan.money && shown.steps.length > 0">{{ plan.money.message }}</p>
       <UiNote v-for="warning in plan.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <UiNote v-if="interrupted.length > 0" severity="warning">
         It interrupts {{ counted(interrupted.length, 'workload') }}, which

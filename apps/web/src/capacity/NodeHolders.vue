@@ -29,7 +29,9 @@ const heldBy = ({ alone, withOthers }: ScaleDownHolder) =>
         <span class="row codes"
           ><UiTag v-for="code in holder.codes" :key="code">{{ code }}</UiTag></span
         >
-        <span class="small">{{ heldBy(holder) }}</span>
+        <span class="small"
+          >{{ heldBy(holder) }} <strong v-if="holder.money">{{ holder.money.message }}</strong></span
+        >
       </li>
     </ol>
   </FirstFew>
@@ -38,6 +40,10 @@ const heldBy = ({ alone, withOthers }: ScaleDownHolder) =>
 <style scoped>
 h3 {
   margin-top: 8px;
+}
+strong {
+  color: var(--text);
+  font-weight: 600;
 }
 .holders {
   display: grid;

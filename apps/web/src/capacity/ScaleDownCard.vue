@@ -1,7 +1,7 @@
 <script setup lang="ts">
-import type { ScaleDownItem, ScaleDownQuery } from '@bayplan/api/scale-down';
+import type { ScaleDownItem } from '@bayplan/api/scale-down';
 import { VERDICT_LABELS } from '@bayplan/api/scale-down-wording';
-import { formatCount } from '@bayplan/format';
+import { describeMoneyUnit, formatCount } from '@bayplan/format';
 import { useMediaQuery } from '@vueuse/core';
 import { computed } from 'vue';
 import { useLongList } from '../data/use-long-list';
@@ -19,13 +19,13 @@ import UiSelect from '../ui/UiSelect.vue';
 import { useQuery } from '../url/query';
 import { nodeSubject, qualifiedName, workloadKeyOf } from '../url/subject';
 import NodeHolders from './NodeHolders.vue';
-import { reasonOf, SCALE_DOWN_COLUMNS } from './scale-down-columns';
+import { reasonOf, scaleDownColumns } from './scale-down-columns';
 import ScaleDownTag from './ScaleDownTag.vue';
 
 const props = defineProps<{ pool?: string; zone?: string }>();
 
 const VERDICTS = Object.keys(VERDICT_LABELS) as ScaleDownItem['verdict'][];
-const SORTS = SCALE_DOWN_COLUMNS.flatMap(({ key }) => [key, `-${key}`]) as NonNullable<ScaleDownQuery['sort']>[];
+const SORTS = (['node', 'pool', 'price', 'verdict', 'blockers'] as const).flatMap((key) => [key, `-${key}` as const]);
 
 const isNarrow = useMediaQuery('(width < 1040px)');
 const [verdict, holder] = [useQuery('verdict', '', ['', ...VERDICTS]), useQuery('holder')];
@@ -73,9 +73,13 @@ const paging = computed((): Paging<ScaleDownItem> => ({
     <template v-if="answer" #summary>
       <p :class="{ lead: hasRows }">{{ answer.summary }}</p>
       <template v-if="hasRows">
+        <p v-if="answer.money">{{ answer.money.message }}</p>
         <UiNote v-for="warning in answer.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
         <NodeHolders v-if="answer.holders.length > 0" :holders="answer.holders" />
-        <p class="faint small">{{ answer.notes.join(' ') }}</p>
+        <p class="faint small">
+          {{ answer.notes.join(' ')
+          }}<template v-if="answer.prices"> Amounts are in {{ describeMoneyUnit(answer.prices) }}.</template>
+        </p>
       </template>
     </template>
     <ResourceView :resource="list.resource" what="the autoscalers' verdicts">
@@ -106,7 +110,7 @@ const paging = computed((): Paging<ScaleDownItem> => ({
         label="Scale-down"
         noun="node"
         :rows="list.items"
-        :columns="SCALE_DOWN_COLUMNS"
+        :columns="scaleDownColumns(answer?.prices)"
         :row-key="({ node }) => node"
         :paging="paging"
       >

@@ -1,7 +1,7 @@
 import type { ScaleDownItem } from '@bayplan/api/scale-down';
 import { groupBlockers, VERDICT_LABELS } from '@bayplan/api/scale-down-wording';
-import { counted, listed } from '@bayplan/format';
-import { linkColumn, textColumn } from '../ui/columns';
+import { counted, describeMoneyUnit, formatMoney, listed, type PriceBasis } from '@bayplan/format';
+import { countColumn, linkColumn, textColumn } from '../ui/columns';
 import type { Column } from '../ui/table';
 import { nodeSubject } from '../url/subject';
 
@@ -14,10 +14,17 @@ export function reasonOf(item: ScaleDownItem): string {
   return `${lead}${pods}${first.message}${others.length > 0 ? ` (${counted(others.length, 'more reason')})` : ''}`;
 }
 
+const priceColumn = (prices: PriceBasis): Column<ScaleDownItem> => ({
+  ...countColumn('price', 'A month', 100, ({ monthlyPrice }: ScaleDownItem) => monthlyPrice ?? null),
+  csvLabel: `Price (${describeMoneyUnit(prices)})`,
+  text: ({ monthlyPrice }) => (monthlyPrice == null ? 'No price' : formatMoney(monthlyPrice, prices.currency)),
+});
+
 /** A column's key is the server's name for its order. */
-export const SCALE_DOWN_COLUMNS: Column<ScaleDownItem>[] = [
+export const scaleDownColumns = (prices?: PriceBasis): Column<ScaleDownItem>[] => [
   linkColumn('node', 'Node', 180, ({ node }) => nodeSubject(node)),
   textColumn('pool', 'Pool', 90, ({ pool }) => pool),
+  ...(prices ? [priceColumn(prices)] : []),
   textColumn('verdict', 'Verdict', 120, ({ verdict }) => VERDICT_LABELS[verdict]),
-  { ...textColumn('blockers', 'Why', 610, reasonOf), rank: ({ blockers }) => blockers.length, lines: 2 },
+  { ...textColumn('blockers', 'Why', prices ? 510 : 610, reasonOf), rank: ({ blockers }) => blockers.length, lines: 2 },
 ];

@@ -32,10 +32,11 @@ const yaml = computed(() => (form.value === 'yaml' || !props.fix.command ? props
       <slot />
       <dt>Outcome</dt>
       <dd>{{ fix.outcome }}</dd>
-      <template v-if="fix.costs.length > 0">
+      <template v-if="fix.costs.length > 0 || fix.money">
         <dt>Cost</dt>
         <dd>
           <p v-for="cost in fix.costs" :key="cost">{{ cost }}</p>
+          <p v-if="fix.money && !fix.costs.includes(fix.money.message)">{{ fix.money.message }}</p>
         </dd>
       </template>
       <template v-if="fix.warnings.length > 0">

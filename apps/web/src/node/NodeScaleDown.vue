@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { groupBlockers } from '@bayplan/api/scale-down-wording';
+import { describePrice, groupBlockers } from '@bayplan/api/scale-down-wording';
 import { computed } from 'vue';
 import ScaleDownTag from '../capacity/ScaleDownTag.vue';
 import { useApi } from '../data/use-api';
@@ -25,7 +25,7 @@ function subjectOf(pod: string) {
   <UiSection v-if="answer.data?.autoscaler || answer.error" class="card" title="Will its autoscaler remove it?">
     <template v-if="answer.data" #actions><ScaleDownTag :verdict="answer.data.verdict" /></template>
     <ResourceView v-slot="{ data }" :resource="answer" what="the autoscaler's verdict">
-      <p class="wrap">{{ data.summary }}</p>
+      <p class="wrap">{{ data.summary }} {{ describePrice(data, data.prices) }}</p>
       <UiNote v-for="warning in data.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <FirstFew v-if="reasons.length > 0" v-slot="{ shown }" name="blockers" :items="reasons" :count="6">
         <ul class="divided" aria-label="Blockers">
@@ -41,7 +41,9 @@ function subjectOf(pod: string) {
       <p class="faint small wrap">{{ data.notes.join(' ') }}</p>
     </ResourceView>
   </UiSection>
-  <p v-else-if="answer.data" class="faint small">No autoscaler is known to own this node.</p>
+  <p v-else-if="answer.data" class="faint small">
+    No autoscaler is known to own this node. {{ describePrice(answer.data, answer.data.prices) }}
+  </p>
 </template>
 
 <style scoped>

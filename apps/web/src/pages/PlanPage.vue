@@ -93,6 +93,7 @@ const objectiveChoices = computed(() =>
         <div class="row lead">
           <div class="wrap">
             <h2>{{ data.summary }}</h2>
+            <p v-if="data.money">{{ data.money.message }}</p>
             <p class="soft small">
               Based on the cluster <TimeAgo :time="data.checkedAt" />. Bayplan runs nothing itself.
             </p>

@@ -117,6 +117,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
           <UsageTotals :totals="totals" :savings="savings" :namespace="namespace" />
           <p v-if="savings.data?.workloads" class="faint small">{{ savings.data.note }}</p>
           <UiNote v-if="totals.caveat" severity="info">{{ totals.caveat }}</UiNote>
+          <p v-if="savings.data?.workloads && savings.data.money">{{ savings.data.money.message }}</p>
           <div v-if="isCut" class="row">
             <UiNote severity="info">
               The plot, the table of workloads and its export have only the first {{ formatCount(FIRST_WORKLOADS) }} of

@@ -71,6 +71,7 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
         <span v-if="asOf" class="faint">{{ capitalised(asOf) }}: </span>{{ simulation.summary }}
       </p>
     </div>
+    <p v-if="simulation.money" class="soft wrap">{{ simulation.money.message }}</p>
     <OutcomeTally :simulation="simulation" />
     <ShortList v-slot="{ item }" title="Down at once" :items="down" @all="$emit('show', 'workloads')">
       <p class="row">

@@ -1,4 +1,5 @@
 import type { FilterName, ScoreName, Unmodelled } from '@bayplan/scheduler';
+import type { Money } from '../money';
 
 // The API's schema describes each field.
 
@@ -44,6 +45,7 @@ export interface Remedy {
   outcome: string;
   costs: string[];
   warnings: string[];
+  money?: Money;
 }
 
 export interface ExplainedPreemption {

@@ -27,7 +27,7 @@ export function* remediesFor(pod: PodRecord, misses: readonly Miss[], context: F
   const remedies: Remedy[] = [];
   for (const success of successesIn(yield* proposalsForPending(subject, pod, misses))) {
     const feasible = yield* feasibleAfter(subject, success.change);
-    const { title, command, yaml, outcome, costs, warnings } = describeSuccess(subject, success);
+    const { title, command, yaml, outcome, costs, warnings, money } = describeSuccess(subject, success);
     const node = feasible.find((name) => view.node(name)) ?? NEW_NODE;
     // Asking for fewer replicas places no pod.
     const place = feasible.length > 0 ? node : '';
@@ -40,6 +40,7 @@ export function* remediesFor(pod: PodRecord, misses: readonly Miss[], context: F
       outcome,
       costs: [...costs],
       warnings: [...warnings],
+      money,
     });
   }
   return remedies;

@@ -1,6 +1,7 @@
 import { objectKey, type WorkloadRef } from '@bayplan/cluster';
 import { compareText } from '@bayplan/common';
 import type { RuleFault } from '../spread';
+import type { Money } from '../money';
 
 /** Worst first. */
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
@@ -152,6 +153,8 @@ export interface Fix {
   readonly costs: readonly string[];
   /** What may undo it, such as Helm or an operator. */
   readonly warnings: readonly string[];
+  /** Only where there are prices. Its message is among the costs, unless no node is added or kept. */
+  readonly money?: Money;
   /** The instant of the cluster that it was checked against, in RFC 3339. */
   readonly checkedAt: string;
 }

@@ -1,14 +1,21 @@
 // What the node autoscalers mean for a checked change, in sentences.
 import { agree, counted, listed } from '@bayplan/format';
 import { changesHardRules, changesRules } from '../edits';
+import type { Money } from '../money';
 import type { FixSubject, PoolNode, Success } from '../trials';
 import { AUTOSCALER_NAMES, describeNodesAdded, describeStartup, MAY_LACK_CAPACITY } from '../wording';
 
 const ownersOf = (nodes: readonly PoolNode[]) =>
   listed([...new Set(nodes.map(({ autoscaler }) => AUTOSCALER_NAMES[autoscaler]))]);
 
-export function costsInNodes({ view }: FixSubject, { launched, afterwards, durability, change }: Success) {
-  const kept = afterwards?.outcome === 'holds' ? afterwards.kept : [];
+export function costsInNodes(
+  { view }: FixSubject,
+  { launched, afterwards, durability, change }: Success,
+  money?: Money,
+) {
+  // The nodes that are kept have been counted more strictly for the money.
+  const isCounted = money !== undefined && (money.monthly !== null || money.unpricedNodes > 0);
+  const kept = afterwards?.outcome === 'holds' && !isCounted ? afterwards.kept : [];
   const scaling = changesHardRules(change) ? durability?.scaling : undefined;
   const pools = launched.map(({ pool }) => pool);
   return [
@@ -16,6 +23,7 @@ export function costsInNodes({ view }: FixSubject, { launched, afterwards, durab
       `It needs ${counted(launched.length, 'new node')} from ${ownersOf(launched)} (${describeNodesAdded(launched)}). ${describeStartup(view, pools)} ${MAY_LACK_CAPACITY}`,
     kept.length > 0 &&
       `The rule keeps ${counted(kept.length, 'node')} that ${ownersOf(kept)} could otherwise remove (${describeNodesAdded(kept)}).`,
+    money !== undefined && (money.monthly !== 0 || launched.length > 0) && money.message,
     scaling !== undefined &&
       scaling.nodesAdded > 0 &&
       `Scaled to ${scaling.replicas} replicas, it needs ${counted(scaling.nodesAdded, 'more node')}.`,

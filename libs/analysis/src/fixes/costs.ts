@@ -3,6 +3,7 @@ import { agree, counted, listed } from '@bayplan/format';
 import { isServing } from '@bayplan/simulator';
 import { changesHardRules, costOfEdit, editOfType, replacesPods } from '../edits';
 import type { Objective } from '../findings';
+import type { Money } from '../money';
 import { BY_NODE } from '../spread';
 import { FixSubject, type Durability, type Success } from '../trials';
 import { describeVictims, domainNoun } from '../wording';
@@ -84,13 +85,13 @@ function costsOverTime(
   ];
 }
 
-export function costsOf(subject: FixSubject, success: Success): string[] {
+export function costsOf(subject: FixSubject, success: Success, money?: Money): string[] {
   const { change, victims, next, durability, worst } = success;
   // Where nodes come, they set no ceiling on the replicas.
   const grows = durability?.scaling?.pending === 0 && durability.scaling.nodesAdded > 0;
   const costs = [
     ...costsOfInterruption(subject, success),
-    ...costsInNodes(subject, success),
+    ...costsInNodes(subject, success, money),
     ...change.edits.map((edit) => !(grows && edit.type === 'add-anti-affinity') && costOfEdit(edit)),
     victims.length > 0 && `To make room, the scheduler may preempt ${describeVictims(victims)}.`,
     next === 'hangs' && 'The rollout after this one may not finish.',

@@ -1,6 +1,8 @@
 import type { Work } from '@bayplan/common';
 import { workloadOrPodOf, type JudgedFinding } from '../findings';
 import { FixSubject, type FixContext, type Success } from '../trials';
+import { costsOf } from './costs';
+import { moneyOnceSettled } from './money';
 import { advice, lastingFirst, orElse, type Advice, type Proposal } from './proposal';
 import { describeAdvice, describeProposal, type UndatedFix } from './wording';
 
@@ -14,6 +16,12 @@ const found = (subject: FixSubject, proposal: Proposal): FoundFix => ({
   fix: describeProposal(subject, proposal),
   ...(proposal.type === 'checked' && { checked: { subject, success: proposal.success } }),
 });
+
+/** The fix as it is shown. Where there are prices, that takes more simulations. */
+export function* withMoney({ fix, checked }: FoundFix): Work<UndatedFix> {
+  const money = checked && (yield* moneyOnceSettled(checked.subject, checked.success));
+  return money ? { ...fix, costs: costsOf(checked.subject, checked.success, money), money } : fix;
+}
 
 /** A rule's fixes for one of its findings, best first. The view must not change until the work is done. */
 export type FixFinder = (finding: JudgedFinding, context: FixContext) => Work<FoundFix[]>;

@@ -1,5 +1,6 @@
 export { deletePod } from './delete-pod';
 export * from './fix-finder';
+export { newRulesIn } from './money';
 export { kindsToAdd } from './more-nodes';
 export * from './nearness';
 export * from './pending';

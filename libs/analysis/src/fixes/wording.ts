@@ -19,6 +19,7 @@ import { domainNoun, inDomain, ownerWarnings } from '../wording';
 import { templateWarnings, updateWarnings } from './argo-warnings';
 import { describeLasting, describeUndoing, describeWait } from './autoscaler-wording';
 import { costsOf } from './costs';
+import { moneyAtOnce } from './money';
 import type { Advice, Proposal } from './proposal';
 
 export type UndatedFix = Omit<Fix, 'checkedAt'>;
@@ -144,6 +145,7 @@ export function describeSuccess(subject: FixSubject, success: Success, isCutShor
   const { change, worst, overtaken, afterwards } = success;
   const relapse = afterwards?.outcome === 'undone' ? describePlacement(subject, afterwards.view) : '';
   const command = commandOf(subject, change, subject.context.kubectlTarget);
+  const money = moneyAtOnce(subject, success);
   const sentences = [
     describeEvents(subject, success),
     describeWait(success),
@@ -160,7 +162,8 @@ export function describeSuccess(subject: FixSubject, success: Success, isCutShor
     command,
     yaml: yamlOf(subject, change),
     outcome: sentences.filter(Boolean).join(' '),
-    costs: costsOf(subject, success),
+    costs: costsOf(subject, success, money),
+    ...(money && { money }),
     warnings: [...describeUndoing(subject, success, relapse), ...warningsOf(subject, change)],
   };
 }

@@ -13,6 +13,11 @@ export function monthlyCentsOf(prices: PriceListRecord, machine: Machine): numbe
 
 export const fromCents = (cents: number): number => cents / 100 + 0;
 
+export function monthlyPriceOf(prices: PriceListRecord, machine: Machine): number | null {
+  const cents = monthlyCentsOf(prices, machine);
+  return cents === undefined ? null : fromCents(cents);
+}
+
 export const basisOfPrices = ({ source, currency }: PriceBasis): PriceBasis => ({ source, currency });
 
 /** Whole numbers in the proportions of `amounts` that add up to `total`. The largest remainders are rounded up. */

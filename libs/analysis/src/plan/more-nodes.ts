@@ -1,9 +1,10 @@
-import { zoneOf, type NodeRecord, type WorkloadRef } from '@bayplan/cluster';
+import { pricesIn, zoneOf, type NodeRecord, type WorkloadRef } from '@bayplan/cluster';
 import { groupBy, sumOf, type Work } from '@bayplan/common';
 import { counted, listed, shortNodeName } from '@bayplan/format';
 import { nodesLike, simulate } from '@bayplan/simulator';
 import { workloadOrPodOf, type JudgedFinding } from '../findings';
 import { kindsToAdd, type UndatedFix } from '../fixes';
+import { moneyOfAdding, type Money } from '../money';
 import { BY_ZONE, placementOf } from '../spread';
 import { inDomain } from '../wording';
 import { distinct, surveyOf } from './futures';
@@ -27,13 +28,14 @@ function describeNodes(added: readonly NodeRecord[]): string {
   return listed(kinds);
 }
 
-const adviceToAdd = (added: readonly NodeRecord[], cleared: number): UndatedFix => ({
+const adviceToAdd = (added: readonly NodeRecord[], cleared: number, money: Money | undefined): UndatedFix => ({
   action: 'manual',
   title: `Add ${describeNodes(added)}, and plan again`,
   command: null,
   yaml: null,
   outcome: `Simulated after the steps of this plan, that clears ${cleared > 1 ? `at least ${cleared} of the findings that remain` : 'it'}.`,
-  costs: [],
+  costs: money ? [money.message] : [],
+  money,
   warnings: [],
 });
 
@@ -79,6 +81,7 @@ function* bestAddition(setting: Setting, from: Progress, kinds: readonly NodeRec
 /** By the ID of each finding that a few more nodes would mend. Nodes that an autoscaler owns have come by themselves. */
 export function* nodesThatWouldMend(setting: Setting, from: Progress, stuck: readonly JudgedFinding[]) {
   const { view } = setting.context;
+  const prices = pricesIn(view);
   const advice = new Map<string, UndatedFix>();
   const kindsFor = (finding: JudgedFinding) =>
     kindsToAdd(view, placementOf(view, workloadOrPodOf(finding)).eligible).slice(0, MAX_KINDS);
@@ -97,7 +100,8 @@ export function* nodesThatWouldMend(setting: Setting, from: Progress, stuck: rea
       if (!best) break;
       added.push(best.like);
       open = open.filter((finding) => !best.cleared.includes(finding));
-      for (const { id } of best.cleared) advice.set(id, adviceToAdd(added, group.length - open.length));
+      const money = prices && moneyOfAdding(prices, added);
+      for (const { id } of best.cleared) advice.set(id, adviceToAdd(added, group.length - open.length, money));
       progress = best.reached;
     }
   }

@@ -3,7 +3,8 @@ import type { Work } from '@bayplan/common';
 import { counted, formatTime, listed } from '@bayplan/format';
 import { scaleDownsIn, simulate, startingPointOf } from '@bayplan/simulator';
 import { workloadOrPodOf, worstFirst, type Fix, type JudgedFinding, type Severity, type Survival } from '../findings';
-import { describeCourse, describeSuccess } from '../fixes';
+import { describeCourse, describeSuccess, withMoney } from '../fixes';
+import type { Money } from '../money';
 import { rankRisks } from '../risks';
 import { describeResult, stateOf } from '../survival';
 import type { FixContext } from '../trials';
@@ -11,6 +12,7 @@ import { AUTOSCALER_NAMES, partialDumpWarnings } from '../wording';
 import { Aim, requireKnownNames, type PlanRequest } from './aim';
 import { expectationsOf } from './expectations';
 import { isMoreSevere, surveyOf } from './futures';
+import { pricePlan } from './money';
 import { patchesOf } from './patches';
 import type { Progress, Step } from './progress';
 import { isManaged, reasonsFor } from './remains';
@@ -39,6 +41,7 @@ export interface PlannedFinding extends Pick<
 export interface Plan {
   readonly checkedAt: string;
   readonly summary: string;
+  readonly money?: Money;
   readonly steps: readonly PlanStep[];
   /** Between them, these two have the ID of every finding that the request covers. */
   readonly clears: readonly string[];
@@ -86,9 +89,9 @@ const doubtsAbout = ({ objectives }: Survival, { objective: name }: PlanRequest)
     .filter((result) => result.objective.name === name && stateOf(result) === 'unknown')
     .map((result) => `Whether the objective ${name} holds is not known. ${describeResult(result)}`);
 
-function describeStep({ subject, success, mends }: Step, aim: Aim, checkedAt: string): PlanStep {
+function* describeStep({ subject, success, mends }: Step, aim: Aim, checkedAt: string): Work<PlanStep> {
   return {
-    ...describeSuccess(subject, success),
+    ...(yield* withMoney({ fix: describeSuccess(subject, success), checked: { subject, success } })),
     outcome: describeCourse(subject, success),
     checkedAt,
     workload: subject.workload,
@@ -148,7 +151,8 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
         mend: reason?.mend ? { ...reason.mend, checkedAt } : null,
       };
     };
-  const steps = progress.steps.map((step) => describeStep(step, aim, checkedAt));
+  const steps: PlanStep[] = [];
+  for (const step of progress.steps) steps.push(yield* describeStep(step, aim, checkedAt));
   const scripted = progress.steps.map((step, index) => ({
     title: `${objectKey(step.subject.workload)}: ${step.fix.title}`,
     command: step.fix.command ?? 'false',
@@ -167,6 +171,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
       lesserLeft: remaining.length - left.length,
       brought: added.length,
     }),
+    money: yield* pricePlan(setting, progress),
     steps,
     clears: cleared.map(({ id }) => id),
     remains: remaining.map(({ id }) => id),

@@ -3,7 +3,7 @@ import type { Work } from '@bayplan/common';
 import { formatTime, type KubectlTarget } from '@bayplan/format';
 import { type CauseContext, type Explained } from '../causes';
 import { ruleNamed, type Finding, type Fix, type JudgedFinding } from '../findings';
-import type { FoundFix } from '../fixes';
+import { withMoney, type FoundFix } from '../fixes';
 import type { FixContext } from '../trials';
 import { RULES } from './all-rules';
 import type { Rule } from './rule';
@@ -38,8 +38,10 @@ export const findFixes = (finding: JudgedFinding, context: FixContext): Work<Fou
   ruleOf(finding).fixes(finding, context);
 
 export function* fixesFor(finding: JudgedFinding, context: FixContext & { readonly at: number }): Work<Fix[]> {
-  const fixes = yield* findFixes(finding, context);
-  return fixes.map(({ fix }) => ({ ...fix, checkedAt: formatTime(context.at) }));
+  const fixes: Fix[] = [];
+  for (const found of yield* findFixes(finding, context))
+    fixes.push({ ...(yield* withMoney(found)), checkedAt: formatTime(context.at) });
+  return fixes;
 }
 
 /** Adds causes and checked fixes to a finding that holds in the context's view. */

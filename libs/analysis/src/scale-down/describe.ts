@@ -1,6 +1,7 @@
-import { objectKey, poolOf, zoneOf } from '@bayplan/cluster';
+import { objectKey, poolOf, zoneOf, type PriceListRecord } from '@bayplan/cluster';
 import { compareText } from '@bayplan/common';
 import type { Hold, ScaleDownVerdict } from '@bayplan/simulator';
+import { monthlyPriceOf } from '../money';
 import { describeNodeHold } from '../wording';
 import { codeOf, standingOf } from './codes';
 import { summariseNode } from './wording';
@@ -9,7 +10,7 @@ import { summariseNode } from './wording';
 const rankOf = ({ why, pod }: Hold) =>
   why === 'fits-nowhere' ? 3 : why === 'above-threshold' ? 2 : Number(Boolean(pod));
 
-export function describeJudgedNode(verdict: ScaleDownVerdict, now: number) {
+export function describeJudgedNode(verdict: ScaleDownVerdict, now: number, prices?: PriceListRecord) {
   const { node, autoscaler, mayGo, fate, holds } = verdict;
   const blockers = holds
     .map((hold) => ({ hold, pod: hold.pod ? objectKey(hold.pod) : null }))
@@ -25,5 +26,6 @@ export function describeJudgedNode(verdict: ScaleDownVerdict, now: number) {
     fate: fate?.type ?? null,
     summary: summariseNode(verdict, now),
     blockers,
+    ...(prices && { monthlyPrice: monthlyPriceOf(prices, node) }),
   };
 }

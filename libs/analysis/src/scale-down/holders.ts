@@ -1,5 +1,6 @@
 import { workloadKey, type WorkloadRef } from '@bayplan/cluster';
 import { compareText, groupBy, type Work } from '@bayplan/common';
+import type { Money } from '../money';
 import { codeOf, type BlockerCode } from './codes';
 import type { JudgedNode } from './judged-nodes';
 
@@ -17,6 +18,8 @@ export interface Holder {
   alone: Held;
   /** Something else holds these too, or may, since their pool was not read. */
   withOthers: Held;
+  /** Of the nodes that were seen to go without its blockers. */
+  money?: Money;
 }
 
 export function holdersOfNode({ holds, holders, source }: JudgedNode) {

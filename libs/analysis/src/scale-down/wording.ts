@@ -1,5 +1,5 @@
 // The sentences of a scale-down's answer.
-import { objectKey, type ClusterView } from '@bayplan/cluster';
+import { objectKey, pricesIn, type ClusterView } from '@bayplan/cluster';
 import { groupBy } from '@bayplan/common';
 import { agree, capitalised, counted, formatCount, formatDuration, listed } from '@bayplan/format';
 import { offeringFor, type Fate, type ScaleDownVerdict } from '@bayplan/simulator';
@@ -87,7 +87,7 @@ export function assumptionsFor(view: ClusterView, nodes: readonly ScaleDownVerdi
     owned.filter(({ mayGo }) => mayGo).length > 1 &&
       'Each node is judged on its own, so those that may go may not all go together.',
     karpenters.some(({ source }) => source !== 'unread') &&
-      "Karpenter's flags are taken to be the defaults: it keeps soft rules, and does not replace spot with spot. No prices are known, so a smaller or a spot node counts as cheaper.",
+      `Karpenter's flags are taken to be the defaults: it keeps soft rules, and does not replace spot with spot. ${pricesIn(view) ? 'Where a price is not known,' : 'No prices are known, so'} a smaller or a spot node counts as cheaper.`,
     karpenters.some(({ source }) => source === 'configuration') &&
       "A pool from the configuration is taken to have Karpenter's default policy and budget.",
     karpenters.length < owned.length &&

@@ -2,6 +2,7 @@ import type { ClusterView, UsageSample } from '@bayplan/cluster';
 import { counted, type KubectlTarget } from '@bayplan/format';
 import type { Schemas } from '@bayplan/manifests';
 import type { SchedulerConfig } from '@bayplan/scheduler';
+import { priceWhatIf } from '../money';
 import { admitSteps } from './admission';
 import { notesOn } from './notes';
 import { notesOnDrains, qualified } from './order-wording';
@@ -47,8 +48,14 @@ export function* simulate(
   for (const note of [...notesOnDrains(steps), ...notesOn(before, simulation, pods)]) notes.add(note);
   const answer = yield* report(before, run);
   const { upgrade, opening, closing } = yield* reportUpgrade(replacedPools, workloads, scheduler, kubectlTarget);
+  // Nodes that go because pods do not run are no saving, and nobody adds nodes to have them taken away.
+  const runsOn =
+    autoscalers !== false &&
+    ['unharmed', 'interrupted'].includes(answer.verdict) &&
+    steps.every(({ type }) => ['scale', 'change', 'drain'].includes(type));
   return {
     ...answer,
+    money: yield* priceWhatIf(basis.start.view, simulation, runsOn),
     summary: qualified(before, [...opening, answer.summary, ...closing].join(' '), orders, answer.verdict),
     upgrade,
     orders,

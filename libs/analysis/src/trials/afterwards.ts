@@ -3,6 +3,7 @@ import { autoscalingOf, isDaemonPod, type Autoscaler, type ClusterView, type Nod
 import type { Work } from '@bayplan/common';
 import {
   culpritOf,
+  isAboutSpreading,
   launchesIn,
   scaleDownCandidatesIn,
   scaleDownsIn,
@@ -35,12 +36,6 @@ export function nodesNeededIn(events: readonly SimulationEvent[], otherUids?: Re
   );
   return launches.filter(({ node }) => used.includes(node.name));
 }
-
-const isAboutSpreading = (hold: Hold) =>
-  hold.why === 'soft-rule' ||
-  (hold.why === 'fits-nowhere' &&
-    hold.obstacle.type === 'refused' &&
-    ['pod-anti-affinity', 'existing-anti-affinity', 'spread-skew'].includes(hold.obstacle.refusal.kind));
 
 function* nodesKept(subject: FixSubject, view: ClusterView): Work<PoolNode[]> {
   const nodes = scaleDownCandidatesIn(view, subject.workload);

@@ -17,6 +17,7 @@ import { podsToMove } from '../capacity/movable';
 import { lowerBound } from '../capacity/lower-bound';
 import { allocatableOf } from '../capacity/node-packing';
 import { resized } from '../edits';
+import { priceRightSizing, priceRightSizingBySums, type Money } from '../money';
 import { partialDumpWarnings } from '../wording';
 import { changesOf } from './patch';
 import type { WorkloadUsage } from './workload-usage';
@@ -32,6 +33,7 @@ export interface Savings {
   unplacedPods: number;
   method: 'placement' | 'sums';
   note: string;
+  money?: Money;
 }
 
 /** Gives every bound pod its recommended requests, where it stands. */
@@ -86,7 +88,8 @@ function* byPlacement(
   if (!today.complete || !after.complete) return undefined;
   const [free, then] = [today.emptied.length, after.emptied.length];
   const note = `With ${taken} applied, ${counted(then, 'node')} could be emptied in the cluster, against ${free} today.`;
-  return { nodesFreed: then - free, nodesFreeToday: free, unplacedPods, method: 'placement', note } as const;
+  const money = priceRightSizing(view, today.emptied, after.emptied, unplacedPods);
+  return { nodesFreed: then - free, nodesFreeToday: free, unplacedPods, method: 'placement', note, money } as const;
 }
 
 function* bySums(view: ClusterView, resized: ClusterView) {
@@ -101,6 +104,7 @@ function* bySums(view: ClusterView, resized: ClusterView) {
     unplacedPods: 0,
     method: 'sums',
     note,
+    money: priceRightSizingBySums(view, nodes, today - then),
   } as const;
 }
 

@@ -3,6 +3,7 @@ import {
   addInto,
   ANNOTATIONS,
   isActive,
+  pricesIn,
   tolerates,
   type AutoscaledPool,
   type ClusterView,
@@ -19,12 +20,12 @@ import { karpenterRules, karpenterSuppliesIn } from '../karpenter';
 import { nodeOutlookFor } from '../outlook';
 import { HARD_RULES_ONLY, offeringFor } from '../packing';
 import { strictnessesOf } from '../preferences';
-import { chargeOf, offeringsInKnownZones, type Supply } from '../supply';
+import { chargeOf, offeringsInKnownZones, type Offering, type Supply } from '../supply';
 import { DISRUPTED_TAINT, isInitialised } from './fate';
 import { misfitHolds } from './misfits';
 import { minimumSizeHolds, poolBudgetHolds } from './pool-limits';
 import { movingPodsOn, Rehousing, type Rehoused } from './rehousing';
-import { priceOf, replacementOf } from './replacement';
+import { pricerFor, replacementOf } from './replacement';
 import type { Fate, Hold, Ruling } from './verdict';
 
 /** Under `Balanced`, a move's share of the pool's cost must be this much of its share of the pool's disruption. */
@@ -48,10 +49,7 @@ export class KarpenterRules {
     budget: poolBudgetHolds(this.view, pool),
     size: minimumSizeHolds(this.view, pool),
   }));
-  readonly #totalsOf = memoise(({ members }: AutoscaledPool) => ({
-    price: sumOf(members, priceOf),
-    disruption: sumOf(members, (node) => this.#disruptionOf(node)),
-  }));
+  readonly #disruptionIn = memoise(({ members }: AutoscaledPool) => sumOf(members, (node) => this.#disruptionOf(node)));
 
   /** `nodes` are all those that will be asked about. */
   constructor(
@@ -141,11 +139,10 @@ export class KarpenterRules {
     pods: readonly PodRecord[],
   ): Work<Moves> {
     const strict = yield* rehousing.pack(node, pods, karpenterRules(supplies));
-    const replacement = replacementOf(node, pool, strict);
+    const replacement = replacementOf(node, pool, strict, pricesIn(this.view));
     if (Array.isArray(replacement)) {
-      const saving = priceOf(node) - sumOf(replacement, (each) => priceOf(offeringFor(each)));
       return {
-        holds: this.#savesEnough(node, pool, saving) ? [] : [{ why: 'saves-too-little' }],
+        holds: this.#savesEnough(node, pool, replacement.map(offeringFor)) ? [] : [{ why: 'saves-too-little' }],
         replacements: replacement,
       };
     }
@@ -163,7 +160,7 @@ export class KarpenterRules {
       });
       rehousing.unpack();
     }
-    const without = replacementOf(node, pool, lax);
+    const without = replacementOf(node, pool, lax, pricesIn(this.view));
     const soft = choosy.map((pod): Hold => ({ why: 'soft-rule', pod, replacement }));
     if (!Array.isArray(without))
       return { holds: [...soft, ...misfitHolds(rehousing, node, lax.leftOver, without)], replacements: [] };
@@ -192,9 +189,10 @@ export class KarpenterRules {
     return 1 + movingPodsOn(this.view, node).length;
   }
 
-  #savesEnough(node: NodeRecord, pool: AutoscaledPool, saving: number): boolean {
+  #savesEnough(node: NodeRecord, pool: AutoscaledPool, launched: readonly Offering[]): boolean {
     if (pool.source !== 'node-pool' || pool.nodePool.consolidationPolicy !== 'Balanced') return true;
-    const totals = this.#totalsOf(pool);
-    return saving / totals.price >= (BALANCED_SCORE * this.#disruptionOf(node)) / totals.disruption;
+    const priceOf = pricerFor(pricesIn(this.view), [...pool.members, ...launched]);
+    const share = (priceOf(node) - sumOf(launched, priceOf)) / sumOf(pool.members, priceOf);
+    return share >= (BALANCED_SCORE * this.#disruptionOf(node)) / this.#disruptionIn(pool);
   }
 }

@@ -33,6 +33,8 @@ export interface ScaleDownRequest {
   readonly most: number;
   /** Only the nodes that hold its pods at the time. */
   readonly workload?: WorkloadRef;
+  /** Only the nodes of these names. */
+  readonly among?: ReadonlySet<string>;
 }
 
 interface Peers {
@@ -79,7 +81,9 @@ export class NodeRemovals {
 
   *#pass(request: ScaleDownRequest): Work<void> {
     const { view, clock } = this.api;
-    const nodes = scaleDownCandidatesIn(view, request.workload).filter(({ name }) => !this.#givenUp.has(name));
+    const nodes = scaleDownCandidatesIn(view, request.workload).filter(
+      ({ name }) => !this.#givenUp.has(name) && (request.among?.has(name) ?? true),
+    );
     if (nodes.length === 0) return;
     const judge = scaleDownJudgeFor(view, nodes, { scheduler: this.policy.scheduler, stopsEarly: true });
     for (const node of nodes) {

@@ -81,3 +81,10 @@ export interface ScaleDownVerdict extends Ruling {
 /** The pod that holds the node by something of its own, and not by the order in which the node's pods were tried. */
 export const culpritOf = (hold: Hold): PodRecord | undefined =>
   hold.why === 'fits-nowhere' && hold.obstacle.type === 'crowded-out' ? undefined : hold.pod;
+
+/** An anti-affinity or a spread constraint holds the node. */
+export const isAboutSpreading = (hold: Hold): boolean =>
+  hold.why === 'soft-rule' ||
+  (hold.why === 'fits-nowhere' &&
+    hold.obstacle.type === 'refused' &&
+    ['pod-anti-affinity', 'existing-anti-affinity', 'spread-skew'].includes(hold.obstacle.refusal.kind));
