@@ -35,7 +35,11 @@ function mute(mock, plural, how) {
 }
 
 describe('a watch that opens and brings nothing', () => {
-  it.each(['hang', 'end'])('makes the cluster lost for any kind until it heals, where it does %s', async (how) => {
+  // Each kind has a source of its own that watches every kind. All at once, they would miss their short timeouts.
+  const batches = [...groupBy(LISTED_KINDS, (kind) => Math.floor(LISTED_KINDS.indexOf(kind) / 10)).values()];
+  const cases = ['hang', 'end'].flatMap((how) => batches.map((kinds) => [how, kinds]));
+
+  it.each(cases)('makes the cluster lost until it heals, where it does %s, for %j', async (how, kinds) => {
     const play = async (kind) => {
       const { plural } = DESCRIPTORS[kind];
       const { mock, sink, count } = await watchLive(IMPATIENT);
@@ -52,7 +56,7 @@ describe('a watch that opens and brings nothing', () => {
       await expect.poll(() => [sink.status, sink.names('Pod')], SOON).toEqual(['live', ['one', 'two']]);
       expect(sink.listsOf(kind), kind).toBe(lists);
     };
-    await Promise.all(LISTED_KINDS.map(play));
+    await Promise.all(kinds.map(play));
   });
 
   it('holds the last contact back, although probes are answered and other kinds change', async () => {
