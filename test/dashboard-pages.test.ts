@@ -36,7 +36,9 @@ needs('chromium')("the demo's pages", () => {
 
   /** Changes what the server answers, for what the demo never has: receivers, gaps and viewers. */
   const amend = (url, change) =>
-    page.route(url, async (route) => route.fulfill({ json: change(await (await route.fetch()).json()) }));
+    page.route(url, async (route) =>
+      route.fulfill({ json: change(await (await route.fetch({ headers: { accept: 'application/json' } })).json()) }),
+    );
 
   it('plan the fixes together, save the script, and leave a workload out', async () => {
     await open('findings?namespace=edge');

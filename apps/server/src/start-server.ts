@@ -13,6 +13,7 @@ import { serveDashboard } from './dashboard/serve-dashboard';
 import { redirectToRuleIndex } from './findings/rule-pages.controller';
 import { Histories } from './history/histories';
 import { basePathOf, stripBasePath } from './http/base-path';
+import { COMPRESSION } from './http/compression';
 import { refuseUndeclaredRoutes } from './http/open-to';
 import { PlainUnlessWebSocket } from './http/plain-unless-websocket';
 import { MAX_BODY_MIB, ProblemFilter, sendProblem } from './http/problems';
@@ -20,7 +21,7 @@ import { serveOpenApi } from './questions/open-api';
 import { QuestionRouter } from './questions/question-router';
 import type { Settings } from './settings';
 import { useSettings } from './settings.module';
-import compress, { type FastifyCompressOptions } from '@fastify/compress';
+import compress from '@fastify/compress';
 
 interface RunningServer {
   readonly url: string;
@@ -36,16 +37,6 @@ const MAX_PARAMETER_LENGTH = 2048;
 const MAX_HEADER_BYTES = 2 ** 16;
 /** For receiving a request, not for answering it. */
 const REQUEST_TIMEOUT_MS = 30_000;
-
-const COMPRESSION: FastifyCompressOptions = {
-  encodings: ['gzip'],
-  threshold: 8192,
-  // On JSON, higher levels take several times as long and save little more.
-  zlibOptions: { level: 3 },
-  // Never on the event loop.
-  syncThreshold: 0,
-  globalDecompression: false,
-};
 
 async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({

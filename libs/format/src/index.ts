@@ -9,3 +9,4 @@ export * from './words';
 export * from './markdown';
 export * from './money';
 export * from './csv';
+export * from './progress';

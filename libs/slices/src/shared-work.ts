@@ -1,13 +1,18 @@
+import { progressOf, trackProgress } from './progress';
+import { unlessAborted } from './waiting';
+
 /** Work that several callers may wait for. It is stopped when the last of them has left. */
 export class SharedWork<T> {
   readonly #stop = new AbortController();
   readonly result: Promise<T>;
   #waiting = 0;
+  #isUnderWay = true;
 
   constructor(start: (signal: AbortSignal) => Promise<T>) {
     this.result = start(this.#stop.signal);
-    // Nobody is left to hear that abandoned work has stopped.
-    this.result.catch(() => {});
+    const end = () => (this.#isUnderWay = false);
+    // This also takes the rejection of abandoned work, which nobody is left to hear.
+    this.result.then(end, end);
   }
 
   /** It will give no result, so a new caller has to start again. */
@@ -18,14 +23,9 @@ export class SharedWork<T> {
   /** Rejects as soon as the signal aborts. A caller without one never leaves. */
   wait(signal?: AbortSignal): Promise<T> {
     this.#waiting++;
-    return new Promise((resolve, reject) => {
-      const leave = () => {
-        if (--this.#waiting === 0) this.#stop.abort();
-        reject(signal?.reason);
-      };
-      if (signal?.aborted) return leave();
-      signal?.addEventListener('abort', leave, { once: true });
-      void this.result.then(resolve, reject).finally(() => signal?.removeEventListener('abort', leave));
+    if (this.#isUnderWay) trackProgress(signal, () => (this.#isUnderWay ? progressOf(this.#stop.signal) : undefined));
+    return unlessAborted(this.result, signal, () => {
+      if (--this.#waiting === 0) this.#stop.abort();
     });
   }
 }

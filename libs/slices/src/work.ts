@@ -1,4 +1,5 @@
 import type { Work } from '@bayplan/common';
+import { trackProgress } from './progress';
 import { Slices } from './slices';
 
 const ITEMS_PER_LOOK_AT_CLOCK = 32;
@@ -8,8 +9,9 @@ async function run<T>(work: Work<T>, slices: Slices, signal?: AbortSignal): Prom
     await slices.next();
     signal?.throwIfAborted();
     do {
-      const step = work.next();
-      if (step.done) return step.value;
+      const { done, value } = work.next();
+      if (done) return value;
+      if (value) trackProgress(signal, () => value);
     } while (!slices.isOver);
   }
 }

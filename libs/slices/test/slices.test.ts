@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { forEachInSlices, runInBackground, runInSlices, Slices } from '../src';
+import { forEachInSlices, progressOf, runInBackground, runInSlices, SharedWork, Slices } from '../src';
 
 async function takeSlices(urgency, count, note) {
   const slices = new Slices(urgency);
@@ -52,4 +52,32 @@ it('visits every item once, in order', async () => {
   const visited = [];
   await forEachInSlices(items, new Slices('asked'), (item) => visited.push(item));
   expect(visited).toEqual(items);
+});
+
+it('shows shared work to each who waits, and stops it only when the last has left', async () => {
+  const progress = { doing: 'Counting', done: 0 };
+  function* endless() {
+    yield progress;
+    for (; ; progress.done++) yield;
+  }
+  const inner = (signal) => new SharedWork((left) => runInSlices(endless(), left)).wait(signal);
+  const shared = new SharedWork(inner);
+  const [early, late] = [new AbortController(), new AbortController()];
+  const first = shared.wait(early.signal);
+  await takeSlices('asked', 2, () => {});
+  const second = shared.wait(late.signal);
+  expect([progressOf(early.signal), progressOf(late.signal)]).toEqual([progress, progress]);
+
+  async function goesOn() {
+    const before = progress.done;
+    await takeSlices('asked', 3, () => {});
+    return progress.done > before;
+  }
+  early.abort();
+  await expect(first).rejects.toThrow('aborted');
+  expect(await goesOn()).toBe(true);
+  late.abort();
+  await expect(second).rejects.toThrow('aborted');
+  expect(await goesOn()).toBe(false);
+  expect(progressOf(late.signal)).toBeUndefined();
 });

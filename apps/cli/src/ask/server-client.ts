@@ -1,13 +1,16 @@
 import { problemSchema } from '@bayplan/api/common';
 import { gapSchema } from '@bayplan/api/history';
+import { ASKS_FOR_PROGRESS, readAnswer } from '@bayplan/api/progress';
 import { questionNamed, type AnswerTo, type QuestionName } from '@bayplan/api/questions';
 import { routeOf, urlOf, type Method } from '@bayplan/api/routes';
 import { isFields } from '@bayplan/cluster';
 import { messageOf, NotFoundError, UserError } from '@bayplan/common';
 import { listed } from '@bayplan/format';
-import { printWarning } from '../output/terminal';
+import { progressLine } from '../output/progress';
+import { eraseProgress, printWarning } from '../output/terminal';
 
-const TIMEOUT_MS = 120_000;
+/** A server that is at work says so every few seconds, so the work itself may take any time. */
+const MAX_SILENCE_MS = 120_000;
 
 function baseOf(server: string): URL {
   const url = URL.canParse(server) ? new URL(server) : undefined;
@@ -49,25 +52,45 @@ export class ServerClient {
 
   /** `parameters` are those of the path, the cluster among them, and of the query. */
   async ask<Name extends QuestionName>(name: Name, parameters: object, sent?: unknown): Promise<AnswerTo<Name>> {
-    const response = await this.#fetch(routeOf(name).method, new URL(urlOf(name, parameters), this.#base), sent);
-    const body: unknown = await response.json().catch(() => undefined);
-    if (!response.ok) throw this.#errorOf(response, body);
+    const { response, status, body } = await this.#exchange(
+      routeOf(name).method,
+      new URL(urlOf(name, parameters), this.#base),
+      sent,
+    );
+    if (status >= 300) throw this.#errorOf(status, response, body);
     this.#warnOfGap(body);
     const answer = questionNamed(name).answer.safeParse(body);
     if (answer.success) return answer.data as AnswerTo<Name>;
     throw new UserError(`${this.#base.origin} did not answer as this version of Bayplan does.`);
   }
 
-  async #fetch(method: Method, url: URL, sent: unknown): Promise<Response> {
+  /** It asks for progress even where none is shown, since that keeps a proxy from closing the connection. */
+  async #exchange(method: Method, url: URL, sent: unknown) {
+    const headers = { ...this.#headers, ...ASKS_FOR_PROGRESS };
     const request = sent
-      ? { method, headers: { ...this.#headers, 'content-type': 'application/json' }, body: JSON.stringify(sent) }
-      : { method, headers: this.#headers };
+      ? { method, headers: { ...headers, 'content-type': 'application/json' }, body: JSON.stringify(sent) }
+      : { method, headers };
+    const [silence, show] = [new AbortController(), progressLine('Waiting for the server')];
+    const timer = setTimeout(
+      () => silence.abort(new Error(`it was silent for ${MAX_SILENCE_MS / 1000} s`)),
+      MAX_SILENCE_MS,
+    );
+    let response: Response | undefined;
     try {
       // A redirect is most often to a proxy's sign-in page, and the token is for this server alone.
-      return await fetch(url, { ...request, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+      response = await fetch(url, { ...request, redirect: 'manual', signal: silence.signal });
+      const answer = await readAnswer(response, (progress) => {
+        timer.refresh();
+        show(progress);
+      });
+      return { response, ...answer };
     } catch (error) {
       const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw new UserError(`Cannot reach ${url.origin}: ${messageOf(cause) || messageOf(error)}`);
+      const lead = response ? 'Lost the connection to' : 'Cannot reach';
+      throw new UserError(`${lead} ${url.origin}: ${messageOf(cause) || messageOf(error)}`);
+    } finally {
+      clearTimeout(timer);
+      eraseProgress();
     }
   }
 
@@ -78,7 +101,7 @@ export class ServerClient {
     printWarning(`That instant was not observed (${gap.reason}). This is the last known state, as of ${gap.from}.`);
   }
 
-  #errorOf({ status, statusText, headers }: Response, body: unknown): UserError {
+  #errorOf(status: number, { statusText, headers }: Response, body: unknown): UserError {
     const { origin } = this.#base;
     if (status === 401) {
       const advice = this.#headers['authorization'] ? 'refused the token in' : 'needs a token: set';

@@ -11,7 +11,7 @@ import { poolsOf } from '../config/pools';
 import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
 import { detailFindings } from '../detail-findings';
-import { finishWithProgress } from '../output/progress';
+import { runnerWithProgress } from '../output/progress';
 import { printWarning } from '../output/terminal';
 import { openPrometheus, scrapedPastOf, type PrometheusOptions } from '../prometheus-options';
 import { loadClusterSchedulers, loadSchedulerConfig, type SchedulerOptions } from '../scheduler-config';
@@ -46,7 +46,8 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
   const scheduler = options.schedulerConfig ? given : (configured.get(source.name) ?? given);
   const ruleContext = { view, usage, scheduler, rules: RULES, settings, at: Date.now(), kubectlTarget };
   const results = new Map<string, Promise<unknown>>();
-  const run = async <T>(work: Work<T>) => (progress ? finishWithProgress(progress, work) : finish(work));
+  const runToEnd = progress ? runnerWithProgress(progress) : finish;
+  const run = async <T>(work: Work<T>) => runToEnd(work);
   const objectives = objectivesIn(config.objectives);
   const judged = () => context.cached({ name: 'findings' }, () => run(judgeWithObjectives(ruleContext, objectives)));
   /** With what the findings of objectives need. */

@@ -19,7 +19,7 @@ import {
 import { objectivesIn } from '@bayplan/answers';
 import type { ClusterView } from '@bayplan/cluster';
 import { messageOf, type Work } from '@bayplan/common';
-import { runInSlices, SharedWork } from '@bayplan/slices';
+import { runInSlices, SharedWork, trackProgress, unlessAborted } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
@@ -123,8 +123,14 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
   }
 
   async survival(moment: Moment): Promise<Survival> {
-    const { cluster, at, view } = moment;
-    if (at === undefined) return this.#of(cluster).live.survival.current();
+    const { cluster, at, view, signal } = moment;
+    if (at === undefined) {
+      const watch = this.#of(cluster).live.survival;
+      trackProgress(signal, () =>
+        watch.latest ? undefined : { doing: 'Waiting for the first check of zones and nodes' },
+      );
+      return unlessAborted(watch.current(), signal);
+    }
     const { findings, survival } = await this.#judgedThen(moment);
     if (!survival) {
       const context = { view, scheduler: cluster.scheduler };

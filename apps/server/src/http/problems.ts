@@ -24,12 +24,22 @@ export class DetailedNotFoundError extends NotFoundError {
   }
 }
 
-export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
-  const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
+const problemOf = (status: number, detail: string): Problem => ({
+  type: 'about:blank',
+  title: STATUS_CODES[status] ?? 'Error',
+  status,
+  detail,
+});
+
+function send(reply: FastifyReply, problem: Problem): FastifyReply {
+  const { status } = problem;
   if (status === 401) void reply.header('www-authenticate', 'Bearer realm="Bayplan"');
   if (status === 429) void reply.header('retry-after', '1');
   return reply.status(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
 }
+
+export const sendProblem = (reply: FastifyReply, status: number, detail: string): FastifyReply =>
+  send(reply, problemOf(status, detail));
 
 /** Undefined for a fault, whose message is for the log alone. */
 function statusOf(error: Error): number | undefined {
@@ -42,20 +52,24 @@ function statusOf(error: Error): number | undefined {
   return status >= 400 && status < 500 ? status : undefined;
 }
 
+/** Logs a fault. */
+export function problemFor(error: unknown, reply: FastifyReply, log: Logger): Problem {
+  if (error instanceof DetailedNotFoundError) return error.problem;
+  if (error instanceof Error) {
+    const status = statusOf(error);
+    if (status) return problemOf(status, BODY_ERRORS[status] ?? error.message);
+    if (error.name === 'AbortError' && reply.raw.destroyed) return problemOf(CLIENT_CLOSED_REQUEST, 'The client left.');
+  }
+  log.error({ err: error, route: reply.request.routeOptions.url }, 'A request failed');
+  return problemOf(500, "Bayplan failed to answer. The cause is in the server's log.");
+}
+
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
   constructor(private readonly log: Logger) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     const reply = host.switchToHttp().getResponse<FastifyReply>();
-    const status = error instanceof Error ? statusOf(error) : undefined;
-    if (error instanceof Error && status) {
-      void sendProblem(reply, status, BODY_ERRORS[status] ?? error.message);
-    } else if (error instanceof Error && error.name === 'AbortError' && reply.raw.destroyed) {
-      void reply.status(CLIENT_CLOSED_REQUEST).send();
-    } else {
-      this.log.error({ err: error, route: reply.request.routeOptions.url }, 'A request failed');
-      void sendProblem(reply, 500, "Bayplan failed to answer. The cause is in the server's log.");
-    }
+    void send(reply, problemFor(error, reply, this.log));
   }
 }

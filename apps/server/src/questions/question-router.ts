@@ -1,6 +1,7 @@
 import { Injectable, UnauthorizedException } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { parseInput } from '@bayplan/answers';
+import { PROGRESS_TYPE } from '@bayplan/api/progress';
 import { QUESTION_NAMES, questionNamed, type QuestionName } from '@bayplan/api/questions';
 import { routeOf } from '@bayplan/api/routes';
 import { RequestGuard } from '../access/request-guard';
@@ -8,7 +9,9 @@ import { Clusters } from '../clusters/clusters';
 import type { Read } from '../clusters/read';
 import { HistoryAnswers } from '../history/history.answers';
 import type { Call } from '../http/handlers';
-import { DetailedNotFoundError, PROBLEM_TYPE } from '../http/problems';
+import { DetailedNotFoundError, problemFor } from '../http/problems';
+import { withProgressLines } from '../http/progress-stream';
+import { Settings } from '../settings';
 import { AllHandlers } from './all-handlers';
 
 type Request = FastifyRequest<{ Params: { cluster?: string }; Querystring: { at?: string } }>;
@@ -31,6 +34,7 @@ export class QuestionRouter {
     private readonly guard: RequestGuard,
     private readonly clusters: Clusters,
     private readonly history: HistoryAnswers,
+    private readonly settings: Settings,
   ) {}
 
   addRoutes(fastify: FastifyInstance): void {
@@ -45,7 +49,11 @@ export class QuestionRouter {
     }
   }
 
-  async #answer(name: QuestionName, { params, query, body, raw }: Request, reply: FastifyReply): Promise<object> {
+  async #answer(
+    name: QuestionName,
+    { params, query, body, headers, raw }: Request,
+    reply: FastifyReply,
+  ): Promise<object> {
     const handler = this.handlers.byName[name] as (read: Read | Call, input: object) => object | Promise<object>;
     const { cluster = '', ...subject } = params;
     const { isOfCluster } = routeOf(name);
@@ -58,18 +66,22 @@ export class QuestionRouter {
     if (!caller) throw new UnauthorizedException('Sign in to ask about a cluster.');
     const at = query.at === undefined ? undefined : Date.parse(query.at);
     const read: Read = { cluster: this.clusters.named(cluster), at, caller, signal };
+    const answer = this.#answerWithGap(read, async () => handler(read, input));
+    if (!headers.accept?.includes(PROGRESS_TYPE)) return answer;
+    return withProgressLines(answer, { reply, signal }, (error) => problemFor(error, reply, this.settings.log));
+  }
+
+  async #answerWithGap(read: Read, answer: () => Promise<object>): Promise<object> {
     try {
-      return await this.#withGap(read, await handler(read, input));
+      return await this.#withGap(read, await answer());
     } catch (error) {
       if (!(error instanceof DetailedNotFoundError)) throw error;
-      const problem = await this.#withGap(read, error.problem);
-      void reply.status(error.problem.status).type(PROBLEM_TYPE);
-      return problem;
+      throw new DetailedNotFoundError(await this.#withGap(read, error.problem));
     }
   }
 
   /** So that the last known state cannot pose as an instant that was not observed. */
-  async #withGap(read: Read, answer: object): Promise<object> {
+  async #withGap<T extends object>(read: Read, answer: T): Promise<T> {
     read.signal.throwIfAborted();
     const gap = await this.history.gapAt(read);
     return gap ? { ...answer, gap } : answer;

@@ -9,6 +9,7 @@ import { FindingsModule } from '../findings/findings.module';
 import { FleetModule } from '../fleet/fleet.module';
 import { HistoryModule } from '../history/history.module';
 import { IncidentsModule } from '../incidents/incidents.module';
+import { SettingsModule } from '../settings.module';
 import { SimulationsModule } from '../simulations/simulations.module';
 import { AllHandlers } from './all-handlers';
 import { QuestionRouter } from './question-router';
@@ -25,6 +26,7 @@ import { QuestionRouter } from './question-router';
     FleetModule,
     HistoryModule,
     IncidentsModule,
+    SettingsModule,
     SimulationsModule,
   ],
   providers: [AllHandlers, QuestionRouter],

@@ -130,6 +130,7 @@ const scarcest = computed(() => {
       <p v-if="!isFollowed" class="faint small">{{ plan.notes.join(' ') }}</p>
     </template>
     <ResourceView :resource="shown.resource" :what="isFollowed ? 'the progress of the plan' : 'the consolidation plan'">
+      <template #offer>Bayplan can search for the nodes that could be emptied, and rehearse their drains.</template>
       <StateMessage v-if="moves.length === 0" state="empty" title="No node can be emptied">
         {{ holds.length > 0 ? 'The nearly empty ones are held, as below.' : 'Each has pods that cannot move.' }}
       </StateMessage>

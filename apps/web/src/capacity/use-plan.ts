@@ -23,6 +23,7 @@ export function usePlan(scopeOf: () => { pool?: string; zone?: string }) {
   const fresh = useApi('capacity/consolidation', () => (followed.value ? undefined : scopeOf()), {
     topics: ['objects'],
     intervalMs: 60_000,
+    whenLarge: 'on-request',
   });
   const drains = useApi('capacity/drains', () => (canFollow.value && kept.value ? {} : undefined), {
     topics: ['objects'],

@@ -1,6 +1,8 @@
 import type { Page, Problem } from '@bayplan/api/common';
 // Only types: the table itself would bring zod into the bundle.
 import type { BodyOf, ClusterQuestion, ItemOf, ParametersOf, QuestionName, ResponseTo } from '@bayplan/api/questions';
+import { ASKS_FOR_PROGRESS, readAnswer } from '@bayplan/api/progress';
+import type { Progress } from '@bayplan/common';
 import { routeOf, urlOf } from '@bayplan/api/routes';
 
 /** Sent to the window when the server asks for sign-in. */
@@ -45,6 +47,14 @@ export function pageQuery<Name extends QuestionName>(query: Query<Name>, limit: 
   return `${path}?${parameters}` as Query<Name>;
 }
 
+type ProgressListener = (progress: Progress | undefined) => void;
+
+const progressListeners = new WeakMap<AbortSignal, ProgressListener>();
+
+/** Each request that is made with this signal then asks for progress. The listener hears at least every few seconds. */
+export const hearProgress = (signal: AbortSignal, listener: ProgressListener): void =>
+  void progressListeners.set(signal, listener);
+
 interface RequestOptions<Name extends QuestionName> {
   body?: BodyOf<Name>;
   signal?: AbortSignal;
@@ -56,18 +66,22 @@ export async function request<Name extends QuestionName>(
   { body, signal }: NoInfer<RequestOptions<Name>> = {},
 ): Promise<ResponseTo<Name>> {
   const [url = '', method] = query.split(' ').reverse();
-  const json = body !== undefined && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const onProgress = signal && progressListeners.get(signal);
+  const headers = {
+    ...(onProgress && ASKS_FOR_PROGRESS),
+    ...(body !== undefined && { 'content-type': 'application/json' }),
+  };
   const unreachable = (): never => {
     const isLate = signal?.aborted && signal.reason?.name === 'TimeoutError';
     throw new ApiError(0, `The Bayplan server ${isLate ? 'is not answering' : 'cannot be reached'}.`);
   };
-  const response = await fetch(url, { method, signal, ...json }).catch(unreachable);
-  if (response.ok) return response.json().catch(unreachable);
-  if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
+  const response = await fetch(url, { method, signal, headers, body: JSON.stringify(body) }).catch(unreachable);
+  const { status, body: answer } = await readAnswer(response, (progress) => onProgress?.(progress)).catch(unreachable);
+  if (status < 300) return (answer ?? unreachable()) as ResponseTo<Name>;
+  if (status === 401) dispatchEvent(new Event(SIGNED_OUT));
   // A proxy's error page is no problem document.
-  const problem: Partial<Problem> | null = await response.json().catch(() => null);
-  const detail = problem?.detail ?? `The server answered with status ${response.status}.`;
-  throw new ApiError(response.status, detail, problem ?? undefined);
+  const problem = (answer ?? undefined) as Partial<Problem> | undefined;
+  throw new ApiError(status, problem?.detail ?? `The server answered with status ${status}.`, problem);
 }
 
 const QUICK_ANSWER_MS = 6000;

@@ -1,6 +1,7 @@
 import { computed, onScopeDispose, shallowReactive, watch } from 'vue';
+import type { Progress } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
-import { ApiError } from './api';
+import { ApiError, hearProgress } from './api';
 import { CHECKING, onCatchUp, reportDoubt, type Doubt } from './freshness';
 
 export interface Resource<T> {
@@ -11,7 +12,15 @@ export interface Resource<T> {
   readonly loading: boolean;
   /** Why the data may be out of date. It counts against the whole page. */
   readonly doubt: Doubt | undefined;
+  /** Of the request under way, once the server has told of any. */
+  readonly progress: Progress | undefined;
+  /** Why nothing is being asked. Only `reload`, or another query, goes on from there. */
+  readonly halt: 'unasked' | 'cancelled' | undefined;
+  /** When the data was asked for, where it is too costly to keep up to date. */
+  readonly datedAt: string | undefined;
   reload(): void;
+  /** Also stops the server's work, unless somebody else waits for it. */
+  cancel(): void;
 }
 
 interface Loader<T> extends Resource<T> {
@@ -21,11 +30,15 @@ interface Loader<T> extends Resource<T> {
   invalidate(): void;
 }
 
+export type Rationing = 'once' | 'on-request';
+
 interface LoaderOptions {
   /** The least time between refreshes. */
   readonly intervalMs?: number;
   /** Whether the answer cannot change, as for a past instant. */
   readonly isFixed?: () => boolean;
+  /** For an answer that is too costly to refresh. `once` asks at once, and `on-request` waits for `reload`. */
+  readonly rationing?: () => Rationing | undefined;
 }
 
 /** The server spends at most about this share of its time on one resource's refreshes. */
@@ -40,11 +53,12 @@ const mayHeal = ({ status }: ApiError) => status === 0 || status === 429 || stat
 /**
  * Loads whatever `keyOf` names, one request at a time; undefined names nothing. Data stays on show while only the part
  * after a question mark changes, and such a change lets the request under way finish, so that dragging shows progress.
+ * Long work is not waited for in that way.
  */
 export function useLoader<T, Key extends string>(
   keyOf: () => Key | undefined,
   load: (key: Key, signal: AbortSignal) => Promise<T>,
-  { intervalMs = 500, isFixed }: LoaderOptions = {},
+  { intervalMs = 500, isFixed, rationing }: LoaderOptions = {},
 ): Loader<T> {
   const key = computed(keyOf);
   const state = shallowReactive<{ -readonly [Field in keyof Loader<T>]: Loader<T>[Field] }>({
@@ -53,6 +67,10 @@ export function useLoader<T, Key extends string>(
     loading: false,
     doubt: undefined,
     asOf: undefined,
+    progress: undefined,
+    halt: undefined,
+    datedAt: undefined,
+    cancel: () => halt('cancelled'),
     reload,
     invalidate,
   });
@@ -65,6 +83,7 @@ export function useLoader<T, Key extends string>(
   /** Whether news may have been missed since the latest request was sent. */
   let interrupted = false;
   let restUntil = 0;
+  let heardAt = -Infinity;
 
   const behind = (reason: string): Doubt | undefined =>
     state.data === undefined
@@ -76,12 +95,27 @@ export function useLoader<T, Key extends string>(
     clearTimeout(timer);
     clearTimeout(deadline);
     underWay = timer = deadline = undefined;
+    state.progress = undefined;
+    heardAt = -Infinity;
+  }
+
+  function forget() {
+    state.data = state.error = state.doubt = state.datedAt = shownKey = undefined;
+  }
+
+  function halt(why: Resource<T>['halt']) {
+    cancel();
+    forget();
+    Object.assign(state, { halt: why, loading: false });
   }
 
   /** Each try gets twice as long, so that an answer which is only slow comes in the end. */
   function limitWait() {
     deadline ??= setTimeout(() => {
       state.doubt = behind('A refresh is taking unusually long.');
+      const isAtWork = performance.now() - heardAt < timeoutMs;
+      deadline = undefined;
+      if (isAtWork) return limitWait();
       timeoutMs *= 2;
       reload();
     }, timeoutMs);
@@ -91,6 +125,12 @@ export function useLoader<T, Key extends string>(
     const { signal } = (underWay = new AbortController());
     const [started, asOf] = [performance.now(), isFixed?.() ? undefined : formatTime(Date.now())];
     outdated = interrupted = false;
+    hearProgress(signal, (progress) => {
+      if (signal.aborted) return;
+      heardAt = performance.now();
+      state.progress = progress;
+      if (progress && wanted !== key.value) reload();
+    });
     // Another query, such as a longer period, may rightly take much longer than the last.
     if (wanted === shownKey) limitWait();
     const outcome = await load(wanted, signal).then(
@@ -110,6 +150,7 @@ export function useLoader<T, Key extends string>(
     else {
       state.doubt = interrupted ? CHECKING : undefined;
       state.asOf = asOf;
+      state.datedAt = rationing?.() && asOf;
       timeoutMs = Math.max(MIN_TIMEOUT_MS, 3 * tookMs);
     }
     const retrying = outcome.error !== undefined && mayHeal(outcome.error);
@@ -120,10 +161,15 @@ export function useLoader<T, Key extends string>(
 
   function reload() {
     cancel();
+    if (state.halt || rationing?.()) {
+      forget();
+      Object.assign(state, { halt: undefined, loading: key.value !== undefined });
+    }
     if (key.value !== undefined) void fetchKey(key.value);
   }
 
   function invalidate() {
+    if (state.halt || rationing?.()) return;
     outdated = true;
     if (!underWay) timer ??= setTimeout(reload, Math.min(restUntil - performance.now(), Math.max(intervalMs, 10_000)));
   }
@@ -131,14 +177,16 @@ export function useLoader<T, Key extends string>(
   watch(
     key,
     (wanted, before) => {
+      if (wanted !== undefined && rationing?.() === 'on-request') return halt('unasked');
       state.loading = wanted !== undefined;
       const sameSubject = pathOf(wanted) === pathOf(before);
-      if (!sameSubject) state.data = state.error = state.doubt = shownKey = undefined;
-      if (!sameSubject || !underWay) reload();
+      if (!sameSubject) forget();
+      if (!sameSubject || !underWay || state.progress || rationing?.()) reload();
     },
     { immediate: true },
   );
   onCatchUp(() => {
+    if (state.halt || rationing?.()) return;
     if (isFixed?.() && !state.error && !underWay) return;
     interrupted = !isFixed?.();
     if (state.data !== undefined) state.doubt ??= CHECKING;

@@ -6,7 +6,7 @@ import { useShownCount } from '../url/query';
 import { clusterQuery, request, requestFirst } from './api';
 import { useCluster } from './cluster';
 import { CHECKING, reportDoubt } from './freshness';
-import { useLoader, type Resource } from './resource';
+import { useLoader, type Rationing, type Resource } from './resource';
 
 export interface Refreshing {
   /** The news that makes it out of date. The default is all. */
@@ -15,16 +15,25 @@ export interface Refreshing {
   readonly intervalMs?: number;
   /** Also refreshes this often, for what changes without news, such as a delivery. */
   readonly pollMs?: number;
+  /** For an answer whose cost grows to many seconds in a large cluster. */
+  readonly whenLarge?: Rationing;
 }
+
+/** Up to here, the costliest answers take a few seconds. */
+const MAX_SMALL_NODES = 300;
 
 /** A loader that the feed refreshes, for as long as the present is being viewed. */
 export function useLive<T, Key extends string>(
   keyOf: () => Key | undefined,
   load: (key: Key, signal: AbortSignal) => Promise<T>,
-  { topics, intervalMs, pollMs }: Refreshing = {},
+  { topics, intervalMs, pollMs, whenLarge }: Refreshing = {},
 ): Resource<T> {
   const cluster = useCluster();
-  const loader = useLoader(keyOf, load, { intervalMs, isFixed: () => cluster.at !== undefined });
+  const loader = useLoader(keyOf, load, {
+    intervalMs,
+    isFixed: () => cluster.at !== undefined,
+    rationing: () => (cluster.status.nodes > MAX_SMALL_NODES ? whenLarge : undefined),
+  });
   // One instant's answer stays on show until the next one's comes.
   const shownAt = ref(cluster.at);
   watchEffect(() => loader.loading || (shownAt.value = cluster.at), { flush: 'post' });

@@ -10,6 +10,7 @@ import { counted, sentence } from '@bayplan/format';
 import TimeScrubber from '../time/TimeScrubber.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
+import WorkProgress from '../ui/WorkProgress.vue';
 import { useLinks } from '../url/links';
 import ClusterNotices from './ClusterNotices.vue';
 import CommandPalette from './CommandPalette.vue';
@@ -68,6 +69,10 @@ useEventListener('keydown', (event) => {
       >
         <VerdictBar v-if="overview.data" :overview="overview.data" />
       </div>
+      <div v-if="cluster.at && overview.progress" class="row small soft replay" role="status">
+        <WorkProgress :progress="overview.progress" />
+        <UiButton class="push" @click="cluster.goLive()">Cancel</UiButton>
+      </div>
       <UpgradeNotices v-if="overview.data && !timeless" :upgrades="overview.data.upgrades" />
     </header>
     <main ref="main" tabindex="-1">
@@ -100,6 +105,10 @@ useEventListener('keydown', (event) => {
 </template>
 
 <style scoped>
+.replay {
+  padding: 5px 16px 5px 19px;
+  border-bottom: var(--hairline);
+}
 .frame {
   display: flex;
   flex-direction: column;

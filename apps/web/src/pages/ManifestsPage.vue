@@ -58,7 +58,7 @@ const answer = useLive(
     const body = { files: asked.value?.files ?? [], namespace: asked.value?.namespace };
     return request(clusterQuery(cluster.name, 'POST lint', { at: cluster.at }), { body, signal });
   },
-  { topics: ['objects'], intervalMs: 30_000 },
+  { topics: ['objects'], intervalMs: 30_000, whenLarge: 'once' },
 );
 const refusal = computed(() => ([400, 413, 422].includes(answer.error?.status ?? 0) ? answer.error : undefined));
 const sourceOf = (file: string) => asked.value?.files.find(({ name }) => name === file)?.text;

@@ -2,7 +2,7 @@
 import type { Severity } from '@bayplan/api/findings';
 import { STEP_KINDS } from '@bayplan/api/plan-limits';
 import { counted } from '@bayplan/format';
-import { computed, ref, watch } from 'vue';
+import { computed } from 'vue';
 import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
 import PlanFiles from '../plan/PlanFiles.vue';
@@ -12,7 +12,6 @@ import { choicesOf } from '../ui/choices';
 import FilterBar from '../ui/FilterBar.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
-import StateMessage from '../ui/StateMessage.vue';
 import TimeAgo from '../ui/TimeAgo.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiNote from '../ui/UiNote.vue';
@@ -45,15 +44,12 @@ const plan = useApi(
     severity: severity.value || undefined,
     only: only.value || undefined,
   }),
-  { topics: [] },
+  { topics: [], whenLarge: 'on-request' },
 );
-const isReplanning = ref(false);
-watch(
-  () => [plan.data, plan.error],
-  () => (isReplanning.value = false),
-);
+/** A plan for other filters must not stay on show. */
+const shown = computed(() => (plan.loading ? { ...plan, data: undefined, error: undefined } : plan));
 function planAgain() {
-  isReplanning.value = true;
+  plan.cancel();
   plan.reload();
 }
 
@@ -74,7 +70,7 @@ const objectiveChoices = computed(() =>
   <PageLayout title="Plan">
     <template #summary>The fewest steps that clear the most risk, checked together and in order.</template>
     <template #actions>
-      <UiButton :disabled="plan.loading || isReplanning" @click="planAgain">Plan again</UiButton>
+      <UiButton v-if="!plan.halt" :disabled="plan.loading" @click="planAgain">Plan again</UiButton>
     </template>
     <FilterBar>
       <UiSelect v-model="namespace" label="Namespace" :options="namespaces" />
@@ -85,29 +81,29 @@ const objectiveChoices = computed(() =>
       <UiSelect v-else v-model="severity" label="For" :options="SEVERITIES" />
       <UiSelect v-model="only" label="Steps" :options="KINDS" />
     </FilterBar>
-    <StateMessage v-if="plan.loading || isReplanning" state="syncing" title="Planning">
-      Each step is simulated after those before it. With many findings, that can take a minute.
-    </StateMessage>
-    <ResourceView v-else v-slot="{ data }" :resource="plan" what="the plan">
-      <section class="card padded stack" aria-label="Summary">
-        <div class="row lead">
-          <div class="wrap">
-            <h2>{{ data.summary }}</h2>
-            <p v-if="data.money">{{ data.money.message }}</p>
-            <p class="soft small">
-              Based on the cluster <TimeAgo :time="data.checkedAt" />. Bayplan runs nothing itself.
-            </p>
+    <ResourceView :resource="shown" what="the plan" doing="Planning">
+      <template #offer>Choose what to plan for. Each step is simulated after those before it.</template>
+      <template #default="{ data }">
+        <section class="card padded stack" aria-label="Summary">
+          <div class="row lead">
+            <div class="wrap">
+              <h2>{{ data.summary }}</h2>
+              <p v-if="data.money">{{ data.money.message }}</p>
+              <p class="soft small">
+                Based on the cluster <TimeAgo :time="data.checkedAt" />. Bayplan runs nothing itself.
+              </p>
+            </div>
+            <PlanFiles v-if="data.steps.length > 0" class="push" :plan="data" />
           </div>
-          <PlanFiles v-if="data.steps.length > 0" class="push" :plan="data" />
-        </div>
-        <UiNote v-if="cluster.at && data.steps.length > 0" severity="warning">
-          This was checked against the past. Go back to live before you run it.
-        </UiNote>
-        <UiNote v-for="warning in data.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
-      </section>
-      <PlanSteps v-if="data.steps.length > 0" :plan="data" @choose="findings = $event.join(',')" />
-      <PlanLeft title="What the plan brings" :plan="data" result="new" />
-      <PlanLeft title="What remains" :plan="data" result="remains" />
+          <UiNote v-if="cluster.at && data.steps.length > 0" severity="warning">
+            This was checked against the past. Go back to live before you run it.
+          </UiNote>
+          <UiNote v-for="warning in data.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
+        </section>
+        <PlanSteps v-if="data.steps.length > 0" :plan="data" @choose="findings = $event.join(',')" />
+        <PlanLeft title="What the plan brings" :plan="data" result="new" />
+        <PlanLeft title="What remains" :plan="data" result="remains" />
+      </template>
     </ResourceView>
   </PageLayout>
 </template>

@@ -44,6 +44,7 @@ const simulation = useSimulation(
 const matrix = useApi('failure-matrix', () => (blank.value ? { autoscalers: autoscalers.value } : undefined), {
   topics: ['objects'],
   intervalMs: 30_000,
+  whenLarge: 'on-request',
 });
 const overlay = computed(() => simulation.data && overlayOfSimulation(simulation.data));
 const table = computed(() => (wanted.value === 'matrix' ? matrix.data : simulation.data) && wanted.value);
@@ -100,8 +101,11 @@ function pickGroup(groupBy: string, name: string) {
         <StateMessage v-if="steps.unreadable.length > 0" state="error" title="This link has a step that cannot be read">
           {{ steps.unreadable.join(' ') }}
         </StateMessage>
-        <ResourceView v-else-if="blank" v-slot="{ data }" :resource="matrix" what="the single failures">
-          <FailureList :matrix="data" @all="show('matrix')" />
+        <ResourceView v-else-if="blank" :resource="matrix" what="the single failures">
+          <template #offer
+            >Bayplan can simulate the loss of each zone and each node, and list those that do harm.</template
+          >
+          <template #default="{ data }"><FailureList :matrix="data" @all="show('matrix')" /></template>
         </ResourceView>
         <StateMessage
           v-else-if="simulation.error && [400, 404, 413, 422].includes(simulation.error.status)"

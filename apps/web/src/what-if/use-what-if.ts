@@ -79,6 +79,6 @@ export function useSimulation(
       if (answer.shareableSteps && !signal.aborted) onShareable?.(answer.shareableSteps);
       return answer;
     },
-    { topics: ['objects'], intervalMs: 10_000 },
+    { topics: ['objects'], intervalMs: 10_000, whenLarge: 'once' },
   );
 }

@@ -145,6 +145,7 @@ export function* consolidate(
   { config = DEFAULT_SCHEDULER_CONFIG, kubectlTarget, ...scope }: ConsolidationOptions = {},
 ): Work<Consolidation> {
   const state = view.fork();
+  yield { doing: 'Finding what holds each node' };
   const standings = yield* standingsOf(view, state, scope, config);
   const plan = yield* findPlan(state, standings, config);
   const blockersOf = ({ node, blockers }: Standing) => [...blockers, ...[plan.held.get(node)?.() ?? []].flat()];

@@ -35,7 +35,8 @@ function failureOf(each: PodOutcome, preemptors: ReadonlySet<string | undefined>
 /** Runs the plan's what-if. The proof is only about the scheduler, and this asks the controllers and the budgets too. */
 export function* rehearse(view: ClusterView, nodes: readonly NodeRecord[], config: SchedulerConfig): Work<Rehearsal> {
   const simulation = new Simulation(view.fork(), { scheduler: config, unreadyStaysUnready: true, autoscalers: false });
-  yield* drainInTurn(simulation, nodes);
+  yield* drainInTurn(simulation, nodes, 'Rehearsing the drains');
+  yield { doing: 'Checking the rehearsal' };
   const outcomes = (yield* podOutcomesOf(view, simulation)).sort((a, b) => byName(a.pod, b.pod));
   const drained = new Set(nodes.map(({ name }) => name));
   const preemptors = new Set(outcomes.map(({ preemptedBy }) => preemptedBy?.pod.uid));

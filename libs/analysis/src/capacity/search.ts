@@ -75,8 +75,8 @@ export function* selectNodes(
 
   const nodes: NodeRecord[] = [];
   const held = new Map<NodeRecord, () => Blocker>();
-  for (const node of candidates) {
-    yield;
+  for (const [done, node] of candidates.entries()) {
+    yield { doing: 'Choosing nodes to empty', done, total: candidates.length, unit: 'candidates' };
     const pods = podsToReplace(view, node);
     const reason = standingReason(node, pods);
     if (reason) {

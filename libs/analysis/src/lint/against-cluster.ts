@@ -57,7 +57,8 @@ function* release(start: StartingPoint, lasting: readonly Entry[], context: Rule
   const steps = [{ type: 'change' as const, changes: lasting.flatMap(({ change }) => change ?? []) }];
   const judge = new OutcomeJudge(context, lasting);
   const { scheduler } = context;
-  const { simulation } = yield* play(start, steps, { scheduler }, notes);
+  const { simulation } = yield* play(start, steps, { scheduler }, notes, 'Simulating the release');
+  yield { doing: 'Judging the release' };
   const first = yield* judge.judge(simulation);
   // Placeholders are meant to be left Pending.
   const needed = first.pods.filter(({ pod }) => priorityOf(pod) >= 0);
@@ -65,10 +66,12 @@ function* release(start: StartingPoint, lasting: readonly Entry[], context: Rule
   const effort = (simulation.attempts + 10) * Math.max(200, context.view.count('Node'));
   const others = simulation.attempts === 0 ? 0 : Math.min(MAX_ORDERINGS - 1, Math.floor(MAX_EFFORT / effort));
   const outcomes: [Outcome, ...Outcome[]] = [first];
-  for (let index = 0; index < others; index++)
+  for (let index = 0; index < others; index++) {
+    yield { doing: 'Trying other orders of events', done: index, total: others, unit: 'orders' };
     outcomes.push(
       yield* judge.judge((yield* play(start, steps, { scheduler, ordering: fairOrdering(index) })).simulation),
     );
+  }
   return outcomes;
 }
 
@@ -84,6 +87,7 @@ export function* broughtBy({ before, entries }: Admitted, given: RuleContext, no
   const [first] = outcomes;
   const brought: Brought[] = acrossOrderings(outcomes.map((outcome) => outcome.brought));
   if (survival) {
+    yield { doing: 'Checking the objectives' };
     const views = outcomes.slice(0, ORDERINGS_FOR_OBJECTIVES).map(({ view }) => view);
     brought.push(...acrossOrderings(yield* brokenObjectives(context, survival, views)));
   }

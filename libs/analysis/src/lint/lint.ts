@@ -1,4 +1,5 @@
 import { ClusterState, hasAutoscaledPools, sameWorkload, type ClusterView } from '@bayplan/cluster';
+import { announce } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { serverVersionOf, type Schemas } from '@bayplan/manifests';
 import { optOutsOf, workloadOrPodOf, worstFirst, type RuleContext } from '../findings';
@@ -34,7 +35,8 @@ export interface Tally {
 async function judgeAgainstCluster(admitted: Admitted, context: DetailContext, notes: Set<string>) {
   const brought = await context.run(broughtBy(admitted, context, notes));
   const findings: LintFinding[] = [];
-  for (const held of brought.sort((a, b) => worstFirst(a.finding, b.finding))) {
+  for (const [done, held] of brought.sort((a, b) => worstFirst(a.finding, b.finding)).entries()) {
+    await context.run(announce({ doing: 'Checking fixes', done, total: brought.length, unit: 'findings' }));
     const { namespace, rule, evidence } = held.finding;
     const budgets = evidence.budgets?.map((name) => held.view.get('PodDisruptionBudget', namespace ?? '', name));
     if (optOutsOf(budgets ?? [])(rule)) continue;

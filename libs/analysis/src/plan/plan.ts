@@ -106,6 +106,7 @@ function* describeStep({ subject, success, mends }: Step, aim: Aim, checkedAt: s
 export function* planFor(context: PlanContext, findings: readonly JudgedFinding[], request: PlanRequest): Work<Plan> {
   const { view, survival, scheduler } = context;
   requireKnownNames(request, view, survival, findings);
+  yield { doing: 'Ranking the risks' };
   const aim = new Aim(request, view, survival, yield* rankRisks(context, findings, request.namespace));
   const { view: start } = yield* startingPointOf(view, scheduler);
   const objectives = survival.objectives.map(({ objective }) => objective);
@@ -128,6 +129,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
   const told = left.slice(0, MAX_REMAINS_TOLD);
   const isNew = ({ id }: JudgedFinding) => !told.some((finding) => finding.id === id);
   const added = brought.filter(isNew).sort(worstFirst);
+  yield { doing: 'Explaining what remains' };
   const reasons = yield* reasonsFor(setting, search, [...told, ...added.filter(({ id }) => search.obstacles.has(id))]);
 
   const checkedAt = formatTime(context.at);

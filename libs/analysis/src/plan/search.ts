@@ -32,7 +32,9 @@ export function* mendAll(
   const triedAfter = new Map<WorkloadRef, number>();
   let progress = from;
   for (let round = 0; round < (isLarge(setting) ? 1 : MAX_ROUNDS); round++) {
-    for (const workload of order) {
+    for (const [done, workload] of order.entries()) {
+      const doing = round === 0 ? 'Trying fixes' : 'Trying fixes again';
+      yield { doing, done, total: order.length, unit: 'workloads' };
       if (triedAfter.get(workload) === progress.steps.length || openFor(setting, progress, workload).length === 0)
         continue;
       const attempt = yield* mendWorkload(setting, progress, workload, preference);
@@ -52,6 +54,7 @@ function* pass(
 ): Work<Outcome> {
   const { progress, obstacles } = yield* mendAll(setting, start, order, preference);
   if (progress.steps.length === 0) return { progress, obstacles, brought: [] };
+  yield { doing: 'Checking the steps together' };
   const judged = [...order, ...progress.steps.flatMap(({ touched }) => touched)];
   const holding = withSurvey(progress.holding, judged, yield* wholeSurveyOf(setting, progress.futures, judged));
   const outcome = {

@@ -20,9 +20,9 @@ export function* judgeNodes(
   const judge = scaleDownJudgeFor(view, nodes, { scheduler });
   const judged: JudgedNode[] = [];
   for (const node of nodes) {
+    yield { doing: 'Judging scale-down', done: judged.length, total: nodes.length, unit: 'nodes' };
     const verdict = yield* judge(node);
     judged.push({ ...verdict, holders: verdict.holds.map((hold) => holderOf(view, culpritOf(hold))) });
-    yield;
   }
   return judged;
 }

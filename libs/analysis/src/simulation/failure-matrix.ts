@@ -32,9 +32,12 @@ function* loseDomain(basis: Basis, { type, name }: Domain, notes: Set<string>) {
   };
 }
 
-function* loseEach(basis: Basis, domains: readonly Domain[], notes: Set<string>) {
+function* loseEach(basis: Basis, domains: readonly Domain[], notes: Set<string>, progress: { done: number }) {
   const failures = [];
-  for (const domain of domains.toSorted(byName)) failures.push(yield* loseDomain(basis, domain, notes));
+  for (const domain of domains.toSorted(byName)) {
+    failures.push(yield* loseDomain(basis, domain, notes));
+    progress.done++;
+  }
   return failures.sort(
     (a, b) =>
       VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) ||
@@ -46,10 +49,20 @@ function* loseEach(basis: Basis, domains: readonly Domain[], notes: Set<string>)
 
 /** Each zone and each Ready node, lost on its own. */
 export function* failureMatrix(view: ClusterView, scheduler: SchedulerConfig, { autoscalers = true } = {}) {
-  const basis = yield* basisOf(view, scheduler, autoscalers);
   const aboutNodes = new Set<string>();
   const [zones, nodes] = [zonesToLose(view), nodesToLose(view)];
-  const items = [...(yield* loseEach(basis, zones, aboutNodes)), ...(yield* loseEach(basis, nodes, aboutNodes))];
+  const progress = {
+    doing: 'Losing each zone, then each node',
+    done: 0,
+    total: zones.length + nodes.length,
+    unit: 'losses',
+  };
+  yield progress;
+  const basis = yield* basisOf(view, scheduler, autoscalers);
+  const items = [
+    ...(yield* loseEach(basis, zones, aboutNodes, progress)),
+    ...(yield* loseEach(basis, nodes, aboutNodes, progress)),
+  ];
   const bounded = items.filter(({ orders }) => orders.bounded).length;
   const sampled = `For ${formatCount(bounded)} of the losses, fewer orders of events were tried than usual, to bound the work. They may end worse.`;
   return { items, unchecked: 0, notes: [...(bounded > 0 ? [sampled] : []), ...aboutNodes] };

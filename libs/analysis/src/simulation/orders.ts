@@ -63,8 +63,10 @@ function* runOnce(
   steps: readonly AdmittedStep[],
   ordering?: Ordering,
   notes?: Set<string>,
+  doing?: string,
 ): Work<Run> {
-  const { simulation, replacedPools } = yield* play(start, steps, { scheduler, ordering, autoscalers }, notes);
+  const { simulation, replacedPools } = yield* play(start, steps, { scheduler, ordering, autoscalers }, notes, doing);
+  if (doing) yield { doing: 'Working out the harm to each workload' };
   const pods = yield* podOutcomesOf(before, simulation);
   const workloads = yield* harmToWorkloads(before, simulation, pods, isLoss(steps) ? start.view : undefined);
   return { simulation, replacedPools, pods, workloads, verdict: overallVerdict(pods, workloads) };
@@ -142,15 +144,17 @@ interface RunOptions {
   readonly onRun?: (run: Run) => Work<void>;
   /** Whether the runs so far have shown all that is asked. */
   readonly isSettled?: () => boolean;
+  /** For a what-if that is not one of many. */
+  readonly showsProgress?: boolean;
 }
 
 /** The first run with the worst verdict. Others are tried unless the first one's is proved to be the only one. */
 export function* worstRun(
   basis: Basis,
   steps: readonly AdmittedStep[],
-  { notes, caresFor, onRun, isSettled }: RunOptions = {},
+  { notes, caresFor, onRun, isSettled, showsProgress }: RunOptions = {},
 ): Work<Run & { orders: Orders }> {
-  let worst = yield* runOnce(basis, steps, undefined, notes);
+  let worst = yield* runOnce(basis, steps, undefined, notes, showsProgress ? 'Simulating' : undefined);
   if (onRun) yield* onRun(worst);
   let bestVerdict = worst.verdict;
   const { attempts, view, events } = worst.simulation;
@@ -168,6 +172,7 @@ export function* worstRun(
   const others = Math.min(wanted, affordable);
   let index = 0;
   for (; index < others && !isSettled?.(); index++) {
+    if (showsProgress) yield { doing: 'Trying other orders of events', done: index, total: others, unit: 'orders' };
     const run = yield* runOnce(basis, steps, orderingAgainst(index, contenders));
     if (onRun) yield* onRun(run);
     if (rankOf(run.verdict) < rankOf(worst.verdict)) worst = run;

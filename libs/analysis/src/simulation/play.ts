@@ -57,9 +57,12 @@ export function isOneMove(steps: readonly AdmittedStep[]): boolean {
 }
 
 /** Like kubectl, it cordons them all first. Unlike kubectl, it lets the cluster settle between one node and the next. */
-export function* drainInTurn(simulation: Simulation, nodes: readonly NodeRecord[]): Work<void> {
+export function* drainInTurn(simulation: Simulation, nodes: readonly NodeRecord[], doing?: string): Work<void> {
   yield* simulation.run({ type: 'put', records: nodes.map(cordoned) });
-  for (const node of nodes) yield* simulation.run({ type: 'drain', nodes: [node] });
+  for (const [done, node] of nodes.entries()) {
+    if (doing) yield { doing, done, total: nodes.length, unit: 'nodes' };
+    yield* simulation.run({ type: 'drain', nodes: [node] });
+  }
 }
 
 export function* play(
@@ -67,10 +70,20 @@ export function* play(
   steps: readonly AdmittedStep[],
   policy: Policy,
   notes = new Set<string>(),
+  /** With this, it yields its progress. */
+  doing?: string,
 ): Work<{ simulation: Simulation; replacedPools: ReplacedPool[] }> {
   const poolsBeingReplaced = new Map<string, ReturnType<typeof changeToPool>>();
   const simulation = new Simulation(start.view.fork(), { ...policy, poolsBeingReplaced });
   const { view } = simulation;
+  if (doing)
+    yield {
+      doing,
+      unit: 'scheduling attempts',
+      get done() {
+        return simulation.attempts;
+      },
+    };
   yield* simulation.run({ type: 'retry-when-helped', pods: start.refused });
   const [together, zones] = [new Set<NodeRecord>(), [] as string[]];
   const replacedPools: ReplacedPool[] = [];

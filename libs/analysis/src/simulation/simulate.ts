@@ -35,12 +35,14 @@ export function* simulate(
   { usage, kubectlTarget, autoscalers }: SimulateOptions = {},
 ) {
   const notes = new Set<string>();
+  yield { doing: 'Preparing the simulation' };
   const steps = yield* admitSteps(before, given, notes, schemas);
   const basis = yield* basisOf(before, scheduler, autoscalers);
   const early = basis.start.view.count('Node') - before.count('Node');
   if (early > 0)
     notes.add(`Autoscalers are taken to have added ${counted(early, 'node')} already, for pods that are Pending now.`);
-  const run = yield* worstRun(basis, steps, { notes });
+  const run = yield* worstRun(basis, steps, { notes, showsProgress: true });
+  yield { doing: 'Writing the report' };
   const { simulation, replacedPools, pods, workloads, orders } = run;
   const loads = isLoss(steps) ? yield* survivorLoadsOf(before, usage, workloads) : [];
   for (const note of [...replacedPools.flatMap(notesOnReplacement), ...notesOnRehearsals(before, steps)])

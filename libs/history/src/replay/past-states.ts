@@ -1,4 +1,6 @@
 import { ClusterState, type ClusterView } from '@bayplan/cluster';
+import type { Progress } from '@bayplan/common';
+import { trackProgress, unlessAborted } from '@bayplan/slices';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { nearestCheckpoint, replay, restore, type ReplayContext } from './replay';
@@ -33,6 +35,8 @@ export class PastStates {
   readonly #roots = newCache();
   readonly #derived = newCache();
   readonly #retimed = new WeakMap<ClusterView, ClusterView>();
+  /** Of the rebuild under way, which all in the queue are waiting for. */
+  #progress: Progress | undefined;
 
   constructor(present: LiveState) {
     this.#present = present;
@@ -40,8 +44,7 @@ export class PastStates {
 
   /** The cluster just after an entry, with `now` as its present. Asked again soon, it gives the same view. */
   async at(reading: ReplayContext, seq: number, now: number): Promise<ClusterView> {
-    const view =
-      this.#cached(seq) ?? (await this.#oneAtATime(async () => this.#cached(seq) ?? this.#rebuild(reading, seq, now)));
+    const view = this.#cached(seq) ?? (await this.#rebuildInTurn(reading, seq, now));
     // What was configured then holds. For a time when nothing was, today's pools and prices are the best that is known.
     const borrowed = CONFIGURED.flatMap((kind) => (view.count(kind) === 0 ? this.#present.view.list(kind) : []));
     if (view.now === now && borrowed.length === 0) return view;
@@ -56,6 +59,18 @@ export class PastStates {
 
   #cached(seq: number): ClusterView | undefined {
     return this.#roots.get(seq) ?? this.#derived.get(seq);
+  }
+
+  async #rebuildInTurn(reading: ReplayContext, seq: number, now: number): Promise<ClusterView> {
+    const onProgress = (progress?: Progress) => void (this.#progress = progress);
+    const rebuild = async () =>
+      this.#cached(seq) ?? this.#rebuild({ ...reading, onProgress }, seq, now).finally(onProgress);
+    trackProgress(reading.signal, () => this.#progress);
+    try {
+      return await unlessAborted(this.#oneAtATime(rebuild), reading.signal);
+    } finally {
+      trackProgress(reading.signal, () => undefined);
+    }
   }
 
   async #rebuild(reading: ReplayContext, seq: number, now: number): Promise<ClusterView> {

@@ -1,5 +1,5 @@
 import { KINDS, objectKey, share, type ClusterRecord, type ClusterState, type ObjectRef } from '@bayplan/cluster';
-import { UserError } from '@bayplan/common';
+import { UserError, type Progress } from '@bayplan/common';
 import { forEachInSlices, Slices } from '@bayplan/slices';
 import type { Checkpoint } from '../log/checkpoint-store';
 import { decodeRecords, StoredChanges } from '../log/codec';
@@ -19,6 +19,7 @@ export interface ReplayContext {
   readonly database: LogStores;
   readonly clusterId: number;
   readonly signal?: AbortSignal | undefined;
+  readonly onProgress?: (progress: Progress) => void;
 }
 
 const keyOf = (ref: ObjectRef) => `${ref.kind}/${objectKey(ref)}`;
@@ -60,6 +61,12 @@ export async function replay(reading: ReplayContext, state: ClusterState, fromSe
   for await (const { text, firstSeq } of blocksBetween(reading, low, high, forwards)) {
     if (slices.isOver) await slices.next();
     reading.signal?.throwIfAborted();
+    reading.onProgress?.({
+      doing: 'Replaying the history',
+      done: high - low - missing,
+      total: high - low,
+      unit: 'entries',
+    });
     const changes = new StoredChanges(text);
     const indexes = [...changes.indexes()].filter((index) => firstSeq + index > low && firstSeq + index <= high);
     missing -= indexes.length;
@@ -93,11 +100,14 @@ export async function restore(
   const slices = new Slices('asked');
   const confirmed = new Set<ClusterRecord | undefined>();
   const readChunk = (index: number) => database.checkpoints.chunk(clusterId, from.seq, index);
+  const progress = { doing: 'Reading a checkpoint of the history', done: 0, total: from.objects, unit: 'objects' };
+  reading.onProgress?.(progress);
   for await (const text of readAhead(from.chunks, readChunk)) {
     if (slices.isOver) await slices.next();
     signal?.throwIfAborted();
     if (text === undefined) throw new NoLongerKeptError();
     await forEachInSlices(decodeRecords(text, share), slices, (record) => {
+      progress.done++;
       if (replayed.has(keyOf(record))) return;
       const isWritten = state.put(record).length > 0;
       if (kindsHeld.length > 0)
