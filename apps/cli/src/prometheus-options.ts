@@ -23,8 +23,10 @@ export const prometheusOption = (): Option =>
     'a Prometheus that holds the past of this cluster (env: BAYPLAN_PROMETHEUS_URL)',
   );
 
-function urlOf({ prometheusUrl }: PrometheusOptions): { url?: string } {
+function urlOf({ prometheusUrl }: PrometheusOptions, origin: Source['origin'] | undefined): { url?: string } {
   if (prometheusUrl === undefined) return {};
+  if (origin === 'demo')
+    throw new UserError('--prometheus-url cannot be used with the demo, which no Prometheus has seen.');
   if (urlSchema.safeParse(prometheusUrl).success) return { url: prometheusUrl };
   throw new UserError('--prometheus-url must be an http or https URL, such as http://localhost:9090.');
 }
@@ -54,9 +56,7 @@ export async function openPrometheus(
   { name, origin }: Named,
   options: PrometheusOptions,
 ): Promise<Prometheus | undefined> {
-  if (origin === 'demo' && options.prometheusUrl !== undefined)
-    throw new UserError('--prometheus-url cannot be used with the demo, which no Prometheus has seen.');
-  const settings = settingsOf({ ...configOf(config.prometheus, config, name), ...urlOf(options) }, options);
+  const settings = settingsOf({ ...configOf(config.prometheus, config, name), ...urlOf(options, origin) }, options);
   return settings && origin !== 'demo' ? open(settings) : undefined;
 }
 
@@ -77,7 +77,7 @@ export async function openEachPrometheus(
   clusters: readonly { readonly name: string; readonly source: Pick<Source, 'origin'> }[],
   options: PrometheusOptions,
 ): Promise<Map<string, Prometheus>> {
-  const general = { ...config.prometheus, ...urlOf(options) };
+  const general = { ...config.prometheus, ...urlOf(options, clusters[0]?.source.origin) };
   const chosen = clusters.flatMap(({ name, source }) => {
     const settings = source.origin !== 'demo' && settingsOf(configOf(general, config, name), options);
     return settings ? [{ name, settings }] : [];

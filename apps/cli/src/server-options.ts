@@ -31,7 +31,7 @@ export const withServerOptions = (command: Command): Command =>
   withServerChoice(command).option('--at <time>', 'ask the server about this instant, in RFC 3339', instant);
 
 /** Undefined without --server. It refuses flags that do not go with the choice, and a flag outranks a variable. */
-export async function openServer(command: Command): Promise<Asker | undefined> {
+export async function openServer(command: Command, { pastUsage }: SourceNeeds = {}): Promise<Asker | undefined> {
   const { server, cluster, at } = command.opts<ServerOptions>();
   const given = (names: readonly string[]) =>
     command.options.find(
@@ -40,8 +40,7 @@ export async function openServer(command: Command): Promise<Asker | undefined> {
     );
   const local = given(LOCAL_OPTIONS);
   if (server === undefined || (!given(['server']) && local)) {
-    const mayHavePrometheus = command.options.some((option) => option.attributeName() === 'prometheusUrl');
-    const historic = given(mayHavePrometheus ? ['at'] : ['at', 'period']);
+    const historic = given(pastUsage ? ['at'] : ['at', 'period']);
     if (historic) throw new UserError(`--${historic.name()} needs --server: only a running Bayplan has a history.`);
     if (given(['cluster']))
       throw new UserError("--cluster needs --server. A kubeconfig's cluster is chosen with --context.");
@@ -64,7 +63,7 @@ export async function requireServer(command: Command, kept: string): Promise<Ask
 
 /** The server that the options name, or else their source. */
 export async function openAsker(command: Command, needs: SourceNeeds): Promise<Asker> {
-  const server = await openServer(command);
+  const server = await openServer(command, needs);
   if (server) return server;
   const asker = await sourceAsker(command.opts(), needs);
   if (!asker.prometheus && command.getOptionValueSource('period') === 'cli')

@@ -38,6 +38,8 @@ it('refuses two clusters that would read the same series, and gives the demo non
   const config = configSchema.parse({ prometheus: { url: 'http://127.0.0.1:1' } });
   await expect(openEachPrometheus(config, live('a', 'b'), {})).rejects.toThrow('"a" and "b" would read the same');
   expect(await openPrometheus(config, { name: 'demo', origin: 'demo' }, {})).toBeUndefined();
+  const demo = [{ name: 'demo', source: { origin: 'demo' } }];
+  await expect(openEachPrometheus(config, demo, { prometheusUrl: config.prometheus.url })).rejects.toThrow('the demo');
 });
 
 it('quotes no secret of a bad setting', async () => {

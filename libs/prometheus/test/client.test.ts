@@ -88,6 +88,7 @@ describe('the client, when things go wrong', () => {
     ['partial', 200, answer({ warnings: ['no store at hunter2'] })],
     ['partial', 200, answer({ isPartial: true })],
     ['none', 200, answer({ warnings: ['PromQL info: metric might not be a counter'] })],
+    ['none', 200, answer({ warnings: ['No StoreAPIs matched for this query'] })],
     ['refused', 200, '<html>Sign in, hunter2</html>'],
     ['refused', 200, answer({ data: { result: [{ metric: {}, values: [7] }] } })],
     ['refused', 401, 'hunter2'],

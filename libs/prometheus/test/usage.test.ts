@@ -86,6 +86,7 @@ const SERIES = [
   ...[
     ...podSeries('moved-1-a', 'ReplicaSet/moved-1', steady),
     ...containerSeries(ids('moved-1-a', { container: 'POD' }), ALL),
+    ...containerSeries({ namespace: 'shop', pod: 'moved-1-a' }, ALL),
     setOf('moved-1', 'Deployment/moved'),
     ...killSeries(ids('moved-1-a', { uid: 'moved' }), ALL, [at(40)]),
   ].map(exported),
@@ -138,9 +139,7 @@ for (const kind of STORES) {
 
     it.each(['web', 'moved'])('is not misled by duplicates, totals, resets, restarts or renamed labels: %s', (name) => {
       const { cpuMillis, memoryBytes, coveredMs } = main(`Deployment/${name}`);
-      expect([...totals.get(`shop/Deployment/${name}`).containers.keys()].filter((key) => key !== 'scraper')).toEqual([
-        'main',
-      ]);
+      expect([...totals.get(`shop/Deployment/${name}`).containers.keys()]).toEqual(['main']);
       for (const value of [cpuMillis.quantile(0.5), cpuMillis.quantile(0.95)]) expect(value / 500).toBeCloseTo(1, 1);
       expect(cpuMillis.peak / 500).toBeCloseTo(1, 1);
       expect([memoryBytes.peak, coveredMs]).toEqual([name === 'web' ? 9e8 : 4e8, 4 * HOUR_MS]);
@@ -192,7 +191,7 @@ for (const kind of STORES) {
     it('stands in for the metrics API', async () => {
       const { pods, nodes } = await readPresentUsage(client, view, at(181));
       for (const name of ['web-abc12-0', 'moved-1-a'])
-        expect(pods.get(`shop/${name}`)).toContainEqual({ name: 'main', cpuMillis: 500, memoryBytes: 4e8 });
+        expect(pods.get(`shop/${name}`)).toEqual([{ name: 'main', cpuMillis: 500, memoryBytes: 4e8 }]);
       expect(pods.get('shop/web-old-1')).toBeUndefined();
       expect([...nodes]).toEqual([['a', { cpuMillis: 3000, memoryBytes: 8e9 }]]);
       expect(await readPresentUsage(client, view, at(-600))).toBeUndefined();

@@ -23,6 +23,8 @@ import { pastUsageOf, presentUsageOf } from './prometheus-usage';
 /** What a command needs where it reads a source itself. A server goes by its own settings. */
 export interface SourceNeeds {
   readonly usage?: boolean;
+  /** Its `--period` is about usage, which Prometheus can give in place of a server. */
+  readonly pastUsage?: boolean;
   /** Shown on a terminal during long work, as in "Simulating". */
   readonly progress?: string;
 }

@@ -3,6 +3,7 @@ import type { WorkloadTarget } from '@bayplan/analysis/inventory';
 import { UserError } from '@bayplan/common';
 import { configOption, outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { renderCapacity, renderPackedNodes, renderPackingSeries } from '../reports/capacity';
 import { renderConsolidation, renderHeadroom } from '../reports/consolidation';
 import { renderNodeScaleDown, renderScaleDown } from '../reports/scale-down';
@@ -49,6 +50,7 @@ export const capacityCommand = (): Command =>
     .option('--node <name>', 'with --period or --scale-down, only this node')
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action(capacity);
 

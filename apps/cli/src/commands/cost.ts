@@ -28,7 +28,7 @@ export const costCommand = (): Command =>
     .action(cost);
 
 async function cost({ by, namespace, period, output }: CostOptions, command: Command): Promise<void> {
-  const { ask } = await openAsker(command, { usage: true, progress: 'Adding up' });
+  const { ask } = await openAsker(command, { usage: true, pastUsage: true, progress: 'Adding up' });
   const { items, pages } = await askFirst(ask, 'usage/cost', { by, namespace, period }, Infinity);
   const overview = pages[0]?.overview;
   if (!overview) {

@@ -37,7 +37,7 @@ async function usage(workload: WorkloadTarget | undefined, options: UsageOptions
   if (workload && (node ?? namespace) !== undefined) {
     throw new UserError('Give only one of a workload, --node and --namespace.');
   }
-  const { ask, all, findWorkload } = await openAsker(command, { usage: true, progress: 'Adding up' });
+  const { ask, all, findWorkload } = await openAsker(command, { usage: true, pastUsage: true, progress: 'Adding up' });
   if (node !== undefined) return printAnswer(options, await ask('nodes/{name}/sharing', { name: node }), renderSharing);
   if (workload) {
     const answer = await ask('workloads/{namespace}/{kind}/{name}/usage', {

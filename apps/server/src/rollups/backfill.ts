@@ -66,7 +66,7 @@ export class Backfill {
     const left = hours.filter((hour) => !this.#marked.has(hour)).length;
     if (left === 0) return undefined;
     const sentence = `Prometheus has been read for ${hours.length - left} of these ${counted(hours.length, 'hour')} so far.`;
-    return this.#failure ? `${sentence} ${this.#failure.message}` : sentence;
+    return this.#failure ? `${sentence} The last attempt failed.` : sentence;
   }
 
   /** Reads a day at most, and gives how long to wait before the next. A standby only looks at how far it has got. */

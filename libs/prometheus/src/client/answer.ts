@@ -30,6 +30,9 @@ const QUOTED_QUERY = /"(?:[^"\\{]|\\.)*\{(?:[^"\\]|\\.)*"|\{[^{}]*\}/g;
 const TOO_LARGE =
   /too many (?:samples|points|series|chunks|bytes)|exceed|cannot select more|not enough memory|err-mimir-max-|limit \d+ violated|ResourceExhausted|timed out|timeout/i;
 
+/** A remark on a query's style, and how Thanos says that it has nothing of that time. */
+const HARMLESS = /^PromQL info|No StoreAPIs matched/;
+
 const ADVICE: Readonly<Record<number, string>> = {
   401: 'Check the credentials and the tenant header.',
   403: 'Check the credentials and the tenant header.',
@@ -83,8 +86,7 @@ export function readAnswer({ status, body }: Reply, server: string, redact: (tex
   // Any other text is a gateway's, and may hold anything.
   if (status !== 200) throw new PrometheusError(faultOf(status, body.startsWith('<') ? '' : body), `${answered}.`);
 
-  // Some versions list remarks on a query's style among the warnings.
-  const warning = (Array.isArray(warnings) ? warnings : []).map(String).find((text) => !text.startsWith('PromQL info'));
+  const warning = (Array.isArray(warnings) ? warnings : []).map(String).find((text) => !HARMLESS.test(text));
   if (warning !== undefined || isPartial === true)
     throw new PrometheusError('partial', `${server} gave a partial answer${warning ? `: ${quote(warning)}` : '.'}`);
 

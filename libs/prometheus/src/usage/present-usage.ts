@@ -5,7 +5,7 @@ import { PrometheusError } from '../client/errors';
 import type { Prometheus } from '../client/prometheus';
 import { duration, type Labels } from '../client/promql';
 import { Querier, STEP_MS } from './querier';
-import { containerOf, perContainer, podKeyOf, REAL_CONTAINERS, Selection } from './selection';
+import { containerOf, perContainer, podKeyOf, REAL_CONTAINERS, Selection, withoutTotals } from './selection';
 import { CADVISOR, KUBELET } from './series-names';
 
 /** Scrape configurations put a node's name in one of these. */
@@ -53,8 +53,12 @@ async function read(
       query: (some) => perContainer(Selection.ofNamespaces(prometheus, some).of(metric, REAL_CONTAINERS, around)),
     });
   const pods = new Map<string, ContainerUsage[]>();
-  const containers = await Promise.all([ofContainers(CADVISOR.cpu, latestRate), ofContainers(CADVISOR.memory)]);
-  for (const { labels, cpuMillis, memoryBytes } of paired(...containers, (of) => `${podKeyOf(of)}/${containerOf(of)}`))
+  const [rates, sizes] = await Promise.all([ofContainers(CADVISOR.cpu, latestRate), ofContainers(CADVISOR.memory)]);
+  for (const { labels, cpuMillis, memoryBytes } of paired(
+    withoutTotals(rates),
+    withoutTotals(sizes),
+    (of) => `${podKeyOf(of)}/${containerOf(of)}`,
+  ))
     entryOf(pods, podKeyOf(labels), () => []).push({ name: containerOf(labels), cpuMillis, memoryBytes });
 
   const { cpu, memory } = nodeQueries(prometheus);

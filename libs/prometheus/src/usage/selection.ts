@@ -23,6 +23,14 @@ export const podKeyOf = (labels: Labels): string => objectKey(podNameOf(labels))
 
 export const containerOf = (labels: Labels): string => ownLabel(labels, 'container') ?? '';
 
+/** A scraper that sets `container` itself gives it to pods' totals too, which then lack only `exported_container`. */
+export function withoutTotals<T extends { readonly labels: Labels }>(series: readonly T[]): readonly T[] {
+  const renamers = new Set(series.flatMap(({ labels }) => (labels['exported_container'] ? labels['container'] : [])));
+  return series.filter(
+    ({ labels }) => labels['exported_container'] || !labels['exported_pod'] || !renamers.has(labels['container']),
+  );
+}
+
 /** The series of some namespaces or pods, under each of the names that a scraper may have given their labels. */
 export class Selection {
   private constructor(

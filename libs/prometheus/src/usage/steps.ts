@@ -3,7 +3,15 @@ import type { Period } from '@bayplan/analysis/usage';
 import { entryOf, MINUTE_MS, SECOND_MS } from '@bayplan/common';
 import { duration } from '../client/promql';
 import { STEP_MS, type Querier } from './querier';
-import { containerOf, perContainer, podKeyOf, REAL_CONTAINERS, Selection, type PodName } from './selection';
+import {
+  containerOf,
+  perContainer,
+  podKeyOf,
+  REAL_CONTAINERS,
+  Selection,
+  withoutTotals,
+  type PodName,
+} from './selection';
 import { CADVISOR, STATE } from './series-names';
 
 /** CPU is sampled this often within a step, for its peak. */
@@ -83,7 +91,7 @@ export async function readSteps(
       period,
       query: (some) => QUERIES[figure](select(some)),
     });
-    for (const { labels, times, values } of answer) {
+    for (const { labels, times, values } of withoutTotals(answer)) {
       const [pod, name] = [podKeyOf(labels), containerOf(labels)];
       const containers = entryOf(found, pod, () => new Map<string, ContainerSteps>());
       const { figures } = entryOf(containers, name, () => new ContainerSteps(pod, name));
