@@ -70,6 +70,7 @@ export const CASES = {
   'a finished pod, which holds no room': {
     play: (s) => crowd(s.nodes('a b').filler('job', 'b').at(50).finish('job')),
     gives: 'unknown?',
+    says: 'Neither the objects nor the series in Prometheus show why.',
   },
   'a pod that went a minute before, which an instant query would still show': {
     play: (s) => crowd(s.nodes('a b').filler('big', 'b').at(70).remove('big')),
@@ -106,6 +107,14 @@ export const CASES = {
         .at(140)
         .node('b'),
     gives: '~other-nodes-unavailable',
+  },
+  'a node that joined just before the binding, and was Ready by the first scrape': {
+    play: (s) =>
+      crowd(s.node('a').at(125).node('b', { ready: false }))
+        .at(140)
+        .node('b'),
+    gives: '~other-nodes-unavailable?',
+    says: /b was not Ready/,
   },
   'a node that was Ready then, and failed for a while later': {
     play: (s) => crowd(s.nodes('a b')).at(300).node('b', { ready: false }).at(400).node('b'),

@@ -6,6 +6,7 @@ import { MetricsStore, STORES } from '../../../test/support/metrics-store';
 import { needs } from '../../../test/support/needs';
 import { freePort } from '../../../test/support/ports';
 import { Receiver } from '../../../test/support/receiver';
+import { PrometheusError } from '../src';
 import { CASES, ONLY_A } from './placement-cases';
 import { Story } from './story';
 
@@ -42,6 +43,16 @@ for (const kind of STORES) {
       await Promise.all([story.causes({ scraped }), story.causes({ scraped })]);
       await story.causes({ scraped });
       expect(prometheus.queries).toBe(4);
+    });
+
+    it("gives the nodes' states where their room costs too much to ask for", async () => {
+      const { prometheus, scraped } = story.scrapedAt(store.url);
+      const instant = prometheus.instant.bind(prometheus);
+      prometheus.instant = async (query, ...rest) => {
+        if (query.includes('allocatable')) throw new PrometheusError('too-large', 'Too many samples.');
+        return instant(query, ...rest);
+      };
+      expect((await story.causes({ scraped })).message).toMatch(/b and c were cordoned.*too costly to tell/);
     });
 
     it("adds to a pod's explanation", async () => {

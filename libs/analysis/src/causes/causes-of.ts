@@ -53,6 +53,7 @@ export const toldAfterSummary =
       code: 'unknown',
       certain: false,
       hasHistory: context.past !== undefined,
+      hasSeries: context.scraped !== undefined && all.length === 0,
     };
     const told = found.length > 0 ? found : [unknown];
     // A note ends the last cause, and so is shown wherever causes are.

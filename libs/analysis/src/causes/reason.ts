@@ -117,7 +117,7 @@ export type Reason = { readonly code: CauseCode; readonly certain: boolean } & (
   | { readonly type: 'scheduler-last-said'; readonly message: string }
   /** No cause of its own: it says what could not be read. */
   | { readonly type: 'note'; readonly text: string }
-  | { readonly type: 'unknown'; readonly hasHistory: boolean }
+  | { readonly type: 'unknown'; readonly hasHistory: boolean; readonly hasSeries: boolean }
 );
 
 export const isReconstructed = (reason: Reason): reason is Reason & { type: 'obstacles-then' } =>

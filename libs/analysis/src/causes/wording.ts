@@ -146,6 +146,7 @@ function textOf(reason: Exclude<Reason, ObstacleReason>): string {
     case 'note':
       return reason.text;
     case 'unknown':
+      if (reason.hasSeries && !reason.hasHistory) return 'Neither the objects nor the series in Prometheus show why.';
       return reason.hasHistory
         ? 'What was recorded does not say why.'
         : 'The objects do not show why, and there is no history to replay.';

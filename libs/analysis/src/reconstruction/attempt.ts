@@ -1,6 +1,6 @@
 import type { ClusterView, PodRecord } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
-import { listed, namedNodes } from '@bayplan/format';
+import { namedNodes } from '@bayplan/format';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { pastBindingOf } from './past-binding';
 import { reconstruct, type Reconstruction } from './reconstruct';
@@ -16,8 +16,8 @@ const failed = (why: string): Attempt => ({ note: `The placement could not be re
 
 function* withScrapes(view: ClusterView, binding: PastBinding, scrapes: Scrapes, scheduler?: SchedulerConfig) {
   const reconstruction = yield* reconstruct(view, binding, scrapes, scheduler);
-  const lack = scrapes.missing.length > 0 && `Prometheus has no ${listed(scrapes.missing)} from that time`;
-  if (!reconstruction) return failed(lack || "Prometheus has no series of the pod's node from that time");
+  const { lack } = scrapes;
+  if (!reconstruction) return failed(lack ?? "Prometheus has no series of the pod's node from that time");
   if (lack) return { reconstruction, note: `${lack}.` };
   const unseen = view
     .nodes()

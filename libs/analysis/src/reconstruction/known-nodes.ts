@@ -17,7 +17,7 @@ function notReadyOf(node: ScrapedNode, today: NodeRecord | undefined, binding: P
   if (since < binding.from) return today.ready ? undefined : 'throughout';
   if (!today.ready || since > until) return node.notReady;
   // It became Ready between the two scrapes, and its condition says on which side of the binding.
-  if (since >= binding.to && node.wasNotReadyBefore) return 'throughout';
+  if (since >= binding.to) return node.wasNotReadyBefore ? 'throughout' : 'sometimes';
   return node.notReady && 'sometimes';
 }
 

@@ -128,6 +128,6 @@ export function* reconstruct(
     peers,
     hindrances,
     onlyNode: isTrusted ? onlyNodeFor(view, binding, nodes, (name) => closed.has(name)) : undefined,
-    isComplete: scrapes.missing.length === 0 && resources.length === binding.resources.length,
+    isComplete: !scrapes.lack && resources.length === binding.resources.length,
   };
 }

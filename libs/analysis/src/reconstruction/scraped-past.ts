@@ -58,8 +58,8 @@ export interface Scrapes {
   readonly wantedReplicas?: number;
   /** By the pod's containers, which may have been resized since. */
   readonly asked: ResourceList;
-  /** The names of series that are needed, and that had no sample at all. */
-  readonly missing: readonly string[];
+  /** A clause on what could not be read, such as a series that is not kept. */
+  readonly lack: string | undefined;
 }
 
 export interface NoScrapes {

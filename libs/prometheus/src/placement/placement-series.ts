@@ -108,8 +108,14 @@ export class PlacementSeries implements ScrapedPast {
     const ofRoom = roomQuery(prometheus, period, binding.resources);
     let nodes = this.#nodes.get(ofRoom);
     if (!nodes) {
-      const samples = [...(await ask(nodesQuery(prometheus, period))), ...(await ask(ofRoom))];
-      nodes = await runInSlices(nodesIn(samples, period, binding.resources), signal);
+      const states = await ask(nodesQuery(prometheus, period));
+      // The nodes' states are worth having without it.
+      const room = await ask(ofRoom).catch((error: unknown) => {
+        if (error instanceof PrometheusError && error.fault === 'too-large') return undefined;
+        throw error;
+      });
+      const found = await runInSlices(nodesIn([...states, ...(room ?? [])], period, binding.resources), signal);
+      nodes = { ...found, isRoomTooLarge: !room };
       if (nodes.evaluatedAt !== endOf(period)) return TOO_RECENT;
       this.#nodes.set(ofRoom, nodes);
     }

@@ -1,5 +1,6 @@
 // Every selector has a range of its own. An instant one would look back five minutes, and bring up what had gone.
 import type { PastBinding } from '@bayplan/analysis/reconstruction';
+import { SECOND_MS } from '@bayplan/common';
 import type { Prometheus } from '../client/prometheus';
 import { duration, type Matchers } from '../client/promql';
 import type { Period } from './period';
@@ -86,26 +87,30 @@ export function nodesQuery(prometheus: Prometheus, period: Period): string {
 
 const RUNS = { phase: ['Pending', 'Running'] };
 
-/** Of each node and resource. Pods are joined by UID, since a StatefulSet's pods use their names again. */
+/** The label that says how sure it is that some pods were on their node, and its highest value. */
+export const [GRADE, SURE] = ['bayplan_grade', '4'];
+
+/**
+ * Of each node and resource. It reads every pod's series, so each selector is in it once. Pods are joined by UID, since
+ * a StatefulSet's pods use their names again.
+ */
 export function roomQuery(prometheus: Prometheus, period: Period, resources: readonly string[]): string {
   const { before, after, whole } = stretchesOf(prometheus, period);
   const { node } = period.names;
+  const [from, to] = [period.from / SECOND_MS, period.to / SECOND_MS];
   const [bound, resource] = [{ [node]: { not: '' } }, resources.map(resourceLabel)];
-  const slots = labelled(`max by (${node}, uid) (${whole('max', 'pod', bound)})`, 'resource', 'pods');
+  const byUid = (expression: string) => `max by (uid) (${expression})`;
+  // 2 for a pod that was bound before the decision, 1 for one that was bound meanwhile, and less for a later one.
+  const hadCome = `clamp_max(ceil((${to} - ${byUid(whole('max', 'scheduled'))}) / ${to - from}), 2) or 2 * ${byUid(before('max', 'pod', bound))}`;
+  // 2 for a pod that had not ended after the binding, and 1 for one that ended between the scrapes.
+  const hadStayed = `2 * (${byUid(after('max', 'phase', RUNS))} == 1) or (${byUid(before('max', 'phase', { phase: 'Running' }))} == 1)`;
+  const grades = `count_values by (uid) ("${GRADE}", (${hadCome}) * (${hadStayed}) > 0)`;
   // Each exporter's containers are added up first. The largest sum then stands for all exporters of the pod.
-  const amounts = (take: 'min' | 'max') =>
-    `(max by (${node}, uid, resource) (sum without (container, exported_container) (${whole(take, 'requests', { ...bound, resource })})) or ${slots})`;
-  const scheduled = whole('max', 'scheduled');
-  const wasThere = before('max', 'pod', bound);
-  const total = (expression: string) => `sum by (${node}, resource) (${expression})`;
+  const requests = `max by (${node}, uid, resource) (sum without (container, exported_container) (${whole('min', 'requests', { ...bound, resource })}))`;
+  const slots = labelled(`max by (${node}, uid) (${whole('max', 'pod', bound)})`, 'resource', 'pods');
   return together({
     allocatable: `max by (${node}, resource) (${whole('max', 'allocatable', { resource })})`,
-    surely: total(
-      `${amounts('min')} and on (uid) (${after('max', 'phase', RUNS)} == 1) and on (uid) (${scheduled} < ${period.from / 1000} or on (uid) (${wasThere} unless on (uid) ${scheduled}))`,
-    ),
-    likely: total(
-      `${amounts('max')} and on (uid) (${whole('max', 'phase', RUNS)} == 1) and on (uid) (${scheduled} < ${period.to / 1000} or on (uid) ${wasThere})`,
-    ),
+    requested: `sum by (${node}, resource, ${GRADE}) ((${requests} or ${slots}) * on (uid) group_left (${GRADE}) ${grades})`,
   });
 }
 
@@ -117,7 +122,7 @@ export function peersQuery(prometheus: Prometheus, period: Period, { pod, owners
   const peers = `max by (uid, ${names.pod}, ${names.node}, created_by_name) (${info})`;
   const byUid = (expression: string) => `max by (uid) (${expression}) and on (uid) ${info}`;
   return together({
-    peer: `${peers} and on (uid) (${whole('max', 'phase', RUNS)} == 1) unless on (uid) (${whole('max', 'scheduled')} >= ${period.to / 1000})`,
+    peer: `${peers} and on (uid) (${whole('max', 'phase', RUNS)} == 1) unless on (uid) (${whole('max', 'scheduled')} >= ${period.to / SECOND_MS})`,
     'left-before': byUid(before('max', 'deletion')),
     stayed: byUid(`${after('max', 'phase', RUNS)} == 1 unless on (uid) ${after('max', 'deletion')}`),
     wanted: `max(${whole('max', 'replicas', { replicaset: pod.owner?.kind === 'ReplicaSet' ? pod.owner.name : '/' })})`,

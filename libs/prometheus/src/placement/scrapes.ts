@@ -1,10 +1,11 @@
 // Turns the answers to the queries into what the analysis takes.
 import type { Held, PastBinding, ScrapedNode, ScrapedPeer, Scrapes } from '@bayplan/analysis/reconstruction';
 import type { ResourceList } from '@bayplan/cluster';
-import { groupBy, SECOND_MS, type Work } from '@bayplan/common';
+import { groupBy, SECOND_MS, sumOf, type Work } from '@bayplan/common';
+import { listed } from '@bayplan/format';
 import type { Sample } from '../client/answer';
 import type { Period } from './period';
-import { endOf, FACT, resourceLabel, SERIES } from './queries';
+import { endOf, FACT, GRADE, resourceLabel, SERIES, SURE } from './queries';
 
 const NODES_PER_STEP = 256;
 
@@ -17,8 +18,9 @@ function factsIn(samples: readonly Sample[] = []): (fact: string) => Sample[] {
 const amountsIn = (samples: readonly Sample[], resources: readonly string[]): ResourceList =>
   Object.fromEntries(
     resources.flatMap((resource) => {
-      const amount = samples.find(({ labels }) => labels['resource'] === resourceLabel(resource))?.value;
-      return amount === undefined ? [] : [[resource, Math.round(resource === 'cpu' ? amount * 1000 : amount)]];
+      const own = samples.filter(({ labels }) => labels['resource'] === resourceLabel(resource));
+      const amount = sumOf(own, ({ value }) => value);
+      return own.length === 0 ? [] : [[resource, Math.round(resource === 'cpu' ? amount * 1000 : amount)]];
     }),
   );
 
@@ -42,8 +44,11 @@ function nodeOf(name: string, samples: readonly Sample[], resources: readonly st
       .map(taintIn)
       .map((taint) => ({ taint, held: lasting.has(JSON.stringify(taint)) ? 'throughout' : 'sometimes' })),
     allocatable: amountsIn(facts('allocatable'), resources),
-    surelyRequested: amountsIn(facts('surely'), resources),
-    likelyRequested: amountsIn(facts('likely'), resources),
+    surelyRequested: amountsIn(
+      facts('requested').filter(({ labels }) => labels[GRADE] === SURE),
+      resources,
+    ),
+    likelyRequested: amountsIn(facts('requested'), resources),
   };
 }
 
@@ -51,7 +56,10 @@ const absent = (needed: Partial<Record<keyof typeof SERIES, boolean>>): string[]
   Object.entries(SERIES).flatMap(([key, name]) => (needed[key as keyof typeof SERIES] === false ? name : []));
 
 /** What the bindings of one moment share. */
-export interface ScrapedNodes extends Pick<Scrapes, 'nodes' | 'missing'> {
+export interface ScrapedNodes extends Pick<Scrapes, 'nodes'> {
+  /** The names of series that are needed, and that had no sample at all. */
+  readonly missing: readonly string[];
+  readonly isRoomTooLarge?: boolean;
   readonly evaluatedAt: number;
 }
 
@@ -72,7 +80,7 @@ export function* nodesIn(samples: readonly Sample[], period: Period, resources: 
 }
 
 export function scrapesOf(
-  { nodes, missing }: ScrapedNodes,
+  { nodes, missing, isRoomTooLarge }: ScrapedNodes,
   ofPeers: readonly Sample[],
   period: Period,
   { pod, resources }: PastBinding,
@@ -87,6 +95,8 @@ export function scrapesOf(
   });
   const asksNothing = pod.spec.containers.every(({ requests }) => Object.keys(requests).length === 0);
   const ofPods = absent({ phase: facts('has-phase').length > 0, requests: asksNothing || facts('asked').length > 0 });
+  const unseen = [...missing, ...ofPods];
+  const absence = unseen.length > 0 ? `Prometheus has no ${listed(unseen)} from that time` : undefined;
   return {
     intervalMs,
     isInStep,
@@ -95,6 +105,6 @@ export function scrapesOf(
     peers,
     wantedReplicas: facts('wanted')[0]?.value,
     asked: amountsIn(facts('asked'), resources),
-    missing: [...missing, ...ofPods],
+    lack: isRoomTooLarge ? 'Prometheus found it too costly to tell which nodes were full' : absence,
   };
 }
