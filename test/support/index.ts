@@ -23,3 +23,4 @@ export { syntheticCluster, type SyntheticOptions, writeSyntheticCluster } from '
 export { TcpProxy } from './tcp-proxy';
 export { toolPath } from './tools';
 export { until } from './until';
+export { KubeStateScrapes } from './kube-state';
