@@ -129,7 +129,7 @@ needs(
     const receiver = await Receiver.start();
     onTestFinished(() => receiver.stop());
     const receivers = [
-      { name: 'hook', type: 'webhook', url: `${receiver.url}/hook`, secret: `whsec_${"A".repeat(32)}` },
+      { name: 'hook', type: 'webhook', url: `${receiver.url}/hook`, secret: `whsec_${'A'.repeat(32)}` },
       { name: 'chat', type: 'slack', url: `${receiver.url}/chat` },
     ];
     const config = { prometheus: { url: store.url }, alerts: { for: '0s', groupWait: '1s', receivers } };
