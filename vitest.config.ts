@@ -6,7 +6,11 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 const SLOW = /\/test\/(faults-\w+|failover|differential|release-surface)\.test\.ts$/;
 
 /** With these, `.ci/run` takes over 25 minutes on two cores. `npm run test:long` has them. */
-const LONG_ONLY = ['test/faults-{backlog,database,process}.test.ts', 'test/dashboard-{capacity,figures,green}.test.ts'];
+const LONG_ONLY = [
+  'test/faults-{backlog,database,process}.test.ts',
+  'test/dashboard-{capacity,figures,green}.test.ts',
+  'test/reconstruction-live.test.ts',
+];
 
 const isSlow = ({ moduleId }: TestSpecification) => SLOW.test(moduleId);
 

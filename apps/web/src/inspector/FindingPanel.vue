@@ -36,7 +36,6 @@ const about = computed(() => props.finding.data?.finding ?? props.finding.data?.
         <UiNote :severity="data.severity">{{ data.summary }}</UiNote>
         <UiSection v-if="data.causes.length > 0" title="Why">
           <CauseText v-for="cause in data.causes" :key="cause.code + cause.message" :cause="cause">
-            <UiTag v-if="cause.reconstructed">reconstructed</UiTag>
             <UiTag v-if="!cause.certain">inferred</UiTag>
           </CauseText>
         </UiSection>

@@ -45,5 +45,7 @@ export function describeAttempt({ reconstruction, note }: Attempt): string[] {
     }),
   );
   const told = [...(onlyNode ? [describeOnlyNode(onlyNode)] : []), ...facts, ...notes];
-  return told.length > 0 ? told : ["The series show nothing that kept it off any of today's other nodes."];
+  return told.length > 0
+    ? told
+    : ["The series show none of today's other nodes as cordoned, tainted, not Ready or full."];
 }
