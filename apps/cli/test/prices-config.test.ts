@@ -53,7 +53,14 @@ it.each([
 });
 
 const item = (name) => ({ name, pods: 1, unpricedPods: 0, cost: 0.1, needed: null, waste: null, unmeasured: 0.1 });
-const overview = { prices: { source: 'demo', currency: 'EUR' }, totals: { idle: 7 }, summary: '', notes: [] };
+const overview = {
+  prices: { source: 'demo', currency: 'EUR' },
+  totals: { idle: 7 },
+  summary: '',
+  basis: '',
+  warnings: [],
+  notes: [],
+};
 
 it('CSV keeps text as text and the unknown empty, and names the currency and the source', () => {
   const [heading, ...rows] = costAsCsv({ overview, items: [item('=1+1,"x"'), item(null)] }, 'label:team').split('\r\n');
@@ -63,5 +70,5 @@ it('CSV keeps text as text and the unknown empty, and names the currency and the
 
 it('a table that is cut short still adds up', () => {
   const items = Array.from({ length: 33 }, (_, i) => item(`n${i}`));
-  expect(renderCost({ overview, items }, 'namespace')[1]).toMatch(/\(3 more.*€0\.30 +€0\.30\n\(idle room\) +- +€7\.00/);
+  expect(renderCost({ overview, items }, 'namespace')[2]).toMatch(/\(3 more.*€0\.30 +€0\.30\n\(idle room\) +- +€7\.00/);
 });

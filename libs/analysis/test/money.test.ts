@@ -110,7 +110,10 @@ describe('a scale-down', () => {
 
   it('saves only the nodes that can go together', () => {
     const { money } = scaleDown(PRICES, group('a1', 'a2'), app('web', ['a1', 'a2'], '500m'));
-    expect([money.monthly, money.message]).toEqual([-140, `Taken in turn, 1 node goes, which saves $140 ${AT}.`]);
+    expect([money.monthly, money.message]).toEqual([
+      -140,
+      `When they are tried one after another, 1 node goes, which saves $140 ${AT}.`,
+    ]);
     expect(scaleDown(group('a1', 'a2'))).toEqual({});
   });
 

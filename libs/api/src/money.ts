@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { amountSchema, countSchema, workloadRefSchema } from './common';
+import { amountSchema, countSchema, roomWarningsSchema, workloadRefSchema } from './common';
 
 export const priceBasisSchema = z.object({
   source: z.enum(['configuration', 'opencost', 'karpenter', 'demo']).describe("The demo's prices are made up"),
@@ -40,7 +40,9 @@ export const costOverviewSchema = z.object({
     .nullable()
     .describe('By the month. Null where no node has a price.'),
   summary: z.string(),
-  notes: z.array(z.string()).describe('What is left out'),
+  basis: z.string().describe('What the usage figures rest on, in a sentence'),
+  warnings: roomWarningsSchema,
+  notes: z.array(z.string()).describe('Which nodes are left out'),
 });
 export type CostOverview = z.infer<typeof costOverviewSchema>;
 

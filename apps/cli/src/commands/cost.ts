@@ -38,5 +38,5 @@ async function cost({ by, namespace, period, output }: CostOptions, command: Com
   }
   if (output !== 'csv') return printAnswer({ output }, { overview, items }, (report) => renderCost(report, by));
   process.stdout.write(costAsCsv({ overview, items }, by));
-  for (const note of overview.notes) printWarning(note);
+  for (const note of [...overview.warnings, ...overview.notes]) printWarning(note);
 }

@@ -4,6 +4,7 @@ import { STEP_KINDS } from '@bayplan/api/plan-limits';
 import { findingIdArgument } from '../finding-argument';
 import { configOption } from '../options';
 import { printAnswer, printWarning } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { renderPlan } from '../reports/plan';
 import { schedulerConfigOption } from '../scheduler-config';
 import { openAsker, withServerOptions } from '../server-options';
@@ -32,6 +33,7 @@ export const planCommand = (): Command =>
     .addOption(new Option('--only <kind>', 'take steps of this kind alone').choices(STEP_KINDS))
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(new Option('-o, --output <format>', 'how to print the plan').choices(FORMATS).default('table'))
     .action(plan);
 

@@ -5,6 +5,7 @@ import { finish, UserError } from '@bayplan/common';
 import { sourceAsker } from '../ask/source-asker';
 import { configOption, outputOption, type OutputOptions } from '../options';
 import { printAnswer } from '../output/terminal';
+import { prometheusOption } from '../prometheus-options';
 import { renderFailureMatrix, renderSimulation } from '../reports/simulation';
 import { schedulerConfigOption, type SchedulerOptions } from '../scheduler-config';
 import { openAsker, openServer, withServerOptions, type ServerOptions } from '../server-options';
@@ -36,6 +37,7 @@ export function simulateCommand(): Command {
   return withServerOptions(withSourceOptions(command))
     .addOption(configOption())
     .addOption(schedulerConfigOption())
+    .addOption(prometheusOption())
     .addOption(outputOption())
     .action(async (options: SimulateOptions) => {
       if (options.matrix && steps.length > 0) throw new UserError('--matrix takes no steps.');

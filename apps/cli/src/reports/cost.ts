@@ -4,7 +4,7 @@ import { sumOf } from '@bayplan/common';
 import { formatCount, formatCsv, formatMoney } from '@bayplan/format';
 import { MAX_ROWS } from '../output/rows';
 import { table } from '../output/table';
-import { printable, wrapped } from '../output/terminal';
+import { printable, renderWarnings, wrapped } from '../output/terminal';
 
 export interface CostReport {
   readonly overview: CostOverview;
@@ -46,7 +46,8 @@ export function renderCost({ overview, items }: CostReport, by: string): (string
     ],
   );
   return [
-    wrapped(overview.summary),
+    `${wrapped(overview.summary)}\n${wrapped(overview.basis)}`,
+    renderWarnings(overview.warnings),
     overview.totals ? body : undefined,
     overview.notes.map((note) => wrapped(note)).join('\n'),
   ];

@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { COST_AMOUNTS, costRowsOf, csvHeadingOf, titleOfGrouping, type CostRow } from '@bayplan/api/cost-table';
+import type { CostOverview } from '@bayplan/api/money';
 import { formatMoney } from '@bayplan/format';
-import { computed } from 'vue';
+import { computed, shallowRef, useTemplateRef, watch, watchEffect, type ComponentPublicInstance } from 'vue';
 import { useRoute } from 'vue-router';
 import { useAllPages, useApi } from '../data/use-api';
 import { countColumn, textColumn } from '../ui/columns';
@@ -10,6 +11,7 @@ import ResourceView from '../ui/ResourceView.vue';
 import ShortName from '../ui/ShortName.vue';
 import type { Column } from '../ui/table';
 import TableCard from '../ui/TableCard.vue';
+import UiNote from '../ui/UiNote.vue';
 import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import { patched, useQuery } from '../url/query';
@@ -23,6 +25,7 @@ const GROUPINGS = [
   { value: 'namespace', label: 'Namespace' },
   { value: 'label', label: 'Label' },
 ] as const;
+const FIRST_ROWS = 1000;
 const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const;
 
 const route = useRoute();
@@ -30,45 +33,56 @@ const grouping = useQuery('cost-by', 'workload', ['workload', 'namespace', 'labe
 const label = useQuery('cost-label');
 const by = computed(() => (grouping.value === 'label' ? `label:${label.value || 'team'}` : grouping.value));
 
-// It asks for no label, so that the card and its field stay when a key is mistyped.
-const whole = useApi('usage/cost', () => ({ ...props, limit: 1 }), REFRESHING);
-const overview = computed(() => whole.data?.overview);
-const items = useAllPages(
-  'usage/cost',
-  () => (overview.value?.totals ? { ...props, by: by.value } : undefined),
-  REFRESHING,
-);
+const query = computed(() => ({ ...props, by: by.value }));
+const cost = useApi('usage/cost', () => ({ ...query.value, limit: FIRST_ROWS }), REFRESHING);
+const all = useAllPages('usage/cost', () => (cost.data?.next ? query.value : undefined), REFRESHING);
 
-const rows = computed(() => (overview.value ? Object.values(costRowsOf(overview.value, items.data ?? [])).flat() : []));
+// The last one stays, and with it the card and its field, while a label's key is mistyped.
+const overview = shallowRef<CostOverview | null>(null);
+watchEffect(() => cost.data && (overview.value = cost.data.overview));
+
+const card = useTemplateRef<ComponentPublicInstance>('card');
+watch(card, (shown) => route.hash === '#cost' && shown?.$el.scrollIntoView(), { once: true });
+
+const rows = computed(() => {
+  const items = (cost.data?.next ? all.data : cost.data?.items) ?? [];
+  return overview.value ? Object.values(costRowsOf(overview.value, items)).flat() : [];
+});
 const columns = computed((): Column<CostRow>[] => {
   const shown = overview.value;
   if (!shown) return [];
   const hasUnpriced = rows.value.some(({ unpricedPods }) => unpricedPods);
   return [
-    textColumn('name', titleOfGrouping(by.value), 280, ({ name }) => name),
-    countColumn('pods', 'Pods', 70, ({ pods }) => pods),
-    ...(hasUnpriced ? [countColumn('unpriced', 'Unpriced pods', 90, (row: CostRow) => row.unpricedPods)] : []),
+    textColumn('name', titleOfGrouping(by.value), 170, ({ name }) => name),
     ...COST_AMOUNTS.map(({ key, label: title }) => ({
-      ...countColumn(key, title, 110, (row: CostRow) => row[key]),
+      ...countColumn(key, title, 90, (row: CostRow) => row[key]),
       csvLabel: csvHeadingOf(title, shown),
       text: (row: CostRow) => formatMoney(row[key], shown.prices.currency),
     })),
+    countColumn('pods', 'Pods', 60, ({ pods }) => pods),
+    ...(hasUnpriced ? [countColumn('unpriced', 'Unpriced pods', 90, (row: CostRow) => row.unpricedPods)] : []),
   ];
 });
 </script>
 
 <template>
-  <TableCard v-if="overview" :title="`Cost in ${overview.prices.currency} a month`" :aria-busy="items.loading">
+  <TableCard
+    v-if="overview"
+    ref="card"
+    :title="`Cost in ${overview.prices.currency} a month`"
+    :aria-busy="cost.loading || all.loading"
+  >
     <template v-if="overview.totals" #actions>
       <UiSearchField v-if="grouping === 'label'" v-model="label" label="Label's key" placeholder="team" />
       <UiSegmented v-model="grouping" label="Cost by" :options="GROUPINGS" />
     </template>
     <template #summary>
       <p>{{ overview.summary }}</p>
+      <UiNote v-for="warning in overview.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <CostBar v-if="overview.totals" :totals="overview.totals" />
-      <p class="faint small">{{ overview.notes.join(' ') }}</p>
+      <p class="faint small">{{ [overview.basis, ...overview.notes].join(' ') }}</p>
     </template>
-    <ResourceView v-if="overview.totals" :resource="items" what="the costs">
+    <ResourceView v-if="overview.totals" :resource="cost.data?.next ? all : cost" what="the costs">
       <DataTable
         sort-key="sort-cost"
         :label="`Cost by ${titleOfGrouping(by)}`"

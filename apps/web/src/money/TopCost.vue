@@ -13,7 +13,9 @@ const links = useLinks();
 <template>
   <UiSection class="card" title="Cost">
     <template #actions>
-      <RouterLink class="link small" :to="links.to(['usage'], { 'cost-by': 'namespace' })">See all costs</RouterLink>
+      <RouterLink class="link small" :to="{ ...links.to(['usage'], { 'cost-by': 'namespace' }), hash: '#cost' }"
+        >See all costs</RouterLink
+      >
     </template>
     <p>{{ cost.summary }}</p>
     <CostBar v-if="cost.totals" :totals="cost.totals" />

@@ -115,9 +115,10 @@ const shown = computed(() => listed.value ?? unlisted.data);
             is withheld.</UiNote
           >
           <UsageTotals :totals="totals" :savings="savings" :namespace="namespace" />
-          <p v-if="savings.data?.workloads" class="faint small">{{ savings.data.note }}</p>
+          <p v-if="savings.data?.workloads" class="faint small">
+            {{ savings.data.note }} <span class="soft">{{ savings.data.money?.message }}</span>
+          </p>
           <UiNote v-if="totals.caveat" severity="info">{{ totals.caveat }}</UiNote>
-          <p v-if="savings.data?.workloads && savings.data.money">{{ savings.data.money.message }}</p>
           <div v-if="isCut" class="row">
             <UiNote severity="info">
               The plot, the table of workloads and its export have only the first {{ formatCount(FIRST_WORKLOADS) }} of
@@ -166,7 +167,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
         <ResourceView v-slot="{ data: all }" :resource="workloads" what="the workloads">
           <UsageTable :workloads="all" :resource="resource" />
         </ResourceView>
-        <CostCard :namespace="namespace" :period="period" />
+        <CostCard v-if="workloads.data" :namespace="namespace" :period="period" />
       </template>
     </ResourceView>
     <UsageDialog v-if="shown" :workload="shown" :period="period" @close="opened = ''" />

@@ -88,7 +88,7 @@ export function* priceScaleDown(
     ? moneyOf(
         prices,
         change,
-        `Taken in turn, ${describeChange(change)}, which ${describeEffect(prices, change)}.${more}`,
+        `When they are tried one after another, ${describeChange(change)}, which ${describeEffect(prices, change)}.${more}`,
       )
     : mayGo.size > 0
       ? unknownMoney(prices, 'No saving was seen when the removal of the nodes that may go was simulated.')
