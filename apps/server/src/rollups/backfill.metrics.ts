@@ -11,7 +11,6 @@ export class BackfillMetrics {
       const backfill = rollups.backfillOf(cluster);
       return backfill ? { cluster: cluster.name, backfill } : [];
     });
-    if (filling.length === 0) return;
     registerScrapedGauge(
       registry,
       {
