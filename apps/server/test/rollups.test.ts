@@ -35,6 +35,27 @@ function run(database, lease, intervalMs = MINUTE_MS) {
 }
 
 onBothDatabases('rollups', (database) => {
+  it('mark the packing of a step anew with each reading, until the step is over', async () => {
+    const { collector, rollups, read } = run(database(), await newLease(database()), MINUTE_MS);
+    const seen = [];
+    for (const [minute, cpuMillis] of [
+      [1, 100],
+      [2, 300],
+      [5, 900],
+      [6, 900],
+    ]) {
+      read(START + minute * MINUTE_MS, [{ cpuMillis, memoryBytes: 1000 }]);
+      const mark = await collector.settlePacking(START + 5 * MINUTE_MS);
+      seen.push([(mark - START) / MINUTE_MS, (await rollups.usageAt(START, ['a'])).nodes.get('a').cpuMillis]);
+    }
+    expect(seen).toEqual([
+      [1, 100],
+      [2, 200],
+      [5, 200],
+      [5, 200],
+    ]);
+  });
+
   it('give percentiles within 2% of the exact ones, across restarts, hours and days', async () => {
     const lease = await newLease(database());
     const dice = new Dice(5);

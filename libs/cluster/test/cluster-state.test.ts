@@ -71,6 +71,7 @@ const everything = (view) => ({
   inShop: ids(view.list('Pod', 'shop')),
   matching: SELECTORS.map((selector) => ids(view.podsMatching('shop', selector))),
   withAffinity: ids(view.podsWithAffinityToward('shop').flat()),
+  bound: SELECTORS.map((selector) => ids(view.boundPodsMatching('shop', selector).flatMap(({ pods }) => pods))),
   workloads: Object.fromEntries(
     view.workloads().map((ref) => [workloadKey(ref), ids([...view.podsOf(ref), ...view.controllersOf(ref)])]),
   ),
@@ -94,6 +95,22 @@ describe('properties', () => {
       const state = play(new ClusterState(), list);
       expect(everything(ClusterState.of(recordsOf(state)))).toEqual(everything(state));
       expect(everything(ClusterState.of(recordsOf(state).reverse()))).toEqual(everything(state));
+    });
+  });
+
+  it('putting many at once equals putting each, in a fork too', () => {
+    const withSiblings = fc
+      .tuple(fc.oneof(anyPod, anyPod, anyController, anyNode).map(recordOf), fc.array(one(...'pqrstuvw')))
+      .map(([record, names]) => [record, ...(record.kind === 'Pod' ? names.map((name) => ({ ...record, name })) : [])]);
+    holds(changes, fc.array(withSiblings), changes, (before, runs, later) => {
+      const origin = play(new ClusterState(), before);
+      const unchanged = everything(origin);
+      const [atOnce, oneByOne] = [origin.fork(), origin.fork()];
+      atOnce.putAll(runs.flat());
+      for (const record of runs.flat()) oneByOne.put(record);
+      expect([atOnce.revision, everything(atOnce)]).toEqual([oneByOne.revision, everything(oneByOne)]);
+      expect(everything(play(atOnce, later))).toEqual(everything(play(oneByOne, later)));
+      expect(everything(origin)).toEqual(unchanged);
     });
   });
 

@@ -1,5 +1,6 @@
 import {
   isActive,
+  partSharer,
   shareParts,
   subjectOf,
   workloadKey,
@@ -12,6 +13,7 @@ import {
   type PodRecord,
   type WorkloadRef,
 } from '@bayplan/cluster';
+import { forEachInSlices, Slices } from '@bayplan/slices';
 import { DatabaseError } from './database/errors';
 import type { Search } from './search/search-store';
 import type { Numbered } from './events/entry';
@@ -100,17 +102,14 @@ export class RecordedPast implements Past {
       newestFirst,
       limit,
     });
+    const [changes, shared] = [[] as NumberedChange<PodRecord>[], partSharer()];
     // Only changes to pods are of these types.
-    return (entries as NumberedChange<PodRecord>[]).map(
-      ({ seq, time, inferred, before, after }) =>
-        ({
-          seq,
-          time,
-          inferred,
-          before: before && shareParts(before),
-          after: after && shareParts(after),
-        }) as NumberedChange<PodRecord>,
-    );
+    await forEachInSlices(entries as NumberedChange<PodRecord>[], new Slices('asked'), (entry) => {
+      const { seq, time, inferred } = entry;
+      const [before, after] = [entry.before && shared(entry.before), entry.after && shared(entry.after)];
+      changes.push({ seq, time, inferred, before, after } as NumberedChange<PodRecord>);
+    });
+    return changes;
   }
 
   async eventsOf(pod: PodRecord): Promise<PlacementEvent[]> {

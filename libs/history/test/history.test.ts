@@ -255,9 +255,10 @@ onBothDatabases('the history', (database) => {
     await rig.flush();
     const { clusterId } = rig.lease;
     const [{ chunks }] = await database().checkpoints.around(clusterId, 0);
-    const checkpoint = Array.from({ length: chunks }, (_, i) => database().checkpoints.chunk(clusterId, 0, i));
-    const blocks = (await database().log.blocks(clusterId, [0])).map(({ text }) => text);
-    for (const decoded of [blocks.join(), (await Promise.all(checkpoint)).join()]) {
+    const checkpoint = await database().checkpoints.chunks(clusterId, 0, 0, chunks);
+    const { records } = await database().log.netChanges(clusterId, 0, rig.recorder.headSeq);
+    const { entries } = await rig.reader.find({ newestFirst: false, limit: 100 });
+    for (const decoded of [checkpoint.join(), records.join(), JSON.stringify(entries)]) {
       expect(decoded).toContain('marker:1');
       expect(decoded).not.toContain(SECRET);
     }

@@ -23,6 +23,7 @@ export class Collector implements ClusterObserver {
   #waitingPods = 0;
   #readAt = -Infinity;
   #packedAt = -Infinity;
+  #packedThrough = -Infinity;
 
   constructor(
     private readonly cluster: Pick<ObservedCluster, 'view' | 'log'>,
@@ -33,6 +34,12 @@ export class Collector implements ClusterObserver {
   /** Resolves once all that has been delivered so far is in the rollups. */
   settle(): Promise<void> {
     return this.#queue(() => {});
+  }
+
+  /** `settle`, for the packing up to a time. Gives a mark that stays the same for as long as that packing does. */
+  async settlePacking(until: number): Promise<number> {
+    if (this.#packedThrough < Math.min(until, this.#packedAt)) await this.settle();
+    return Math.min(until, this.#packedThrough);
   }
 
   /** Kills are known by their IDs, so those that pods still show can be offered again at any time. */
@@ -106,6 +113,7 @@ export class Collector implements ClusterObserver {
         this.rollups.packing.at(time, subject).add(point, time);
         yield;
       }
+      this.#packedThrough = time;
     }
   }
 

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { Injectable, ServiceUnavailableException, type BeforeApplicationShutdown } from '@nestjs/common';
 import { PACKING_STEP_MS, startOf } from '@bayplan/analysis/rollups';
 import { periodOf, type RecentPeaks } from '@bayplan/analysis/usage';
@@ -24,6 +25,8 @@ const TICK_MS = 60_000;
 const MAX_ROLLUPS_EACH_TICK = 2000;
 const TICKS_BETWEEN_LARGE_FLUSHES = 5;
 const MAX_PAST_SAMPLES = 4;
+/** Long enough for the pages of one list. Another process may add to the stored rows meanwhile. */
+const PAST_SAMPLE_MS = 5000;
 const DATABASE_RETRY_MS = 30_000;
 const LAST_FLUSH_WAIT_MS = 10_000;
 
@@ -71,7 +74,7 @@ function keepFilling(history: ClusterHistory, backfill: Backfill): () => void {
 @Injectable()
 export class Rollups implements BeforeApplicationShutdown {
   readonly #collections = new Map<ObservedCluster, Collection>();
-  readonly #pastUsage = new AnswerCache<UsageSample | undefined>(MAX_PAST_SAMPLES);
+  readonly #pastUsage = new AnswerCache<UsageSample | undefined, number>(MAX_PAST_SAMPLES);
   readonly #timer: NodeJS.Timeout;
   readonly #stops: (() => void)[] = [];
   #ticks = 0;
@@ -113,12 +116,16 @@ export class Rollups implements BeforeApplicationShutdown {
   }
 
   /** Of the nodes of a past view. Every caller may see nodes, so the key has no scope. */
-  usageAt({ cluster, signal }: Read, view: ClusterView, at: number): Promise<UsageSample | undefined> {
+  async usageAt({ cluster, signal }: Read, view: ClusterView, at: number): Promise<UsageSample | undefined> {
+    const collection = this.#collections.get(cluster);
+    if (!collection) return undefined;
+    const step = startOf(at, PACKING_STEP_MS);
+    const state = await collection.collector.settlePacking(step + PACKING_STEP_MS);
     const names = view.nodes().map(({ name }) => name);
-    return this.#pastUsage.get(JSON.stringify([cluster.name, startOf(at, PACKING_STEP_MS), names.length]), {
-      state: undefined,
-      isFresh: isTooCostlyToRepeat,
-      compute: async (abandoned) => (await this.of(cluster))?.usageAt(at, names, abandoned),
+    return this.#pastUsage.get(JSON.stringify([cluster.name, step, hash('sha1', names.join())]), {
+      state,
+      isFresh: (known) => (known.state === state && known.ageMs < PAST_SAMPLE_MS) || isTooCostlyToRepeat(known),
+      compute: (abandoned) => collection.rollups.usageAt(at, names, abandoned),
       signal,
     });
   }

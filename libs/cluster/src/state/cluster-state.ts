@@ -27,7 +27,7 @@ import { keepsRoster, withAmended, withOtherRoster } from './node-roster';
 import { PodIndexes } from './pod-indexes';
 import type { ClusterQueries } from './queries';
 import { StorageIndexes, type StorageQueries } from './storage-indexes';
-import { areSiblings, workloadOfController, workloadOfOwner, workloadThroughOwner } from './workloads';
+import { areSiblings, workloadOfController, workloadOfOwner, workloadThroughOwner, type Siblings } from './workloads';
 
 type Tables = Readonly<Record<Kind, ForkableMap<ClusterRecord>>>;
 
@@ -115,6 +115,24 @@ export class ClusterState implements ClusterView {
     ];
   }
 
+  /** `put` for each, where nobody needs the transitions. New pods are indexed at once where siblings come in a run. */
+  putAll(records: Iterable<ClusterRecord>): void {
+    const table = this.#tables.Pod;
+    let run: Siblings | undefined;
+    for (const record of records) {
+      const isNewPod = record.kind === 'Pod' && !table.get(record.namespace, record.name);
+      if (isNewPod) table.replace(record.namespace, record.name, undefined, record);
+      if (isNewPod && run && areSiblings(run[0], record)) {
+        run.push(record);
+        continue;
+      }
+      if (run) this.#indexSiblings(run);
+      run = isNewPod ? [record] : undefined;
+      if (!isNewPod) this.put(record);
+    }
+    if (run) this.#indexSiblings(run);
+  }
+
   remove(ref: Extract<Change, { op: 'delete' }>['ref']): Transition[] {
     const before = this.#tables[ref.kind].get(ref.namespace, ref.name);
     if (!before || (ref.uid && ref.uid !== before.uid)) return [];
@@ -152,6 +170,17 @@ export class ClusterState implements ClusterView {
     this.#podsByWorkload.move(before, after, this.#workloadKeyOf, BoundPods.after);
     if (before?.node) this.#loads?.outdate(before.node);
     if (after?.node && after.node !== before?.node) this.#loads?.outdate(after.node);
+  }
+
+  #indexSiblings(pods: Siblings): void {
+    this.#pods.addSiblings(pods);
+    const workload = this.#workloadKeyOf(pods[0]);
+    if (workload) this.#podsByWorkload.add(workload, pods);
+    for (const pod of pods) {
+      this.#storage.replace(undefined, pod);
+      if (pod.node) this.#loads?.outdate(pod.node);
+    }
+    this.#revision += pods.length;
   }
 
   #writeController(subject: ControllerRecord, key: string, before?: ControllerRecord, after?: ControllerRecord): void {

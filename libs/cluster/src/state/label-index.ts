@@ -4,6 +4,7 @@ import { matchesSelector } from '../values/selectors';
 import type { Labels, LabelSelector } from '../values/types';
 import { BoundPods } from './bound-pods';
 import { MultiIndex } from './multi-index';
+import type { Siblings } from './workloads';
 
 let lastId = 0;
 /** With the key that was last asked for, which then need not be joined and hashed for each sibling. */
@@ -37,6 +38,13 @@ export class LabelIndex {
     }
     if (before && this.#replaceIn(before, before, undefined) === 0) this.#file(before, before.labels, undefined);
     if (after && this.#replaceIn(after, undefined, after) === 1) this.#file(after, undefined, after.labels);
+  }
+
+  /** New pods with the same namespace and `labels`. */
+  addSiblings(pods: Siblings): void {
+    const [first] = pods;
+    const size = this.#groups.add(groupKey(first.namespace, first.labels), pods);
+    if (size === pods.length) this.#file(first, undefined, first.labels);
   }
 
   matching(namespace: string, selector: LabelSelector): PodRecord[] {

@@ -6,6 +6,8 @@ import { ForkableMap } from './forkable-map';
  */
 const MIN_SHARED = { origin: 64, fork: 8 };
 const MIN_DIFFERENCES = 6;
+/** In a longer list, a member takes too long to find. */
+const MAX_SEARCHED = 128;
 const NOBODY: ReadonlySet<never> = new Set();
 
 /**
@@ -16,13 +18,22 @@ class Bucket<T, Summary> {
   summary: Summary | undefined;
 
   private constructor(
-    private own: Set<T>,
+    /** Members that came in bulk stay in a list, which is far cheaper to fill, until somebody needs the set. */
+    private held: Set<T> | T[],
     private base?: {
       readonly original: Bucket<T, Summary>;
       readonly members: ReadonlySet<T>;
       readonly removed: Set<T>;
     },
   ) {}
+
+  static listing<T, Summary>(this: void): Bucket<T, Summary> {
+    return new Bucket([]);
+  }
+
+  private get own(): Set<T> {
+    return Array.isArray(this.held) ? (this.held = new Set(this.held)) : this.held;
+  }
 
   static copyOf<T, Summary>(shared: Bucket<T, Summary> | undefined, minShared: number): Bucket<T, Summary> {
     if (!shared) return new Bucket(new Set());
@@ -39,11 +50,14 @@ class Bucket<T, Summary> {
   summarise(summarise: Summarise<T, Summary>, derive?: DeriveSummary<T, Summary>): Summary {
     const { base } = this;
     return (this.summary ??=
-      base && derive ? derive(base.original.summarise(summarise), base.removed, this.own) : summarise(this.members));
+      base && derive
+        ? derive(base.original.summarise(summarise), base.removed, this.held)
+        : summarise(base ? this.members : this.held));
   }
 
   get size(): number {
-    return this.own.size + (this.base ? this.base.members.size - this.base.removed.size : 0);
+    const { held, base } = this;
+    return (Array.isArray(held) ? held.length : held.size) + (base ? base.members.size - base.removed.size : 0);
   }
 
   get members(): ReadonlySet<T> {
@@ -51,8 +65,20 @@ class Bucket<T, Summary> {
     return this.own;
   }
 
+  /** It must not be a member yet. */
+  add(member: T): void {
+    if (Array.isArray(this.held)) this.held.push(member);
+    else this.update(member, true);
+  }
+
   update(member: T, present: boolean): void {
-    const base = this.base;
+    const { held, base } = this;
+    if (Array.isArray(held) && held.length <= MAX_SEARCHED) {
+      const at = held.indexOf(member);
+      if (present && at < 0) held.push(member);
+      if (!present && at >= 0) held.splice(at, 1);
+      return;
+    }
     const isInBase = base?.members.has(member) && !base.removed.has(member);
     if (present && !isInBase) this.own.add(member);
     if (!present && isInBase) base?.removed.add(member);
@@ -66,11 +92,11 @@ class Bucket<T, Summary> {
     const all = new Set(this.base.members);
     for (const member of this.base.removed) all.delete(member);
     for (const member of this.own) all.add(member);
-    [this.own, this.base] = [all, undefined];
+    [this.held, this.base] = [all, undefined];
   }
 }
 
-type Summarise<T, Summary> = (members: ReadonlySet<T>) => Summary;
+type Summarise<T, Summary> = (members: Iterable<T>) => Summary;
 type DeriveSummary<T, Summary> = (summary: Summary, removed: Iterable<T>, added: Iterable<T>) => Summary;
 
 /** The summary of a set once one member has given way to another; undefined where it has to be made anew. */
@@ -83,6 +109,7 @@ const copyInFork = <T, Summary>(shared?: Bucket<T, Summary>) => Bucket.copyOf(sh
 export class MultiIndex<T, Summary = never> {
   readonly #buckets: ForkableMap<Bucket<T, Summary>>;
   readonly #copy: (shared: Bucket<T, Summary> | undefined) => Bucket<T, Summary>;
+  readonly #copyOrList = (shared?: Bucket<T, Summary>) => (shared ? this.#copy(shared) : Bucket.listing<T, Summary>());
 
   constructor(origin?: MultiIndex<T, Summary>) {
     this.#copy = origin ? copyInFork : copyInOrigin;
@@ -117,6 +144,14 @@ export class MultiIndex<T, Summary = never> {
     const { size } = bucket;
     if (size === 0) this.#buckets.replace('', key, bucket, undefined);
     return size;
+  }
+
+  /** Puts in several that it does not have. Gives the set's new size. */
+  add(key: string, members: readonly T[]): number {
+    const bucket = this.#buckets.edit('', key, this.#copyOrList);
+    for (const member of members) bucket.add(member);
+    bucket.summary = undefined;
+    return bucket.size;
   }
 
   /** `replace`, where the two may belong under different keys, or under none. */

@@ -6,6 +6,7 @@ import type { BoundPods } from './bound-pods';
 import { LabelIndex } from './label-index';
 import { MultiIndex } from './multi-index';
 import { loadOf, updateLoad, type NodeLoad } from './node-load';
+import type { Siblings } from './workloads';
 
 const PENDING = '';
 const NOMINATED = '/nominated';
@@ -29,10 +30,24 @@ export class PodIndexes {
   }
 
   replace(before: PodRecord | undefined, after: PodRecord | undefined): void {
+    this.#byLabel.replace(before, after);
     this.#byNode.move(before, after, placeOf, updateLoad);
+    this.#replaceInOthers(before, after);
+  }
+
+  addSiblings(pods: Siblings): void {
+    this.#byLabel.addSiblings(pods);
+    for (const pod of pods) {
+      const place = placeOf(pod);
+      if (place !== undefined) this.#byNode.add(place, [pod]);
+      this.#replaceInOthers(undefined, pod);
+    }
+  }
+
+  /** The indexes that only some pods are in. */
+  #replaceInOthers(before: PodRecord | undefined, after: PodRecord | undefined): void {
     this.#byNode.move(before, after, nominationOf);
     this.#byNode.move(before, after, unreadinessOf);
-    this.#byLabel.replace(before, after);
     this.byAffinity.replace(before, after);
   }
 

@@ -21,6 +21,8 @@ export function workloadOfController({ namespace, kind, name, owner }: Controlle
 export const areSiblings = (a: PodRecord, b: PodRecord): boolean =>
   a.owner === b.owner && a.labels === b.labels && a.namespace === b.namespace && a.mirror === b.mirror;
 
+export type Siblings = [PodRecord, ...PodRecord[]];
+
 /** Undefined unless the owner is a ReplicaSet, a Job or the like, and its record is known. */
 export function workloadThroughOwner(view: ClusterQueries, namespace: string, { kind, name }: OwnerRef) {
   const controller = isIntermediate(kind) ? view.get(kind, namespace, name) : undefined;

@@ -14,13 +14,17 @@ export interface BlockText {
 }
 
 /** In one statement, so that a merge of a page's blocks cannot show in part. */
-export async function readBlocks(tx: Transaction, clusterId: number, pages: readonly number[]): Promise<BlockText[]> {
-  const rows = await tx.$queryRaw<({ firstSeq: bigint } & StoredPayload)[]>`
+export function readStoredBlocks(tx: Transaction, clusterId: number, pages: readonly number[]) {
+  return tx.$queryRaw<({ firstSeq: bigint } & StoredPayload)[]>`
     SELECT block.* FROM unnest(${pages.map(firstSeqOf)}::bigint[]) AS start, LATERAL (
       SELECT first_seq AS "firstSeq", ${PAYLOAD_COLUMNS} FROM log_blocks
       WHERE cluster_id = ${clusterId} AND first_seq >= start AND first_seq < start + ${PAGE_SIZE}::int
       ORDER BY first_seq
     ) AS block ORDER BY "firstSeq"`;
+}
+
+export async function readBlocks(tx: Transaction, clusterId: number, pages: readonly number[]): Promise<BlockText[]> {
+  const rows = await readStoredBlocks(tx, clusterId, pages);
   return rows.map((row) => ({ firstSeq: Number(row.firstSeq), text: decompress(row) }));
 }
 

@@ -27,11 +27,12 @@ export class CheckpointStore {
       .map((row) => ({ seq: Number(row.seq), time: row.time.getTime(), objects: row.objects, chunks: row.chunks }));
   }
 
-  async chunk(clusterId: number, seq: number, index: number): Promise<string | undefined> {
-    const [row] = await this.#prisma.$queryRaw<StoredPayload[]>`
+  /** From `first` up to before `end`, as text. Undefined where one is no longer kept. */
+  async chunks(clusterId: number, seq: number, first: number, end: number): Promise<string[] | undefined> {
+    const rows = await this.#prisma.$queryRaw<StoredPayload[]>`
       SELECT ${PAYLOAD_COLUMNS} FROM checkpoint_chunks
-      WHERE cluster_id = ${clusterId} AND seq = ${seq} AND index = ${index}`;
-    return row && decompress(row);
+      WHERE cluster_id = ${clusterId} AND seq = ${seq} AND index >= ${first} AND index < ${end} ORDER BY index`;
+    return rows.length === end - first ? rows.map(decompress) : undefined;
   }
 
   /** Clears away what an unfinished checkpoint left. */

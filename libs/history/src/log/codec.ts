@@ -1,4 +1,13 @@
-import { shareParts, withoutPluginOutput, type ClusterRecord, type ObjectRef } from '@bayplan/cluster';
+import {
+  podWithParts,
+  share,
+  shareParts,
+  withoutPluginOutput,
+  type ClusterRecord,
+  type ClusterView,
+  type ObjectRef,
+  type PodRecord,
+} from '@bayplan/cluster';
 import { sameContent } from '@bayplan/common';
 import type { Entry, Numbered } from '../events/entry';
 
@@ -103,11 +112,11 @@ export class StoredChanges {
     return after && ({ kind: after['kind'], namespace: after['namespace'], name: after['name'] } as ObjectRef);
   }
 
-  /** Once for an entry. Undefined where the object did not exist then. */
+  /** Once for an entry. Undefined where the object did not exist then. Its parts are not shared. */
   recordAt(index: number, when: 'before' | 'after'): ClusterRecord | undefined {
     const { before, after } = this.#items[index] ?? {};
     const packed = when === 'after' ? after : before && after ? undone(after, before) : before;
-    return packed && shareParts(unpack(packed, this.#parts) as unknown as ClusterRecord);
+    return packed && (unpack(packed, this.#parts) as unknown as ClusterRecord);
   }
 }
 
@@ -116,12 +125,25 @@ export function encodeRecords(records: readonly ClusterRecord[]): string {
   return packer.document(records.map((record) => packer.pack(record)));
 }
 
-/** `intern` sees each distinct part once, which is far cheaper than sharing them pod by pod. */
-export function decodeRecords(text: string, intern: (part: object) => object): ClusterRecord[] {
+/** Where `known` has an equal record, it gives that very one, which saves memory and keeps what is cached for it. */
+export function decodeRecords(text: string, known: ClusterView): ClusterRecord[] {
   const { parts, items } = parse(text);
-  const interned = parts.map(intern);
+  // Each distinct part is shared once, which is far cheaper than sharing them pod by pod.
+  const shared = new Array<object | undefined>(parts.length);
+  const partAt = <T>(position: unknown) =>
+    (typeof position === 'number' ? (shared[position] ??= share(parts[position] ?? {})) : undefined) as T;
   return items.map((item) => {
-    const record = unpack(item, interned) as unknown as ClusterRecord;
-    return 'template' in record ? shareParts(record) : record;
+    const record =
+      item['kind'] === 'Pod'
+        ? podWithParts(
+            item as unknown as PodRecord,
+            partAt(item['labels']),
+            partAt(item['owner']),
+            partAt(item['spec']),
+          )
+        : (unpack(item, parts) as unknown as ClusterRecord);
+    const namesake = known.get(record.kind, record.namespace, record.name);
+    if (namesake && sameContent(namesake, record)) return namesake;
+    return record.kind === 'Pod' ? record : shareParts(record);
   });
 }

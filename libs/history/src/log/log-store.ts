@@ -2,7 +2,8 @@ import { withoutPluginOutput, type PlacementEvent } from '@bayplan/cluster';
 import { groupBy } from '@bayplan/common';
 import type { PrismaClient } from '../generated/prisma/client';
 import { fenced, type Lease, type Transaction } from '../leases/fence';
-import { readBlocks, readEntries, writeEntries, type BlockText } from './blocks';
+import { readEntries, writeEntries } from './blocks';
+import { readNetChanges, type NetChanges } from './net-changes';
 import { PAGE_SIZE, pageOf, type Entry, type Extent, type Gap, type Numbered } from '../events/entry';
 import { writeRemovals } from './removal-rows';
 import { hashOf, occurrenceTopic } from './topics';
@@ -96,9 +97,8 @@ export class LogStore {
     return hashes.map((hash) => known.has(hash));
   }
 
-  /** As text, which crosses threads much faster than objects do. */
-  blocks(clusterId: number, pages: readonly number[]): Promise<BlockText[]> {
-    return readBlocks(this.#prisma, clusterId, pages);
+  netChanges(clusterId: number, fromSeq: number, toSeq: number): Promise<NetChanges | undefined> {
+    return readNetChanges(this.#prisma, clusterId, fromSeq, toSeq);
   }
 
   lastSeqAt(clusterId: number, time: number): Promise<number | undefined> {

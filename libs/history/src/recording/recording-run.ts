@@ -125,8 +125,8 @@ export class RecordingRun {
     const extent = await log.extent(lease.clusterId);
     if (extent) {
       const reading = { database: this.#database, clusterId: lease.clusterId };
-      const stored = view.fork();
-      await restore(reading, stored, (await nearestCheckpoint(reading, extent.lastSeq)).checkpoint, extent.lastSeq);
+      const { checkpoint } = await nearestCheckpoint(reading, extent.lastSeq);
+      const stored = await restore(reading, view, checkpoint, extent.lastSeq);
       for (const record of this.inherit(inheritedNodes(stored, { view, time }, this.waiting))) view.put(record);
       const gap: Entry = { type: 'gap', time: extent.recordedThrough, reason: gapReason };
       const opening = (await log.isInGap(lease.clusterId)) ? [] : [gap];

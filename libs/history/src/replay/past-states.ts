@@ -1,15 +1,13 @@
-import { ClusterState, type ClusterView } from '@bayplan/cluster';
+import type { ClusterView } from '@bayplan/cluster';
 import type { Progress } from '@bayplan/common';
-import { trackProgress, unlessAborted } from '@bayplan/slices';
+import { forEachInSlices, Slices, trackProgress, unlessAborted } from '@bayplan/slices';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { nearestCheckpoint, replay, restore, type ReplayContext } from './replay';
 
-// A past state is a fork of the live view, and so retains all that changes while it is kept.
+// A past state may be a fork of the live view, and so retains all that changes while it is kept.
 const KEEP_MS = 20_000;
 const KEEP_STATES = 2;
-/** After this many entries for each object, so little is left of a state that a fork would only have more to undo. */
-const ENTRIES_TO_TURN_OVER = 3;
 const CONFIGURED = ['ConfiguredPool', 'PriceList'] as const;
 
 /** A state whose place in the log is known. */
@@ -88,9 +86,10 @@ export class PastStates {
     }
     // An anchor needs a write, and a checkpoint does not.
     const head = fromHead < cost ? await this.#present.anchor().catch(() => undefined) : undefined;
-    const hasTurnedOver = !head && Number.isFinite(fromHead) && fromHead > checkpoint.objects * ENTRIES_TO_TURN_OVER;
-    const state = hasTurnedOver ? new ClusterState() : (head ?? this.#present).view.fork();
-    await (head ? replay(reading, state, head.seq, seq) : restore(reading, state, checkpoint, seq));
+    const state = head ? head.view.fork() : await restore(reading, this.#present.view, checkpoint, seq);
+    if (head) await replay(reading, state, head.seq, seq);
+    // The first fork would otherwise add them all up without a pause.
+    await forEachInSlices(state.nodes(), new Slices('asked'), ({ name }) => state.load(name));
     state.setNow(now);
     this.#roots.set(seq, state);
     return state;

@@ -1,12 +1,19 @@
-import { KINDS, objectKey, share, type ClusterRecord, type ClusterState, type ObjectRef } from '@bayplan/cluster';
+import { ClusterState, type ClusterView, type ObjectRef } from '@bayplan/cluster';
 import { UserError, type Progress } from '@bayplan/common';
 import { forEachInSlices, Slices } from '@bayplan/slices';
 import type { Checkpoint } from '../log/checkpoint-store';
-import { decodeRecords, StoredChanges } from '../log/codec';
-import { pageOf } from '../events/entry';
+import { decodeRecords } from '../log/codec';
+import { PAGE_SIZE } from '../events/entry';
 import type { LogStores } from '../log/log-stores';
+import type { NetChanges } from '../log/net-changes';
+import { ReadAhead } from './read-ahead';
 
-const PAGES_PER_READ = 16;
+const ENTRIES_PER_READ = 32 * PAGE_SIZE;
+const CHUNKS_PER_READ = 8;
+/** Enough stretches of the log for the database's thread to stay busy while this one loads a checkpoint. */
+const READS_AHEAD = { log: 12, chunks: 3 };
+/** Of a record or an entry, against an entry that is replayed on a fork, where each write copies what it touches. */
+const RESTORE_COST = 0.6;
 
 /** Retention removed something while it was being read. */
 export class NoLongerKeptError extends UserError {
@@ -22,110 +29,95 @@ export interface ReplayContext {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-const keyOf = (ref: ObjectRef) => `${ref.kind}/${objectKey(ref)}`;
+function kept<T>(read: T | undefined): T {
+  if (read === undefined) throw new NoLongerKeptError();
+  return read;
+}
 
-/** Yields each read's result while the next is under way. */
-async function* readAhead<T>(count: number, read: (index: number) => Promise<T>): AsyncGenerator<T> {
-  let next = count > 0 ? read(0) : undefined;
-  for (let index = 1; next; index++) {
-    const result = await next;
-    next = index < count ? read(index) : undefined;
-    next?.catch(() => {});
-    yield result;
+function readChunks({ database, clusterId }: ReplayContext, { seq, chunks }: Checkpoint) {
+  const chunkAfter = (reads: number) => Math.min(chunks, reads * CHUNKS_PER_READ);
+  return new ReadAhead(Math.ceil(chunks / CHUNKS_PER_READ), READS_AHEAD.chunks, (index) =>
+    database.checkpoints.chunks(clusterId, seq, chunkAfter(index), chunkAfter(index + 1)).then(kept),
+  );
+}
+
+/** The way from one entry to another, in either direction. Reading begins at once. */
+class Replay {
+  readonly #reading: ReplayContext;
+  readonly #entries: number;
+  readonly #stretches: ReadAhead<NetChanges>;
+
+  constructor(reading: ReplayContext, fromSeq: number, toSeq: number) {
+    const entries = Math.abs(toSeq - fromSeq);
+    const seqAfter = (reads: number) =>
+      fromSeq + Math.sign(toSeq - fromSeq) * Math.min(entries, reads * ENTRIES_PER_READ);
+    this.#reading = reading;
+    this.#entries = entries;
+    this.#stretches = new ReadAhead(Math.ceil(entries / ENTRIES_PER_READ), READS_AHEAD.log, (index) =>
+      reading.database.log.netChanges(reading.clusterId, seqAfter(index), seqAfter(index + 1)).then(kept),
+    );
+  }
+
+  async applyTo(state: ClusterState, known: ClusterView): Promise<void> {
+    const { signal, onProgress } = this.#reading;
+    const progress = { doing: 'Replaying the history', done: 0, total: this.#entries, unit: 'entries' };
+    if (progress.total > 0) onProgress?.(progress);
+    const slices = new Slices('asked');
+    for await (const { records, removed } of this.#stretches) {
+      signal?.throwIfAborted();
+      for (const text of records) {
+        if (slices.isOver) await slices.next();
+        await forEachInSlices(decodeRecords(text, known), slices, (record) => state.put(record));
+      }
+      await forEachInSlices(JSON.parse(removed) as ObjectRef[], slices, (ref) => state.remove(ref));
+      progress.done = Math.min(progress.total, progress.done + ENTRIES_PER_READ);
+    }
+  }
+
+  stop(): void {
+    this.#stretches.stop();
   }
 }
 
-/** The blocks that hold the entries after `low` and up to `high`. */
-async function* blocksBetween({ database, clusterId }: ReplayContext, low: number, high: number, newestFirst: boolean) {
-  if (low === high) return;
-  const first = pageOf(low + 1);
-  const pages = Array.from({ length: pageOf(high) - first + 1 }, (_, index) => first + index);
-  if (newestFirst) pages.reverse();
-  const read = (index: number) =>
-    database.log.blocks(clusterId, pages.slice(index * PAGES_PER_READ, (index + 1) * PAGES_PER_READ));
-  for await (const blocks of readAhead(Math.ceil(pages.length / PAGES_PER_READ), read)) {
-    yield* newestFirst ? blocks.reverse() : blocks;
-  }
+/** Moves a state from one entry to another, in either direction. */
+export function replay(reading: ReplayContext, state: ClusterState, fromSeq: number, toSeq: number): Promise<void> {
+  return new Replay(reading, fromSeq, toSeq).applyTo(state, state);
 }
 
-/**
- * Moves a state from one entry to another, in either direction, and gives the keys of the objects that changed.
- * It reads from the goal outward, so each object is written once, by the entry that is nearest to the goal.
- */
-export async function replay(reading: ReplayContext, state: ClusterState, fromSeq: number, toSeq: number) {
-  const forwards = fromSeq < toSeq;
-  const [low, high] = forwards ? [fromSeq, toSeq] : [toSeq, fromSeq];
-  const slices = new Slices('asked');
-  const written = new Set<string>();
-  let missing = high - low;
-  for await (const { text, firstSeq } of blocksBetween(reading, low, high, forwards)) {
-    if (slices.isOver) await slices.next();
-    reading.signal?.throwIfAborted();
-    reading.onProgress?.({
-      doing: 'Replaying the history',
-      done: high - low - missing,
-      total: high - low,
-      unit: 'entries',
-    });
-    const changes = new StoredChanges(text);
-    const indexes = [...changes.indexes()].filter((index) => firstSeq + index > low && firstSeq + index <= high);
-    missing -= indexes.length;
-    await forEachInSlices(forwards ? indexes.reverse() : indexes, slices, (index) => {
-      const ref = changes.subjectAt(index);
-      const key = ref && keyOf(ref);
-      if (!key || written.has(key)) return;
-      written.add(key);
-      const record = changes.recordAt(index, forwards ? 'after' : 'before');
-      if (record) state.put(record);
-      else state.remove(ref);
-    });
-  }
-  if (missing !== 0) throw new NoLongerKeptError();
-  return written;
-}
-
-/**
- * Makes any state into the one at an entry. Only what differs is written, so a fork of the live view costs little
- * memory however large the cluster is.
- */
+/** The state at an entry. It has the very records of `known` where they are equal, and so costs little memory. */
 export async function restore(
   reading: ReplayContext,
-  state: ClusterState,
+  known: ClusterView,
   from: Checkpoint,
   toSeq: number,
-): Promise<void> {
-  const { database, clusterId, signal } = reading;
-  const kindsHeld = KINDS.filter((kind) => state.count(kind) > 0);
-  const replayed = await replay(reading, state, from.seq, toSeq);
-  const slices = new Slices('asked');
-  const confirmed = new Set<ClusterRecord | undefined>();
-  const readChunk = (index: number) => database.checkpoints.chunk(clusterId, from.seq, index);
+): Promise<ClusterState> {
+  const [chunks, changes] = [readChunks(reading, from), new Replay(reading, from.seq, toSeq)];
+  const [state, slices] = [new ClusterState(), new Slices('asked')];
+  state.setNow(known.now);
   const progress = { doing: 'Reading a checkpoint of the history', done: 0, total: from.objects, unit: 'objects' };
   reading.onProgress?.(progress);
-  for await (const text of readAhead(from.chunks, readChunk)) {
-    if (slices.isOver) await slices.next();
-    signal?.throwIfAborted();
-    if (text === undefined) throw new NoLongerKeptError();
-    await forEachInSlices(decodeRecords(text, share), slices, (record) => {
-      progress.done++;
-      if (replayed.has(keyOf(record))) return;
-      const isWritten = state.put(record).length > 0;
-      if (kindsHeld.length > 0)
-        confirmed.add(isWritten ? record : state.get(record.kind, record.namespace, record.name));
-    });
-  }
-  for (const kind of kindsHeld.toReversed()) {
-    await forEachInSlices(state.list(kind), slices, (record) => {
-      if (!confirmed.has(record) && !replayed.has(keyOf(record))) state.remove(record);
-    });
+  try {
+    for await (const texts of chunks) {
+      for (const text of texts) {
+        if (slices.isOver) await slices.next();
+        reading.signal?.throwIfAborted();
+        const records = decodeRecords(text, known);
+        state.putAll(records);
+        progress.done += records.length;
+      }
+    }
+    await changes.applyTo(state, known);
+    return state;
+  } finally {
+    changes.stop();
   }
 }
 
-/** The checkpoint from which an entry is the least work to reach, and that work in records and entries. */
+/** The checkpoint from which an entry is the least work to reach, and that work as a number of entries to replay. */
 export async function nearestCheckpoint({ database, clusterId }: ReplayContext, seq: number) {
   const candidates = await database.checkpoints.around(clusterId, seq);
   const [nearest] = candidates
-    .map((checkpoint) => ({ checkpoint, cost: checkpoint.objects + Math.abs(checkpoint.seq - seq) }))
+    .map((checkpoint) => ({ checkpoint, cost: RESTORE_COST * (checkpoint.objects + Math.abs(checkpoint.seq - seq)) }))
     .sort((a, b) => a.cost - b.cost);
   if (!nearest) throw new NoLongerKeptError();
   return nearest;
