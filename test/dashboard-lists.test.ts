@@ -96,6 +96,6 @@ needs('chromium')('the lists of a file with over 1,000 workloads', () => {
     const { namespace, kind, name } = (await server.all('usage/workloads')).at(-1);
     await dashboard.goto(`/clusters/large.json/usage?workload=${namespace}/${kind}/${name}`);
     await text(page.getByRole('dialog')).toContain(name);
-    await text(page.locator('main')).toContain('only the first 1,000 of 1,020 workloads.');
+    await text(page.locator('main')).toContain('only the first 150 of 1,020 workloads.');
   });
 });

@@ -1,5 +1,7 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { ASKS_FOR_PROGRESS } from '@bayplan/api/progress';
+import { arrivalsAt, departuresFrom, nodesOf } from '../apps/web/src/map/model';
+import { overlayOfSimulation } from '../apps/web/src/map/overlay';
 import { BayplanServer, Daemon, Dashboard, launchChromium, writeSyntheticCluster, until } from './support';
 import { builtBinary, isolatedEnv } from './support/cli';
 import { needs } from './support/needs';
@@ -31,6 +33,30 @@ it('gives a quick error its own status, also to a client that asks for progress'
   );
   expect(asking).toEqual(plain);
   expect(plain[0]).toBe(404);
+});
+
+it('draws the same nodes from an abridged what-if as from the whole', async () => {
+  const body = {
+    steps: [
+      { type: 'add-nodes', like: (await server.get('nodes')).items.at(-1).name },
+      { type: 'lose-zone', name: 'eu-west-1a' },
+    ],
+  };
+  const [map, whole, abridged] = await Promise.all([
+    server.get('map'),
+    server.post('simulations', body),
+    server.post('simulations?abridge=true', body),
+  ]);
+  const drawn = (simulation) =>
+    nodesOf(map, 'zone', overlayOfSimulation(simulation)).map((node) => [
+      node.name,
+      node.change,
+      node.requested,
+      arrivalsAt(node),
+      departuresFrom(node),
+    ]);
+  expect([whole.abridged, abridged.pods.length < whole.pods.length]).toEqual([undefined, true]);
+  expect(drawn(abridged)).toEqual(drawn(whole));
 });
 
 it.each(['--server', '-f'])('shows progress with %s, and stops at Ctrl-C', async (source) => {
@@ -66,6 +92,25 @@ needs('chromium')('the dashboard of a large cluster', () => {
     await expectRunning(1);
     await page.getByRole('link', { name: 'Findings', exact: true }).click();
     await expectRunning(0);
+  });
+
+  it.each([
+    ['what-if?step=lose-zone:eu-west-1a&table=pods', undefined],
+    ['what-if?table=matrix', 'Work out the single failures'],
+  ])('says the same from the abridged answer as from the whole, at %s', async (path, button) => {
+    const loadAll = page.getByRole('button', { name: 'Load all' });
+    const verdict = async () =>
+      (await page.getByRole('region', { name: 'Outcome' }).innerText()).replace(/^Asked.*/, '');
+    await open(path);
+    if (button) await press(button);
+    const [rows] = await page
+      .getByText(/have only [\d,]+ of [\d,]+ rows/)
+      .innerText()
+      .then((text) => /[\d,]+(?= rows)/.exec(text));
+    const abridged = await verdict();
+    await loadAll.click();
+    await page.getByText(new RegExp(`^\\s*${rows} (pods|failures)`)).waitFor();
+    expect([await verdict(), await loadAll.count()]).toEqual([abridged, 0]);
   });
 
   it('starts no long work unasked', async () => {

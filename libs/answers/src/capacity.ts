@@ -11,6 +11,7 @@ import {
 import { requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import { priceConsolidation } from '@bayplan/analysis/money';
 import { basisOfSample } from '@bayplan/analysis/usage';
+import { abridgeConsolidation } from './abridge';
 import type { AnswerContext, AnswerFunctions } from './context';
 import { pageOf } from './paging';
 import { listScaleDown, scaleDownOfNode } from './scale-down';
@@ -34,15 +35,16 @@ export const CAPACITY_ANSWERS = {
     return { ...pageOf(selectPacked(packing, query), ({ name }) => name, query), warnings: packing.warnings };
   },
 
-  'capacity/consolidation'(context, { pool, zone }) {
+  async 'capacity/consolidation'(context, { pool, zone, abridge }) {
     requireGroups(context.view, { pool, zone });
-    return context.cached(
+    const whole = await context.cached(
       { name: 'consolidation', parameters: [pool, zone] },
       async ({ view, scheduler, kubectlTarget, run }) => {
         const plan = await run(consolidate(view, { pool, zone, config: scheduler, kubectlTarget }));
         return { ...plan, money: priceConsolidation(view, plan.emptied) };
       },
     );
+    return abridge === 'true' ? abridgeConsolidation(whole) : whole;
   },
 
   'capacity/scale-down': listScaleDown,

@@ -39,3 +39,4 @@ export const isViewQuestion = (name: string): name is ViewQuestion => Object.has
 
 /** On demand, as the YAML parsers are, so that other commands start quickly. */
 export const loadLint = () => import('./lint');
+export { failureMatrixOf } from './simulation';

@@ -1,5 +1,6 @@
 import { typicalPodOf } from '@bayplan/analysis/capacity';
-import { mapNodes, overviewOf, packedNodes, podsOnNodes, searchNames } from '@bayplan/analysis/map';
+import { describeWorkload, requireWorkload } from '@bayplan/analysis/inventory';
+import { mapNodes, overviewOf, packedNodes, podsOnNodes, replicasByZone, searchNames } from '@bayplan/analysis/map';
 import { FIRST_SCREEN_ITEMS } from '@bayplan/api/risk-limits';
 import type { AnswerFunctions } from './context';
 import { risksOf } from './risks';
@@ -28,6 +29,10 @@ export const MAP_ANSWERS = {
     const judged = await findings();
     return run(packedNodes(view.fork(), { usage, findings: judged, typicalPod }, query));
   },
+
+  'workloads/{namespace}/{kind}/{name}/zones': ({ view }, { namespace, kind, name }) => ({
+    zones: replicasByZone(view, describeWorkload(view, requireWorkload(view, { namespace, kind, name })).byNode),
+  }),
 
   search: ({ view, run }, { text, limit }) => run(searchNames(view.fork(), text, limit)),
 } satisfies AnswerFunctions;

@@ -1,16 +1,37 @@
 import { failureMatrix, needsSchemas, simulate } from '@bayplan/analysis/simulation';
+import type { InputOf } from '@bayplan/api/questions';
+import type { FailureMatrix } from '@bayplan/api/simulation';
 import { formatTime } from '@bayplan/format';
 import { loadSchemas } from '@bayplan/manifests';
-import type { AnswerFunctions } from './context';
+import { abridgeMatrix, abridgeSimulation } from './abridge';
+import type { AnswerContext, AnswerFunctions } from './context';
+
+/** All who ask share one matrix. `around` wraps the work, and so is called only where none is known. */
+export async function failureMatrixOf(
+  { cached }: AnswerContext,
+  query: InputOf<'failure-matrix'>,
+  around = <T>(work: () => Promise<T>) => work(),
+): Promise<FailureMatrix> {
+  const autoscalers = query.autoscalers !== 'false';
+  const whole = await cached(
+    { name: 'failure matrix', parameters: autoscalers, dependsOnlyOnView: true },
+    async ({ view, time, scheduler, run }) => ({
+      at: formatTime(time),
+      ...(await around(() => run(failureMatrix(view, scheduler, { autoscalers })))),
+    }),
+  );
+  return query.abridge === 'true' ? abridgeMatrix(whole) : whole;
+}
 
 export const SIMULATION_ANSWERS = {
-  async 'POST simulations'({ view, usage, scheduler, kubectlTarget, run }, { body }) {
+  async 'POST simulations'({ view, usage, scheduler, kubectlTarget, run }, { body, abridge }) {
     // The YAML parser is loaded on demand, so that other commands start quickly.
     const { readSteps, shareableSteps } = await import('./step-documents');
     const steps = await run(readSteps(body.steps));
     const schemas = needsSchemas(steps) ? await loadSchemas() : undefined;
     const options = { usage, kubectlTarget, autoscalers: body.autoscalers };
-    const simulation = await run(simulate(view.fork(), steps, scheduler, schemas, options));
+    const whole = await run(simulate(view.fork(), steps, scheduler, schemas, options));
+    const simulation = abridge === 'true' ? await run(abridgeSimulation(whole)) : whole;
     return { ...simulation, shareableSteps: schemas && (await run(shareableSteps(steps))) };
   },
 
@@ -20,12 +41,5 @@ export const SIMULATION_ANSWERS = {
     return lintFiles(body, { view: view.fork(), at: time, scheduler, settings, kubectlTarget, survival: known, run });
   },
 
-  'failure-matrix': async ({ view, time, scheduler, run }, { autoscalers }) => ({
-    at: formatTime(time),
-    ...(await run(
-      failureMatrix(view.fork(), scheduler, {
-        autoscalers: autoscalers !== 'false',
-      }),
-    )),
-  }),
+  'failure-matrix': (context, query) => failureMatrixOf(context, query),
 } satisfies AnswerFunctions;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import {
+  abridgeQuerySchema,
   amountSchema,
   atQuerySchema,
   countSchema,
@@ -192,6 +193,10 @@ export const consolidationSchema = z.object({
   complete: z.boolean().describe('False where the search reached its bound, so more nodes may be free to go'),
   warnings: roomWarningsSchema,
   notes: z.array(z.string()),
+  abridged: z
+    .object({ emptied: countSchema, interrupted: countSchema, keptAlive: countSchema })
+    .optional()
+    .describe('Only with `abridge`: the lengths of the whole lists'),
 });
 export type Consolidation = z.infer<typeof consolidationSchema>;
 
@@ -229,6 +234,7 @@ export const packingSeriesQuerySchema = atQuerySchema
 export type PackingSeriesQuery = z.infer<typeof packingSeriesQuerySchema>;
 
 export const consolidationQuerySchema = atQuerySchema.extend({
+  ...abridgeQuerySchema.shape,
   pool: name.describe('Empty only its nodes. Their pods may go anywhere.'),
   zone: name.describe('Empty only its nodes. Their pods may go anywhere.'),
 });

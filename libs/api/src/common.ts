@@ -92,3 +92,11 @@ export interface Page<Item> {
   items: Item[];
   next: string | null;
 }
+
+export const abridgeQuerySchema = z.strictObject({
+  abridge: switchSchema
+    .optional()
+    .describe(
+      'Cuts long lists short, and then adds `abridged`. It exists for the dashboard, and may change in any release.',
+    ),
+});

@@ -146,3 +146,14 @@ export type NodeMap = z.infer<typeof nodeMapSchema>;
 export type MapPod = z.infer<typeof mapPodSchema>;
 export type MapPods = z.infer<typeof mapPodsSchema>;
 export type Overview = z.infer<typeof overviewSchema>;
+
+export const replicasByZoneSchema = z.object({
+  zones: z.array(
+    z.object({
+      name: z.string().nullable(),
+      replicas: z.int(),
+      nodes: z.array(z.object({ name: z.string(), replicas: z.int() })).describe('Those with the most replicas'),
+      nodeCount: z.int().describe('How many have a replica'),
+    }),
+  ),
+});

@@ -1,7 +1,7 @@
 // How the command line and the dashboard both sum up a what-if. It is free of zod, so that a browser can load it.
 import { groupBy } from '@bayplan/common';
 import { shortNodeName } from '@bayplan/format';
-import type { Simulation } from './simulation';
+import type { Failure, Simulation } from './simulation';
 
 type Pod = Simulation['pods'][number];
 
@@ -10,6 +10,29 @@ export interface TallyRow {
   readonly count: number;
   readonly severity: 'critical' | 'warning' | null;
 }
+
+/** A pod that is removed may be replaced by a rollout, be lost because it has no controller, or fail its Job. */
+export type ShownOutcome = Pod['outcome'] | 'replaced' | 'lost' | 'failed';
+
+export const shownOutcomeOf = ({ outcome, replaced, lostForGood, failsJob }: Pod): ShownOutcome =>
+  replaced ? 'replaced' : lostForGood ? 'lost' : failsJob ? 'failed' : outcome;
+
+/** The kinds of trouble that are listed by workload. */
+export const troubledIn = (workloads: Simulation['workloads']) => ({
+  down: workloads.filter(({ down }) => down),
+  preempted: workloads.filter(({ preempted }) => preempted > 0),
+  hung: workloads.filter(({ rolloutHangs }) => rolloutHangs),
+});
+
+export const isAiling = (workloads: Simulation['workloads']): boolean =>
+  workloads.some(({ displaced, replicasAfter }) => displaced > 0 && replicasAfter === 0);
+
+export const countFailures = (failures: readonly Failure[]) => ({
+  total: failures.length,
+  harmful: failures.filter(({ verdict }) => verdict !== 'unharmed').length,
+  unknown: failures.filter(({ verdict }) => verdict === 'unknown').length,
+  needNodes: failures.filter(({ verdict, newNodes }) => waitsForNodes(verdict, newNodes)).length,
+});
 
 export const mayComeBack = ({ unknown, mayGetNode }: Simulation['workloads'][number]): boolean =>
   unknown + mayGetNode > 0;

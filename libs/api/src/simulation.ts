@@ -184,6 +184,32 @@ const upgradeSchema = z.object({
     .describe('Replicas that were apart, and end up together'),
 });
 
+const abridgedSimulationSchema = z.object({
+  tally: z.array(
+    z.object({ label: z.string(), count: countSchema, severity: z.enum(['critical', 'warning']).nullable() }),
+  ),
+  workloads: z.object({ all: countSchema, down: countSchema, preempted: countSchema, hung: countSchema }),
+  isAiling: z.boolean(),
+  outcomes: z.record(
+    z.string(),
+    z.object({
+      count: countSchema,
+      groups: z.array(z.object({ pod: simulatedPodSchema, count: countSchema, reason: z.string().nullable() })),
+    }),
+  ),
+  nodes: z
+    .object({
+      name: z.array(z.string()),
+      change: z.string().describe("The first letter of each node's"),
+      cpuMillis: z.array(z.int()),
+      memoryMebibytes: z.array(z.int()),
+      pods: z.array(z.int()),
+      arrivals: z.array(z.int()),
+      departures: z.array(z.int()),
+    })
+    .describe('In columns, with what is requested afterwards'),
+});
+
 export const simulationSchema = z.object({
   verdict,
   worstCase,
@@ -215,6 +241,7 @@ export const simulationSchema = z.object({
   money: moneySchema,
   upgrade: upgradeSchema.nullable().describe('Null unless a step replaces a pool'),
   notes: z.array(z.string()).describe('What the simulation leaves out or assumes'),
+  abridged: abridgedSimulationSchema.optional().describe('Only with `abridge`: figures of the whole answer'),
 });
 export type Simulation = z.infer<typeof simulationSchema>;
 
@@ -245,10 +272,21 @@ const failureSchema = z.object({
 });
 export type Failure = z.infer<typeof failureSchema>;
 
+const failureCounts = z.object({
+  total: countSchema,
+  harmful: countSchema,
+  unknown: countSchema,
+  needNodes: countSchema,
+});
+
 export const failureMatrixSchema = z.object({
   at: timeSchema.describe('The instant of the cluster that was simulated'),
   items: z.array(failureSchema).describe('Zones, then nodes; each worst first'),
   unchecked: countSchema.describe('Always 0, since every zone and node is simulated'),
   notes: z.array(z.string()),
+  abridged: z
+    .object({ zone: failureCounts, node: failureCounts })
+    .optional()
+    .describe('Only with `abridge`: figures of the whole answer'),
 });
 export type FailureMatrix = z.infer<typeof failureMatrixSchema>;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { VIEW_ANSWERS } from '@bayplan/answers';
+import { failureMatrixOf, VIEW_ANSWERS } from '@bayplan/answers';
 import { AnswerContexts } from '../contexts/answer-contexts';
 import type { Handlers } from '../http/handlers';
 import { SimulationSlots } from './simulation-slots';
@@ -20,14 +20,10 @@ export class SimulationsAnswers {
       this.slots.run(async () => VIEW_ANSWERS['POST lint'](await this.contexts.open(read), input)),
 
     'failure-matrix': async (read, input) => {
-      const answer = VIEW_ANSWERS['failure-matrix'];
-      if (read.at !== undefined) return this.slots.run(async () => answer(await this.contexts.open(read), input));
+      if (read.at !== undefined)
+        return this.slots.run(async () => failureMatrixOf(await this.contexts.open(read), input));
       // All who ask about the present share one matrix, and so one slot.
-      const { cached } = await this.contexts.open(read);
-      return cached(
-        { name: 'failure matrix', parameters: input.autoscalers !== 'false', dependsOnlyOnView: true },
-        (context) => this.slots.run(async () => answer(context, input)),
-      );
+      return failureMatrixOf(await this.contexts.open(read), input, (work) => this.slots.run(work));
     },
 
     plan: async (read, input) => {

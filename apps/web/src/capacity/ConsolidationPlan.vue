@@ -3,6 +3,7 @@ import { useMediaQuery } from '@vueuse/core';
 import { computed } from 'vue';
 import { agree, counted, formatBytesRoom, formatCount, formatCpuRoom, shortNodeName } from '@bayplan/format';
 import { formatInstant } from '../local-time';
+import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -57,11 +58,13 @@ const moves = computed(() => {
 });
 /** Only those that are yet to be. */
 const interrupted = computed(() => {
+  if (plan.value?.abridged) return plan.value.interrupted;
   const toMove = new Set(
     left.value.flatMap((drain) => drain.moves.map(({ workload }) => workload && workloadKeyOf(workload))),
   );
   return plan.value?.interrupted.filter((workload) => toMove.has(workloadKeyOf(workload))) ?? [];
 });
+const interruptedCount = computed(() => plan.value?.abridged?.interrupted ?? interrupted.value.length);
 const holds = computed(() =>
   (isFollowed.value ? [] : (plan.value?.keptAlive ?? [])).flatMap(({ node, fullness, blockers }) =>
     blockers.map(({ pod, message }): Hold => ({ node, fullness, pod, message })),
@@ -75,7 +78,7 @@ const scarcest = computed(() => {
 
 <template>
   <TableCard :title="title" :aria-busy="shown.resource.loading">
-    <template v-if="shown.steps.length > 0" #actions>
+    <template v-if="shown.steps.length > 0 && !plan?.abridged" #actions>
       <UiButton
         v-if="drains.length > 0 && drains.length <= MAX_DRAINS_IN_A_LINK"
         icon="branch"
@@ -100,8 +103,8 @@ const scarcest = computed(() => {
       <p v-else>
         <template v-if="shown.steps.length > 0">
           <strong
-            >{{ formatCount(shown.steps.length) }} of {{ counted((plan.scope ?? plan).nodes, 'node') }} could be
-            emptied</strong
+            >{{ formatCount(plan.abridged?.emptied ?? shown.steps.length) }} of
+            {{ counted((plan.scope ?? plan).nodes, 'node') }} could be emptied</strong
           >
           under every hard rule, wherever the scheduler puts each pod. That frees
           {{ formatCpuRoom(plan.freed.cpuMillis) }} and {{ formatBytesRoom(plan.freed.memoryBytes) }}.
@@ -113,13 +116,20 @@ const scarcest = computed(() => {
       <p v-if="plan.money && shown.steps.length > 0">{{ plan.money.message }}</p>
       <UiNote v-for="warning in plan.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <UiNote v-if="interrupted.length > 0" severity="warning">
-        It interrupts {{ counted(interrupted.length, 'workload') }}, which
-        {{ agree(interrupted.length, 'is', 'are') }} down until new pods start:
+        It interrupts {{ counted(interruptedCount, 'workload') }}, which {{ agree(interruptedCount, 'is', 'are') }} down
+        until new pods start:
         <template v-for="(workload, index) in interrupted.slice(0, MAX_WORKLOADS_NAMED)" :key="workloadKeyOf(workload)"
           >{{ index > 0 ? ', ' : ''
           }}<SubjectLink :subject="workloadSubject(workload)">{{ qualifiedName(workload) }}</SubjectLink></template
         >{{ interrupted.length > MAX_WORKLOADS_NAMED ? ', and the others marked below' : '' }}.
       </UiNote>
+      <CutNote v-if="plan.abridged" @all="shown.loadWhole">
+        Below are the first {{ formatCount(plan.emptied.length) }} of {{ counted(plan.abridged.emptied, 'drain')
+        }}<template v-if="plan.abridged.keptAlive > plan.keptAlive.length"
+          >, and {{ formatCount(plan.keptAlive.length) }} of {{ counted(plan.abridged.keptAlive, 'node') }} that are
+          kept alive</template
+        >. The commands come with the whole plan.
+      </CutNote>
       <NextCommand
         v-if="plan.command"
         :steps="shown.steps"

@@ -2,9 +2,10 @@
 import type { Capacity, NodePacking, Packing } from '@bayplan/api/capacity';
 import { computed } from 'vue';
 import { useRoute } from 'vue-router';
-import { useAllPages, useApi } from '../data/use-api';
+import { useApi, useFirstItems } from '../data/use-api';
 import { shareOf } from '@bayplan/format';
 import { amountColumn, countColumn, shareColumn, textColumn, widthToFit } from '../ui/columns';
+import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import ShortName from '../ui/ShortName.vue';
@@ -29,13 +30,15 @@ const GROUPINGS = [
   { value: 'zone', label: 'Zone' },
   { value: 'node', label: 'Node' },
 ] as const;
+const FIRST_NODES = 200;
 const RUN_OUT = { cpu: 'CPU', memory: 'memory', pods: 'pod slots' };
 
 const [route, links] = [useRoute(), useLinks()];
 const by = useQuery('by', 'pool', ['pool', 'zone', 'node']);
-const nodes = useAllPages(
+const { list: nodes, loadAll } = useFirstItems(
   'capacity/nodes',
   () => (by.value === 'node' ? { pool: props.pool, zone: props.zone } : undefined),
+  FIRST_NODES,
   {
     intervalMs: 15_000,
   },
@@ -45,7 +48,7 @@ const across = useApi('capacity', () => (isAcross.value ? { pool: props.pool, zo
   intervalMs: 15_000,
 });
 const rows = computed((): Row[] | undefined =>
-  by.value === 'node' ? nodes.data : (isAcross.value ? across.data : props.capacity)?.[`${by.value}s`],
+  by.value === 'node' ? nodes.data?.items : (isAcross.value ? across.data : props.capacity)?.[`${by.value}s`],
 );
 const title = computed(() => {
   const scope = props.pool ? `pool ${props.pool}` : props.zone && `zone ${props.zone}`;
@@ -107,6 +110,11 @@ const linkTo = (name: string) =>
 <template>
   <TableCard :title="title">
     <template #actions><UiSegmented v-model="by" label="Group by" :options="GROUPINGS" /></template>
+    <template v-if="nodes.data?.more" #summary>
+      <CutNote @all="loadAll"
+        >The table, its sorting and its export have only the first {{ FIRST_NODES }} nodes by name.</CutNote
+      >
+    </template>
     <DataTable
       v-if="rows"
       :label="title"

@@ -3,7 +3,7 @@ import { computed, reactive, watch } from 'vue';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import type { Resource } from '../data/resource';
-import { useApi } from '../data/use-api';
+import { useAbridgedApi, useApi } from '../data/use-api';
 import { hasBegun, keep, progressOf, type KeptPlan } from './progress';
 
 /**
@@ -20,7 +20,7 @@ export function usePlan(scopeOf: () => { pool?: string; zone?: string }) {
   const canFollow = computed(() => cluster.at === undefined && cluster.status.origin !== 'file');
   const followed = computed(() => (canFollow.value && kept.value?.state === 'followed' ? kept.value : undefined));
 
-  const fresh = useApi('capacity/consolidation', () => (followed.value ? undefined : scopeOf()), {
+  const fresh = useAbridgedApi('capacity/consolidation', () => (followed.value ? undefined : scopeOf()), {
     topics: ['objects'],
     intervalMs: 60_000,
     whenLarge: 'on-request',
@@ -41,7 +41,7 @@ export function usePlan(scopeOf: () => { pool?: string; zone?: string }) {
   watch(
     () => fresh.data,
     async (plan) => {
-      if (!plan || !canFollow.value) return;
+      if (!plan || plan.abridged || !canFollow.value) return;
       // Asked anew, since the plan may have been made after a cordon that `drains` has yet to hear of.
       const now = await request(clusterQuery(cluster.name, 'capacity/drains', {})).catch(() => undefined);
       if (now && plan === fresh.data) kept.value = keep(kept.value, plan, now, cluster.now);
@@ -52,6 +52,7 @@ export function usePlan(scopeOf: () => { pool?: string; zone?: string }) {
   return reactive({
     plan,
     canFollow,
+    loadWhole: () => fresh.loadWhole(),
     followedSince: computed(() => followed.value?.shownAt),
     /** What the plan on show is waiting for. */
     resource: computed((): Resource<unknown> => (followed.value ? drains : fresh)),

@@ -5,7 +5,7 @@ import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import UiIcon from '../ui/UiIcon.vue';
 import type { Colouring } from './colouring';
 import type { Detail } from './detail';
-import { isClosed, isDown, type MapNode } from './model';
+import { arrivalsAt, isClosed, isDown, type MapNode } from './model';
 
 const props = defineProps<{
   colouring: Colouring;
@@ -31,7 +31,7 @@ const sizes = computed(() => {
   return cpus.size > 1 && `${formatCpuRoom(Math.min(...cpus))} to ${formatCpuRoom(Math.max(...cpus))}`;
 });
 const outlined = computed(() => {
-  const [added, arrive] = [any(({ change }) => change === 'added'), any(({ arriving }) => arriving.length > 0)];
+  const [added, arrive] = [any(({ change }) => change === 'added'), any((node) => arrivalsAt(node) > 0)];
   return [arrive && 'Pods arrive', added && 'Added node'].filter(Boolean).join(' · ');
 });
 const risks = computed(() =>

@@ -14,6 +14,11 @@ export interface PodMove extends PodName {
   readonly toNode: string | null;
 }
 
+interface MoveCounts {
+  readonly arrivals: number;
+  readonly departures: number;
+}
+
 /** How a what-if or a comparison differs from the cluster on the map. Nodes go by name. */
 export interface MapChanges {
   /** Drawn as ghosts where they arrive, and struck out where they leave. */
@@ -22,6 +27,8 @@ export interface MapChanges {
     readonly name: string;
     readonly change?: 'lost' | 'drained' | 'added';
     readonly requested?: Amounts & { readonly pods?: number };
+    /** Where the pods that move are not named. */
+    readonly moves?: MoveCounts;
     /** For a node that the map does not have. */
     readonly absent?: { readonly zone: string | null; readonly pool: string | null; readonly allocatable: Amounts };
   }[];
@@ -61,7 +68,12 @@ export interface MapNode {
   matching: number | null;
   arriving: PodName[];
   leaving: PodName[];
+  /** In place of those two, where the pods are not named. */
+  moves?: MoveCounts;
 }
+
+export const arrivalsAt = ({ moves, arriving }: MapNode): number => moves?.arrivals ?? arriving.length;
+export const departuresFrom = ({ moves, leaving }: MapNode): number => moves?.departures ?? leaving.length;
 
 export const isDown = ({ ready, change }: MapNode): boolean => !ready || change === 'lost';
 export const isClosed = ({ cordoned, change }: MapNode): boolean => cordoned || change === 'drained';
@@ -131,12 +143,12 @@ function emptyNode(name: string, { zone, pool, allocatable }: Absent, groupBy: s
 
 export function nodesOf(map: NodeMap, groupBy: string, overlay: MapChanges = {}): MapNode[] {
   const nodes = new Map(rowsOf(map).map((node) => [node.name, node]));
-  for (const { name, change, requested, absent } of overlay.changedNodes ?? []) {
+  for (const { name, change, requested, moves, absent } of overlay.changedNodes ?? []) {
     const node = nodes.get(name) ?? (absent && emptyNode(name, absent, groupBy));
     if (!node) continue;
     // What an imagined node would use is not known.
     const load = requested && { requested, podsAfter: requested.pods, used: null, waste: null };
-    nodes.set(name, { ...node, ...load, change });
+    nodes.set(name, { ...node, ...load, change, moves });
   }
   for (const move of overlay.moves ?? []) {
     if (move.toNode) nodes.get(move.toNode)?.arriving.push(move);

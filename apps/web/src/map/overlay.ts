@@ -8,6 +8,8 @@ export interface MapOverlay extends MapChanges {
   readonly colouring?: Colouring;
 }
 
+type ChangedNode = NonNullable<MapChanges['changedNodes']>[number];
+
 interface Place {
   readonly name: string;
   readonly node: string | null;
@@ -28,12 +30,30 @@ function movesOf({ namespace, name, workload, outcome, fromNode, toNode }: Simul
   return replacement(namespace, { name, node: fromNode }, { name: fresh, node: outcome === 'placed' ? toNode : null });
 }
 
-export const overlayOfSimulation = ({ nodes, pods }: Simulation): MapOverlay => ({
-  moves: pods.flatMap(movesOf),
-  changedNodes: nodes.map(({ name, change, requestedAfter, zone, pool, allocatable }) => ({
+const changesIn = (nodes: Simulation['nodes']): ChangedNode[] =>
+  nodes.map(({ name, change, requestedAfter, zone, pool, allocatable }) => ({
     name,
     change: change === 'pods' ? undefined : change,
     requested: requestedAfter,
     absent: change === 'added' ? { zone, pool, allocatable } : undefined,
-  })),
-});
+  }));
+
+const CHANGES = ['lost', 'drained', 'added'] as const;
+
+const changesInColumns = (nodes: NonNullable<Simulation['abridged']>['nodes']): ChangedNode[] =>
+  nodes.name.map((name, i) => ({
+    name,
+    change: CHANGES.find(([letter]) => letter === nodes.change[i]),
+    requested: {
+      cpuMillis: nodes.cpuMillis[i] ?? 0,
+      memoryBytes: (nodes.memoryMebibytes[i] ?? 0) * 2 ** 20,
+      pods: nodes.pods[i],
+    },
+    moves: { arrivals: nodes.arrivals[i] ?? 0, departures: nodes.departures[i] ?? 0 },
+  }));
+
+/** An abridged one has too few of the pods to draw any, so their moves are only counted. */
+export const overlayOfSimulation = ({ nodes, pods, abridged }: Simulation): MapOverlay =>
+  abridged
+    ? { changedNodes: [...changesIn(nodes), ...changesInColumns(abridged.nodes)] }
+    : { moves: pods.flatMap(movesOf), changedNodes: changesIn(nodes) };

@@ -6,6 +6,7 @@ import { computed, shallowRef, useTemplateRef, watch, watchEffect, type Componen
 import { useRoute } from 'vue-router';
 import { useAllPages, useApi } from '../data/use-api';
 import { countColumn, textColumn } from '../ui/columns';
+import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import ShortName from '../ui/ShortName.vue';
@@ -25,17 +26,20 @@ const GROUPINGS = [
   { value: 'namespace', label: 'Namespace' },
   { value: 'label', label: 'Label' },
 ] as const;
-const FIRST_ROWS = 1000;
+const FIRST_ROWS = 200;
 const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const;
 
 const route = useRoute();
 const grouping = useQuery('cost-by', 'workload', ['workload', 'namespace', 'label']);
 const label = useQuery('cost-label');
+const reach = useQuery('show-cost');
 const by = computed(() => (grouping.value === 'label' ? `label:${label.value || 'team'}` : grouping.value));
 
 const query = computed(() => ({ ...props, by: by.value }));
 const cost = useApi('usage/cost', () => ({ ...query.value, limit: FIRST_ROWS }), REFRESHING);
-const all = useAllPages('usage/cost', () => (cost.data?.next ? query.value : undefined), REFRESHING);
+const hasMore = computed(() => Boolean(cost.data?.next));
+const showsMore = computed(() => hasMore.value && reach.value === 'all');
+const all = useAllPages('usage/cost', () => (showsMore.value ? query.value : undefined), REFRESHING);
 
 // The last one stays, and with it the card and its field, while a label's key is mistyped.
 const overview = shallowRef<CostOverview | null>(null);
@@ -45,7 +49,7 @@ const card = useTemplateRef<ComponentPublicInstance>('card');
 watch(card, (shown) => route.hash === '#cost' && shown?.$el.scrollIntoView(), { once: true });
 
 const rows = computed(() => {
-  const items = (cost.data?.next ? all.data : cost.data?.items) ?? [];
+  const items = (showsMore.value ? all.data : cost.data?.items) ?? [];
   return overview.value ? Object.values(costRowsOf(overview.value, items)).flat() : [];
 });
 const columns = computed((): Column<CostRow>[] => {
@@ -81,8 +85,11 @@ const columns = computed((): Column<CostRow>[] => {
       <UiNote v-for="warning in overview.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <CostBar v-if="overview.totals" :totals="overview.totals" />
       <p class="faint small">{{ [overview.basis, ...overview.notes].join(' ') }}</p>
+      <CutNote v-if="hasMore && !showsMore" @all="reach = 'all'"
+        >The table and its export have only the {{ FIRST_ROWS }} that cost most.</CutNote
+      >
     </template>
-    <ResourceView v-if="overview.totals" :resource="cost.data?.next ? all : cost" what="the costs">
+    <ResourceView v-if="overview.totals" :resource="showsMore ? all : cost" what="the costs">
       <DataTable
         sort-key="sort-cost"
         :label="`Cost by ${titleOfGrouping(by)}`"

@@ -8,13 +8,13 @@ import { DAY_MS } from '@bayplan/common';
 import { formatCount, formatDuration } from '@bayplan/format';
 import CostCard from '../money/CostCard.vue';
 import { choicesOf } from '../ui/choices';
+import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import ShortName from '../ui/ShortName.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import TableCard from '../ui/TableCard.vue';
-import UiButton from '../ui/UiButton.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiSection from '../ui/UiSection.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
@@ -32,7 +32,7 @@ import { formatTarget } from '../what-if/steps';
 
 const RESOURCES = [CPU, MEMORY].map(({ name, label }) => ({ value: name, label }));
 const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const;
-const FIRST_WORKLOADS = 1000;
+const FIRST_WORKLOADS = 150;
 
 const route = useRoute();
 const cluster = useCluster();
@@ -119,13 +119,10 @@ const shown = computed(() => listed.value ?? unlisted.data);
             {{ savings.data.note }} <span class="soft">{{ savings.data.money?.message }}</span>
           </p>
           <UiNote v-if="totals.caveat" severity="info">{{ totals.caveat }}</UiNote>
-          <div v-if="isCut" class="row">
-            <UiNote severity="info">
-              The plot, the table of workloads and its export have only the first {{ formatCount(FIRST_WORKLOADS) }} of
-              {{ formatCount(totals.workloads) }} workloads{{ totals.waste ? `, ranked by ${ranking}` : '' }}.
-            </UiNote>
-            <UiButton @click="reach = 'all'">Load all</UiButton>
-          </div>
+          <CutNote v-if="isCut" @all="reach = 'all'">
+            The plot, the table of workloads and its export have only the first {{ formatCount(FIRST_WORKLOADS) }} of
+            {{ formatCount(totals.workloads) }} workloads{{ totals.waste ? `, ranked by ${ranking}` : '' }}.
+          </CutNote>
         </div>
         <div class="pair">
           <UiSection class="card" :title="`${resource.label}: request against use`">

@@ -3,10 +3,11 @@ import { computed } from 'vue';
 import { useRouter } from 'vue-router';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
-import { useApi } from '../data/use-api';
+import { useAbridgedApi } from '../data/use-api';
 import ClusterMap from '../map/ClusterMap.vue';
 import MapWithSide from '../map/MapWithSide.vue';
 import { overlayOfSimulation } from '../map/overlay';
+import CutNote from '../ui/CutNote.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
@@ -41,7 +42,7 @@ const simulation = useSimulation(
   steps.withhold,
   () => autoscalers.value === 'true',
 );
-const matrix = useApi('failure-matrix', () => (blank.value ? { autoscalers: autoscalers.value } : undefined), {
+const matrix = useAbridgedApi('failure-matrix', () => (blank.value ? { autoscalers: autoscalers.value } : undefined), {
   topics: ['objects'],
   intervalMs: 30_000,
   whenLarge: 'on-request',
@@ -71,7 +72,14 @@ function pickGroup(groupBy: string, name: string) {
 
 <template>
   <MapWithSide is-answer>
-    <WhatIfTable v-if="table" :table="table" :simulation="simulation.data" :matrix="matrix.data" @close="show()" />
+    <WhatIfTable
+      v-if="table"
+      :table="table"
+      :simulation="simulation.data"
+      :matrix="matrix.data"
+      @close="show()"
+      @all="(table === 'matrix' ? matrix : simulation).loadWhole()"
+    />
     <ClusterMap v-else :overlay="overlay" @pick="pick" @pick-group="pickGroup" />
     <template #side>
       <StepList :steps="steps">
@@ -116,6 +124,9 @@ function pickGroup(groupBy: string, name: string) {
         </StateMessage>
         <ResourceView v-else v-slot="{ data }" :resource="simulation" what="the outcome">
           <OutcomePanel :simulation="data" @show="show" />
+          <CutNote v-if="data.abridged && !table" class="small cut" @all="simulation.loadWhole()">
+            The map has each node's totals afterwards, but does not name the pods that move.
+          </CutNote>
         </ResourceView>
       </div>
     </template>
@@ -123,6 +134,12 @@ function pickGroup(groupBy: string, name: string) {
 </template>
 
 <style scoped>
+.answer :deep(.dated) {
+  margin-bottom: 12px;
+}
+.cut {
+  margin-top: 16px;
+}
 .refusal {
   white-space: pre-line;
 }

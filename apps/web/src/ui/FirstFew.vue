@@ -10,6 +10,8 @@ const props = defineProps<{
   name: string;
   items: readonly Item[];
   count: number;
+  /** Where the items are themselves only the start of the list. */
+  total?: number;
 }>();
 defineSlots<{ default(props: { shown: readonly Item[] }): unknown }>();
 
@@ -20,8 +22,10 @@ const shown = computed(() => props.items.slice(0, wanted.value));
 
 <template>
   <slot :shown="shown" />
-  <p v-if="shown.length < items.length" class="row">
-    <UiButton @click="wanted += STEP">Show {{ Math.min(STEP, items.length - shown.length) }} more</UiButton>
-    <span class="faint small">{{ formatCount(shown.length) }} of {{ formatCount(items.length) }}</span>
+  <p v-if="shown.length < (total ?? items.length)" class="row">
+    <UiButton v-if="shown.length < items.length" @click="wanted += STEP"
+      >Show {{ Math.min(STEP, items.length - shown.length) }} more</UiButton
+    >
+    <span class="faint small">{{ formatCount(shown.length) }} of {{ formatCount(total ?? items.length) }}</span>
   </p>
 </template>

@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import type { FailureMatrix } from '@bayplan/api/simulation';
+import { countFailures } from '@bayplan/api/simulation-digest';
 import { computed } from 'vue';
 import { counted, formatCount } from '@bayplan/format';
 import { useOverview } from '../data/overview';
@@ -23,11 +24,10 @@ const isCritical = computed(() => overview.data?.verdict.severity === 'critical'
 const parts = computed(() =>
   (['zone', 'node'] as const).flatMap((type) => {
     const all = props.matrix.items.filter((failure) => failure.type === type);
-    const harmful = all.filter(({ verdict }) => verdict !== 'unharmed');
-    const needNodes = all.filter(({ verdict, newNodes }) => verdict === 'unharmed' && newNodes > 0).length;
-    const isSure = harmful.every(({ verdict }) => verdict !== 'unknown');
-    return all.length > 0
-      ? [{ type, harmful, isSure, needNodes, survived: all.length - harmful.length, total: all.length }]
+    const { total, harmful, unknown, needNodes } = props.matrix.abridged?.[type] ?? countFailures(all);
+    const worst = all.filter(({ verdict }) => verdict !== 'unharmed').slice(0, MAX_SHOWN);
+    return total > 0
+      ? [{ type, worst, harmful, isSure: unknown === 0, needNodes, survived: total - harmful, total }]
       : [];
   }),
 );
@@ -45,12 +45,12 @@ const parts = computed(() =>
       There is nothing to lose.
     </StateMessage>
     <UiSection
-      v-for="{ type, harmful, isSure, needNodes, survived, total } in parts"
+      v-for="{ type, worst, harmful, isSure, needNodes, survived, total } in parts"
       :key="type"
-      :title="`Losing a ${type}: ${formatCount(harmful.length)} of ${formatCount(total)} ${isSure ? 'would' : 'may'} do harm`"
+      :title="`Losing a ${type}: ${formatCount(harmful)} of ${formatCount(total)} ${isSure ? 'would' : 'may'} do harm`"
     >
-      <ul v-if="harmful.length > 0">
-        <li v-for="{ name, verdict, summary } in harmful.slice(0, MAX_SHOWN)" :key="name">
+      <ul v-if="harmful > 0">
+        <li v-for="{ name, verdict, summary } in worst" :key="name">
           <RouterLink :to="whatIfLink(links, { type: `lose-${type}`, name })">
             <span class="row">
               <strong class="truncate"><ShortName :name="name" /></strong>
@@ -60,15 +60,14 @@ const parts = computed(() =>
           </RouterLink>
         </li>
       </ul>
-      <p v-if="harmful.length > MAX_SHOWN">
+      <p v-if="harmful > MAX_SHOWN">
         <button type="button" class="link small" @click="$emit('all')">
-          {{ formatCount(harmful.length - MAX_SHOWN) }} more
+          {{ formatCount(harmful - MAX_SHOWN) }} more
         </button>
       </p>
       <UiNote v-if="survived > 0" :severity="isCritical ? 'info' : 'good'" class="small">
         Losing {{ survived > 1 ? 'any one of ' : '' }}the
-        {{ counted(survived, harmful.length > 0 ? `other ${type}` : type) }} does no
-        {{ isCritical ? 'further ' : '' }}harm.
+        {{ counted(survived, harmful > 0 ? `other ${type}` : type) }} does no {{ isCritical ? 'further ' : '' }}harm.
         <template v-if="needNodes > 0"
           >For {{ formatCount(needNodes) }} of them, an autoscaler has to add nodes.</template
         >

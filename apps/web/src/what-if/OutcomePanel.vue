@@ -1,6 +1,13 @@
 <script setup lang="ts">
 import type { Simulation } from '@bayplan/api/simulation';
-import { groupAlike, mayComeBack } from '@bayplan/api/simulation-digest';
+import {
+  groupAlike,
+  isAiling,
+  mayComeBack,
+  shownOutcomeOf,
+  troubledIn,
+  type ShownOutcome,
+} from '@bayplan/api/simulation-digest';
 import { computed } from 'vue';
 import { capitalised, counted, formatCount, namedNodes } from '@bayplan/format';
 import { useAsOf } from '../ui/as-of';
@@ -11,7 +18,7 @@ import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
 import { nodeSubject, podSubject, qualifiedName, workloadSubject } from '../url/subject';
 import BeforeAndAfter from './BeforeAndAfter.vue';
-import { OUTCOMES, shownOutcomeOf, type ShownOutcome, type SimulatedPod } from './outcomes';
+import { OUTCOMES, sizeOf, type SimulatedPod } from './outcomes';
 import NodesAdded from './NodesAdded.vue';
 import OutcomeTally from './OutcomeTally.vue';
 import ShortList from './ShortList.vue';
@@ -35,12 +42,8 @@ const UNPLACED = [
 ] as const;
 
 const having = (outcome: ShownOutcome) => props.simulation.pods.filter((pod) => shownOutcomeOf(pod) === outcome);
-const down = computed(() => props.simulation.workloads.filter((workload) => workload.down));
-const isAiling = computed(() =>
-  props.simulation.workloads.some(({ displaced, replicasAfter }) => displaced > 0 && replicasAfter === 0),
-);
-const hung = computed(() => props.simulation.workloads.filter((workload) => workload.rolloutHangs));
-const preempted = computed(() => props.simulation.workloads.filter((workload) => workload.preempted > 0));
+const troubled = computed(() => troubledIn(props.simulation.workloads));
+const whole = computed(() => props.simulation.abridged);
 /** A node that the steps add has no page to go to. */
 const added = computed(
   () => new Set(props.simulation.nodes.flatMap(({ name, change }) => (change === 'added' ? name : []))),
@@ -49,7 +52,8 @@ const placed = computed(() => having('placed'));
 const unplaced = computed(() =>
   UNPLACED.map(([outcome, title]) => {
     const pods = having(outcome);
-    return { outcome, title, tone: OUTCOMES[outcome].tone, count: pods.length, groups: groupAlike(pods) };
+    const { count, groups } = whole.value?.outcomes[outcome] ?? { count: pods.length, groups: groupAlike(pods) };
+    return { outcome, title, tone: OUTCOMES[outcome].tone, count, groups };
   }),
 );
 const fateOf = (row: Simulation['workloads'][number]) =>
@@ -65,7 +69,11 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
   <div class="stack outcome">
     <div class="stack" role="status">
       <p>
-        <VerdictTag :verdict="simulation.verdict" :is-ailing="isAiling" :new-nodes="simulation.nodesAdded.length" />
+        <VerdictTag
+          :verdict="simulation.verdict"
+          :is-ailing="whole?.isAiling ?? isAiling(simulation.workloads)"
+          :new-nodes="simulation.nodesAdded.length"
+        />
       </p>
       <p class="wrap">
         <span v-if="asOf" class="faint">{{ capitalised(asOf) }}: </span>{{ simulation.summary }}
@@ -73,7 +81,13 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
     </div>
     <p v-if="simulation.money" class="soft wrap">{{ simulation.money.message }}</p>
     <OutcomeTally :simulation="simulation" />
-    <ShortList v-slot="{ item }" title="Down at once" :items="down" @all="$emit('show', 'workloads')">
+    <ShortList
+      v-slot="{ item }"
+      title="Down at once"
+      :items="troubled.down"
+      :count="whole?.workloads.down"
+      @all="$emit('show', 'workloads')"
+    >
       <p class="row">
         <SeverityGlyph :severity="item.replicasAfter === 0 && !mayComeBack(item) ? 'critical' : 'warning'" />
         <RouterLink class="truncate name" :to="links.page(workloadSubject(item))">
@@ -87,7 +101,8 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
     <ShortList
       v-slot="{ item }"
       title="Workloads that are preempted"
-      :items="preempted"
+      :items="troubled.preempted"
+      :count="whole?.workloads.preempted"
       @all="$emit('show', 'workloads')"
     >
       <p class="row">
@@ -98,7 +113,13 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
         <span class="push soft small amount">{{ counted(item.preempted, 'pod') }}</span>
       </p>
     </ShortList>
-    <ShortList v-slot="{ item }" title="Rollouts that never finish" :items="hung" @all="$emit('show', 'workloads')">
+    <ShortList
+      v-slot="{ item }"
+      title="Rollouts that never finish"
+      :items="troubled.hung"
+      :count="whole?.workloads.hung"
+      @all="$emit('show', 'workloads')"
+    >
       <p class="row"><SeverityGlyph severity="warning" /><ShortName class="name" :name="qualifiedName(item)" /></p>
     </ShortList>
     <ShortList v-slot="{ item }" title="Budgets that block the drain" :items="simulation.budgets" :most="Infinity">
@@ -134,6 +155,7 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
       v-slot="{ item }"
       title="Where pods land"
       :items="placed"
+      :count="whole?.outcomes['placed']?.count"
       :most="8"
       @all="$emit('show', 'pods', 'placed')"
     >
@@ -148,10 +170,10 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
     <BeforeAndAfter :before="simulation.before" :after="simulation.after" />
     <p v-if="simulation.pods.length > 0" class="row small tables">
       <button type="button" class="link" @click="$emit('show', 'pods')">
-        Table of pods ({{ formatCount(simulation.pods.length) }})
+        Table of pods ({{ formatCount(sizeOf(simulation).pods) }})
       </button>
       <button type="button" class="link" @click="$emit('show', 'workloads')">
-        Table of workloads ({{ formatCount(simulation.workloads.length) }})
+        Table of workloads ({{ formatCount(sizeOf(simulation).workloads) }})
       </button>
     </p>
     <UiSection v-if="simulation.notes.length > 0" title="Left out or assumed">

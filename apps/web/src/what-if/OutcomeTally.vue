@@ -6,7 +6,7 @@ import { formatCount } from '@bayplan/format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 
 const props = defineProps<{ simulation: Simulation }>();
-const rows = computed(() => tallyOf(props.simulation));
+const rows = computed(() => props.simulation.abridged?.tally ?? tallyOf(props.simulation));
 </script>
 
 <template>

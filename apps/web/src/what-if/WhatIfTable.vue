@@ -1,6 +1,9 @@
 <script setup lang="ts">
 import type { FailureMatrix, Simulation } from '@bayplan/api/simulation';
+import { shownOutcomeOf } from '@bayplan/api/simulation-digest';
+import { formatCount } from '@bayplan/format';
 import { computed, onMounted, useTemplateRef } from 'vue';
+import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import ShortName from '../ui/ShortName.vue';
 import UiButton from '../ui/UiButton.vue';
@@ -9,7 +12,7 @@ import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { useQuery } from '../url/query';
 import { qualifiedName } from '../url/subject';
-import { OUTCOMES, shownOutcomeOf } from './outcomes';
+import { OUTCOMES, sizeOf } from './outcomes';
 import { formatTarget, whatIfLink } from './steps';
 import { FAILURE_COLUMNS, POD_COLUMNS, WORKLOAD_COLUMNS } from './tables';
 import VerdictTag from './VerdictTag.vue';
@@ -20,7 +23,7 @@ const props = defineProps<{
   simulation?: Simulation;
   matrix?: FailureMatrix;
 }>();
-defineEmits<{ close: [] }>();
+defineEmits<{ close: []; all: [] }>();
 
 const TITLES = { pods: 'Pods that move, appear or go', workloads: 'Workloads affected', matrix: 'Single failures' };
 const CHOICES = [
@@ -37,6 +40,15 @@ const outcome = useQuery('outcome', '', Object.keys(OUTCOMES));
 const pods = computed(() =>
   props.simulation?.pods.filter((pod) => !outcome.value || shownOutcomeOf(pod) === outcome.value),
 );
+/** Undefined where the table is whole. */
+const cut = computed(() => {
+  const { table, simulation, matrix } = props;
+  if (table === 'matrix')
+    return (
+      matrix?.abridged && { shown: matrix.items.length, all: matrix.abridged.zone.total + matrix.abridged.node.total }
+    );
+  return simulation?.abridged && { shown: simulation[table].length, all: sizeOf(simulation)[table] };
+});
 </script>
 
 <template>
@@ -46,6 +58,10 @@ const pods = computed(() =>
       <h2 class="truncate">{{ TITLES[table] }}</h2>
       <UiSelect v-if="table === 'pods'" v-model="outcome" class="push" label="Outcome" :options="CHOICES" />
     </header>
+    <CutNote v-if="cut && cut.shown < cut.all" class="cut" @all="$emit('all')">
+      The table, its sorting and its export have only {{ formatCount(cut.shown) }} of {{ formatCount(cut.all) }} rows:
+      {{ table === 'pods' ? 'the first of each outcome' : 'the worst' }}.
+    </CutNote>
     <DataTable
       v-if="table === 'pods' && pods"
       label="What-if pods"
@@ -93,6 +109,10 @@ const pods = computed(() =>
 </template>
 
 <style scoped>
+.cut {
+  padding: 8px 16px;
+  border-bottom: var(--hairline);
+}
 .what-if-table {
   display: flex;
   flex: 1;

@@ -1,12 +1,8 @@
 import type { Simulation } from '@bayplan/api/simulation';
+import type { ShownOutcome } from '@bayplan/api/simulation-digest';
+import { sumOf } from '@bayplan/common';
 
 export type SimulatedPod = Simulation['pods'][number];
-
-/** A pod that is removed may be replaced by a rollout, be lost because it has no controller, or fail its Job. */
-export type ShownOutcome = SimulatedPod['outcome'] | 'replaced' | 'lost' | 'failed';
-
-export const shownOutcomeOf = ({ outcome, replaced, lostForGood, failsJob }: SimulatedPod): ShownOutcome =>
-  replaced ? 'replaced' : lostForGood ? 'lost' : failsJob ? 'failed' : outcome;
 
 interface Wording {
   readonly label: string;
@@ -35,3 +31,9 @@ export const OUTCOMES: Record<ShownOutcome, Wording> = {
   removed: { label: 'Removed' },
   replaced: { label: 'Replaced' },
 };
+
+/** Of the whole answer, also where it is abridged. */
+export const sizeOf = ({ pods, workloads, abridged }: Simulation) => ({
+  pods: abridged ? sumOf(Object.values(abridged.outcomes), ({ count }) => count) : pods.length,
+  workloads: abridged?.workloads.all ?? workloads.length,
+});

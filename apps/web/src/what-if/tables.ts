@@ -1,8 +1,9 @@
 import type { Failure, Simulation } from '@bayplan/api/simulation';
+import { shownOutcomeOf } from '@bayplan/api/simulation-digest';
 import { countColumn, textColumn } from '../ui/columns';
 import type { Column } from '../ui/table';
 import { qualifiedName } from '../url/subject';
-import { OUTCOMES, shownOutcomeOf, VERDICTS, type SimulatedPod } from './outcomes';
+import { OUTCOMES, VERDICTS, type SimulatedPod } from './outcomes';
 
 export const POD_COLUMNS: Column<SimulatedPod>[] = [
   textColumn<SimulatedPod>('pod', 'Pod', 220, qualifiedName),

@@ -3,8 +3,7 @@ import { computed, reactive, shallowReactive } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
-import type { Resource } from '../data/resource';
-import { useLive } from '../data/use-api';
+import { useAbridged, type Abridgeable } from '../data/use-api';
 import { decodeSteps, encodeSteps, formatStep } from './steps';
 
 const linkOf = (...steps: SimulationStep[]) => JSON.stringify(encodeSteps(steps));
@@ -14,8 +13,13 @@ const ask = (
   { name, at }: ReturnType<typeof useCluster>,
   steps: readonly SimulationStep[],
   signal: AbortSignal,
+  abridge: 'true' | undefined,
   autoscalers?: boolean,
-) => request(clusterQuery(name, 'POST simulations', { at }), { body: { steps: [...steps], autoscalers }, signal });
+) =>
+  request(clusterQuery(name, 'POST simulations', { at, abridge }), {
+    body: { steps: [...steps], autoscalers },
+    signal,
+  });
 
 /** The steps in the URL. The browser's Back button undoes each change. */
 export function useSteps() {
@@ -37,7 +41,9 @@ export function useSteps() {
 
   /** What a link may have of a step that is to go at this position. Rejects where the server refuses the step. */
   async function shareableOf(step: SimulationStep, position: number, signal: AbortSignal) {
-    const shareable = (await ask(cluster, [...whole.value.slice(0, position), step], signal)).shareableSteps?.at(-1);
+    const shareable = (
+      await ask(cluster, [...whole.value.slice(0, position), step], signal, 'true')
+    ).shareableSteps?.at(-1);
     if (shareable) written.set(linkOf(shareable), step);
     return shareable;
   }
@@ -68,14 +74,14 @@ export function useSimulation(
   stepsOf: () => readonly SimulationStep[],
   onShareable?: (steps: readonly SimulationStep[]) => void,
   hasAutoscalers = () => true,
-): Resource<Simulation> {
+): Abridgeable<Simulation> {
   const cluster = useCluster();
   // Before the question mark, the steps keep one scenario's answer from being shown as another's.
   const key = () => `${encodeURIComponent(JSON.stringify([stepsOf(), hasAutoscalers()]))}?${cluster.at}`;
-  return useLive(
+  return useAbridged(
     () => (stepsOf().length > 0 ? key() : undefined),
-    async (_key, signal) => {
-      const answer = await ask(cluster, stepsOf(), signal, hasAutoscalers());
+    async (abridge, signal) => {
+      const answer = await ask(cluster, stepsOf(), signal, abridge, hasAutoscalers());
       if (answer.shareableSteps && !signal.aborted) onShareable?.(answer.shareableSteps);
       return answer;
     },

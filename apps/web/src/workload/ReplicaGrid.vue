@@ -9,14 +9,25 @@ import ShortName from '../ui/ShortName.vue';
 import SubjectLink from '../ui/SubjectLink.vue';
 import UiMeter from '../ui/UiMeter.vue';
 import { nodeSubject } from '../url/subject';
-import { zonesOf } from './zones';
 
 const props = defineProps<{ workload: Workload }>();
 
 const MAX_PIPS = 8;
 
-const map = useApi('map', () => ({}), { topics: ['objects'], intervalMs: 5000 });
-const zones = computed(() => (map.data ? zonesOf(map.data, props.workload) : []));
+const spread = useApi(
+  'workloads/{namespace}/{kind}/{name}/zones',
+  () => {
+    const { namespace, kind, name } = props.workload;
+    return { namespace, kind, name };
+  },
+  { topics: ['objects'] },
+);
+const zones = computed(() =>
+  spread.data?.zones.map((zone) => ({
+    ...zone,
+    eligible: zone.name !== null && props.workload.eligibleZones.includes(zone.name),
+  })),
+);
 const zoneShare = computed(() => {
   const { zoneSpread, eligibleZones, replicas } = props.workload;
   return zoneSpread && eligibleZones.length > 0 ? zoneSpread.evenShare / replicas : null;
@@ -26,7 +37,7 @@ const isUneven = computed(() => Object.values(props.workload.byNode).some((count
 </script>
 
 <template>
-  <ResourceView :resource="map" what="its nodes">
+  <ResourceView :resource="spread" what="its nodes">
     <ul class="zones" aria-label="Replicas by zone">
       <li v-for="zone in zones" :key="zone.name ?? ''" class="stack zone" :class="{ none: zone.replicas === 0 }">
         <h3 class="row">
@@ -41,7 +52,7 @@ const isUneven = computed(() => Object.values(props.workload.byNode).some((count
         <p v-if="zone.name !== null && !zone.eligible && workload.zoneSpread" class="faint small">
           Not eligible: no node here can take its pods
         </p>
-        <FirstFew v-slot="{ shown }" name="nodes" :items="zone.nodes" :count="6">
+        <FirstFew v-slot="{ shown }" name="nodes" :items="zone.nodes" :total="zone.nodeCount" :count="6">
           <ul>
             <li v-for="{ name, replicas } in shown" :key="name" class="row node">
               <SubjectLink class="truncate" :subject="nodeSubject(name)"><ShortName :name="name" /></SubjectLink>

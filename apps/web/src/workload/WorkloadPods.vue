@@ -1,8 +1,9 @@
 <script setup lang="ts">
 import type { Pod } from '@bayplan/api/inventory';
 import { CPU, MEMORY } from '../capacity/resources';
-import { useAllPages } from '../data/use-api';
+import { useFirstItems } from '../data/use-api';
 import { amountColumn, linkColumn, textColumn } from '../ui/columns';
+import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import type { Column } from '../ui/table';
@@ -23,7 +24,9 @@ const COLUMNS: Column<Pod>[] = [
   textColumn('created', 'Created', 116, (pod) => pod.createdAt),
 ];
 
-const pods = useAllPages('pods', () => ({ workload: props.workload }), {
+const FIRST_PODS = 200;
+
+const { list: pods, loadAll } = useFirstItems('pods', () => ({ workload: props.workload }), FIRST_PODS, {
   topics: ['objects', 'usage'],
   intervalMs: 2000,
 });
@@ -33,13 +36,16 @@ const pods = useAllPages('pods', () => ({ workload: props.workload }), {
   <UiSection title="Pods" class="card">
     <template #actions><span class="faint small">Open one to see why it is where it is</span></template>
     <ResourceView v-slot="{ data }" :resource="pods" what="its pods">
-      <p v-if="data.length === 0" class="soft">It has no pods.</p>
+      <CutNote v-if="data.more" @all="loadAll"
+        >The table and its export have only the first {{ FIRST_PODS }} pods by name.</CutNote
+      >
+      <p v-if="data.items.length === 0" class="soft">It has no pods.</p>
       <DataTable
         v-else
         class="table"
         label="Pods"
         noun="pod"
-        :rows="data"
+        :rows="data.items"
         :columns="COLUMNS"
         :row-key="(pod) => pod.uid"
       >

@@ -64,6 +64,7 @@ export function* priceScaleDown(
   const prices = pricesIn(view);
   if (!prices || !nodes.some(({ source }) => source && source !== 'unread')) return {};
   const mayGo = new Set(nodes.flatMap((each) => (each.mayGo && each.fate?.type !== 'leaving' ? each.node.name : [])));
+  yield { doing: 'Pricing the nodes that may go' };
   const rested = yield* scaledDown(view, scheduler, mayGo);
   const alone = groupBy(
     nodes.flatMap((each) => holdersOfNode(each).map((held) => ({ ...held, node: each.node.name }))),
@@ -71,6 +72,7 @@ export function* priceScaleDown(
   );
   const priced: Holder[] = [];
   for (const holder of holders) {
+    yield { doing: 'Pricing what holds nodes', done: priced.length, total: holders.length, unit: 'workloads' };
     const held = (rested.isAtRest && alone.get(workloadKey(holder.workload))) || [];
     const holds = held.flatMap((each) => each.holds);
     const lifted = withoutBlockers(rested.view, holder.workload, holds);

@@ -1,9 +1,11 @@
+import { atQuerySchema } from '../common';
 import {
   mapPackingSchema,
   mapPodsQuerySchema,
   mapPodsSchema,
   mapQuerySchema,
   nodeMapSchema,
+  replicasByZoneSchema,
   overviewQuerySchema,
   overviewSchema,
 } from '../map';
@@ -42,6 +44,14 @@ export const MAP_QUESTIONS = {
     scope: 'namespaces',
     query: mapPodsQuerySchema,
     answer: mapPackingSchema,
+  },
+  'workloads/{namespace}/{kind}/{name}/zones': {
+    summary: "A workload's replicas in each zone, by node",
+    tag: 'Dashboard',
+    role: 'viewer',
+    scope: 'namespace',
+    query: atQuerySchema,
+    answer: replicasByZoneSchema,
   },
   search: {
     summary: 'Workloads, nodes and pods, by name',

@@ -1,4 +1,4 @@
-import { atQuerySchema, switchSchema } from '../common';
+import { abridgeQuerySchema, atQuerySchema, switchSchema } from '../common';
 import { lintAnswerSchema, lintRequestSchema } from '../lint';
 import { failureMatrixSchema, simulationAnswerSchema, simulationRequestSchema } from '../simulation';
 import type { Questions } from './question';
@@ -9,7 +9,7 @@ export const SIMULATION_QUESTIONS = {
     tag: 'Simulations',
     role: 'viewer',
     scope: 'namespaces',
-    query: atQuerySchema,
+    query: atQuerySchema.extend(abridgeQuerySchema.shape),
     body: simulationRequestSchema,
     answer: simulationAnswerSchema,
   },
@@ -28,6 +28,7 @@ export const SIMULATION_QUESTIONS = {
     role: 'viewer',
     scope: 'namespaces',
     query: atQuerySchema.extend({
+      ...abridgeQuerySchema.shape,
       autoscalers: switchSchema.optional().describe('With false, no autoscaler adds a node'),
     }),
     answer: failureMatrixSchema,

@@ -1,6 +1,6 @@
 import { bodyOf, detailOf, type Detail } from '../detail';
 import { cellsIn, overlaps, type Cell, type Layout, type Rect } from '../layout';
-import { isOut } from '../model';
+import { arrivalsAt, departuresFrom, isOut } from '../model';
 import { CARD_RADIUS, drawCards } from './cards';
 import { drawCells } from './cells';
 import { drawGroup, drawGroupHeading } from './groups';
@@ -23,13 +23,12 @@ const RADIUS = { cell: 1, tile: TILE_RADIUS, card: CARD_RADIUS };
 const MAX_RINGED = 150;
 
 function outlineMoves(pen: Pen, cell: Cell, detail: Detail): void {
-  const { arriving, leaving } = cell.node;
-  if (arriving.length > 0 || cell.node.change === 'added') {
+  if (arrivalsAt(cell.node) > 0 || cell.node.change === 'added') {
     pen.context.setLineDash(detail === 'cell' ? [] : [4, 3]);
     if (detail === 'cell') pen.outline(cell, 0, '--accent');
     else pen.outline(cell, RADIUS[detail], '--accent', 1.5, 0.75);
     pen.context.setLineDash([]);
-  } else if (detail === 'cell' && leaving.length > 0 && !isOut(cell.node)) {
+  } else if (detail === 'cell' && departuresFrom(cell.node) > 0 && !isOut(cell.node)) {
     pen.outline(cell, RADIUS[detail], '--text-faint');
   }
 }
@@ -46,8 +45,8 @@ export function drawMap(pen: Pen, layout: Layout, view: Rect, scene: Scene, tran
   const matches = scene.filtered && detail === 'cell' ? cells.filter(({ node }) => node.matching !== null) : [];
   if (matches.length <= MAX_RINGED) for (const cell of matches) pen.outline(cell, radius, '--accent', 1.5, 0.5);
   for (const cell of cells) {
-    const { name, arriving, leaving, change } = cell.node;
-    if (arriving.length + leaving.length > 0 || change === 'added') outlineMoves(pen, cell, detail);
+    const { name, change } = cell.node;
+    if (arrivalsAt(cell.node) + departuresFrom(cell.node) > 0 || change === 'added') outlineMoves(pen, cell, detail);
     if (transients.glow > 0 && transients.changed.has(name)) {
       pen.context.globalAlpha = transients.glow * 0.8;
       pen.outline(cell, radius, '--accent', 1.5, detail === 'cell' ? 0 : 1 + 2 * (1 - transients.glow));

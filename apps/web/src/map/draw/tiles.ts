@@ -1,7 +1,7 @@
 import { counted, formatPercent } from '@bayplan/format';
 import { hasName, namesWorkloads } from '../detail';
 import type { Cell, Rect } from '../layout';
-import { isDown, isOut, troubleOf, unusualStateOf, type MapNode } from '../model';
+import { arrivalsAt, departuresFrom, isDown, isOut, troubleOf, unusualStateOf, type MapNode } from '../model';
 import { describeShare, sizeFactsOf } from '../size-wording';
 import { drawState, drawStateInLine, fillCells, signsWidthOf, swatchFor } from './cells';
 import type { Pen, TextStyle } from './pen';
@@ -68,15 +68,14 @@ function drawDots(pen: Pen, node: MapNode, area: Rect, scene: Scene, ink: string
 }
 
 /** How many pods arrive and leave, in a pill that ends at `right`. Returns the width that it takes. */
-function drawMoves(pen: Pen, { arriving, leaving }: MapNode, right: number, middle: number): number {
-  const text = [arriving.length > 0 && `+${arriving.length}`, leaving.length > 0 && `−${leaving.length}`]
-    .filter(Boolean)
-    .join(' ');
+function drawMoves(pen: Pen, node: MapNode, right: number, middle: number): number {
+  const [arrivals, departures] = [arrivalsAt(node), departuresFrom(node)];
+  const text = [arrivals > 0 && `+${arrivals}`, departures > 0 && `−${departures}`].filter(Boolean).join(' ');
   if (!text) return 0;
   const style = { size: 10, weight: 650, colour: '--on-accent' };
   const width = pen.measure(text, style) + 10;
   const pill = { x: right - width, y: middle - 7, width, height: 14 };
-  pen.fill(pill, 7, arriving.length > 0 ? '--accent' : '--text-soft');
+  pen.fill(pill, 7, arrivals > 0 ? '--accent' : '--text-soft');
   pen.outline(pill, 7, '--surface', 1, 0.5);
   pen.text(text, pill.x + 5, middle, style);
   return width + 4;

@@ -6,7 +6,7 @@ import SpotTag from '../../node/SpotTag.vue';
 import SeverityGlyph from '../../ui/SeverityGlyph.vue';
 import ShortName from '../../ui/ShortName.vue';
 import UiTag from '../../ui/UiTag.vue';
-import { isDown, troubleOf, unusualStateOf, type MapNode } from '../model';
+import { arrivalsAt, departuresFrom, isDown, troubleOf, unusualStateOf, type MapNode } from '../model';
 import { allSizeFactsOf } from '../size-wording';
 import { describeLoad } from './wording';
 
@@ -23,10 +23,10 @@ defineEmits<{ pick: [] }>();
     <SpotTag v-if="node.spot" />
     <UiTag v-if="unusualStateOf(node)" :tone="isDown(node) ? 'critical' : 'accent'">{{ unusualStateOf(node) }}</UiTag>
     <UiTag v-if="node.class !== 'regular'">{{ node.class === 'virtual' ? 'Virtual' : 'Fargate' }}</UiTag>
-    <UiTag v-if="node.arriving.length > 0" tone="accent">{{
-      counted(node.arriving.length, 'pod arrives', 'pods arrive')
+    <UiTag v-if="arrivalsAt(node) > 0" tone="accent">{{
+      counted(arrivalsAt(node), 'pod arrives', 'pods arrive')
     }}</UiTag>
-    <UiTag v-if="node.leaving.length > 0">{{ counted(node.leaving.length, 'pod leaves', 'pods leave') }}</UiTag>
+    <UiTag v-if="departuresFrom(node) > 0">{{ counted(departuresFrom(node), 'pod leaves', 'pods leave') }}</UiTag>
     <span class="faint wrap">{{
       [...allSizeFactsOf({ ...node, spot: false }), node.block, node.group].filter(Boolean).join(' · ')
     }}</span>

@@ -12,7 +12,7 @@ import UiNote from '../../ui/UiNote.vue';
 import { nodeSubject, podSubject, type Subject } from '../../url/subject';
 import { groupTitle } from '../draw/groups';
 import type { Scene } from '../draw/scene';
-import type { MapNode } from '../model';
+import { arrivalsAt, departuresFrom, type MapNode } from '../model';
 import type { Group } from '../seating';
 import { usePackedNodes } from '../shown-nodes';
 import { boxOf, extentOf, scaleFor } from './blocks';
@@ -86,7 +86,7 @@ const shown = computed(() => visible.value.map((row) => ({ ...row, packed: byNod
 const isAwaited = computed(() => !loaded.error && shown.value.some(({ node, packed }) => !packed && !node.change));
 
 const hasChanges = computed(() =>
-  rows.value.some(({ node }) => node.change !== undefined || node.arriving.length + node.leaving.length > 0),
+  rows.value.some(({ node }) => node.change !== undefined || arrivalsAt(node) + departuresFrom(node) > 0),
 );
 const usageNote = computed(
   () => loaded.data?.map(({ usageBasis }) => usageBasis).find(({ source }) => source !== 'reading')?.note,
