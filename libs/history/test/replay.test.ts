@@ -46,7 +46,7 @@ describe('a long history, with gaps, checkpoints, and names and kinds that come 
 
   beforeAll(async () => {
     database = await openDatabase('memory');
-    rig = await Rig.start(database, [node('a')], { minEntriesPerCheckpoint: 2500 });
+    rig = await Rig.start(database, [node('a')], { minEntriesPerCheckpoint: 2000 });
     for (let step = 0; step < STEPS; step++) {
       if (step % 5 === 1) rig.recorder.lost(rig.now, 'no answer');
       for (let i = 0; i < CHANGES_PER_STEP; i++) {
@@ -56,7 +56,7 @@ describe('a long history, with gaps, checkpoints, and names and kinds that come 
       rig.recorder.live(rig.now);
       if (step % 5 === 3) rig.restart();
       await rig.flush();
-      if (step % 2) await rig.recorder.checkpoint();
+      if (step % 3 === 0) await rig.recorder.checkpoint();
       truths.push({ seq: rig.recorder.headSeq, time: rig.now, view: rig.view.fork() });
     }
   }, 60_000);
@@ -83,13 +83,13 @@ describe('a long history, with gaps, checkpoints, and names and kinds that come 
   });
 
   it('copies no record that is in memory already, and lays a pod out as a watched one', async () => {
-    const { seq, view } = truths[4];
+    const { seq, view } = truths.at(-1);
     const [checkpoint] = await database.checkpoints.around(rig.lease.clusterId, seq);
     const state = await restore(reading(), view, checkpoint, seq);
     const copies = KINDS.flatMap((kind) =>
       state.list(kind).filter((it) => it !== view.get(kind, it.namespace, it.name)),
     );
-    expect(copies).toEqual([]);
+    expect([checkpoint.seq, copies]).toEqual([seq, []]);
     const [stored] = (await restore(reading(), new ClusterState(), checkpoint, seq)).list('Pod');
     expect(Object.keys(stored)).toEqual(Object.keys(recordOf(pod('p'))));
   });

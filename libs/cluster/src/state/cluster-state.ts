@@ -185,7 +185,7 @@ export class ClusterState implements ClusterView {
 
   #writeController(subject: ControllerRecord, key: string, before?: ControllerRecord, after?: ControllerRecord): void {
     const staysPut = before && after && sameContent(before.owner, after.owner);
-    const regrouped = staysPut ? [] : this.#podsOwnedBy(subject, before);
+    const regrouped = staysPut || this.count('Pod') === 0 ? [] : this.#podsOwnedBy(subject, before);
     for (const pod of regrouped) this.#podsByWorkload.move(pod, undefined, this.#workloadKeyOf);
     this.#tables[subject.kind].replace(subject.namespace, key, before, after);
     this.#lastResolved = undefined;

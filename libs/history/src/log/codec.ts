@@ -4,7 +4,6 @@ import {
   shareParts,
   withoutPluginOutput,
   type ClusterRecord,
-  type ClusterView,
   type ObjectRef,
   type PodRecord,
 } from '@bayplan/cluster';
@@ -125,8 +124,11 @@ export function encodeRecords(records: readonly ClusterRecord[]): string {
   return packer.document(records.map((record) => packer.pack(record)));
 }
 
-/** Where `known` has an equal record, it gives that very one, which saves memory and keeps what is cached for it. */
-export function decodeRecords(text: string, known: ClusterView): ClusterRecord[] {
+/** Where `known` gives an equal record, that one takes its place. */
+export function decodeRecords(
+  text: string,
+  known: (record: ClusterRecord) => ClusterRecord | undefined,
+): ClusterRecord[] {
   const { parts, items } = parse(text);
   // Each distinct part is shared once, which is far cheaper than sharing them pod by pod.
   const shared = new Array<object | undefined>(parts.length);
@@ -142,8 +144,6 @@ export function decodeRecords(text: string, known: ClusterView): ClusterRecord[]
             partAt(item['spec']),
           )
         : (unpack(item, parts) as unknown as ClusterRecord);
-    const namesake = known.get(record.kind, record.namespace, record.name);
-    if (namesake && sameContent(namesake, record)) return namesake;
-    return record.kind === 'Pod' ? record : shareParts(record);
+    return known(record) ?? (record.kind === 'Pod' ? record : shareParts(record));
   });
 }

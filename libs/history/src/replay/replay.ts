@@ -6,6 +6,7 @@ import { decodeRecords } from '../log/codec';
 import { PAGE_SIZE } from '../events/entry';
 import type { LogStores } from '../log/log-stores';
 import type { NetChanges } from '../log/net-changes';
+import { knownRecords, type KnownRecords } from './known-records';
 import { ReadAhead } from './read-ahead';
 
 const ENTRIES_PER_READ = 32 * PAGE_SIZE;
@@ -58,7 +59,7 @@ class Replay {
     );
   }
 
-  async applyTo(state: ClusterState, known: ClusterView): Promise<void> {
+  async applyTo(state: ClusterState, known: KnownRecords): Promise<void> {
     const { signal, onProgress } = this.#reading;
     const progress = { doing: 'Replaying the history', done: 0, total: this.#entries, unit: 'entries' };
     if (progress.total > 0) onProgress?.(progress);
@@ -81,19 +82,19 @@ class Replay {
 
 /** Moves a state from one entry to another, in either direction. */
 export function replay(reading: ReplayContext, state: ClusterState, fromSeq: number, toSeq: number): Promise<void> {
-  return new Replay(reading, fromSeq, toSeq).applyTo(state, state);
+  return new Replay(reading, fromSeq, toSeq).applyTo(state, knownRecords(state));
 }
 
-/** The state at an entry. It has the very records of `known` where they are equal, and so costs little memory. */
+/** The state at an entry. It shares records with `present`, so it costs little memory where little has changed since. */
 export async function restore(
   reading: ReplayContext,
-  known: ClusterView,
+  present: ClusterView,
   from: Checkpoint,
   toSeq: number,
 ): Promise<ClusterState> {
   const [chunks, changes] = [readChunks(reading, from), new Replay(reading, from.seq, toSeq)];
-  const [state, slices] = [new ClusterState(), new Slices('asked')];
-  state.setNow(known.now);
+  const [state, known, slices] = [new ClusterState(), knownRecords(present), new Slices('asked')];
+  state.setNow(present.now);
   const progress = { doing: 'Reading a checkpoint of the history', done: 0, total: from.objects, unit: 'objects' };
   reading.onProgress?.(progress);
   try {
