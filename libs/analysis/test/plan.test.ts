@@ -271,6 +271,23 @@ describe('a narrower plan', () => {
     expect(plan(objects, request).clears).toEqual(['objective-missed:blog:Deployment:web:tier-1']);
   });
 
+  it('promises nothing about objectives that a large cluster cannot afford to judge again', () => {
+    const many = Array.from({ length: 2001 }, (_, n) => node(`n${n}`, { zone: `z${n % 3}` }));
+    const filler = deployed(
+      'filler',
+      Array.from({ length: 200 }, (_, n) => `n${n}`),
+      { namespace: 'other' },
+    );
+    const objectives = [{ ...ANY_ZONE, namespaces: ['shop'] }];
+    const { clears, remains, warnings } = plan([many, filler, deployed('web', ['n0', 'n0'])], {
+      objectives,
+      namespace: 'shop',
+    });
+    expect(clears).toContain(colocation('web'));
+    expect(remains).toContain('objective-missed:shop:Deployment:web:tier-1');
+    expect(warnings).toContainEqual(expect.stringMatching(/objectives were not judged again/));
+  });
+
   it('does not pass off an objective that covers nothing as met', () => {
     const request = { objectives: [{ ...ANY_ZONE, namespaces: ['none'] }], objective: ANY_ZONE.name };
     expect(plan(objects, request).warnings).toEqual([

@@ -27,6 +27,21 @@ const OUTSIDE_PINS: Report = { plugin: 'NodeAffinity', reasons: ["node(s) didn't
 /** The other plugins stop at the first thing that is wrong. */
 const REPORTS_EVERY_REASON: readonly FilterName[] = ['NodeResourcesFit', 'VolumeBinding'];
 
+const REMOVABLE: ReadonlySet<Refusal['kind']> = new Set([
+  'host-port',
+  'claim-in-use',
+  'attach-limit',
+  'spread-skew',
+  'pod-anti-affinity',
+  'existing-anti-affinity',
+]);
+
+export function dependsOnPods({ refusals }: Failure): boolean {
+  const [first] = refusals;
+  if (first?.kind !== 'resource') return first !== undefined && REMOVABLE.has(first.kind);
+  return refusals.every((it) => it.kind !== 'resource' || it.resource === 'pods' || it.asked <= it.allocatable);
+}
+
 /** What is reported of the nodes that the filters with a key refuse. It lasts as long as their column. */
 const reasonsBehind = memoise((_isOpen: Column) => ({
   byRow: [] as (readonly string[] | undefined)[],
@@ -115,6 +130,26 @@ export class Filtering {
       if (refusals.length > 0) return { plugin, refusals };
     }
     return undefined;
+  }
+
+  /** Whether the pod would be admitted after this change, to a node that only its pods keep it from. */
+  admitsAfter(row: number, change: ChangedPods): boolean {
+    for (const { refusalsAfter } of this.#others)
+      if (refusalsAfter && refusalsAfter(row, change).length > 0) return false;
+    return true;
+  }
+
+  /** Whether the node is refused, and removing pods could change the first failing filter's answer. */
+  isResolvable(row: number): boolean {
+    if (this.isRuledOut(row)) return false;
+    if (!this.#hasNominees || !this.cycle.nominees.has(row)) {
+      const isOpen = this.#isOpen.at(row) === 1;
+      const first = this.#filters.find(({ filter }) => (filter.key === undefined || !isOpen) && !filter.admits(row));
+      if (!first?.filter.refusalsAfter) return false;
+      if (first.filter.isResolvable) return first.filter.isResolvable(row);
+    }
+    const failure = this.firstFailure(row);
+    return failure !== undefined && dependsOnPods(failure);
   }
 
   /** Whether the pod is refused before this node's filters are run. */

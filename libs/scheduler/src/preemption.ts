@@ -13,7 +13,6 @@ import { byName, memoise, sumOf, type Work } from '@bayplan/common';
 import type { Cycle } from './framework/cycle';
 import type { Failure, Filtering } from './filtering';
 import { NodeChange } from './framework/node-change';
-import type { Refusal } from './framework/refusal';
 
 /** A node, and the pods that would have to leave it. */
 export interface Candidate {
@@ -57,22 +56,6 @@ export interface PreemptionOptions {
   readonly stopAt?: 'sample' | 'first';
 }
 
-const REMOVABLE: ReadonlySet<Refusal['kind']> = new Set([
-  'host-port',
-  'claim-in-use',
-  'attach-limit',
-  'spread-skew',
-  'pod-anti-affinity',
-  'existing-anti-affinity',
-]);
-
-/** Whether removing pods could change the first failing filter's answer. */
-function isResolvable({ refusals }: Failure): boolean {
-  const [first] = refusals;
-  if (first?.kind !== 'resource') return first !== undefined && REMOVABLE.has(first.kind);
-  return refusals.every((it) => it.kind !== 'resource' || it.resource === 'pods' || it.asked <= it.allocatable);
-}
-
 /** A pod that has not started counts as starting now. A history of format 1 has no start times, so the binding's stands in. */
 const startOf = (pod: PodRecord): number =>
   pod.startedAt ?? (pod.phase === 'Running' ? (pod.scheduledAt ?? pod.createdAt) : undefined) ?? Number.MAX_VALUE;
@@ -92,7 +75,7 @@ function rankOf({ victims, overBudget }: Candidate): number[] {
 }
 
 const compareRanks = (a: readonly number[], b: readonly number[]) =>
-  a.map((figure, i) => figure - (b[i] ?? 0)).find((difference) => difference !== 0) ?? 0;
+  a.reduce((order, figure, i) => order || figure - (b[i] ?? 0), 0);
 
 /** Gives those of a node's pods, taken in order, that would use up more than a budget allows. */
 function budgetKeeper({ view }: Cycle, allowed: (budget: BudgetRecord) => number) {
@@ -138,7 +121,7 @@ function selectVictims(
   const protectedPods = overBudgetAmong(lower.sort(order));
   for (const pod of new Set([...protectedPods, ...lower])) {
     change.restore(pod);
-    if (filtering.firstFailure(row, change)) change.remove(pod);
+    if (!filtering.admitsAfter(row, change)) change.remove(pod);
   }
   const isVictim = (pod: PodRecord) => change.removed.has(pod);
   return { node, victims: lower.filter(isVictim), overBudget: protectedPods.filter(isVictim) };
@@ -163,10 +146,7 @@ export function* preempt(filtering: Filtering, options: PreemptionOptions): Work
   const { table, profile, view } = cycle;
   if (!profile.preemption) return { outcome: 'disabled' };
   if (cycle.spec.neverPreempts) return { outcome: 'never' };
-  const mayHelp = (row: number) => {
-    const failure = filtering.isRuledOut(row) ? undefined : filtering.firstFailure(row);
-    return failure !== undefined && isResolvable(failure);
-  };
+  const mayHelp = (row: number) => filtering.isResolvable(row);
   const waiting = earlierVictims(cycle, mayHelp);
   if (waiting) return waiting;
 

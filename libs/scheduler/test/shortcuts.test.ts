@@ -15,6 +15,8 @@ import {
 import { expect, test } from 'vitest';
 import { Dice } from '../../../test/support/dice';
 import { DEFAULT_SCHEDULER_CONFIG, fitOf, hardRulesIn, schedule } from '../src';
+import { dependsOnPods, Filtering } from '../src/filtering';
+import { Cycle } from '../src/framework/cycle';
 import { opinionatedGroups, requiredTerms, termMatches } from '../src/framework/affinity-terms';
 
 const byExpression = (operator, values) => ({
@@ -90,7 +92,7 @@ test.each(['1.31', '1.34', '1.37'])('a view with a past gets the answers of one 
 });
 
 test.each(['1.31', '1.34'])(
-  "a refused pod's sentence is the one that the verdicts on all nodes give (%s)",
+  "a refused pod's sentence, and where preemption may help it, are what the full refusals give (%s)",
   (version) => {
     const dice = new Dice(Number(version) * 100);
     const view = clusterFrom(dice);
@@ -110,6 +112,10 @@ test.each(['1.31', '1.34'])(
       if (dice.next() < 0.05) view.put({ ...pod, nominatedNode: dice.pick(view.nodes()).name });
       const { message, nodes } = schedule(view, pod);
       expect(fitOf(view, pod).message()).toBe(message);
+      const filtering = new Filtering(new Cycle(view, pod, DEFAULT_SCHEDULER_CONFIG));
+      const inFull = (row) =>
+        !filtering.isRuledOut(row) && dependsOnPods(filtering.firstFailure(row) ?? { refusals: [] });
+      expect(nodes.map((_, row) => filtering.isResolvable(row))).toEqual(nodes.map((_, row) => inFull(row)));
       if (message) for (const { failedPlugin } of nodes) reasons.add(failedPlugin);
     }
     expect([...reasons].sort()).toEqual([

@@ -1,16 +1,16 @@
 // Ties and timing decide where each pod lands, so a plan follows several futures, and promises only what holds in all.
 import { distinctWorkloads, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import type { Work } from '@bayplan/common';
-import { allFindings, findingsOf, isAtLeast, type JudgedFinding, type RuleContext } from '../findings';
+import { allFindings, findingsOf, isAtLeast, type JudgedFinding } from '../findings';
 import { checkObjectives } from '../survival';
 import { extentOfFinding, type FixContext } from '../trials';
-import { isLarge, type Setting } from './setting';
+import { futuresForObjectives, isLarge, type Setting } from './setting';
 
 /** The cluster in each. Those that have turned out alike so far share one view. */
 export type Futures = readonly ClusterView[];
 
 const FUTURES = { usual: 16, large: 2 };
-/** Losses, and the workloads that no step touches, are costly to judge and hardly differ among futures. */
+/** The workloads that no step touches, are costly to judge and hardly differ among futures. */
 const FEW = 3;
 
 export const futuresAtStart = (setting: Setting): Futures =>
@@ -39,18 +39,27 @@ function note(survey: Survey, context: FixContext, findings: readonly JudgedFind
   }
 }
 
-/** Imagined pods have no usage. */
-function contextIn({ context }: Setting, view: ClusterView, survival?: RuleContext['survival']): FixContext {
-  return { ...context, view, usage: undefined, survival };
+/** Imagined pods have no usage. Where the objectives cannot be judged again, their findings stay as they were. */
+function* contextIn(
+  setting: Setting,
+  view: ClusterView,
+  future: number,
+  among?: readonly WorkloadRef[],
+): Work<FixContext> {
+  const context = { ...setting.context, view, usage: undefined };
+  const futures = futuresForObjectives(setting);
+  if (futures === 0) return context;
+  return {
+    ...context,
+    survival: future < futures ? yield* checkObjectives(context, setting.objectives, among) : undefined,
+  };
 }
 
 export function* surveyOf(setting: Setting, futures: Futures, workloads: readonly WorkloadRef[]): Work<Survey> {
   const survey: Survey = new Map();
   const among = distinctWorkloads(workloads);
   for (const [index, view] of distinct(futures).entries()) {
-    const plain = contextIn(setting, view);
-    const survival = index < FEW ? yield* checkObjectives(plain, setting.objectives, among) : undefined;
-    const context = contextIn(setting, view, survival);
+    const context = yield* contextIn(setting, view, index, among);
     for (const workload of among) {
       note(survey, context, findingsOf(workload, context));
       yield;
@@ -62,8 +71,8 @@ export function* surveyOf(setting: Setting, futures: Futures, workloads: readonl
 /** Every subject of the cluster in a few futures, and the `touched` workloads in all. */
 export function* wholeSurveyOf(setting: Setting, futures: Futures, touched: readonly WorkloadRef[]): Work<Survey> {
   const survey = yield* surveyOf(setting, futures, touched);
-  for (const view of isLarge(setting) ? [] : distinct(futures).slice(0, FEW)) {
-    const context = contextIn(setting, view, yield* checkObjectives(contextIn(setting, view), setting.objectives));
+  for (const [index, view] of (isLarge(setting) ? [] : distinct(futures).slice(0, FEW)).entries()) {
+    const context = yield* contextIn(setting, view, index);
     note(survey, context, yield* allFindings(context));
   }
   return survey;

@@ -18,7 +18,7 @@ import type { Progress, Step } from './progress';
 import { isManaged, reasonsFor } from './remains';
 import { scriptOf } from './script';
 import { searchPlan, workloadsByRisk } from './search';
-import { isLarge, type Setting } from './setting';
+import { futuresForObjectives, isLarge, type Setting } from './setting';
 import { summaryOf } from './summary';
 
 export interface PlanStep extends Fix {
@@ -64,6 +64,9 @@ const EFFORT = 10_000;
 const WORKLOADS = { least: 20, most: 200 };
 const MAX_REMAINS_TOLD = 200;
 const MAX_SCALE_DOWNS = 5;
+
+const OBJECTIVES_NOT_JUDGED =
+  'In a cluster this large the objectives were not judged again, so the steps may meet or break one. Check them afterwards.';
 
 const affordableWorkloads = ({ start }: Setting) =>
   Math.max(WORKLOADS.least, Math.min(WORKLOADS.most, Math.floor(EFFORT / start.count('Node'))));
@@ -183,6 +186,9 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
       ...doubtsAbout(survival, request),
       ...(isLarge(setting) && steps.length > 0
         ? ['In a cluster this large, only the workloads that the steps touch were judged again.']
+        : []),
+      ...(objectives.length > 0 && futuresForObjectives(setting) === 0 && steps.length > 0
+        ? [OBJECTIVES_NOT_JUDGED]
         : []),
       ...(yield* warningsOfScaleDown(setting, progress, cleared)),
     ],

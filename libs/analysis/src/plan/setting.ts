@@ -15,4 +15,13 @@ export interface Setting {
   readonly only: FixContext['only'];
 }
 
+/** In pods times nodes. Above `one`, no fix for an objective is searched for either. */
+const MAX_SIZE = { several: 20_000, one: 400_000 };
+
+/** In how many futures the objectives are judged after each step. Each repeats the loss of every zone or node. */
+export function futuresForObjectives({ start }: Setting): number {
+  const size = start.count('Pod') * start.count('Node');
+  return size <= MAX_SIZE.several ? 3 : Number(size <= MAX_SIZE.one);
+}
+
 export const isLarge = ({ start }: Setting): boolean => start.count('Node') > LARGE.nodes;

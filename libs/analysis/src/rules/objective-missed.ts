@@ -68,12 +68,14 @@ const lossesFor = (view: ClusterView, { objective, workload }: Miss) =>
 
 /** The first loss that the workload does not surely survive, beginning with the one that was worst before. */
 function* firstFailure(view: ClusterView, miss: Miss, context: RuleContext, onLoss?: () => void) {
+  // A change that is being tried has failed with its first miss, however much worse another order may be.
+  const until = onLoss && { workloads: [workloadKey(miss.workload)], holds: isSureMiss };
   const basis = yield* basisOf(view, context.scheduler ?? DEFAULT_SCHEDULER_CONFIG);
   const isOwn = (workload: WorkloadRef) => sameWorkload(workload, miss.workload);
   const wasWorst = ({ name }: { name: string }) => Number(name === miss.casualties[0]?.domain.name);
   for (const domain of lossesFor(view, miss).sort((a, b) => wasWorst(b) - wasWorst(a))) {
     onLoss?.();
-    const { aftermaths } = yield* loseDomain(basis, domain, isOwn);
+    const { aftermaths } = yield* loseDomain(basis, domain, isOwn, until);
     const own = aftermaths.find(({ casualty }) => isOwn(casualty.workload));
     if (own && isSureMiss(own.casualty)) return own;
   }

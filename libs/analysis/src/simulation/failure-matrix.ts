@@ -11,9 +11,14 @@ import { summarise } from './wording';
 
 const MAX_WORKLOADS = 5;
 
-/** It is the what-if of the same loss, so the two cannot disagree. */
-function* loseDomain(basis: Basis, { type, name }: Domain, notes: Set<string>) {
-  const { simulation, pods, workloads, verdict, orders } = yield* worstRun(basis, [{ type: `lose-${type}`, name }]);
+/** In pods placed times nodes weighed, shared evenly. Up to about 1,200 nodes, each gets all that a what-if tries. */
+const EFFORT_OF_OTHER_ORDERS = 1_500_000_000;
+
+/** It is the what-if of the same loss, so the two differ only where this says that it tried fewer orders. */
+function* loseDomain(basis: Basis, { type, name }: Domain, notes: Set<string>, mostEffort: number) {
+  const { simulation, pods, workloads, verdict, orders } = yield* worstRun(basis, [{ type: `lose-${type}`, name }], {
+    mostEffort,
+  });
   for (const note of notesOnAutoscalers(simulation, pods)) notes.add(note);
   const newNodes = newNodesIn(simulation, pods);
   return {
@@ -35,7 +40,7 @@ function* loseDomain(basis: Basis, { type, name }: Domain, notes: Set<string>) {
 function* loseEach(basis: Basis, domains: readonly Domain[], notes: Set<string>, progress: { done: number }) {
   const failures = [];
   for (const domain of domains.toSorted(byName)) {
-    failures.push(yield* loseDomain(basis, domain, notes));
+    failures.push(yield* loseDomain(basis, domain, notes, EFFORT_OF_OTHER_ORDERS / domains.length));
     progress.done++;
   }
   return failures.sort(

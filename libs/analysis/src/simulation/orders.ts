@@ -1,6 +1,6 @@
 // Finds the worst that the order of events, and ties between nodes, can make of a what-if.
 import { unbound, type ClusterView, type NodeRecord, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
-import type { Work } from '@bayplan/common';
+import { sumOf, type Work } from '@bayplan/common';
 import { fitOf, type SchedulerConfig } from '@bayplan/scheduler';
 import {
   dependsOnOthers,
@@ -127,8 +127,10 @@ function orderingAgainst(index: number, contenders: readonly Contender[]): Order
   return {
     ...orderingAt(index, (node) => Number(target !== undefined && target.couldUse(node) !== isKind)),
     pickPod(waiting) {
-      const first = waiting.flatMap(({ spec }, i) => ((spec === target?.pod.spec) === isKind ? i : []));
-      return first[next(first.length)] ?? next(waiting.length);
+      const goesFirst = ({ spec }: PodRecord) => (spec === target?.pod.spec) === isKind;
+      let left = next(sumOf(waiting, (pod) => Number(goesFirst(pod))));
+      const index = waiting.findIndex((pod) => goesFirst(pod) && left-- === 0);
+      return index < 0 ? next(waiting.length) : index;
     },
   };
 }
@@ -142,6 +144,8 @@ interface RunOptions {
   readonly caresFor?: (workload: WorkloadRef) => boolean;
   /** Hears of every run, since the worst for one workload need not be the worst for the cluster. */
   readonly onRun?: (run: Run) => Work<void>;
+  /** For the other orders, where that is less than a what-if's. */
+  readonly mostEffort?: number;
   /** Whether the runs so far have shown all that is asked. */
   readonly isSettled?: () => boolean;
   /** For a what-if that is not one of many. */
@@ -152,14 +156,14 @@ interface RunOptions {
 export function* worstRun(
   basis: Basis,
   steps: readonly AdmittedStep[],
-  { notes, caresFor, onRun, isSettled, showsProgress }: RunOptions = {},
+  { notes, caresFor, onRun, isSettled, showsProgress, mostEffort = MAX_EFFORT }: RunOptions = {},
 ): Work<Run & { orders: Orders }> {
   let worst = yield* runOnce(basis, steps, undefined, notes, showsProgress ? 'Simulating' : undefined);
   if (onRun) yield* onRun(worst);
   let bestVerdict = worst.verdict;
   const { attempts, view, events } = worst.simulation;
   const matters = (workload: WorkloadRef | undefined) => !caresFor || (workload !== undefined && caresFor(workload));
-  const affordable = Math.floor(MAX_EFFORT / effortOf(attempts, view));
+  const affordable = Math.floor(Math.min(mostEffort, MAX_EFFORT) / effortOf(attempts, view));
   if (affordable === 0 && partsAlikePods(worst, matters))
     return { ...worst, orders: { tried: 1, bounded: true, bestVerdict } };
   // They serve only to prove one move, or to choose other orders.

@@ -41,14 +41,14 @@ function aftermathOf(basis: Basis, run: Run, row: WorkloadHarm, pods: Run['pods'
 
 /**
  * Loses the domain as a what-if does, and keeps each workload's worst outcome over all the orders of events. Orders
- * are chosen to work against the workloads that `caresFor` names. They end once all of `untilDown`, which are
- * `workloadKey`s, have been seen to stay down.
+ * are chosen to work against the workloads that `caresFor` names. They end once `until` has been seen to hold of all
+ * its workloads, which are `workloadKey`s.
  */
 export function* loseDomain(
   basis: Basis,
   domain: LostDomain,
   caresFor: (workload: WorkloadRef) => boolean,
-  untilDown: readonly string[] = [],
+  until?: { readonly workloads: readonly string[]; readonly holds: (casualty: Casualty) => boolean },
 ) {
   const worst = new Map<string, Aftermath>();
   function* onRun(run: Run): Work<void> {
@@ -61,7 +61,9 @@ export function* loseDomain(
     }
   }
   const isSettled = () =>
-    untilDown.length > 0 && untilDown.map((key) => worst.get(key)).every((found) => found && staysDown(found.casualty));
+    until !== undefined &&
+    until.workloads.length > 0 &&
+    until.workloads.map((key) => worst.get(key)).every((found) => found && until.holds(found.casualty));
   const { orders, simulation } = yield* worstRun(basis, [{ type: `lose-${domain.type}`, name: domain.name }], {
     caresFor,
     onRun,

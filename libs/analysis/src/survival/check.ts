@@ -1,6 +1,7 @@
 // Chooses the losses that matter, and simulates them.
 import {
   priorityOf,
+  untilChanged,
   workloadKey,
   type ClusterView,
   type NodeLoad,
@@ -13,6 +14,7 @@ import {
   allFindings,
   findingsOf,
   lossKey,
+  staysDown,
   worstFirst,
   type Casualty,
   type JudgedFinding,
@@ -89,16 +91,28 @@ export function* checkSurvival(
   return yield* checkLosses(context, yield* coverageOf(context.view, objectives), findings, MAX_EFFORT);
 }
 
-/** Only the losses that bear on an objective, and with `among` only those that bear on these workloads. */
+/** Only the losses that bear on an objective. The result is empty if none of `among` is covered by one. */
 export function* checkObjectives(
   context: Context,
   objectives: readonly Objective[],
   among?: readonly WorkloadRef[],
 ): Work<Survival> {
   const coverage = yield* coverageOf(context.view, objectives, among);
-  const coversAny = [...coverage.values()].some((covered) => covered.length > 0);
-  return coversAny ? yield* checkLosses(context, coverage, [], 0) : NO_LOSSES;
+  if ([...coverage.values()].every((covered) => covered.length === 0)) return NO_LOSSES;
+  // A zone's loss tells of all workloads at once, so it is simulated for all of them, and once.
+  if (among && objectives.some(({ survive }) => survive === 'node'))
+    return yield* checkLosses(context, coverage, [], 0);
+  const known = checkedIn(context.view);
+  if (known.objectives !== objectives || !known.survival) {
+    known.survival = yield* checkLosses(context, yield* coverageOf(context.view, objectives), [], 0);
+    known.objectives = objectives;
+  }
+  return known.survival;
 }
+
+const checkedIn = untilChanged(
+  (_view: ClusterView): { objectives?: readonly Objective[]; survival?: Survival } => ({}),
+);
 
 const NO_LOSSES: Survival = { casualties: new Map(), watched: new Map(), objectives: [] };
 
@@ -139,7 +153,12 @@ function* checkLosses(
     if (!basis || (effort > 0 && effort > effortLeft)) continue;
     const caresFor = (workload: WorkloadRef) =>
       dependents.has(workloadKey(workload)) || stakes[domain.type].keys.has(workloadKey(workload));
-    const { aftermaths, ordersTried } = yield* loseDomain(basis, domain, caresFor, isOwed ? [] : [...dependents]);
+    const { aftermaths, ordersTried } = yield* loseDomain(
+      basis,
+      domain,
+      caresFor,
+      isOwed ? undefined : { workloads: [...dependents], holds: staysDown },
+    );
     effortLeft -= effort * ordersTried;
     casualties.set(
       lossKey(domain),

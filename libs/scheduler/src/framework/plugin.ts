@@ -14,6 +14,8 @@ export interface Filter {
   readonly reasons?: (row: number) => readonly string[];
   /** The same as `refusals`, if the node's pods were changed: empty where it would then be admitted. Absent where pods make no difference. */
   readonly refusalsAfter?: (row: number, change: ChangedPods) => Refusal[];
+  /** A shortcut to whether a node that is not admitted might be, if pods left it. */
+  readonly isResolvable?: (row: number) => boolean;
   /** Set where the pod is refused before any node is looked at. */
   readonly rejection?: Refusal;
 }

@@ -139,7 +139,7 @@ export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
     };
     const reasonsInFull = (row: number) => refusalsAfter(row, NO_CHANGE).map(({ reason }) => reason);
     const reasonsByLack: (readonly string[] | undefined)[] = [];
-    return byPods(
+    const filter = byPods(
       (row) => {
         const taken = cycle.figuresAt(row);
         if (lacks(cpu, taken.cpu, row) || lacks(memory, taken.memory, row)) return false;
@@ -157,6 +157,8 @@ export const NodeResourcesFit: FilterPlugin & ScorePlugin = {
         return (reasonsByLack[lack] ??= reasonsInFull(row));
       },
     );
+    const isResolvable = (row: number) => checks.every(({ asked, byRow }, i) => i === 0 || asked <= (byRow[row] ?? 0));
+    return Object.assign(filter, { isResolvable });
   },
 
   score: (cycle, feasible) =>
