@@ -4,6 +4,7 @@ import type { CostOverview } from '@bayplan/api/money';
 import { formatMoney } from '@bayplan/format';
 import { computed, shallowRef, useTemplateRef, watch, watchEffect, type ComponentPublicInstance } from 'vue';
 import { useRoute } from 'vue-router';
+import type { Resource } from '../data/resource';
 import { useAllPages, useApi } from '../data/use-api';
 import { countColumn, textColumn } from '../ui/columns';
 import CutNote from '../ui/CutNote.vue';
@@ -44,10 +45,13 @@ const all = useAllPages('usage/cost', () => (showsMore.value ? query.value : und
 // The last one stays, and with it the card and its field, while a label's key is mistyped.
 const overview = shallowRef<CostOverview | null>(null);
 watchEffect(() => cost.data && (overview.value = cost.data.overview));
+const isRefused = computed(() => grouping.value === 'label' && cost.error !== undefined);
+const hasTable = computed(() => overview.value?.totals || isRefused.value);
 
 const card = useTemplateRef<ComponentPublicInstance>('card');
 watch(card, (shown) => route.hash === '#cost' && shown?.$el.scrollIntoView(), { once: true });
 
+const awaited = computed((): Resource<unknown> => (showsMore.value ? all : cost));
 const rows = computed(() => {
   const items = (showsMore.value ? all.data : cost.data?.items) ?? [];
   return overview.value ? Object.values(costRowsOf(overview.value, items)).flat() : [];
@@ -71,25 +75,25 @@ const columns = computed((): Column<CostRow>[] => {
 
 <template>
   <TableCard
-    v-if="overview"
+    v-if="overview || isRefused"
     ref="card"
-    :title="`Cost in ${overview.prices.currency} a month`"
+    :title="overview ? `Cost in ${overview.prices.currency} a month` : 'Cost'"
     :aria-busy="cost.loading || all.loading"
   >
-    <template v-if="overview.totals" #actions>
+    <template v-if="hasTable" #actions>
       <UiSearchField v-if="grouping === 'label'" v-model="label" label="Label's key" placeholder="team" />
       <UiSegmented v-model="grouping" label="Cost by" :options="GROUPINGS" />
     </template>
-    <template #summary>
+    <template v-if="overview" #summary>
       <p>{{ overview.summary }}</p>
       <UiNote v-for="warning in overview.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <CostBar v-if="overview.totals" :totals="overview.totals" />
       <p class="faint small">{{ [overview.basis, ...overview.notes].join(' ') }}</p>
       <CutNote v-if="hasMore && !showsMore" @all="reach = 'all'"
-        >The table and its export have only the {{ FIRST_ROWS }} that cost most.</CutNote
+        >The table and its export have only the {{ FIRST_ROWS }} that waste most.</CutNote
       >
     </template>
-    <ResourceView v-if="overview.totals" :resource="showsMore ? all : cost" what="the costs">
+    <ResourceView v-if="hasTable" :resource="awaited" what="the costs">
       <DataTable
         sort-key="sort-cost"
         :label="`Cost by ${titleOfGrouping(by)}`"

@@ -56,7 +56,7 @@ function withoutRules(view: ClusterView, rules: readonly NewRule[]): ClusterView
 }
 
 export function moneyOfAdding(prices: PriceListRecord, added: readonly Machine[]): Money {
-  if (added.length === 0) return moneyOf(prices, NO_CHANGE, 'It needs no new node.');
+  if (added.length === 0) return moneyOf(prices, NO_CHANGE, 'It costs no money now, since no node is added for it.');
   const change = { added, removed: [] };
   const nodes = agree(added.length, 'one node', counted(added.length, 'node'));
   return moneyOf(prices, change, `Adding ${nodes} ${describeEffect(prices, change)}.`);
