@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { setFlagsFromString } from 'node:v8';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
@@ -37,6 +38,8 @@ const MAX_PARAMETER_LENGTH = 2048;
 const MAX_HEADER_BYTES = 2 ** 16;
 /** For receiving a request, not for answering it. */
 const REQUEST_TIMEOUT_MS = 30_000;
+/** Between two full collections. Every replaced pod is garbage, and by default V8 lets the heap grow fourfold. */
+const HEAP_GROWTH_PERCENT = 60;
 
 async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
@@ -94,6 +97,7 @@ function checkExposure({ host, config: { access, publicUrl }, log }: Settings): 
 
 export async function startServer(settings: Settings): Promise<RunningServer> {
   checkExposure(settings);
+  setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const app = await createApp(settings);
   try {
     const clusters = app.get(Clusters);

@@ -46,7 +46,10 @@ describe('on a fake clock', () => {
     await vi.advanceTimersByTimeAsync(50);
     task.request();
     await vi.advanceTimersByTimeAsync(5000);
-    expect(starts.map((time) => time - start)).toEqual([10, 510]);
+    // It has rested enough by now.
+    task.request();
+    await vi.advanceTimersByTimeAsync(5000);
+    expect(starts.map((time) => time - start)).toEqual([10, 510, 5060]);
   });
 
   describe('details', () => {

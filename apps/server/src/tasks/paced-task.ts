@@ -4,7 +4,7 @@ interface Pace {
   /** How long requests are gathered, at least. */
   readonly minPauseMs: number;
   readonly maxPauseMs: number;
-  /** It pauses this many times as long as it last ran, which bounds its share of the processor. */
+  /** After a run it rests this many times as long as that took, which bounds its share of the processor. */
   readonly pauseFactor: number;
 }
 
@@ -15,7 +15,7 @@ export class PacedTask {
   #requested = false;
   #busy = false;
   #stopped = false;
-  #lastRunMs = 0;
+  #restsUntil = 0;
 
   /** The task must not reject. */
   constructor(
@@ -26,9 +26,10 @@ export class PacedTask {
   request(): void {
     this.#requested = true;
     if (this.#busy || this.#stopped) return;
-    const { minPauseMs, maxPauseMs, pauseFactor } = this.pace;
-    const pauseMs = Math.min(maxPauseMs, Math.max(minPauseMs, pauseFactor * this.#lastRunMs));
-    this.#timer ??= setTimeout(() => void this.flush(), pauseMs).unref();
+    this.#timer ??= setTimeout(
+      () => void this.flush(),
+      Math.max(this.pace.minPauseMs, this.#restsUntil - performance.now()),
+    ).unref();
   }
 
   /** Resolves once every request so far has been served. */
@@ -49,7 +50,8 @@ export class PacedTask {
     this.#busy = true;
     const start = performance.now();
     await this.task();
-    this.#lastRunMs = performance.now() - start;
+    const end = performance.now();
+    this.#restsUntil = end + Math.min(this.pace.maxPauseMs, this.pace.pauseFactor * (end - start));
     this.#busy = false;
     if (this.#requested) this.request();
   }
