@@ -147,6 +147,7 @@ describe('with sign-in, under a sub-path', () => {
       name: 'a operator',
       role: 'operator',
       via: 'cookie',
+      grants: [{ role: 'operator', clusters: ['*'], namespaces: ['*'] }],
     });
     const post = (headers, body) =>
       ask(server, `${CLUSTER}/simulations`, { method: 'POST', headers: { cookie, ...headers }, body });
@@ -163,7 +164,7 @@ describe('with sign-in, under a sub-path', () => {
     const headers = { 'x-forwarded-user': 'on-call', 'x-forwarded-groups': 'sre', 'x-forwarded-for': PROXY };
     expect((await ask(server, '/api/v1/me', { headers })).status).toBe(401);
     const { text } = await ask(server, '/api/v1/me', { headers, localAddress: PROXY });
-    expect(JSON.parse(text)).toEqual({ name: 'on-call', role: 'operator', via: 'proxy' });
+    expect(JSON.parse(text)).toMatchObject({ name: 'on-call', role: 'operator', via: 'proxy' });
   });
 
   it.each(['polling', 'websocket'])('guards the socket over %s, with and without the sub-path', async (transport) => {

@@ -4,10 +4,12 @@ import { DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
 import { parseInput, VIEW_ANSWERS } from '@bayplan/answers';
 import { QUESTION_NAMES } from '@bayplan/api/questions';
 import { deployed, node, viewOf } from '@bayplan/cluster/testing';
+import { namespacesMatching } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
 import { ownRead } from '../src/clusters/read';
 import { AnswerContexts } from '../src/contexts/answer-contexts';
 import { refuseUndeclaredRoutes } from '../src/http/open-to';
+import { callerWith, everywhere } from '../src/access/grants';
 import { QuestionRouter } from '../src/questions/question-router';
 
 const ABORTED = { name: 'AbortError' };
@@ -22,7 +24,7 @@ it.each([
 });
 
 it('gives a read its cluster, instant and caller, and aborts it when the client leaves', async () => {
-  const [reads, cluster, caller] = [[], { name: 'prod' }, { name: 'on-call', scope: 'everything' }];
+  const [reads, cluster, caller] = [[], { name: 'prod' }, callerWith('on-call', 'token', [everywhere('viewer')])];
   const hang = (read) => new Promise(() => reads.push(read));
   const byName = Object.fromEntries(QUESTION_NAMES.map((name) => [name, hang]));
   const server = fastify({ forceCloseConnections: true });
@@ -75,10 +77,10 @@ describe('on a server', () => {
   it('shares a cached answer only among callers of one scope', async () => {
     const contexts = newContexts();
     const ask = async (scope, answer) => {
-      const { cached } = await contexts.open({ ...ownRead(cluster), caller: { scope } });
+      const { cached } = await contexts.open({ ...ownRead(cluster), visible: namespacesMatching([scope]) });
       return cached({ name: 'test', dependsOnlyOnView: true }, async () => answer);
     };
-    expect([await ask('everything', 1), await ask('payments', 2), await ask('everything', 3)]).toEqual([1, 2, 1]);
+    expect([await ask('*', 1), await ask('payments', 2), await ask('*', 3)]).toEqual([1, 2, 1]);
   });
 
   it('stops shared work when the last of its clients has left, and not before', async () => {

@@ -5,7 +5,7 @@ import type { Period, Provenance } from '@bayplan/analysis/usage';
 import type { AnswerTo, ClusterQuestion, InputOf } from '@bayplan/api/questions';
 import type { ScrapedPast } from '@bayplan/analysis/reconstruction';
 import type { ClusterView, Past, UsageSample } from '@bayplan/cluster';
-import type { Work } from '@bayplan/common';
+import type { NamespaceSet, Work } from '@bayplan/common';
 import type { KubectlTarget } from '@bayplan/format';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 
@@ -32,6 +32,8 @@ export interface CacheKey {
 export interface AnswerContext {
   /** On a server it changes between ticks: fork it before `run` or any other await. */
   readonly view: ClusterView;
+  /** The namespaces that the caller may see. The view has them all, since other teams' pods take room. */
+  readonly visible: NamespaceSet;
   /** The instant that the view shows. */
   readonly time: number;
   readonly usage: UsageSample | undefined;

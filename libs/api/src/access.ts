@@ -2,11 +2,32 @@ import { z } from 'zod';
 
 export const roleSchema = z.enum(['viewer', 'operator']).describe('An operator may also change silences');
 
+const grantSchema = z.object({ role: roleSchema, clusters: z.array(z.string()), namespaces: z.array(z.string()) });
+
 export const callerSchema = z.object({
   name: z.string().nullable().describe('Null where Bayplan asks for no sign-in'),
-  role: roleSchema,
+  role: roleSchema.describe('The highest that the caller has anywhere'),
   via: z.enum(['none', 'token', 'cookie', 'proxy']),
+  grants: z
+    .array(grantSchema)
+    .describe('Each gives a role in some namespaces of some clusters. * stands for any text.'),
 });
+
+export const namespacePatternSchema = z
+  .string()
+  .regex(/^[a-z0-9*-]+$/, "Expected a namespace's name, in which * stands for any text");
+
+const allOrSome = (item: z.ZodString) =>
+  z
+    .array(item, { error: 'Expected a list' })
+    .min(1, 'Expected at least one item; leave the key out to allow all')
+    .default(['*']);
+
+const grantFields = {
+  role: roleSchema.default('viewer'),
+  clusters: allOrSome(z.string().min(1)),
+  namespaces: allOrSome(namespacePatternSchema),
+};
 
 export const signInSchema = z.strictObject({ token: z.string().trim().min(1).max(256) });
 
@@ -19,7 +40,7 @@ export const tokenNameSchema = z.string().min(1).max(100);
 
 const tokenSchema = z.strictObject({
   name: tokenNameSchema,
-  role: roleSchema.default('viewer'),
+  ...grantFields,
   hash: z.string().regex(/^sha256:[\da-f]{64}$/, 'Expected the hash that `bayplan token` prints, not the token itself'),
 });
 
@@ -40,6 +61,7 @@ export const accessConfigSchema = z.strictObject({
     .default([])
     .refine((tokens) => new Set(tokens.map(({ hash }) => hash)).size === tokens.length, 'A token is listed twice'),
   proxy: proxySchema.optional(),
+  groups: z.array(z.strictObject({ name: z.string().min(1), ...grantFields })).optional(),
 });
 
 export const limitsConfigSchema = z.strictObject({
@@ -48,6 +70,7 @@ export const limitsConfigSchema = z.strictObject({
 });
 
 export type Role = z.infer<typeof roleSchema>;
+export type Grant = z.infer<typeof grantSchema>;
 export type Caller = z.infer<typeof callerSchema>;
 export type SignIn = z.infer<typeof signInSchema>;
 export type AccessConfig = z.output<typeof accessConfigSchema>;

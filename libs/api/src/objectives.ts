@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { namespacePatternSchema } from './access';
 import { atQuerySchema, countSchema, timeSchema, workloadRefSchema } from './common';
 import { lostDomainSchema } from './risks';
 import { refuseNamesakes } from './unique-names';
@@ -11,9 +12,7 @@ const objectiveConfigSchema = z.strictObject({
   name: z.string().regex(/^[a-z0-9][\w.-]{0,62}$/i, 'Expected up to 63 letters, digits, dots, dashes or underscores'),
   survive: surviveSchema,
   namespaces: z
-    .array(z.string().regex(/^[a-z0-9*-]+$/, "Expected a namespace's name, in which * stands for any text"), {
-      error: 'Expected a list',
-    })
+    .array(namespacePatternSchema, { error: 'Expected a list' })
     .min(1, 'Expected at least one item; leave the key out to cover all')
     .optional(),
   selector: z.string({ error: 'Expected a label selector as text, such as app=web' }).max(1024).optional(),

@@ -4,3 +4,4 @@ export * from './numbers';
 export * from './time';
 export * from './work';
 export * from './patterns';
+export * from './namespace-set';

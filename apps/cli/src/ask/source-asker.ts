@@ -6,7 +6,7 @@ import type { Page } from '@bayplan/api/common';
 import type { AnswerTo, ClusterQuestion, ItemOf, ParametersOf } from '@bayplan/api/questions';
 import { splitParameters } from '@bayplan/api/routes';
 import { poolWarnings, type ClusterView } from '@bayplan/cluster';
-import { finish, UserError, type Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, finish, UserError, type Work } from '@bayplan/common';
 import { poolsOf } from '../config/pools';
 import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
@@ -61,6 +61,7 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
 
   const context: AnswerContext = {
     view,
+    visible: EVERY_NAMESPACE,
     time: ruleContext.at,
     usage,
     past: undefined,

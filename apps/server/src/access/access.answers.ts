@@ -9,7 +9,7 @@ export class AccessAnswers {
   readonly handlers = {
     '/me': ({ caller }) => {
       if (!caller) throw new UnauthorizedException('The sign-in has expired.');
-      return { name: caller.name, role: caller.role, via: caller.via };
+      return { name: caller.name, role: caller.role, via: caller.via, grants: caller.grants };
     },
 
     'POST /sign-in': async ({ reply }, { body }) => {

@@ -5,14 +5,14 @@ import type { AccessConfig, Caller } from '@bayplan/api/access';
 import { basePathOf } from '../http/base-path';
 import { Settings } from '../settings';
 import { SignOuts } from './sign-outs';
-import type { ScopedCaller } from '../clusters/read';
+import { callerWith, everywhere } from './grants';
 import { SIGN_IN_MS, Tokens, type Session } from './tokens';
 import { TrustedProxy } from './trusted-proxy';
 
 const COOKIE = 'bayplan_sign_in';
-const ANYONE: Caller = { name: null, role: 'operator', via: 'none' };
+const ANYONE = callerWith(null, 'none', [everywhere('operator')]);
 
-export interface KnownCaller extends ScopedCaller {
+export interface KnownCaller extends Caller {
   /** Set where a cookie says who it is. */
   readonly session?: Session;
 }
@@ -29,25 +29,20 @@ export class Callers {
     private readonly settings: Settings,
     private readonly signOuts: SignOuts,
   ) {
-    const { tokens, proxy } = settings.config.access;
+    const { tokens, proxy, groups } = settings.config.access;
     this.#tokens = new Tokens(tokens);
-    this.#proxy = proxy && new TrustedProxy(proxy);
-  }
-
-  async of(request: IncomingMessage): Promise<KnownCaller | undefined> {
-    const caller = await this.#identify(request);
-    return caller && { ...caller, scope: 'everything' };
+    this.#proxy = proxy && new TrustedProxy(proxy, groups);
   }
 
   /** A proxy may pass on a bearer token of its own, so one that is unknown here does not end the search. */
-  async #identify(request: IncomingMessage): Promise<Omit<KnownCaller, 'scope'> | undefined> {
+  async of(request: IncomingMessage): Promise<KnownCaller | undefined> {
     if (!requiresSignIn(this.settings.config.access)) return ANYONE;
     const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     const entry = bearer ? this.#tokens.entryOf(bearer) : undefined;
-    if (entry) return { name: entry.name, role: entry.role, via: 'token' };
+    if (entry) return callerWith(entry.name, 'token', [entry]);
     const signedIn = await this.#sessionOf(request);
     if (signedIn && !this.signOuts.hasEnded(signedIn))
-      return { name: signedIn.name, role: signedIn.role, via: 'cookie', session: signedIn };
+      return { ...callerWith(signedIn.name, 'cookie', [signedIn]), session: signedIn };
     return this.#proxy?.callerOf(request);
   }
 
@@ -56,7 +51,7 @@ export class Callers {
     if (!entry) throw new UnauthorizedException('That token is unknown, or has been revoked.');
     const sealed = await this.#tokens.seal(token, Date.now() + SIGN_IN_MS);
     return {
-      caller: { name: entry.name, role: entry.role, via: 'cookie' },
+      caller: callerWith(entry.name, 'cookie', [entry]),
       cookie: this.#cookie(sealed, SIGN_IN_MS / 1000, request),
     };
   }

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { BlockList, isIPv6 } from 'node:net';
 import type { AccessConfig, Caller } from '@bayplan/api/access';
+import { callerWith, everywhere, grantsOfGroups } from './grants';
 
 const familyOf = (address: string) => (isIPv6(address) ? 'ipv6' : 'ipv4');
 
@@ -11,7 +12,10 @@ const asUtf8 = (value: string) => Buffer.from(value, 'latin1').toString();
 export class TrustedProxy {
   readonly #addresses = new BlockList();
 
-  constructor(private readonly config: NonNullable<AccessConfig['proxy']>) {
+  constructor(
+    private readonly config: NonNullable<AccessConfig['proxy']>,
+    private readonly groups?: AccessConfig['groups'],
+  ) {
     for (const range of config.addresses) {
       const [address = '', prefix] = range.split('/');
       if (prefix) this.#addresses.addSubnet(address, Number(prefix), familyOf(address));
@@ -29,6 +33,7 @@ export class TrustedProxy {
       .flatMap((list) => asUtf8(list).split(','))
       .map((group) => group.trim());
     const operates = operatorUsers.includes(name) || operatorGroups.some((group) => groups.includes(group));
-    return { name, role: operates ? 'operator' : 'viewer', via: 'proxy' };
+    if (operates) return callerWith(name, 'proxy', [everywhere('operator')]);
+    return callerWith(name, 'proxy', this.groups ? grantsOfGroups(this.groups, groups) : [everywhere('viewer')]);
   }
 }

@@ -1,19 +1,15 @@
 import type { Caller } from '@bayplan/api/access';
+import { EVERY_NAMESPACE, type NamespaceSet } from '@bayplan/common';
 import type { ObservedCluster } from './observed-cluster';
-
-/** What a caller may see. Callers with equal scopes get equal answers, so cached answers are kept under it. */
-export type CallerScope = 'everything';
-
-export interface ScopedCaller extends Caller {
-  readonly scope: CallerScope;
-}
 
 /** Who asks about which cluster and when. Every read takes one. */
 export interface Read {
   readonly cluster: ObservedCluster;
   /** Undefined for the present. */
   readonly at: number | undefined;
-  readonly caller: ScopedCaller;
+  readonly caller: Caller;
+  /** What the caller may see of the cluster. Callers who see the same get equal answers. */
+  readonly visible: NamespaceSet;
   /** Aborts when nobody waits for the answer any more. */
   readonly signal: AbortSignal;
 }
@@ -22,6 +18,7 @@ export interface Read {
 export const ownRead = (cluster: ObservedCluster, signal = new AbortController().signal): Read => ({
   cluster,
   at: undefined,
-  caller: { name: null, role: 'viewer', via: 'none', scope: 'everything' },
+  caller: { name: null, role: 'viewer', via: 'none', grants: [] },
+  visible: EVERY_NAMESPACE,
   signal,
 });

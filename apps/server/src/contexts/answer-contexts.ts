@@ -32,6 +32,7 @@ export class AnswerContexts {
     const { cluster, at, view, usage, past, scraped, signal } = moment;
     return {
       view,
+      visible: moment.visible,
       time: at ?? steadyNow(),
       usage,
       past,
@@ -55,11 +56,11 @@ export class AnswerContexts {
   }
 
   #cached<T>(moment: Moment, key: CacheKey, compute: (context: AnswerContext) => Promise<T>): Promise<T> {
-    const { cluster, at, caller, view, signal } = moment;
+    const { cluster, at, visible, view, signal } = moment;
     const cache = this.#caches.get(key.name) ?? new AnswerCache<unknown, number>(MAX_ANSWERS_PER_NAME);
     this.#caches.set(key.name, cache);
     const lastsUntilChange = key.dependsOnlyOnView === true && at === undefined;
-    return cache.get(JSON.stringify([cluster.name, at, caller.scope, key.parameters]), {
+    return cache.get(JSON.stringify([cluster.name, at, visible.key, key.parameters]), {
       state: view.revision,
       isFresh: (known) => (lastsUntilChange && known.state === view.revision) || isTooCostlyToRepeat(known),
       compute: (abandoned) => compute(this.#contextOf({ ...moment, view: view.fork(), signal: abandoned })),

@@ -23,7 +23,7 @@ import { runInSlices, SharedWork, trackProgress, unlessAborted } from '@bayplan/
 import { steadyNow } from '../clock';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
-import type { CallerScope, Read } from '../clusters/read';
+import type { Read } from '../clusters/read';
 import { Histories } from '../history/histories';
 import { Moments, type Moment } from '../moments/moments';
 import { Rollups } from '../rollups/rollups';
@@ -49,7 +49,7 @@ function onceFor<T>(known: WeakMap<ClusterView, SharedWork<T>>, { view, signal }
 
 @Injectable()
 export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdown {
-  readonly #followed = new Map<ObservedCluster, { live: LiveFindings; details: Map<CallerScope, FindingDetails> }>();
+  readonly #followed = new Map<ObservedCluster, { live: LiveFindings; details: Map<string, FindingDetails> }>();
   readonly #pastFindings = new WeakMap<ClusterView, SharedWork<Judged>>();
   readonly #pastSurvivals = new WeakMap<ClusterView, SharedWork<Survival>>();
   readonly #recorders: ObjectiveRecorder[] = [];
@@ -67,7 +67,7 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     for (const cluster of clusters.all) {
       const rules = { ...this.#rulesOf(cluster), recentPeaks: rollups.recentPeaksOf(cluster) };
       const live = new LiveFindings(cluster, rules, this.objectives);
-      const details = new Map<CallerScope, FindingDetails>();
+      const details = new Map<string, FindingDetails>();
       live.subscribe(({ changed, gone }) => {
         for (const ofScope of details.values()) for (const { id } of [...changed, ...gone]) ofScope.forget(id);
       });
@@ -202,11 +202,11 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     return followed;
   }
 
-  #detailsFor({ cluster, at, caller }: Moment): FindingDetails {
+  #detailsFor({ cluster, at, visible }: Moment): FindingDetails {
     if (at !== undefined) return new FindingDetails(cluster.log);
     const { details } = this.#of(cluster);
-    const ofScope = details.get(caller.scope) ?? new FindingDetails(cluster.log);
-    details.set(caller.scope, ofScope);
+    const ofScope = details.get(visible.key) ?? new FindingDetails(cluster.log);
+    details.set(visible.key, ofScope);
     return ofScope;
   }
 

@@ -1,11 +1,12 @@
 import type { FastifyReply } from 'fastify';
+import type { Caller } from '@bayplan/api/access';
 import type { AnswerTo, ClusterQuestion, InputOf, QuestionName } from '@bayplan/api/questions';
-import type { Read, ScopedCaller } from '../clusters/read';
+import type { Read } from '../clusters/read';
 
 /** What a question that is about no one cluster gets in place of a `Read`. */
 export interface Call {
   /** Undefined only where the question is open to anyone. */
-  readonly caller: ScopedCaller | undefined;
+  readonly caller: Caller | undefined;
   readonly signal: AbortSignal;
   readonly reply: FastifyReply;
 }

@@ -1,9 +1,10 @@
-import { Injectable, UnauthorizedException } from '@nestjs/common';
+import { ForbiddenException, Injectable, UnauthorizedException } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { parseInput } from '@bayplan/answers';
 import { PROGRESS_TYPE } from '@bayplan/api/progress';
 import { QUESTION_NAMES, questionNamed, type QuestionName } from '@bayplan/api/questions';
 import { routeOf } from '@bayplan/api/routes';
+import { namespacesOf } from '../access/grants';
 import { RequestGuard } from '../access/request-guard';
 import { Clusters } from '../clusters/clusters';
 import type { Read } from '../clusters/read';
@@ -65,7 +66,9 @@ export class QuestionRouter {
 
     if (!caller) throw new UnauthorizedException('Sign in to ask about a cluster.');
     const at = query.at === undefined ? undefined : Date.parse(query.at);
-    const read: Read = { cluster: this.clusters.named(cluster), at, caller, signal };
+    const visible = namespacesOf(caller, cluster);
+    if (!visible?.isAll) throw new ForbiddenException('This takes access to the whole cluster.');
+    const read: Read = { cluster: this.clusters.named(cluster), at, caller, visible, signal };
     const answer = this.#answerWithGap(read, async () => handler(read, input));
     if (!headers.accept?.includes(PROGRESS_TYPE)) return answer;
     return withProgressLines(answer, { reply, signal }, (error) => problemFor(error, reply, this.settings.log));
