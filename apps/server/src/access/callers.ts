@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Injectable, UnauthorizedException } from '@nestjs/common';
 import { parse, serialize } from 'cookie';
 import type { AccessConfig, Caller } from '@bayplan/api/access';
+import { memoise } from '@bayplan/common';
 import { basePathOf } from '../http/base-path';
 import { Settings } from '../settings';
 import { SignOuts } from './sign-outs';
@@ -19,19 +20,19 @@ export interface KnownCaller extends Caller {
 
 export const requiresSignIn = ({ tokens, proxy }: AccessConfig): boolean => tokens.length > 0 || proxy !== undefined;
 
-/** Tells who sent a request. */
+const tokensOf = memoise(({ tokens }: AccessConfig) => new Tokens(tokens));
+const proxyOf = memoise(({ proxy, groups }: AccessConfig) => proxy && new TrustedProxy(proxy, groups));
+
+/** Tells who sent a request, by the configuration that is in force at that moment. */
 @Injectable()
 export class Callers {
-  readonly #tokens: Tokens;
-  readonly #proxy: TrustedProxy | undefined;
-
   constructor(
     private readonly settings: Settings,
     private readonly signOuts: SignOuts,
-  ) {
-    const { tokens, proxy, groups } = settings.config.access;
-    this.#tokens = new Tokens(tokens);
-    this.#proxy = proxy && new TrustedProxy(proxy, groups);
+  ) {}
+
+  get #tokens(): Tokens {
+    return tokensOf(this.settings.config.access);
   }
 
   /** A proxy may pass on a bearer token of its own, so one that is unknown here does not end the search. */
@@ -43,7 +44,7 @@ export class Callers {
     const signedIn = await this.#sessionOf(request);
     if (signedIn && !this.signOuts.hasEnded(signedIn))
       return { ...callerWith(signedIn.name, 'cookie', [signedIn]), session: signedIn };
-    return this.#proxy?.callerOf(request);
+    return proxyOf(this.settings.config.access)?.callerOf(request);
   }
 
   async signIn(token: string, request: IncomingMessage): Promise<{ caller: Caller; cookie: string }> {

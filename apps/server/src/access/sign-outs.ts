@@ -24,13 +24,16 @@ export class SignOuts extends EventEmitter<{ added: [] }> implements BeforeAppli
   /** Until the stored ones are read, any cookie from before this time may have been signed out. */
   #knownFrom = Date.now();
 
-  constructor(histories: Histories, { config, log }: Settings) {
+  constructor(
+    histories: Histories,
+    private readonly settings: Settings,
+  ) {
     super();
     const isLasting = histories.all.some(({ cluster }) => cluster.source.origin === 'cluster');
-    this.#database = isLasting && config.access.tokens.length > 0 ? histories.database : undefined;
+    this.#database = isLasting ? histories.database : undefined;
     this.#task = new RepeatingTask(
       'share sign-outs',
-      log,
+      settings.log,
       () => this.#sync(),
       () => SYNC_INTERVAL_MS,
     );
@@ -71,7 +74,8 @@ export class SignOuts extends EventEmitter<{ added: [] }> implements BeforeAppli
   }
 
   async #sync(): Promise<void> {
-    if (!this.#database) return;
+    const hasCookies = this.settings.config.access.tokens.length > 0;
+    if (!this.#database || (!hasCookies && this.#unsaved.size === 0)) return;
     const unsaved = [...this.#unsaved].map(([id, expiresAt]) => ({ id, expiresAt }));
     if (unsaved.length > 0) await this.#database.signOuts.add(unsaved, Date.now());
     for (const { id, expiresAt } of unsaved) if (this.#unsaved.get(id) === expiresAt) this.#unsaved.delete(id);
