@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { unpackNodes } from '@bayplan/api/explanation-packing';
 import { ASKS_FOR_PROGRESS } from '@bayplan/api/progress';
 import { arrivalsAt, departuresFrom, nodesOf } from '../apps/web/src/map/model';
 import { overlayOfSimulation } from '../apps/web/src/map/overlay';
@@ -57,6 +58,14 @@ it('draws the same nodes from an abridged what-if as from the whole', async () =
     ]);
   expect([whole.abridged, abridged.pods.length < whole.pods.length]).toEqual([undefined, true]);
   expect(drawn(abridged)).toEqual(drawn(whole));
+});
+
+it.each(['shop/Deployment/cart', 'data/Deployment/trainer'])('loses nothing in packing the explanation of %s', async (workload) => {
+  const [{ namespace, name }] = await server.all('pods', { workload });
+  const route = `pods/${namespace}/${name}/explanation`;
+  const [whole, packed] = [await server.get(route), await server.get(route, { abridge: true })];
+  expect(packed.abridged.verdicts.length).toBeLessThan(whole.nodes.length);
+  expect(unpackNodes(packed)).toEqual(whole);
 });
 
 it.each(['--server', '-f'])('shows progress with %s, and stops at Ctrl-C', async (source) => {

@@ -1,5 +1,6 @@
 import { explainPod } from '@bayplan/analysis/explain';
 import { RULES } from '@bayplan/analysis/rules';
+import { packNodes } from '@bayplan/api/explanation-packing';
 import { objectKey } from '@bayplan/cluster';
 import { NotFoundError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
@@ -8,17 +9,18 @@ import type { AnswerFunctions } from './context';
 export const EXPLANATION_ANSWERS = {
   'pods/{namespace}/{name}/explanation': async (
     { view, past, scraped, scheduler, kubectlTarget, settings, run },
-    { namespace, name, uid },
+    { namespace, name, uid, abridge },
   ) => {
     // Without a history it cannot be a deleted pod, so it is most likely mistyped.
     if (!past && !view.get('Pod', namespace, name))
       throw new NotFoundError(unknownName('pod', objectKey({ namespace, name }), view.list('Pod').map(objectKey)));
-    return run(
+    const whole = await run(
       await explainPod({ view: view.fork(), past, scraped }, { namespace, name, uid }, scheduler, {
         kubectlTarget,
         rules: RULES,
         settings,
       }),
     );
+    return abridge === 'true' ? run(packNodes(whole)) : whole;
   },
 } satisfies AnswerFunctions;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { atQuerySchema, nameSchema, timeSchema } from './common';
+import { abridgeQuerySchema, atQuerySchema, nameSchema, timeSchema } from './common';
 import { fixSchema } from './findings';
 
 const plugin = z.string().describe("kube-scheduler's name for it, such as NodeResourcesFit");
@@ -70,6 +70,13 @@ const scaleUpSchema = z.object({
     .describe("Where no node is sure to come: each pool's reason, the nearest miss first"),
 });
 
+const packedNodesSchema = z.object({
+  names: z.array(z.string()),
+  verdicts: z.array(explainedNodeSchema.omit({ name: true, refusals: true })),
+  refusals: explainedNodeSchema.shape.refusals,
+  indexes: z.array(z.array(z.int())).describe('For each name: its verdict, and then its refusals'),
+});
+
 export const explanationSchema = z.object({
   pod: z.string().describe('NAMESPACE/NAME'),
   uid: z.string(),
@@ -126,9 +133,11 @@ export const explanationSchema = z.object({
     .array(z.object({ code: z.string(), message: z.string() }))
     .describe('What bears on this pod and is not modelled, and whether the scheduler samples the nodes'),
   nodes: z.array(explainedNodeSchema).describe('Every node of the basis, by name'),
+  abridged: packedNodesSchema.optional().describe('Only with `abridge`: in place of `nodes`, with nothing repeated'),
 });
 
 export const explanationQuerySchema = atQuerySchema.extend({
+  ...abridgeQuerySchema.shape,
   uid: nameSchema.optional().describe('Picks among pods that have had this name. The default is the latest.'),
 });
 

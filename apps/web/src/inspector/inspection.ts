@@ -3,6 +3,7 @@ import { useApi } from '../data/use-api';
 import { useFinding } from '../findings/use-finding';
 import { colouringOfRefusals } from '../map/refusals';
 import { useSelection } from '../url/links';
+import { useExplanation } from '../why/use-explanation';
 
 /** Explanations take the server real work. */
 const SLOWLY = { intervalMs: 5000, topics: ['objects', 'findings'] } as const;
@@ -16,8 +17,7 @@ export function useInspection() {
   });
   const pod = useApi('pods/{namespace}/{name}', () => podName.value);
   const isPending = computed(() => pod.data?.node === null);
-  const explanation = useApi(
-    'pods/{namespace}/{name}/explanation',
+  const explanation = useExplanation(
     () => (isPending.value ? podName.value : undefined),
     SLOWLY,
   );

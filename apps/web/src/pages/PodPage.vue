@@ -26,6 +26,7 @@ import { standingOf } from '../why/pod-standing';
 import PodRequests from '../why/PodRequests.vue';
 import RefusedNodes from '../why/RefusedNodes.vue';
 import ScoreBars from '../why/ScoreBars.vue';
+import { useExplanation } from '../why/use-explanation';
 
 const props = defineProps<{ namespace: string; name: string }>();
 
@@ -34,7 +35,7 @@ const NODES_WORTH_SEARCHING = 20;
 
 const [cluster, links] = [useCluster(), useLinks()];
 const [uid, search] = [useQuery('uid'), useQuery('node')];
-const explanation = useApi('pods/{namespace}/{name}/explanation', () => ({ ...props, uid: uid.value }), {
+const explanation = useExplanation(() => ({ ...props, uid: uid.value }), {
   topics: ['objects'],
   intervalMs: 5000,
 });
