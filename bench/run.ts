@@ -9,13 +9,28 @@ import { embedded } from './embedded';
 import { flood } from './flood';
 import { Bench, type Options } from './harness/bench';
 import { prometheus } from './prometheus';
+import { longWork } from './long-work';
+import { pages } from './pages';
 import { scaling } from './scaling';
 import { shapes } from './shapes';
 import { startup } from './startup';
 import { whatIf } from './what-if';
 
-// In running order. The last four share one large cluster, which `shapes` wrecks.
-const BENCHMARKS = { startup, prometheus, check, 'what-if': whatIf, embedded, flood, scaling, analyses, churn, shapes };
+// In running order. The last five share one large cluster, which `shapes` wrecks.
+const BENCHMARKS = {
+  startup,
+  prometheus,
+  check,
+  'what-if': whatIf,
+  embedded,
+  flood,
+  'long-work': longWork,
+  scaling,
+  analyses,
+  pages,
+  churn,
+  shapes,
+};
 const NAMES = Object.keys(BENCHMARKS);
 
 function positive(text: string): number {
@@ -31,11 +46,12 @@ const command = new Command('npm run bench --')
   .option('--clients <count>', 'of the socket feed', positive, 100)
   .option('--days <count>', 'of usage that prometheus reads', positive, 14)
   .addOption(new Option('--store <name>', 'that it reads them from').choices(STORES).default('victoria-metrics'))
-  .option('--no-browser', 'leave the dashboard out of churn')
+  .option('--no-browser', 'leave the dashboard out of churn and long-work')
+  .option('--screenshots <folder>', 'write a picture of each page that is weighed there')
   .option('--profile <folder>', 'write a CPU profile of the server there, for each stretch that is measured')
   .parse();
 
-const bench = new Bench(command.opts<Options>());
+const bench = new Bench({ ...command.opts<Options>(), isSizeGiven: command.getOptionValueSource('nodes') === 'cli' });
 const wanted =
   command.args.length > 0 ? command.args : NAMES.filter((name) => name !== 'startup' && name !== 'prometheus');
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {

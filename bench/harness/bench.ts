@@ -8,6 +8,9 @@ export interface Options {
   clients: number;
   browser: boolean;
   profile?: string;
+  screenshots?: string;
+  /** Whether `nodes` was asked for, and is not the default. */
+  isSizeGiven: boolean;
   days: number;
   store: (typeof STORES)[number];
 }

@@ -6,6 +6,8 @@ import { SyntheticApi } from '../synthetic';
 
 export const PATIENCE = { timeoutMs: 600_000, everyMs: 100 };
 
+const PRICES = { currency: 'USD', resources: [{ coreHourly: 0.033, gibHourly: 0.0044 }] };
+
 export interface Reading {
   cpuMs: number;
   residentBytes: number;
@@ -44,12 +46,17 @@ export class Rig {
     const server = await BayplanServer.start({
       kubeconfig: api.kubeconfig,
       databaseUrl: postgres?.url(),
+      config: { prices: PRICES },
       env: { NODE_OPTIONS: `--import=${new URL('probe.mjs', import.meta.url).href}`, BENCH_PROBE_PORT: `${probePort}` },
       ...PATIENCE,
     });
     const rig = new Rig(api, server, postgres, performance.now() - start, probePort, options);
     await server.recorded(PATIENCE);
     return rig;
+  }
+
+  get nodes(): number {
+    return this.options.nodes;
   }
 
   /** `collect` first collects all garbage, which holds the server up. */
