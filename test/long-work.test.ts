@@ -60,13 +60,16 @@ it('draws the same nodes from an abridged what-if as from the whole', async () =
   expect(drawn(abridged)).toEqual(drawn(whole));
 });
 
-it.each(['shop/Deployment/cart', 'data/Deployment/trainer'])('loses nothing in packing the explanation of %s', async (workload) => {
-  const [{ namespace, name }] = await server.all('pods', { workload });
-  const route = `pods/${namespace}/${name}/explanation`;
-  const [whole, packed] = [await server.get(route), await server.get(route, { abridge: true })];
-  expect(packed.abridged.verdicts.length).toBeLessThan(whole.nodes.length);
-  expect(unpackNodes(packed)).toEqual(whole);
-});
+it.each(['shop/Deployment/cart', 'data/Deployment/trainer'])(
+  'loses nothing in packing the explanation of %s',
+  async (workload) => {
+    const [{ namespace, name }] = await server.all('pods', { workload });
+    const route = `pods/${namespace}/${name}/explanation`;
+    const [whole, packed] = [await server.get(route), await server.get(route, { abridge: true })];
+    expect(packed.abridged.verdicts.length).toBeLessThan(whole.nodes.length);
+    expect(unpackNodes(packed)).toEqual(whole);
+  },
+);
 
 it.each(['--server', '-f'])('shows progress with %s, and stops at Ctrl-C', async (source) => {
   const isRemote = source === '--server';

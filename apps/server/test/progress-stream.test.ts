@@ -3,8 +3,9 @@ import Fastify from 'fastify';
 import { pino } from 'pino';
 import { expect, it, onTestFinished } from 'vitest';
 import { ASKS_FOR_PROGRESS, PROGRESS_TYPE, readAnswer } from '@bayplan/api/progress';
-import { NotFoundError } from '@bayplan/common';
+import { finish, NotFoundError } from '@bayplan/common';
 import { trackProgress } from '@bayplan/slices';
+import { jsonInSteps } from '../src/http/json-in-steps';
 import { problemFor } from '../src/http/problems';
 import { withProgressLines } from '../src/http/progress-stream';
 import { COMPRESSION } from '../src/http/compression';
@@ -38,6 +39,13 @@ const failWith = (error) => () => {
 it('sends progress at once, and then a large answer whole', async () => {
   const body = { text: 'zoné\n'.repeat(200_000) };
   expect(await ask(() => body)).toEqual({ status: 200, body });
+});
+
+it('serialises a long list in steps, to the same bytes', async () => {
+  const body = { gone: undefined, 'a"b': null, items: Array.from({ length: 1201 }, (_, é) => ({ é })), notes: [] };
+  const json = finish(jsonInSteps(body));
+  expect(json.toString()).toBe(JSON.stringify(body));
+  expect(await ask(() => json)).toEqual({ status: 200, body });
 });
 
 it('keeps the status and words of a late error, and hides those of a fault', async () => {

@@ -24,7 +24,11 @@ export function* packNodes(explanation: Explanation): Work<Explanation> {
     indexes.push([verdicts.indexOf(verdict), ...own.map((refusal) => refusals.indexOf(refusal))]);
     yield;
   }
-  return { ...explanation, nodes: [], abridged: { names, indexes, verdicts: verdicts.values, refusals: refusals.values } };
+  return {
+    ...explanation,
+    nodes: [],
+    abridged: { names, indexes, verdicts: verdicts.values, refusals: refusals.values },
+  };
 }
 
 export function unpackNodes({ abridged, ...explanation }: Explanation): Explanation {

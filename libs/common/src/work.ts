@@ -28,3 +28,27 @@ export function finish<T>(work: Work<T>): T {
 export function* announce(progress: Progress): Work<void> {
   yield progress;
 }
+
+const ITEMS_PER_STEP = 512;
+
+export function* mapInSteps<T, U>(items: readonly T[], change: (item: T) => U): Work<U[]> {
+  const changed: U[] = [];
+  for (const item of items) if (changed.push(change(item)) % ITEMS_PER_STEP === 0) yield;
+  return changed;
+}
+
+/** The same order as `toSorted` gives, for lists that it would take tens of milliseconds over. */
+export function* sortInSteps<T extends object>(items: readonly T[], compare: (a: T, b: T) => number): Work<T[]> {
+  if (items.length <= ITEMS_PER_STEP) return items.toSorted(compare);
+  const left = yield* sortInSteps(items.slice(0, items.length >> 1), compare);
+  const right = yield* sortInSteps(items.slice(left.length), compare);
+  const merged: T[] = [];
+  let [l, r] = [0, 0];
+  for (let a = left[l], b = right[r]; a && b; a = left[l], b = right[r]) {
+    const isRightFirst = compare(a, b) > 0;
+    if (isRightFirst) r++;
+    else l++;
+    if (merged.push(isRightFirst ? b : a) % ITEMS_PER_STEP === 0) yield;
+  }
+  return merged.concat(left.slice(l), right.slice(r));
+}

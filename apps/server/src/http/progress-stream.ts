@@ -10,6 +10,14 @@ const MAX_SILENCE_MS = 5000;
 
 const lineOf = (line: ProgressLine) => `${JSON.stringify(line)}\n`;
 
+/** A Buffer is an answer that is JSON already. */
+function endWith(stream: PassThrough, answer: object): void {
+  if (!Buffer.isBuffer(answer)) return void stream.end(lineOf({ answer }));
+  stream.write('{"answer":');
+  stream.write(answer);
+  stream.end('}\n');
+}
+
 /**
  * Gives the answer itself, or rejects, if it comes before there is progress to tell. Otherwise gives a stream of the
  * progress, which ends with the answer. The status has been sent by then, so an error ends it as a problem.
@@ -35,7 +43,7 @@ export function withProgressLines(
     }, LOOK_MS);
     answer
       .finally(() => clearInterval(timer))
-      .then((value) => (stream ? void stream.end(lineOf({ answer: value })) : resolve(value)))
+      .then((value) => (stream ? endWith(stream, value) : resolve(value)))
       .catch((error: unknown) => (stream ? stream.end(lineOf({ problem: problemFor(error) })) : reject(error)));
   });
 }

@@ -4,12 +4,14 @@ import { parseInput } from '@bayplan/answers';
 import { PROGRESS_TYPE } from '@bayplan/api/progress';
 import { QUESTION_NAMES, questionNamed, type QuestionName } from '@bayplan/api/questions';
 import { routeOf } from '@bayplan/api/routes';
+import { runInSlices } from '@bayplan/slices';
 import { namespacesOf } from '../access/grants';
 import { RequestGuard } from '../access/request-guard';
 import { Clusters } from '../clusters/clusters';
 import type { Read } from '../clusters/read';
 import { HistoryAnswers } from '../history/history.answers';
 import type { Call } from '../http/handlers';
+import { hasLongList, jsonInSteps } from '../http/json-in-steps';
 import { DetailedNotFoundError, problemFor } from '../http/problems';
 import { withProgressLines } from '../http/progress-stream';
 import { Settings } from '../settings';
@@ -69,9 +71,14 @@ export class QuestionRouter {
     const visible = namespacesOf(caller, cluster);
     if (!visible?.isAll) throw new ForbiddenException('This takes access to the whole cluster.');
     const read: Read = { cluster: this.clusters.named(cluster), at, caller, visible, signal };
-    const answer = this.#answerWithGap(read, async () => handler(read, input));
-    if (!headers.accept?.includes(PROGRESS_TYPE)) return answer;
-    return withProgressLines(answer, { reply, signal }, (error) => problemFor(error, reply, this.settings.log));
+    const answer = this.#answerWithGap(read, async () => handler(read, input)).then((whole) =>
+      hasLongList(whole) ? runInSlices(jsonInSteps(whole), signal) : whole,
+    );
+    const sent = await (headers.accept?.includes(PROGRESS_TYPE)
+      ? withProgressLines(answer, { reply, signal }, (error) => problemFor(error, reply, this.settings.log))
+      : answer);
+    if (Buffer.isBuffer(sent)) void reply.type('application/json; charset=utf-8');
+    return sent;
   }
 
   async #answerWithGap(read: Read, answer: () => Promise<object>): Promise<object> {

@@ -17,10 +17,7 @@ export function useInspection() {
   });
   const pod = useApi('pods/{namespace}/{name}', () => podName.value);
   const isPending = computed(() => pod.data?.node === null);
-  const explanation = useExplanation(
-    () => (isPending.value ? podName.value : undefined),
-    SLOWLY,
-  );
+  const explanation = useExplanation(() => (isPending.value ? podName.value : undefined), SLOWLY);
   const check = useFinding(() => (subject.value?.type === 'finding' ? subject.value.id : undefined));
   const about = computed(() => check.data?.finding ?? check.data?.outcome);
 

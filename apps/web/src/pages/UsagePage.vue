@@ -53,12 +53,14 @@ const totals = computed(() =>
 const isCut = computed(() => reach.value !== 'all' && (totals.value?.workloads ?? 0) > FIRST_WORKLOADS);
 const workloads = useAllPages(
   'usage/workloads',
-  () => ({
-    period: period.value,
-    namespace: namespace.value,
-    sort: isCut.value ? ranking.value : undefined,
-    limit: reach.value === 'all' ? undefined : FIRST_WORKLOADS,
-  }),
+  // The summary says whether they have to be ranked.
+  () =>
+    summary.data && {
+      period: period.value,
+      namespace: namespace.value,
+      sort: isCut.value ? ranking.value : undefined,
+      limit: reach.value === 'all' ? undefined : FIRST_WORKLOADS,
+    },
   REFRESHING,
 );
 const namespaces = computed(() => choicesOf(summary.data?.namespaces.map(({ name }) => name) ?? []));

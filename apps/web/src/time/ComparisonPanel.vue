@@ -61,6 +61,10 @@ const totalOf = ({ counts }: Diff) => sumOf(Object.values(counts), (count) => co
             <UiTag v-if="count > 0">{{ formatCount(count) }} {{ change }}</UiTag>
           </template>
         </p>
+        <p v-if="data.next" class="faint small">
+          This list and the map show the first {{ formatCount(data.items.length) }} of {{ formatCount(totalOf(data)) }}.
+          Choose a namespace or a shorter time.
+        </p>
         <ul>
           <li v-for="item in data.items" :key="`${item.kind} ${item.namespace} ${item.name} ${item.change}`">
             <RouterLink class="small" :to="linkTo(item, data.from)">
@@ -71,16 +75,15 @@ const totalOf = ({ counts }: Diff) => sumOf(Object.values(counts), (count) => co
             </RouterLink>
           </li>
         </ul>
-        <p v-if="data.next" class="faint small">
-          These, and the map, show the first {{ formatCount(data.items.length) }} of {{ formatCount(totalOf(data)) }}.
-          Choose a namespace or a shorter time.
-        </p>
       </div>
     </ResourceView>
   </section>
 </template>
 
 <style scoped>
+.comparison :deep(.dated) {
+  padding: 12px 16px 0;
+}
 .comparison {
   display: flex;
   flex: 1;

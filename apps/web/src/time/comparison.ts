@@ -14,7 +14,7 @@ export function useComparison(namespaceOf: () => string) {
       cluster.since
         ? { from: cluster.since, to: cluster.at, at: undefined, namespace: namespaceOf(), limit: MAX_DIFFERENCES }
         : undefined,
-    { topics: ['objects'], intervalMs: 5000 },
+    { topics: ['objects'], intervalMs: 5000, whenLarge: 'once' },
   );
 }
 

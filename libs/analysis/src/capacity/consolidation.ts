@@ -8,7 +8,7 @@ import {
   type Resources,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, sumOf, type Work } from '@bayplan/common';
+import { byName, mapInSteps, sumOf, type Work } from '@bayplan/common';
 import { kubectlCommand, type KubectlTarget } from '@bayplan/format';
 import { DEFAULT_SCHEDULER_CONFIG, type SchedulerConfig } from '@bayplan/scheduler';
 import { CONTROL_PLANE_KEYS, retriesDueIn, Simulation } from '@bayplan/simulator';
@@ -164,6 +164,7 @@ export function* consolidate(
   const nodes = schedulableNodes(view);
   const { pool = null, zone = null } = scope;
   const [emptiest] = plan.nodes.length + keptAlive.length === 0 ? standings : [];
+  const barePods = yield* mapInSteps(plan.nodes, (node) => podsToMove(view, node).filter(({ owner }) => !owner));
   return {
     nodes: nodes.length,
     scope:
@@ -173,7 +174,7 @@ export function* consolidate(
     lowerBound: yield* lowerBound(state, nodes),
     command:
       plan.nodes.length > 0 ? kubectlCommand(kubectlTarget, 'cordon', ...plan.nodes.map(({ name }) => name)) : null,
-    emptied: plan.nodes.map((node) => ({
+    emptied: yield* mapInSteps(plan.nodes, (node) => ({
       ...candidateOf({ node, fullness: fullnessOf(view, node) }),
       command: drainCommand(kubectlTarget, node.name, podsToMove(view, node)),
       moves: plan.moves.get(node.name) ?? [],
@@ -188,7 +189,7 @@ export function* consolidate(
       ...(emptiest ? whatHoldsTheEmptiest(emptiest.node, blockersOf(emptiest)) : []),
       ...notesOn({
         reserved,
-        barePods: plan.nodes.flatMap((node) => podsToMove(view, node)).filter(({ owner }) => !owner),
+        barePods: barePods.flat(),
         refusedPods: [...view.pendingPods()].filter((pod) => pod.refusal && isActive(pod)).length,
         budgetsUnread: !view.wasRead('PodDisruptionBudget'),
         complete: plan.complete,

@@ -1,5 +1,5 @@
 import { objectKey, type ClusterView, type NodeRecord, type WorkloadRef } from '@bayplan/cluster';
-import { addToGroup, byName, type Work } from '@bayplan/common';
+import { addToGroup, byName, sortInSteps, type Work } from '@bayplan/common';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { Simulation } from '@bayplan/simulator';
 import { harmToWorkloads } from '../simulation/harm';
@@ -37,12 +37,13 @@ export function* rehearse(view: ClusterView, nodes: readonly NodeRecord[], confi
   const simulation = new Simulation(view.fork(), { scheduler: config, unreadyStaysUnready: true, autoscalers: false });
   yield* drainInTurn(simulation, nodes, 'Rehearsing the drains');
   yield { doing: 'Checking the rehearsal' };
-  const outcomes = (yield* podOutcomesOf(view, simulation)).sort((a, b) => byName(a.pod, b.pod));
+  const outcomes = yield* sortInSteps(yield* podOutcomesOf(view, simulation), (a, b) => byName(a.pod, b.pod));
   const drained = new Set(nodes.map(({ name }) => name));
   const preemptors = new Set(outcomes.map(({ preemptedBy }) => preemptedBy?.pod.uid));
   const moves = new Map<string, Move[]>();
   const failures = new Map<string, Blocker>();
-  for (const each of outcomes) {
+  for (const [i, each] of outcomes.entries()) {
+    if (i % 512 === 0) yield;
     const { pod, workload = null } = each;
     if (pod.node === undefined || !drained.has(pod.node)) continue;
     const [failure, toNode] = [failureOf(each, preemptors), destinationOf(each)];

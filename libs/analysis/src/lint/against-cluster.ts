@@ -62,7 +62,7 @@ function* release(start: StartingPoint, lasting: readonly Entry[], context: Rule
   const first = yield* judge.judge(simulation);
   // Placeholders are meant to be left Pending.
   const needed = first.pods.filter(({ pod }) => priorityOf(pod) >= 0);
-  for (const note of notesOn(context.view, simulation, needed)) notes.add(note);
+  for (const note of yield* notesOn(context.view, simulation, needed)) notes.add(note);
   const effort = (simulation.attempts + 10) * Math.max(200, context.view.count('Node'));
   const others = simulation.attempts === 0 ? 0 : Math.min(MAX_ORDERINGS - 1, Math.floor(MAX_EFFORT / effort));
   const outcomes: [Outcome, ...Outcome[]] = [first];

@@ -10,7 +10,7 @@ import {
   type ClusterView,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, entryOf, groupBy, sumOf, type Work } from '@bayplan/common';
+import { addToGroup, byName, entryOf, sortInSteps, sumOf, type Work } from '@bayplan/common';
 import { isServing, type Simulation } from '@bayplan/simulator';
 import { hasLostMajority } from '../spread';
 import { failsJob, isLostForGood, mayGetNode, type Outcome, type PodOutcome } from './pod-outcomes';
@@ -156,9 +156,15 @@ export function* harmToWorkloads(
   pods: readonly PodOutcome[],
   start?: ClusterView,
 ): Work<WorkloadHarm[]> {
-  const byWorkload = groupBy(pods, ({ workload }) => workload && workloadKey(workload));
+  const byWorkload = new Map<string, PodOutcome[]>();
   const touched = new Map<string, WorkloadRef>();
-  for (const { workload } of pods) if (workload) touched.set(workloadKey(workload), workload);
+  for (const [i, pod] of pods.entries()) {
+    if (i % 512 === 0) yield;
+    if (!pod.workload) continue;
+    const key = workloadKey(pod.workload);
+    addToGroup(byWorkload, key, pod);
+    touched.set(key, pod.workload);
+  }
   const rollouts = rolloutsIn(simulation, touched);
   const rows: WorkloadHarm[] = [];
   for (const [key, workload] of touched) {
@@ -166,7 +172,8 @@ export function* harmToWorkloads(
     yield;
   }
   const rank = (row: WorkloadHarm) => VERDICTS.indexOf(verdictOn(row));
-  return rows.sort(
+  return yield* sortInSteps(
+    rows,
     (a, b) => Number(b.down) - Number(a.down) || rank(a) - rank(b) || b.displaced - a.displaced || byName(a, b),
   );
 }

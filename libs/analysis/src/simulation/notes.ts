@@ -8,7 +8,7 @@ import {
   type ClusterView,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { groupBy } from '@bayplan/common';
+import { groupBy, type Work } from '@bayplan/common';
 import { formatDuration, listed } from '@bayplan/format';
 import {
   hpasOf,
@@ -85,11 +85,16 @@ function* onLostNodes(events: readonly SimulationEvent[], pods: readonly PodOutc
 
 const addsPod = (event: SimulationEvent) => event.type === 'created' && !event.replaces && !isDaemonPod(event.pod);
 
-export function notesOn(before: ClusterView, simulation: Simulation, pods: readonly PodOutcome[]): string[] {
+export function* notesOn(before: ClusterView, simulation: Simulation, pods: readonly PodOutcome[]): Work<string[]> {
   const { view, events } = simulation;
   const notes = new Set<string>();
-  for (const event of events) for (const note of onEvent(before, view, event)) notes.add(note);
+  for (const [i, event] of events.entries()) {
+    for (const note of onEvent(before, view, event)) notes.add(note);
+    if (i % 512 === 0) yield;
+  }
   if (!view.wasRead('ResourceQuota') && events.some(addsPod))
     notes.add('Resource quotas were not read, and may refuse new pods.');
-  return [...notes, ...onLostNodes(events, pods), ...notesOnAutoscalers(simulation, pods)];
+  const aboutLosses = [...onLostNodes(events, pods)];
+  yield;
+  return [...notes, ...aboutLosses, ...notesOnAutoscalers(simulation, pods)];
 }

@@ -1,6 +1,6 @@
 // Finds the worst that the order of events, and ties between nodes, can make of a what-if.
 import { unbound, type ClusterView, type NodeRecord, type PodRecord, type WorkloadRef } from '@bayplan/cluster';
-import { sumOf, type Work } from '@bayplan/common';
+import { mapInSteps, sortInSteps, sumOf, type Work } from '@bayplan/common';
 import { fitOf, type SchedulerConfig } from '@bayplan/scheduler';
 import {
   dependsOnOthers,
@@ -96,7 +96,7 @@ function* contendersIn(
   const contenders: PodRecord[] = [];
   // Of pods that are alike the proof names the first, so those that matter come first.
   const isMinor = (pod: PodRecord) => Number(!matters(state.workloadOf(pod)));
-  const movers = [...stages.keys()].sort((a, b) => isMinor(a) - isMinor(b));
+  const movers = yield* sortInSteps([...stages.keys()], (a, b) => isMinor(a) - isMinor(b));
   for (const pod of yield* proof.expect(movers, (each) => stages.get(each) ?? 0)) {
     if (isMinor(pod)) continue;
     const fit = fitOf(state, pod, scheduler);
@@ -104,8 +104,13 @@ function* contendersIn(
     if (mayFit || fit.canPreempt()) contenders.push(pod);
     yield;
   }
-  const mayGoAstray = [...stages.keys()].filter((pod) => !isMinor(pod) && proof.mayLandOnDownNode(pod));
-  return [...contenders, ...mayGoAstray].map((pod) => ({ pod, couldUse: ({ name }) => proof.couldUse(pod, name) }));
+  const mayGoAstray = yield* mapInSteps([...stages.keys()], (pod) =>
+    !isMinor(pod) && proof.mayLandOnDownNode(pod) ? pod : [],
+  );
+  return [...contenders, ...mayGoAstray.flat()].map((pod) => ({
+    pod,
+    couldUse: ({ name }) => proof.couldUse(pod, name),
+  }));
 }
 
 /** Where one pod found a node and another just like it did not, no proof can be had, and none need be sought. */

@@ -213,7 +213,9 @@ function* addOutlooks(view: ClusterView, outcomes: ReadonlyMap<string, PodOutcom
 export function* podOutcomesOf(before: ClusterView, { view, events, policy }: Simulation): Work<PodOutcome[]> {
   const outcomes = yield* follow(before, view, events);
   const launched = new Set(launchesIn(events).map(({ node }) => node.name));
-  const joined = new Set(events.flatMap((event) => (event.type === 'node-added' ? event.node.name : [])));
+  yield;
+  const joined = new Set<string>();
+  for (const event of events) if (event.type === 'node-added') joined.add(event.node.name);
   // The starting point may have let it come, for a pod that was Pending already.
   const cameEarly = (name: string) => !joined.has(name) && !before.node(name)?.ready && view.node(name)?.ready === true;
   for (const [uid, each] of hasAutoscaledPools(view) ? outcomes : []) {
@@ -224,11 +226,13 @@ export function* podOutcomesOf(before: ClusterView, { view, events, policy }: Si
   if (events.some(({ type }) => type === 'node-lost' || type === 'node-drained'))
     yield* tryWithoutRemains(view, outcomes, policy);
   yield* addOutlooks(view, outcomes, policy);
-  for (const each of outcomes.values()) {
+  const all = [...outcomes.values()];
+  for (const [i, each] of all.entries()) {
+    if (i % 512 === 0) yield;
     if (each.outcome !== 'placed') continue;
     const { namespace, name } = each.event.pod;
     if (each.doubts.length > 0) each.outcome = 'unknown';
     else each.staysUnready = view.get('Pod', namespace, name)?.ready === false;
   }
-  return [...outcomes.values()];
+  return all;
 }

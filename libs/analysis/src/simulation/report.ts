@@ -1,5 +1,5 @@
 import { classOf, runsOnReadyNode, podRequests, poolOf, toResources, zoneOf, type ClusterView } from '@bayplan/cluster';
-import { byName, groupBy, sumOf } from '@bayplan/common';
+import { byName, groupBy, mapInSteps, sortInSteps, sumOf } from '@bayplan/common';
 import type { NodeEvent, Simulation } from '@bayplan/simulator';
 import { totalOf } from '../inventory';
 import { overallVerdict, worstCaseOf } from './harm';
@@ -34,35 +34,38 @@ function* totalsOf(view: ClusterView, outcomes: readonly PodOutcome[] = []) {
 
 const NODE_CHANGES = { 'node-added': 'added', 'node-lost': 'lost', 'node-drained': 'drained' } as const;
 
-function describeNodes(base: ClusterView, { view: state, events }: Simulation, pods: readonly PodOutcome[]) {
+function* describeNodes(base: ClusterView, { view: state, events }: Simulation, pods: readonly PodOutcome[]) {
   const changedNodes = new Map<string, (typeof NODE_CHANGES)[NodeEvent['type']]>();
   for (const event of events) {
     if ('pod' in event || 'workload' in event || changedNodes.get(event.node.name) === 'lost') continue;
     if (event.type !== 'node-removed') changedNodes.set(event.node.name, NODE_CHANGES[event.type]);
   }
+  yield;
   const touched = new Set(
     pods.flatMap((each) => [each.pod.node, each.outcome === 'placed' ? destinationOf(each) : stuckOn(each)]),
   );
+  yield;
   const requestedIn = (view: ClusterView, name: string) => {
     const { requested, pods } = view.load(name);
     return { ...toResources(requested), pods: pods.length };
   };
   const deleted = base.nodes().filter(({ name }) => !state.node(name));
-  return [...state.nodes(), ...deleted]
+  const changed = [...state.nodes(), ...deleted]
     .sort(byName)
-    .filter(({ name }) => changedNodes.has(name) || touched.has(name))
-    .map((node) => ({
-      name: node.name,
-      zone: zoneOf(node) ?? null,
-      pool: poolOf(node) ?? null,
-      change: changedNodes.get(node.name) ?? ('pods' as const),
-      allocatable: { ...toResources(node.allocatable), pods: node.allocatable['pods'] ?? 0 },
-      requestedBefore: requestedIn(base, node.name),
-      requestedAfter:
-        changedNodes.get(node.name) === 'lost'
-          ? { cpuMillis: 0, memoryBytes: 0, pods: 0 }
-          : requestedIn(state, node.name),
-    }));
+    .filter(({ name }) => changedNodes.has(name) || touched.has(name));
+  yield;
+  return yield* mapInSteps(changed, (node) => ({
+    name: node.name,
+    zone: zoneOf(node) ?? null,
+    pool: poolOf(node) ?? null,
+    change: changedNodes.get(node.name) ?? ('pods' as const),
+    allocatable: { ...toResources(node.allocatable), pods: node.allocatable['pods'] ?? 0 },
+    requestedBefore: requestedIn(base, node.name),
+    requestedAfter:
+      changedNodes.get(node.name) === 'lost'
+        ? { cpuMillis: 0, memoryBytes: 0, pods: 0 }
+        : requestedIn(state, node.name),
+  }));
 }
 
 function describeBudgets(pods: readonly PodOutcome[]) {
@@ -104,21 +107,24 @@ function describePod(each: PodOutcome) {
 }
 
 export function* report(before: ClusterView, { simulation, pods: outcomes, workloads }: Run) {
-  const pods = outcomes.toSorted(
+  const pods = yield* sortInSteps(
+    outcomes,
     (a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome) || byName(a.pod, b.pod),
   );
   yield;
   const newNodes = newNodesIn(simulation, pods);
+  const [verdict, worstCase] = [overallVerdict(pods, workloads), worstCaseOf(pods, workloads)];
+  yield;
   return {
-    verdict: overallVerdict(pods, workloads),
-    worstCase: worstCaseOf(pods, workloads),
+    verdict,
+    worstCase,
     summary: summarise(before, simulation, pods, workloads, newNodes),
     ...nodesAddedIn(before, newNodes),
     before: yield* totalsOf(before),
     after: yield* totalsOf(simulation.view, pods),
     workloads: [...workloads],
-    pods: pods.map(describePod),
-    nodes: describeNodes(before, simulation, pods),
+    pods: yield* mapInSteps(pods, describePod),
+    nodes: yield* describeNodes(before, simulation, pods),
     budgets: describeBudgets(pods),
   };
 }

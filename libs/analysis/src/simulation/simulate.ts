@@ -47,7 +47,7 @@ export function* simulate(
   const loads = isLoss(steps) ? yield* survivorLoadsOf(before, usage, workloads) : [];
   for (const note of [...replacedPools.flatMap(notesOnReplacement), ...notesOnRehearsals(before, steps)])
     notes.add(note);
-  for (const note of [...notesOnDrains(steps), ...notesOn(before, simulation, pods)]) notes.add(note);
+  for (const note of [...notesOnDrains(steps), ...(yield* notesOn(before, simulation, pods))]) notes.add(note);
   const answer = yield* report(before, run);
   const { upgrade, opening, closing } = yield* reportUpgrade(replacedPools, workloads, scheduler, kubectlTarget);
   // Nodes that go because pods do not run are no saving, and nobody adds nodes to have them taken away.
