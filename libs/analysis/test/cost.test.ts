@@ -4,7 +4,7 @@ import { breakDownCost, costRankKey, rankCost } from '@bayplan/analysis/money';
 import { allocatableOfCluster, usageOfWorkloads } from '@bayplan/analysis/usage';
 import { hourlyPriceOf, pricesIn } from '@bayplan/cluster';
 import { container, daemons, deployed, namespace, needs, node, pod, recordOf } from '@bayplan/cluster/testing';
-import { compareText, finish, sumOf } from '@bayplan/common';
+import { compareText, finish, namespacesMatching, sumOf } from '@bayplan/common';
 import { TYPE, viewNow } from '../../simulator/test/pools';
 import { hourly, priced } from './pricing';
 import { sample } from './usage-samples';
@@ -18,7 +18,10 @@ function cost(objects, { usage, by = 'workload', only } = {}) {
   const view = viewNow(objects);
   const context = { view, usage, allocatable: allocatableOfCluster(view), period: undefined };
   const measured = finish(usageOfWorkloads(context, view.workloads()));
-  const { overview, items } = rankCost(finish(breakDownCost(view, pricesIn(view), measured, by)), only);
+  const { overview, items } = rankCost(
+    finish(breakDownCost(view, pricesIn(view), measured, by)),
+    only && namespacesMatching([only]),
+  );
   return { ...overview, items: items.sort((a, b) => compareText(costRankKey(a), costRankKey(b))) };
 }
 const costsIn = ({ items }) => Object.fromEntries(items.map((item) => [item.name, item.cost]));

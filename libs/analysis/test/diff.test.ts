@@ -1,11 +1,11 @@
 import { expect, it } from 'vitest';
 import { differencesBetween } from '@bayplan/analysis/diff';
 import { CLUSTER_INFO_NAME } from '@bayplan/cluster';
-import { finish } from '@bayplan/common';
+import { finish, namespacesMatching } from '@bayplan/common';
 import { controller, deployed, node, ownedBy, pod, viewOf } from '@bayplan/cluster/testing';
 
 const diff = (from, to, namespace?) =>
-  finish(differencesBetween(viewOf(from), viewOf(to), namespace))
+  finish(differencesBetween(viewOf(from), viewOf(to), namespace && namespacesMatching([namespace])))
     .map(({ change, message }) => `${change}: ${message}`)
     .sort();
 

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { allFindings, DEFAULT_RULE_SETTINGS, worstFirst } from '@bayplan/analysis/findings';
 import { RULES } from '@bayplan/analysis/rules';
 import { mapNodes, overviewOf, podsOnNodes, searchNames } from '@bayplan/analysis/map';
-import { finish } from '@bayplan/common';
+import { finish, namespacesMatching } from '@bayplan/common';
 import { deployed, needs, node, viewOf } from '@bayplan/cluster/testing';
 
 const view = viewOf(
@@ -28,7 +28,7 @@ describe('the map', () => {
 
   it.each([
     [{}, [2, 1, 0]],
-    [{ namespace: 'ops' }, [null, 1, null]],
+    [{ namespaces: namespacesMatching(['ops']) }, [null, 1, null]],
     [{ workload: 'shop/Deployment/web' }, [2, null, null]],
     [{ nodeSelector: 'disk=ssd' }, [2, null, 0]],
     [{ labelSelector: 'disk=ssd' }, [null, null, null]],
@@ -61,7 +61,7 @@ describe('the map', () => {
 
 it('lists one pending pod for each workload', () => {
   expect(overviewOf(view)).toMatchObject({ pods: { pending: 2 }, pending: [{ name: 'mail-abc12-1', alike: 1 }] });
-  expect(overviewOf(view, 'other').pending).toEqual([]);
+  expect(overviewOf(view, namespacesMatching(['other'])).pending).toEqual([]);
 });
 
 it('finds a workload before its pods, and counts what it leaves out', () => {

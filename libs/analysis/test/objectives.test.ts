@@ -2,7 +2,14 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { withDetails } from '@bayplan/analysis/rules';
 import { simulate } from '@bayplan/analysis/simulation';
-import { breachesOf, describeHistory, describeResult, stateOf, zoneOutlooks } from '@bayplan/analysis/survival';
+import {
+  breachesOf,
+  describeHistory,
+  describeResult,
+  stateOf,
+  zoneLosses,
+  zoneOutlooks,
+} from '@bayplan/analysis/survival';
 import { workloadKey, zoneOf } from '@bayplan/cluster';
 import {
   container,
@@ -208,7 +215,7 @@ it('says of each zone whether it can be lost', () => {
     deployed('pinned', ['a1', 'a2'], { podSpec: { nodeSelector: { [ZONE]: 'a' } } }),
     deployed('alone', ['b1']),
   );
-  expect(finish(zoneOutlooks(view, DEFAULT_SCHEDULER_CONFIG, undefined))).toMatchObject([
+  expect(zoneOutlooks(finish(zoneLosses(view, DEFAULT_SCHEDULER_CONFIG, undefined)))).toMatchObject([
     { name: 'a', verdict: 'outage', message: 'shop/pinned would stay down.' },
     { name: 'b', verdict: 'interrupted' },
     { name: 'c', verdict: 'unharmed' },
@@ -217,7 +224,8 @@ it('says of each zone whether it can be lost', () => {
 
 it('does not let workloads that run short hide the single replicas that a zone would stop', () => {
   const objects = [zoned('a1 b1 c1'), stateful('db', ['a1', 'b1', 'c1']), deployed('alone', ['a1'])];
-  const outlook = (...more) => finish(zoneOutlooks(viewOf(objects, more), DEFAULT_SCHEDULER_CONFIG, undefined))[0];
+  const outlook = (...more) =>
+    zoneOutlooks(finish(zoneLosses(viewOf(objects, more), DEFAULT_SCHEDULER_CONFIG, undefined)))[0];
   expect(outlook().verdict).toBe('interrupted');
   expect(outlook(stateful('only', ['a1'])).message).toBe(
     'shop/only would stay down. shop/db would keep serving with fewer replicas. 1 with a single replica would be down until it starts elsewhere.',

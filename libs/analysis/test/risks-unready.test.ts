@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { withDetails } from '@bayplan/analysis/rules';
 import { simulate } from '@bayplan/analysis/simulation';
-import { zoneOutlooks } from '@bayplan/analysis/survival';
+import { zoneLosses, zoneOutlooks } from '@bayplan/analysis/survival';
 import { deployed, node, stateful, viewOf } from '@bayplan/cluster/testing';
 import { finish } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
@@ -61,7 +61,9 @@ describe('replicas that stopped being Ready a moment ago', () => {
 
   it('are not said to keep serving when a zone is lost', () => {
     const view = viewOf(cluster, unready(stateful('zk', THREE), 2));
-    const messages = finish(zoneOutlooks(view, DEFAULT_SCHEDULER_CONFIG, undefined)).map(({ message }) => message);
+    const messages = zoneOutlooks(finish(zoneLosses(view, DEFAULT_SCHEDULER_CONFIG, undefined))).map(
+      ({ message }) => message,
+    );
     expect(messages).toEqual(THREE.map(() => expect.stringMatching(/^shop\/zk is down already\. Every other/)));
   });
 });

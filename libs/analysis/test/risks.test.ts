@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { changesBetween, findingsUnder, rankRisks } from '@bayplan/analysis/risks';
 import { simulate } from '@bayplan/analysis/simulation';
 import { budget, daemons, deployed, needs, node, stateful, ZONE } from '@bayplan/cluster/testing';
-import { finish } from '@bayplan/common';
+import { finish, namespacesMatching } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
 import { nodes, zoned } from './judging';
 import { ANY_ZONE, assess } from './surviving';
@@ -151,7 +151,7 @@ describe('the first screen', () => {
       deployed('web', ['a', 'a']),
       deployed('mail', ['a', 'a'], { namespace: 'ops' }),
     ]);
-    const { items } = finish(rankRisks(context, findings, 'ops'));
+    const { items } = finish(rankRisks({ ...context, chosen: namespacesMatching(['ops']) }, findings));
     expect(items.flatMap((item) => item.findings.map(({ namespace }) => namespace))).toEqual(['ops']);
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { consolidate, packCluster } from '@bayplan/analysis/capacity';
 import { WorkloadRollup } from '@bayplan/analysis/rollups';
-import { DAY_MS, finish } from '@bayplan/common';
+import { DAY_MS, finish, namespacesMatching } from '@bayplan/common';
 import { allocatableOfCluster, savingsOf, workloadUsage } from '@bayplan/analysis/usage';
 import { deployed, needs, node, pod, viewOf } from '@bayplan/cluster/testing';
 import { MI } from './usage-samples';
@@ -42,7 +42,9 @@ it("saves in a namespace only what that namespace's recommendations do", () => {
   const context = { view, allocatable: allocatableOfCluster(view), period: { from: 0, to: DAY_MS } };
   const reports = view.workloads().map((workload) => workloadUsage(context, workload, day));
   expect(finish(savingsOf(view, reports))).toMatchObject({ workloads: 2, nodesFreed: 3 });
-  expect(finish(savingsOf(view, reports, undefined, 'ops'))).toMatchObject({
+  expect(
+    finish(savingsOf(view, reports, undefined, { ...namespacesMatching(['ops']), description: 'ops' })),
+  ).toMatchObject({
     workloads: 1,
     released: { cpuMillis: 2770 },
     nodesFreed: 1,

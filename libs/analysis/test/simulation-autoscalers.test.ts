@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { failureMatrix, simulate } from '@bayplan/analysis/simulation';
-import { zoneOutlooks } from '@bayplan/analysis/survival';
+import { zoneLosses, zoneOutlooks } from '@bayplan/analysis/survival';
 import { simulationSchema } from '@bayplan/api/simulation';
 import { budget, daemons, deployed, needs, node, pinnedVolume, stateful, ZONE } from '@bayplan/cluster/testing';
 import { finish } from '@bayplan/common';
@@ -78,7 +78,7 @@ describe('a lost zone', () => {
   it('counts in the matrix and in the overview', () => {
     const { items } = finish(failureMatrix(viewNow(described), DEFAULT_SCHEDULER_CONFIG));
     expect(items.map(({ verdict, newNodes }) => `${verdict} ${newNodes}`)).toEqual(Array(4).fill('interrupted 1'));
-    const [zone] = finish(zoneOutlooks(viewNow(described), DEFAULT_SCHEDULER_CONFIG, undefined));
+    const [zone] = zoneOutlooks(finish(zoneLosses(viewNow(described), DEFAULT_SCHEDULER_CONFIG, undefined)));
     expect(zone.message).toContain('Autoscalers have to add 1 node');
   });
 });

@@ -26,6 +26,8 @@ export interface CacheKey {
   readonly parameters?: unknown;
   /** It depends on neither usage nor the time, so it stays right until the view changes. */
   readonly dependsOnlyOnView?: boolean;
+  /** It is worked out once for every caller, about the whole cluster. Whoever uses it must narrow it. */
+  readonly isSameForAll?: boolean;
 }
 
 /** One cluster at one instant. The server makes one for each request, and a command makes one from its source. */

@@ -1,4 +1,5 @@
 import { isAtLeast, rankOf, subjectNameOf, withoutDetails, type JudgedFinding } from '@bayplan/analysis/findings';
+import { chooseNamespaces, concernsAny } from '@bayplan/analysis/inventory';
 import { findingsUnder } from '@bayplan/analysis/risks';
 import type { FindingsQuery } from '@bayplan/api/findings-query';
 import { workloadKey } from '@bayplan/cluster';
@@ -15,7 +16,11 @@ const ORDERS: Record<NonNullable<FindingsQuery['sort']>, Order<JudgedFinding> | 
   rule: { sort: 'rule', valueOf: ({ rule }) => rule },
 };
 
-function siftFindings(findings: readonly JudgedFinding[], query: FindingsQuery) {
+function siftFindings(
+  findings: readonly JudgedFinding[],
+  query: FindingsQuery,
+  isChosen: (finding: JudgedFinding) => boolean,
+) {
   const { severity = 'info', workload, node } = query;
   const text = query.text?.toLowerCase();
   const passes = (finding: JudgedFinding) =>
@@ -26,16 +31,19 @@ function siftFindings(findings: readonly JudgedFinding[], query: FindingsQuery) 
   return sift(findings, passes, {
     bySeverity: [query.exactSeverity, (finding) => finding.severity],
     byRule: [query.rule, ({ rule }) => rule],
-    byNamespace: [query.namespace, ({ namespace }) => namespace],
+    byNamespace: [isChosen, ({ namespace }) => namespace],
     byKind: [query.kind, subjectKindOf],
   });
 }
 
 export const FINDINGS_ANSWERS = {
   async findings(context, query) {
-    const [{ findings, withDetails, run }, { risk, namespace }] = [context, query];
-    const among = risk ? findingsUnder((await rankingOf(context, namespace)).ranking, risk) : await findings();
-    const { matching, counts } = await run(siftFindings(among, query));
+    const [{ findings, withDetails, run, visible }, { risk }] = [context, query];
+    const chosen = chooseNamespaces(context, query);
+    const all = risk ? findingsUnder((await rankingOf(context, chosen)).ranking, risk) : await findings();
+    const view = context.view.fork();
+    const among = visible.isAll ? all : all.filter((finding) => concernsAny(view, finding, visible));
+    const { matching, counts } = await run(siftFindings(among, query, (finding) => concernsAny(view, finding, chosen)));
     const { items, next } = await run(sortedPageOf(matching, rankOf, ORDERS[query.sort ?? 'severity'], query));
     return {
       items: query.details === 'false' ? items.map(withoutDetails) : await withDetails(items),

@@ -1,3 +1,4 @@
+import { chooseNamespaces, listAmong } from '@bayplan/analysis/inventory';
 import type { NodesQuery, PodsQuery, WorkloadsQuery } from '@bayplan/api/inventory';
 import {
   matchesSelector,
@@ -11,7 +12,10 @@ import {
   type PodRecord,
   type WorkloadRef,
 } from '@bayplan/cluster';
+import type { AnswerContext } from './context';
 import { sift } from './sift';
+
+type Asking = Pick<AnswerContext, 'view' | 'visible'>;
 
 const passes = (wanted: string | undefined, value: string | undefined) => !wanted || wanted === value;
 
@@ -26,13 +30,14 @@ export function selectNodes(
     .filter((node) => node.name.includes(search) && matchesSelector(selector, node.labels));
 }
 
-export function selectPods(view: ClusterView, query: PodsQuery): PodRecord[] {
-  const { namespace, node, workload, phase, labelSelector = '', search = '' } = query;
+export function selectPods(asking: Asking, query: PodsQuery): PodRecord[] {
+  const [{ view }, chosen] = [asking, chooseNamespaces(asking, query)];
+  const { node, workload, phase, labelSelector = '', search = '' } = query;
   const selector = parseSelector(labelSelector);
   const narrowed = workload ? view.podsOf(parseWorkloadKey(workload)) : node ? view.podsOn(node) : undefined;
-  return (narrowed ? [...narrowed] : view.list('Pod', namespace)).filter(
+  return (narrowed ? [...narrowed] : listAmong(view, 'Pod', chosen)).filter(
     (pod) =>
-      passes(namespace, pod.namespace) &&
+      chosen.has(pod.namespace) &&
       passes(node, pod.node) &&
       passes(phase, pod.phase) &&
       pod.name.includes(search) &&
@@ -40,12 +45,15 @@ export function selectPods(view: ClusterView, query: PodsQuery): PodRecord[] {
   );
 }
 
-export function siftWorkloads(view: ClusterView, { namespace, kind, search = '', text }: WorkloadsQuery) {
+export function siftWorkloads(asking: Asking, query: WorkloadsQuery) {
+  const [{ view, visible }, { kind, search = '', text }] = [asking, query];
+  const chosen = chooseNamespaces(asking, query);
   const part = text?.toLowerCase();
   const isNamed = (ref: WorkloadRef) =>
     ref.name.includes(search) && (!part || objectKey(ref).toLowerCase().includes(part));
-  return sift(view.workloads(), isNamed, {
-    byNamespace: [namespace, (ref) => ref.namespace],
+  const among = visible.isAll ? view.workloads() : view.workloads().filter((ref) => visible.has(ref.namespace));
+  return sift(among, isNamed, {
+    byNamespace: [(ref) => chosen.has(ref.namespace), (ref) => ref.namespace],
     byKind: [kind, (ref) => ref.kind],
   });
 }

@@ -1,4 +1,5 @@
 import {
+  describeNamespaces,
   describeNode,
   describePod,
   describeWorkload,
@@ -24,8 +25,10 @@ export const INVENTORY_ANSWERS = {
 
   upgrades: ({ view }) => ({ items: upgradesOf(view) }),
 
-  pods: ({ view, usage }, query) =>
-    mapPage(pageOf(selectPods(view, query), objectKey, query), (pod) => describePod(view, pod, usage)),
+  namespaces: describeNamespaces,
+
+  pods: ({ view, visible, usage }, query) =>
+    mapPage(pageOf(selectPods({ view, visible }, query), objectKey, query), (pod) => describePod(view, pod, usage)),
 
   'pods/{namespace}/{name}': ({ view, usage }, { namespace, name }) =>
     describePod(view, requirePod(view, namespace, name), usage),

@@ -1,10 +1,13 @@
+import { requireNamespaces } from '@bayplan/analysis/inventory';
 import { planFor } from '@bayplan/analysis/plan';
 import { RULES } from '@bayplan/analysis/rules';
 import type { AnswerFunctions } from './context';
 
 export const PLAN_ANSWERS = {
-  async plan(context, { namespace, objective, findings: ids, severity, only }) {
-    const { usage, scheduler, settings, kubectlTarget, time: at, run } = context;
+  async plan(context, query) {
+    const { objective, findings: ids, severity, only } = query;
+    const chosen = requireNamespaces(context, query);
+    const { visible, usage, scheduler, settings, kubectlTarget, time: at, run } = context;
     const survival = await context.survival();
     const findings = await context.findings();
     const planning = {
@@ -17,6 +20,6 @@ export const PLAN_ANSWERS = {
       survival,
       rules: RULES,
     };
-    return run(planFor(planning, findings, { namespace, objective, findings: ids, severity, only }));
+    return run(planFor(planning, findings, { chosen, visible, objective, findings: ids, severity, only }));
   },
 } satisfies AnswerFunctions;

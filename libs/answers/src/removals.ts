@@ -1,5 +1,5 @@
 // Removals as the API gives them, and the answers of a cluster that has no history.
-import { requireTarget } from '@bayplan/analysis/inventory';
+import { absentNamespaces, chooseNamespaces, requireTarget } from '@bayplan/analysis/inventory';
 import { removalsInSight, tellRemoval } from '@bayplan/analysis/removals';
 import type { PageQuery } from '@bayplan/api/common';
 import type { Attribution as ToldAttribution } from '@bayplan/api/history';
@@ -15,12 +15,13 @@ import {
   type PodRemoval,
   type RemovalActor,
 } from '@bayplan/cluster';
-import { compareText, groupBy, sumOf, type Work } from '@bayplan/common';
+import { compareText, groupBy, sumOf, type NamespaceSet, type Work } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { mapPage, pageOf } from './paging';
 
 interface Saved {
   readonly view: ClusterView;
+  readonly visible: NamespaceSet;
   readonly events: readonly PlacementEvent[];
 }
 
@@ -50,9 +51,8 @@ export const describeRemoval = (removal: PodRemoval): Removal => ({
   ...describeAttribution(removal),
 });
 
-export function rankDisruptions(counts: readonly Count[], query: PageQuery & { namespace?: string | undefined }) {
-  const asked = counts.filter(({ workload }) => !query.namespace || workload.startsWith(`${query.namespace}/`));
-  const items = [...groupBy(asked, ({ workload }) => workload)].map(([key, own]) => ({
+export function rankDisruptions(counts: readonly Count[], query: PageQuery) {
+  const items = [...groupBy(counts, ({ workload }) => workload)].map(([key, own]) => ({
     workload: parseWorkloadKey(key),
     disruptions: sumOf(own, ({ count }) => count),
     actors: [...groupBy(own, ({ actor }) => actor)]
@@ -66,19 +66,25 @@ export function rankDisruptions(counts: readonly Count[], query: PageQuery & { n
 const inRange = (removals: readonly PodRemoval[], { from, to }: Pick<RemovalsQuery, 'from' | 'to'>) =>
   removals.filter(({ time }) => (!from || time >= Date.parse(from)) && (!to || time <= Date.parse(to)));
 
-function fullKeyOf(view: ClusterView, text: string): string {
+function fullKeyOf({ view, visible }: Saved, text: string): string {
   const key = parseWorkloadKey(text);
   const target = key.name ? key : { namespace: key.namespace, kind: undefined, name: key.kind };
-  return workloadKey(requireTarget(view.workloads(), target));
+  return workloadKey(
+    requireTarget(
+      view.workloads().filter(({ namespace }) => visible.has(namespace)),
+      target,
+    ),
+  );
 }
 
-export function* savedRemovals({ view, events }: Saved, query: RemovalsQuery): Work<RemovalsPage> {
-  const { namespace, pod, node, actor } = query;
-  const workload = query.workload && fullKeyOf(view, query.workload);
+export function* savedRemovals(saved: Saved, query: RemovalsQuery): Work<RemovalsPage> {
+  const [{ view, visible, events }, { pod, node, actor }] = [saved, query];
+  const chosen = chooseNamespaces(saved, query);
+  const workload = query.workload && fullKeyOf(saved, query.workload);
   const all = yield* removalsInSight(view, events);
   const matching = inRange(all, query).filter(
     (removal) =>
-      (!namespace || removal.pod.namespace === namespace) &&
+      chosen.has(removal.pod.namespace) &&
       (!pod || objectKey(removal.pod) === pod) &&
       (!node || removal.node === node) &&
       (!workload || removal.workload === workload) &&
@@ -86,8 +92,8 @@ export function* savedRemovals({ view, events }: Saved, query: RemovalsQuery): W
   );
   const [podNamespace = '', podName = ''] = pod?.split('/') ?? [];
   const isAbsent = {
-    namespace: namespace && !view.get('Namespace', '', namespace) && view.list('Pod', namespace).length === 0,
-    pod: pod && !view.get('Pod', podNamespace, podName),
+    namespace: absentNamespaces(saved, query).length > 0,
+    pod: pod && !(visible.has(podNamespace) && view.get('Pod', podNamespace, podName)),
     node: node && !view.node(node),
   };
   const unmatched = (['namespace', 'pod', 'node'] as const).filter((name) => matching.length === 0 && isAbsent[name]);
@@ -95,9 +101,10 @@ export function* savedRemovals({ view, events }: Saved, query: RemovalsQuery): W
   return { ...mapPage(page, describeRemoval), gaps: [], keptFrom: null, unmatched };
 }
 
-export function* savedDisruptions({ view, events }: Saved, query: DisruptionsQuery): Work<Disruptions> {
-  const counts = inRange(yield* removalsInSight(view, events), query)
-    .filter(disruptsWorkload)
+export function* savedDisruptions(saved: Saved, query: DisruptionsQuery): Work<Disruptions> {
+  const chosen = chooseNamespaces(saved, query);
+  const counts = inRange(yield* removalsInSight(saved.view, saved.events), query)
+    .filter((removal) => disruptsWorkload(removal) && chosen.has(removal.pod.namespace))
     .map(({ workload = '', actor, time }) => ({ workload, actor, count: 1, lastTime: time }));
   return { ...rankDisruptions(counts, query), gaps: [], keptFrom: null };
 }

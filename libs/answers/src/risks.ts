@@ -1,5 +1,5 @@
 import { findingId, type Objective, type ObjectiveResult } from '@bayplan/analysis/findings';
-import { requireNamespace } from '@bayplan/analysis/inventory';
+import { countPods, narrowedTo, requireNamespaces, type ChosenNamespaces } from '@bayplan/analysis/inventory';
 import { changesBetween, describeRanking, rankRisks, whySetApart } from '@bayplan/analysis/risks';
 import { RULES } from '@bayplan/analysis/rules';
 import { nodesToLose, zonesToLose } from '@bayplan/analysis/simulation';
@@ -8,14 +8,18 @@ import {
   describeMiss,
   describeResult,
   loadsAfterLosing,
+  objectivesAmong,
   stateOf,
+  zoneLosses,
   zoneOutlooks,
+  type ObjectiveSpan,
 } from '@bayplan/analysis/survival';
 import { partialDumpWarnings } from '@bayplan/analysis/wording';
+import type { NamespaceFilter } from '@bayplan/api/namespace-filter';
 import type { ObjectiveConfig, ObjectiveStatus } from '@bayplan/api/objectives';
 import type { Report } from '@bayplan/api/report';
-import { parseSelector } from '@bayplan/cluster';
-import { HOUR_MS } from '@bayplan/common';
+import { parseSelector, parseWorkloadKey } from '@bayplan/cluster';
+import { HOUR_MS, type NamespaceSet } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import type { AnswerContext, AnswerFunctions } from './context';
 import { COST_ANSWERS } from './cost';
@@ -32,16 +36,16 @@ export const objectivesIn = (configured: readonly ObjectiveConfig[]): Objective[
 /** Findings and survival catch up with the live view, so the view is read after they have come. */
 export async function rankingOf(
   { view, findings, survival: survivalOf, scheduler, run }: AnswerContext,
-  namespace?: string,
+  chosen?: ChosenNamespaces,
 ) {
   const survival = await survivalOf();
   const judged = await findings();
-  const context = { view: view.fork(), survival, scheduler, rules: RULES };
-  return { context, ranking: await run(rankRisks(context, judged, namespace)) };
+  const context = { view: view.fork(), survival, scheduler, rules: RULES, chosen };
+  return { context, ranking: await run(rankRisks(context, judged)) };
 }
 
-export async function risksOf(answering: AnswerContext, limit: number, namespace?: string) {
-  const { context, ranking } = await rankingOf(answering, namespace);
+export async function risksOf(answering: AnswerContext, limit: number, chosen: ChosenNamespaces) {
+  const { context, ranking } = await rankingOf(answering, chosen);
   return describeRanking(context, ranking, limit);
 }
 
@@ -53,17 +57,33 @@ const describeMisses = ({ misses }: ObjectiveResult) =>
     message: [describeMiss(miss), miss.breach].filter(Boolean).join(' '),
   }));
 
-async function objectivesOf(context: AnswerContext, periodMs: number): Promise<ObjectiveStatus[]> {
+const breachesAmong = (span: ObjectiveSpan, chosen: NamespaceSet): ObjectiveSpan => ({
+  ...span,
+  breaches: Object.fromEntries(
+    Object.entries(span.breaches).filter(([key]) => chosen.has(parseWorkloadKey(key).namespace)),
+  ),
+});
+
+async function objectivesOf(
+  context: AnswerContext,
+  periodMs: number,
+  chosen: NamespaceSet,
+): Promise<ObjectiveStatus[]> {
   const { time, usage, run } = context;
   if (!context.hasObjectives) return [];
   const { objectives } = await context.survival();
   const [view, from] = [context.view.fork(), Math.max(0, time - periodMs)];
   const spans = await context.objectiveSpans(from, time);
   const statuses: ObjectiveStatus[] = [];
-  for (const result of objectives) {
+  for (const result of objectivesAmong(objectives, chosen)) {
     const { name, survive } = result.objective;
     const domains = (survive === 'zone' ? zonesToLose : nodesToLose)(view);
-    const own = spans?.filter(({ objective }) => objective === name);
+    // The record is of the whole objective, so another team's miss would pass for theirs.
+    const isWhole = objectives.some(
+      (all) => all.objective.name === name && all.covered.length === result.covered.length,
+    );
+    const own =
+      isWhole && spans?.filter(({ objective }) => objective === name).map((span) => breachesAmong(span, chosen));
     statuses.push({
       name,
       survive,
@@ -82,8 +102,8 @@ async function objectivesOf(context: AnswerContext, periodMs: number): Promise<O
 /** More than are shown, since the user cannot change what the provider manages. */
 const WASTE_CANDIDATES = 100;
 
-async function wasteOf(context: AnswerContext): Promise<Report['waste']> {
-  const query = { period: WEEK_MS, sort: 'waste' } as const;
+async function wasteOf(context: AnswerContext, filter: NamespaceFilter): Promise<Report['waste']> {
+  const query = { ...filter, period: WEEK_MS, sort: 'waste' } as const;
   const { usageBasis, cluster } = await USAGE_ANSWERS.usage(context, query);
   if (!cluster.waste) return null;
   const { items } = await USAGE_ANSWERS['usage/workloads'](context, { ...query, limit: WASTE_CANDIDATES });
@@ -100,8 +120,9 @@ async function wasteOf(context: AnswerContext): Promise<Report['waste']> {
   };
 }
 
-async function costOf(context: AnswerContext): Promise<Report['cost']> {
+async function costOf(context: AnswerContext, filter: NamespaceFilter): Promise<Report['cost']> {
   const { overview, items } = await COST_ANSWERS['usage/cost'](context, {
+    ...filter,
     period: WEEK_MS,
     by: 'namespace',
     limit: TOP,
@@ -112,36 +133,50 @@ async function costOf(context: AnswerContext): Promise<Report['cost']> {
 /** Rebuilding a week-old cluster takes long, and what it was does not change, so its time is rounded for the cache. */
 const weekAgo = ({ cached, time }: AnswerContext) => {
   const wanted = Math.floor((time - WEEK_MS) / HOUR_MS) * HOUR_MS;
-  return cached({ name: 'risks a week ago', parameters: wanted }, async ({ earlier }) => {
+  return cached({ name: 'risks a week ago', parameters: wanted, isSameForAll: true }, async ({ earlier }) => {
     const then = await earlier(wanted);
     return then && { time: then.time, ranking: (await rankingOf(then)).ranking };
   });
 };
 
+/** Both instants are ranked for the whole cluster, since the ranking of a week ago is shared among all teams. */
+async function changesOf(
+  answering: AnswerContext,
+  chosen: ChosenNamespaces,
+  now: Awaited<ReturnType<typeof rankingOf>>,
+) {
+  const then = await weekAgo(answering);
+  if (!then) return null;
+  const { context, ranking } = chosen.isAll ? now : await rankingOf(answering);
+  return { since: formatTime(then.time), ...changesBetween(then.ranking, ranking, context.view, chosen) };
+}
+
 export const RISKS_ANSWERS = {
-  risks(context, { namespace, limit }) {
-    if (namespace !== undefined) requireNamespace(context.view, namespace);
-    return risksOf(context, limit, namespace);
-  },
+  risks: (context, query) => risksOf(context, query.limit, requireNamespaces(context, query)),
 
-  objectives: async (context, { period }) => ({ items: await objectivesOf(context, period) }),
+  objectives: async (context, query) => ({
+    items: await objectivesOf(context, query.period, requireNamespaces(context, query)),
+  }),
 
-  async report(answering) {
-    const { context, ranking } = await rankingOf(answering);
-    const then = await weekAgo(answering);
+  async report(answering, filter) {
+    const chosen = requireNamespaces(answering, filter);
+    const now = await rankingOf(answering, chosen);
+    const { view } = now.context;
+    const losses = await answering.cached({ name: 'zones', isSameForAll: true }, (all) =>
+      all.run(zoneLosses(all.view, all.scheduler, all.usage)),
+    );
     return {
-      at: formatTime(context.view.now),
-      nodes: context.view.count('Node'),
-      pods: context.view.count('Pod'),
-      warnings: partialDumpWarnings(context.view),
-      zones: await answering.cached({ name: 'zones' }, ({ view, scheduler, usage, run }) =>
-        run(zoneOutlooks(view, scheduler, usage)),
-      ),
-      objectives: await objectivesOf(answering, MONTH_MS),
-      risks: describeRanking(context, ranking, TOP),
-      waste: await wasteOf(answering),
-      cost: await costOf(answering),
-      changes: then ? { since: formatTime(then.time), ...changesBetween(then.ranking, ranking, context.view) } : null,
+      at: formatTime(view.now),
+      narrowedTo: narrowedTo(view, chosen),
+      nodes: view.count('Node'),
+      pods: countPods(view, chosen).total,
+      warnings: partialDumpWarnings(view),
+      zones: zoneOutlooks(losses, chosen),
+      objectives: await objectivesOf(answering, MONTH_MS, chosen),
+      risks: describeRanking(now.context, now.ranking, TOP),
+      waste: await wasteOf(answering, filter),
+      cost: await costOf(answering, filter),
+      changes: await changesOf(answering, chosen, now),
     };
   },
 } satisfies AnswerFunctions;

@@ -1,7 +1,7 @@
 import type { Work } from '@bayplan/common';
 
-/** A filter that takes one of a few values: the one that is wanted, if any, and how to read an item's. */
-type Facet<T> = readonly [wanted: string | undefined, valueOf: (item: T) => string | null];
+/** A filter that takes one of a few values: the one that is wanted or a test of the item, if any, and how to read an item's. */
+type Facet<T> = readonly [wanted: string | ((item: T) => boolean) | undefined, valueOf: (item: T) => string | null];
 
 type Counts<Name extends string> = { total: number; unfiltered: number } & Record<Name, Record<string, number>>;
 
@@ -17,7 +17,8 @@ export function* sift<T, Name extends string>(
   const tallies = Object.entries<Facet<T>>(facets).map(([name, [wanted, valueOf]]) => ({
     name,
     valueOf,
-    refuses: (item: T) => wanted !== undefined && valueOf(item) !== wanted,
+    refuses: (item: T) =>
+      typeof wanted === 'function' ? !wanted(item) : wanted !== undefined && valueOf(item) !== wanted,
     byValue: new Map<string, number>(),
   }));
   const matching: T[] = [];

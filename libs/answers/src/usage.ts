@@ -1,4 +1,4 @@
-import { requireNamespace, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
+import { requireNamespaces, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import {
   allocatableOfCluster,
   basisOf,
@@ -34,7 +34,7 @@ async function openUsage({ view: live, usage, usageHistory }: AnswerContext, per
 }
 
 export const usageReport = ({ cached }: AnswerContext, periodMs: number) =>
-  cached({ name: 'usage', parameters: periodMs }, async (context) => {
+  cached({ name: 'usage', parameters: periodMs, isSameForAll: true }, async (context) => {
     const { history, basis } = await openUsage(context, periodMs);
     const all = basis.view.workloads();
     const workloads: WorkloadUsage[] = [];
@@ -47,25 +47,27 @@ export const usageReport = ({ cached }: AnswerContext, periodMs: number) =>
   });
 
 export const USAGE_ANSWERS = {
-  async usage(context, { period, sort }) {
-    const { usageBasis, allocatable, workloads } = await usageReport(context, period);
-    return { usageBasis, ...summariseUsage(workloads, allocatable, sort) };
+  async usage(context, query) {
+    const chosen = requireNamespaces(context, query);
+    const { usageBasis, allocatable, workloads } = await usageReport(context, query.period);
+    const wanted = workloads.filter(({ namespace }) => chosen.has(namespace));
+    return { usageBasis, ...summariseUsage(wanted, allocatable, query.sort) };
   },
 
   async 'usage/workloads'(context, query) {
-    if (query.namespace !== undefined) requireNamespace(context.view, query.namespace);
+    const chosen = requireNamespaces(context, query);
     const { usageBasis, workloads } = await usageReport(context, query.period);
-    const wanted = workloads.filter(({ namespace }) => namespace === (query.namespace ?? namespace));
+    const wanted = workloads.filter(({ namespace }) => chosen.has(namespace));
     const page = pageOf(wanted, (report) => rankKey(report, query.sort), query);
     const items = await context.run(withPatches({ ...context, view: context.view.fork() }, page.items));
     return { ...page, items, usageBasis };
   },
 
-  'usage/savings'({ view, cached }, { period, namespace }) {
-    if (namespace !== undefined) requireNamespace(view, namespace);
-    return cached({ name: 'savings', parameters: [period, namespace] }, async (context) => {
+  'usage/savings'({ view, visible, cached }, { period, ...filter }) {
+    const chosen = requireNamespaces({ view, visible }, filter);
+    return cached({ name: 'savings', parameters: [period, chosen.key, chosen.description] }, async (context) => {
       const { workloads } = await usageReport(context, period);
-      return context.run(savingsOf(context.view, workloads, context.scheduler, namespace));
+      return context.run(savingsOf(context.view, workloads, context.scheduler, chosen));
     });
   },
 

@@ -34,7 +34,7 @@ async function sortValues(
     };
   }
   // In a large cluster these may be seconds old, and so lack the newest workloads.
-  const known = await cached({ name: 'workload-figures', dependsOnlyOnView: true }, (context) =>
+  const known = await cached({ name: 'workload-figures', dependsOnlyOnView: true, isSameForAll: true }, (context) =>
     context.run(figuresOfAll(context.view)),
   );
   return (workload) => (known.get(workloadKey(workload)) ?? figuresOf(view, workload))[by];
@@ -59,11 +59,11 @@ const columnOf = ({ sort }: WorkloadsQuery) => sort?.replace(/^-/, '') as Worklo
 
 /** Only the workloads of the page are described. */
 export const listWorkloads: AnswerFunction<'workloads'> = async (context, query) => {
-  const { run, findings } = context;
+  const { run, findings, visible } = context;
   const [view, by, showsWorst] = [context.view.fork(), columnOf(query), query.findings === 'true'];
   const worst = showsWorst || by === 'worst' ? await run(worstByWorkload(await findings())) : undefined;
   const order = query.sort && by && { sort: query.sort, valueOf: await sortValues({ ...context, view }, by, worst) };
-  const { matching, counts } = await run(siftWorkloads(view, query));
+  const { matching, counts } = await run(siftWorkloads({ view, visible }, query));
   const { items, next } = await run(sortedPageOf(matching, workloadKey, order, query));
   return {
     items: await run(describeAll(view, items, showsWorst ? worst : undefined)),

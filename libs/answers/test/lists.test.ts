@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { allFindings, DEFAULT_RULE_SETTINGS } from '@bayplan/analysis/findings';
 import { RULES } from '@bayplan/analysis/rules';
 import { daemons, deployed, node, stateful, viewOf } from '@bayplan/cluster/testing';
-import { finish } from '@bayplan/common';
+import { EVERY_NAMESPACE, finish } from '@bayplan/common';
 import { parseInput, VIEW_ANSWERS } from '../src';
 
 const view = viewOf(
@@ -17,6 +17,7 @@ const view = viewOf(
 const judged = finish(allFindings({ view, rules: RULES, settings: DEFAULT_RULE_SETTINGS }));
 const context = {
   view,
+  visible: EVERY_NAMESPACE,
   run: async (work) => finish(work),
   cached: (_, compute) => compute(context),
   findings: async () => judged,

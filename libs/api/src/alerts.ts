@@ -10,6 +10,7 @@ import {
   workloadRefSchema,
 } from './common';
 import { findingSchema, severitySchema } from './findings';
+import { namespaceFilterSchema } from './namespace-filter';
 import type { SilenceFields } from './patterns';
 import { faultOfSilence } from './silence-faults';
 import { durationBetween, periodUpTo } from './units';
@@ -72,7 +73,7 @@ export const alertsQuerySchema = pageQuerySchema.extend({
   severity: severitySchema.optional().describe('This severity and worse'),
   finding: nameSchema.optional().describe("A finding's ID."),
   rule: alertRuleSchema.optional(),
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   workload: workloadKeySchema.optional(),
   from: timeSchema.optional().describe('Only those that had not resolved by then.'),
   to: timeSchema.optional().describe('Only those that had started by then.'),
@@ -219,7 +220,7 @@ export type Risk = z.infer<typeof riskSchema>;
 export const exposureQuerySchema = pageQuerySchema.extend({
   period: periodUpTo('3660d').prefault('7d'),
   at: timeSchema.optional().describe('The end of the period. The default is now.'),
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   workload: workloadKeySchema.optional(),
   singleReplicas: z.enum(['include', 'exclude']).default('include').describe('Time spent wanting only one replica.'),
 });

@@ -75,7 +75,7 @@ export const tallySchema = z.record(z.string(), z.int());
 
 export const listCountsSchema = z.object({
   total: z.int().describe('How many match, on all pages'),
-  unfiltered: z.int().describe('How many there are without any filter'),
+  unfiltered: z.int().describe('How many the caller may see, without any filter'),
   byNamespace: tallySchema.describe('Like each of these tallies, it leaves its own filter aside'),
   byKind: tallySchema,
 });

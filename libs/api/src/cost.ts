@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { nameSchema, pageQuerySchema, pageSchema } from './common';
+import { pageQuerySchema, pageSchema } from './common';
 import { costItemSchema, costOverviewSchema } from './money';
+import { namespaceFilterSchema } from './namespace-filter';
 import { usageQuerySchema } from './usage';
 
 export const costQuerySchema = usageQuerySchema.extend({
@@ -13,7 +14,7 @@ export const costQuerySchema = usageQuerySchema.extend({
     )
     .default('workload')
     .describe('`workload`, `namespace`, or a label as in `label:team`'),
-  namespace: nameSchema.optional().describe('List only its pods'),
+  ...namespaceFilterSchema.shape,
 });
 
 export const costSchema = pageSchema(costItemSchema).extend({

@@ -11,13 +11,14 @@ import {
   workloadKeySchema,
 } from './common';
 import { findingSchema, ruleNameSchema, severitySchema } from './findings';
+import { namespaceFilterSchema } from './namespace-filter';
 
 export const FINDING_SORTS = ['severity', 'subject', 'rule'] as const;
 
 export const findingsQuerySchema = z.strictObject({
   ...pageQuerySchema.shape,
   ...atQuerySchema.shape,
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   rule: ruleNameSchema.optional(),
   severity: severitySchema.optional().describe('This severity and worse'),
   exactSeverity: severitySchema.optional().describe('This severity alone'),

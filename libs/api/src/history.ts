@@ -8,6 +8,7 @@ import {
   timeSchema,
   workloadRefSchema,
 } from './common';
+import { namespaceFilterSchema } from './namespace-filter';
 
 const EVENT_TYPES = [
   'pod-created',
@@ -88,7 +89,7 @@ export const eventsQuerySchema = pageQuerySchema.extend({
     .pipe(z.array(eventTypeSchema))
     .optional()
     .describe('Types, separated by commas. Only this filter leaves out `gap` and `gap-ended`.'),
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   pod: podKeySchema
     .optional()
     .describe("NAMESPACE/NAME: the pod's own events, and those of its node while it was on it"),
@@ -151,7 +152,7 @@ export const spreadSeriesSchema = z.object({
 export const diffQuerySchema = pageQuerySchema.extend({
   from: timeSchema,
   to: rangeQuerySchema.shape.to,
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
 });
 
 const differenceSchema = z.object({

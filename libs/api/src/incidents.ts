@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { countSchema, nameSchema, pageQuerySchema, timeSchema, workloadRefSchema } from './common';
+import { countSchema, pageQuerySchema, timeSchema, workloadRefSchema } from './common';
 import { severitySchema } from './findings';
+import { namespaceFilterSchema } from './namespace-filter';
 
 export const scopeTypeSchema = z.enum(['zone', 'pool', 'node', 'workload']);
 
@@ -75,7 +76,7 @@ export type IncidentDetail = z.infer<typeof incidentDetailSchema>;
 
 export const incidentsQuerySchema = pageQuerySchema.extend({
   state: z.enum(['open', 'ended']).optional(),
-  namespace: nameSchema.optional().describe('Only those that hit a workload of this namespace.'),
+  ...namespaceFilterSchema.shape,
   from: timeSchema.optional().describe('Only those that had not ended by then.'),
   to: timeSchema.optional().describe('Only those that had started by then.'),
 });

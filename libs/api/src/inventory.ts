@@ -15,6 +15,7 @@ import {
   roomWarningsSchema,
 } from './common';
 import { findingSchema } from './findings';
+import { namespaceFilterSchema } from './namespace-filter';
 
 const labels = z.record(z.string(), z.string());
 const used = resourcesSchema.nullable().describe('Null: not known, or three intervals old');
@@ -139,7 +140,7 @@ export const nodesQuerySchema = listQuery.extend({
 });
 
 export const podsQuerySchema = listQuery.extend({
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   node: nameSchema.optional(),
   workload: workloadKeySchema.optional(),
   phase: podSchema.shape.phase.optional(),
@@ -163,7 +164,7 @@ const WORKLOAD_SORTS = [
 export type WorkloadSort = (typeof WORKLOAD_SORTS)[number];
 
 export const workloadsQuerySchema = listQuery.extend({
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   kind: nameSchema.optional(),
   text: nameSchema.optional().describe('A part of NAMESPACE/NAME, in any case'),
   sort: z

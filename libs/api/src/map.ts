@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { usageBasisSchema } from './capacity';
-import { atQuerySchema, nameSchema, resourcesSchema, timeSchema } from './common';
+import { atQuerySchema, resourcesSchema, timeSchema } from './common';
 import { severitySchema } from './findings';
 import { podsQuerySchema } from './inventory';
+import { namespaceFilterSchema } from './namespace-filter';
 import { risksSchema } from './risks';
 import { upgradeSchema } from './upgrades';
 
@@ -13,7 +14,7 @@ const resourceColumns = <Cell extends z.ZodType>(cell: Cell, description: string
   z.object({ cpuMillis: z.array(cell), memoryBytes: z.array(cell) }).describe(description);
 
 const filterSchema = atQuerySchema.extend({
-  namespace: podsQuerySchema.shape.namespace,
+  ...namespaceFilterSchema.shape,
   workload: podsQuerySchema.shape.workload,
   labelSelector: podsQuerySchema.shape.labelSelector.describe('As `kubectl get pods -l` takes it'),
   nodeSelector: podsQuerySchema.shape.labelSelector.describe('As `kubectl get nodes -l` takes it'),
@@ -109,9 +110,7 @@ export const mapPackingSchema = z.object({ items: z.array(packedNodeSchema), usa
 export type PackedPod = z.infer<typeof packedPodSchema>;
 export type PackedNode = z.infer<typeof packedNodeSchema>;
 
-export const overviewQuerySchema = atQuerySchema.extend({
-  namespace: nameSchema.optional().describe('Narrows the findings and the pending pods'),
-});
+export const overviewQuerySchema = atQuerySchema.extend(namespaceFilterSchema.shape);
 
 export const overviewSchema = risksSchema.extend({
   upgrades: z.array(upgradeSchema),
@@ -124,7 +123,7 @@ export const overviewSchema = risksSchema.extend({
       finished: z.int(),
       other: z.int().describe('Bound to a node that is gone, or being deleted before they had one'),
     })
-    .describe('Without a namespace, the parts add up to the total'),
+    .describe('The parts add up to the total'),
   pending: z
     .array(
       z.object({

@@ -34,7 +34,7 @@ export const costOverviewSchema = z.object({
     .object({
       nodes: amountSchema.describe('What the priced nodes cost. The other fields add up to it.'),
       idle: amountSchema.describe('Room that no pod requests or uses'),
-      otherNamespaces: amountSchema.describe('Zero unless a namespace is given'),
+      otherNamespaces: amountSchema.describe('Zero unless some namespaces are chosen'),
       ...parts,
     })
     .nullable()

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { namespacePatternSchema } from './access';
 import { atQuerySchema, countSchema, timeSchema, workloadRefSchema } from './common';
+import { namespaceFilterSchema } from './namespace-filter';
 import { lostDomainSchema } from './risks';
 import { refuseNamesakes } from './unique-names';
 import { periodUpTo } from './units';
@@ -25,7 +26,10 @@ export const objectivesConfigSchema = z
   .max(100)
   .superRefine(refuseNamesakes('objectives'));
 
-export const objectivesQuerySchema = atQuerySchema.extend({ period: periodUpTo('3660d').prefault('30d') });
+export const objectivesQuerySchema = atQuerySchema.extend({
+  ...namespaceFilterSchema.shape,
+  period: periodUpTo('3660d').prefault('30d'),
+});
 
 const historySchema = z.object({
   from: timeSchema,
@@ -61,7 +65,11 @@ export const objectiveSchema = z.object({
     )
     .describe('The first 20'),
   loads: z.array(z.string()).describe('Where survivors would pass their limits, or an HPA would add replicas'),
-  history: historySchema.nullable().describe('Null where nothing is recorded, as for a file'),
+  history: historySchema
+    .nullable()
+    .describe(
+      'Null where nothing is recorded, as for a file, and where it also covers namespaces that were not chosen',
+    ),
 });
 export type ObjectiveStatus = z.infer<typeof objectiveSchema>;
 

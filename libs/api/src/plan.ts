@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { atQuerySchema, nameSchema, timeSchema, workloadRefSchema } from './common';
 import { findingSchema, fixSchema, severitySchema } from './findings';
 import { moneySchema } from './money';
+import { namespaceFilterSchema } from './namespace-filter';
 import { MAX_CHOSEN_FINDINGS, STEP_KINDS } from './plan-limits';
 
 export const planQuerySchema = z.strictObject({
   ...atQuerySchema.shape,
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   objective: nameSchema.optional().describe('Only the workloads that miss this objective'),
   findings: z
     .string()

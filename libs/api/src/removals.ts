@@ -8,6 +8,7 @@ import {
   gapSchema,
   rangeQuerySchema,
 } from './history';
+import { namespaceFilterSchema } from './namespace-filter';
 
 const actorSchema = attributionSchema.shape.actor;
 
@@ -28,7 +29,7 @@ export const removalsQuerySchema = pageQuerySchema.extend({
     .pipe(z.array(actorSchema))
     .optional()
     .describe('Actors, separated by commas'),
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   pod: podKeySchema.optional(),
   node: nameSchema.optional(),
   workload: eventsQuerySchema.shape.workload.describe('NAMESPACE/[KIND/]NAME'),
@@ -38,7 +39,7 @@ export const removalsPageSchema = eventsPageSchema.extend({ items: z.array(remov
 
 export const disruptionsQuerySchema = pageQuerySchema.extend({
   ...rangeQuerySchema.shape,
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
 });
 
 export const disruptionsSchema = pageSchema(

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { atQuerySchema, countSchema, resourcesSchema, timeSchema, workloadRefSchema } from './common';
 import { severitySchema } from './findings';
 import { costItemSchema, costOverviewSchema } from './money';
+import { namespaceFilterSchema, narrowedToSchema } from './namespace-filter';
 import { objectiveSchema } from './objectives';
 import { risksSchema } from './risks';
 
-export const reportQuerySchema = atQuerySchema;
+export const reportQuerySchema = atQuerySchema.extend(namespaceFilterSchema.shape);
 
 const zoneSchema = z.object({
   name: z.string(),
@@ -34,6 +35,7 @@ const changesOf = (what: string) =>
 
 export const reportSchema = z.object({
   at: timeSchema,
+  narrowedTo: narrowedToSchema,
   nodes: countSchema,
   pods: countSchema,
   warnings: z.array(z.string()).describe('Why the rest may be wrong, such as a partial dump'),

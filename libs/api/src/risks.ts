@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { atQuerySchema, countSchema, nameSchema, workloadRefSchema } from './common';
+import { atQuerySchema, countSchema, workloadRefSchema } from './common';
 import { severitySchema } from './findings';
+import { namespaceFilterSchema, narrowedToSchema } from './namespace-filter';
 import { FIRST_SCREEN_ITEMS, MAX_RISKS } from './risk-limits';
 
 const clusterVerdictSchema = z.object({
@@ -32,11 +33,12 @@ const riskItemSchema = z.object({
 export type RiskItem = z.infer<typeof riskItemSchema>;
 
 export const risksQuerySchema = atQuerySchema.extend({
-  namespace: nameSchema.optional(),
+  ...namespaceFilterSchema.shape,
   limit: z.coerce.number().int().min(1).max(MAX_RISKS).default(FIRST_SCREEN_ITEMS),
 });
 
 export const risksSchema = z.object({
+  narrowedTo: narrowedToSchema,
   verdict: clusterVerdictSchema,
   items: z.array(riskItemSchema).describe('In the order in which to take them. Findings with one cause are one item.'),
   total: countSchema.describe('How many items there are, beyond the limit too'),

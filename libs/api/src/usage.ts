@@ -4,7 +4,6 @@ import {
   amountSchema,
   atQuerySchema,
   countSchema,
-  nameSchema,
   pageQuerySchema,
   pageSchema,
   resourcesSchema,
@@ -12,6 +11,7 @@ import {
   workloadRefSchema,
 } from './common';
 import { moneySchema } from './money';
+import { namespaceFilterSchema } from './namespace-filter';
 
 const share = z.number().min(0).max(1);
 
@@ -163,7 +163,7 @@ const groupUsage = z.object({
 
 export const usageSummarySchema = z.object({
   usageBasis: usageBasisSchema,
-  cluster: groupUsage,
+  cluster: groupUsage.describe('Of the chosen namespaces together'),
   namespaces: z.array(groupUsage.extend({ name: z.string() })).describe('The worst first'),
 });
 export type UsageSummary = z.infer<typeof usageSummarySchema>;
@@ -228,18 +228,14 @@ export type NodeSharing = z.infer<typeof nodeSharingSchema>;
 export const usageQuerySchema = atQuerySchema.extend({ period: periodSchema.prefault('7d') });
 export type UsageQuery = z.infer<typeof usageQuerySchema>;
 
-export const savingsQuerySchema = usageQuerySchema.extend({
-  namespace: nameSchema.optional().describe("Take only its recommendations. The nodes are still the whole cluster's."),
-});
+export const savingsQuerySchema = usageQuerySchema.extend(namespaceFilterSchema.shape);
 export type SavingsQuery = z.infer<typeof savingsQuerySchema>;
 
 export const usageSummaryQuerySchema = usageQuerySchema.extend({
+  ...namespaceFilterSchema.shape,
   sort: z.enum(['waste', 'risk']).default('waste').describe('The worst comes first'),
 });
 export type UsageSummaryQuery = z.infer<typeof usageSummaryQuerySchema>;
 
-export const workloadUsageQuerySchema = usageSummaryQuerySchema.extend({
-  ...pageQuerySchema.shape,
-  namespace: nameSchema.optional(),
-});
+export const workloadUsageQuerySchema = usageSummaryQuerySchema.extend(pageQuerySchema.shape);
 export type WorkloadUsageQuery = z.infer<typeof workloadUsageQuerySchema>;

@@ -1,6 +1,6 @@
 import type { ClusterView } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
-import { UserError } from '@bayplan/common';
+import { UserError, type NamespaceLists } from '@bayplan/common';
 import { subjectsOf, type Subjects } from './events/events';
 import type { SearchResult, Search } from './search/search-store';
 import { findInContext } from './search/timeline';
@@ -115,8 +115,8 @@ export class HistoryReader {
     return this.#database.removals.ofPods(this.#clusterId, uids, search);
   }
 
-  countDisruptions(from: number, to: number) {
-    return this.#database.removals.countDisruptions(this.#clusterId, from, to);
+  countDisruptions(from: number, to: number, namespaces?: NamespaceLists) {
+    return this.#database.removals.countDisruptions(this.#clusterId, from, to, namespaces);
   }
 
   /** For each, whether the history has an event of it. */

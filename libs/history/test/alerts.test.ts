@@ -125,6 +125,10 @@ onBothDatabases('alerts', (database) => {
     const list = (search) => database().alertSearch.list(lease.clusterId, { limit: 10, ...search });
     expect(await list({ from: at(10) })).toEqual([late, worst]);
     expect(await list({ state: 'resolved', beforeId: late.id })).toEqual([early]);
+    expect(await list({ namespaces: [['ops', 'shop']], limit: 1 })).toEqual([late]);
+    expect(await list({ namespaces: [['s*'], ['!ops']], limit: 1 })).toEqual([late]);
+    expect(await list({ namespaces: [['!shop']] })).toEqual([]);
+    expect(await database().alertSearch.marks(lease.clusterId, at(0), at(40), 4, [['ops']])).toEqual([]);
     expect(await list({ finding: worst.finding.id })).toEqual([worst]);
     expect(await list({ workload: 'shop/Deployment/b', state: 'firing' })).toEqual([worst]);
     expect(await database().alertSearch.marks(lease.clusterId, at(0), at(40), 4)).toEqual([
@@ -168,7 +172,9 @@ onBothDatabases('alerts', (database) => {
       ];
     }
     expect(await minutes(0, 100)).toEqual([42, 'node 25', 'zone 5', 'zone 7 still']);
-    expect(await minutes(0, 20, { namespace: 'shop' })).toEqual([20, 'node 10 still']);
+    expect(await minutes(0, 20, { namespaces: [['pay', 'sh*']] })).toEqual([20, 'node 10 still']);
+    for (const namespaces of [[['sh_p']], [['sh%']], [['!ops', '!shop']], [['shop'], []]])
+      expect(await minutes(0, 20, { namespaces })).toEqual([20]);
     expect(await minutes(35, 55)).toEqual([0]);
     await database().exposure.prune(lease, at(20));
     expect(await minutes(0, 100, { workload: WEB })).toEqual([22, 'node 15', 'zone 7 still']);

@@ -30,7 +30,8 @@ onBothDatabases('incidents', (database) => {
       {},
       { state: 'open' },
       { state: 'ended' },
-      { namespace: 'shop' },
+      { namespaces: [['shop']] },
+      { namespaces: [['!sh*']] },
       { from: at(4), to: at(4) },
       { beforeId: 'c', limit: 1 },
     ];
@@ -39,6 +40,7 @@ onBothDatabases('incidents', (database) => {
       'b',
       'dca',
       'ca',
+      'db',
       'ba',
       'b',
     ]);

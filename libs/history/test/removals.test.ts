@@ -38,6 +38,24 @@ const ranked = async (rig) =>
 onBothDatabases('removals', (database) => {
   const start = (...more) => Rig.start(database(), [node('a'), node('b'), deployment, set, pods, ...more]);
 
+  it('and their events are found by several namespaces, gone ones included', async () => {
+    const others = ['ops', 'pay', 'pay-old'].map((namespace) => pod(`in-${namespace}`, { namespace, nodeName: 'a' }));
+    const rig = await start(others);
+    for (const each of others) rig.remove(each);
+    rig.put(node('b', { unschedulable: true }));
+    expect(await told(rig, { namespaces: [['ops', 'pay']] })).toEqual(
+      ['in-pay deleted', 'in-ops deleted'].map((text) => expect.stringContaining(text)),
+    );
+    const events = async (search) =>
+      (await rig.reader.timeline({ newestFirst: false, limit: 10, ...search })).entries.map(
+        ({ before }) => before.name,
+      );
+    expect(await events({ namespaces: [['pay*']] })).toEqual(['in-pay', 'in-pay-old']);
+    expect(await events({ namespaces: [['pay*'], ['!pay']], keepsNodes: true })).toEqual(['in-pay-old', 'b']);
+    expect(await events({ namespaces: [['pay'], ['ops']] })).toEqual([]);
+    expect(await events({ namespaces: [['pay']], workload: 'shop/Deployment/web' })).toEqual([]);
+  });
+
   it('are revised by an Event that comes after the pod has gone, wherever they are read, and counted once', async () => {
     const rig = await start();
     const settled = [];

@@ -3,7 +3,7 @@ import { parseInput, savedDisruptions, savedRemovals } from '@bayplan/answers';
 import { REMOVAL_ACTORS } from '@bayplan/api/history';
 import type { Disruptions, RemovalsPage, RemovalsQuery } from '@bayplan/api/removals';
 import { splitParameters } from '@bayplan/api/routes';
-import { finish, UserError } from '@bayplan/common';
+import { EVERY_NAMESPACE, finish, UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import { askFirst } from '../ask/pages';
 import { joinedPages, rangeOf, withRangeOptions, type RangeOptions } from '../history-options';
@@ -52,7 +52,7 @@ export const removalsCommand = (): Command =>
 
 async function readSaved(options: SourceOptions) {
   const { state, events } = await readSource(await openSource(options), { events: true });
-  return { view: state, events };
+  return { view: state, visible: EVERY_NAMESPACE, events };
 }
 
 async function list(options: RemovalsOptions, command: Command): Promise<void> {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { findingToSilence, newId } from '@bayplan/alerts';
 import { isAtLeast, SEVERITIES } from '@bayplan/analysis/findings';
+import { chooseNamespaces } from '@bayplan/analysis/inventory';
 import type {
   Alert,
   AlertDetail,
@@ -22,6 +23,7 @@ import { workloadKey } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
 import { NotFoundError, UserError } from '@bayplan/common';
 import { steadyNow } from '../clock';
+import { chosenNow } from '../clusters/chosen-namespaces';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { Read } from '../clusters/read';
 import type { Handlers } from '../http/handlers';
@@ -68,8 +70,9 @@ export class AlertsAnswers {
     exposure: (read, query) => this.#exposure(read, query),
   } satisfies Partial<Handlers>;
 
-  async #alerts({ cluster, signal }: Read, query: AlertsQuery): Promise<Page<Alert>> {
-    const { cursor, limit, severity = 'info', ...filters } = query;
+  async #alerts(read: Read, query: AlertsQuery): Promise<Page<Alert>> {
+    const [{ cluster, signal }, { cursor, limit, severity = 'info', state, finding, rule, workload }] = [read, query];
+    const filters = { state, finding, rule, workload, namespaces: chosenNow(read, query).lists };
     const { from, to } = askedRange(query);
     if (!this.#isRecorded(cluster)) return NOTHING;
     const [{ database, clusterId }, now] = [registrationOf(this.histories, cluster), steadyNow()];
@@ -93,11 +96,13 @@ export class AlertsAnswers {
     };
   }
 
-  async #marks({ cluster }: Read, query: AlertMarksQuery): Promise<AlertMarks> {
+  async #marks({ cluster, visible }: Read, query: AlertMarksQuery): Promise<AlertMarks> {
     const { from = 0, to = steadyNow() } = askedRange(query);
     if (!this.#isRecorded(cluster) || from >= to) return { items: [] };
     const { database, clusterId } = registrationOf(this.histories, cluster);
-    return { items: (await database.alertSearch.marks(clusterId, from, to, query.buckets)).map(describeMark) };
+    return {
+      items: (await database.alertSearch.marks(clusterId, from, to, query.buckets, visible.lists)).map(describeMark),
+    };
   }
 
   async #silences({ cluster }: Read, { cursor, limit }: PageQuery): Promise<Page<Silence>> {
@@ -154,14 +159,22 @@ export class AlertsAnswers {
     return { items };
   }
 
-  async #exposure({ cluster, signal }: Read, query: ExposureQuery): Promise<Exposure> {
+  async #exposure(read: Read, query: ExposureQuery): Promise<Exposure> {
+    const { cluster, signal } = read;
     const { database, clusterId } = registrationOf(this.histories, cluster);
-    const { period, at, namespace, workload, singleReplicas } = query;
+    const { period, at, namespaceSelector, workload, singleReplicas } = query;
     const now = steadyNow();
     const to = timeOf(at) ?? now;
     if (to > now) throw new UserError(`${at} is in the future: it is now ${formatTime(now)}.`);
     const from = clampTime(to - period);
-    const { observedMs, totals } = await database.exposure.totals(clusterId, { from, to, namespace, workload });
+    const chosen =
+      namespaceSelector === undefined ? chosenNow(read, query) : chooseNamespaces(await this.moments.open(read), query);
+    const { observedMs, totals } = await database.exposure.totals(clusterId, {
+      from,
+      to,
+      namespaces: chosen.lists,
+      workload,
+    });
     signal.throwIfAborted();
     const items = describeExposure(totals, (risk) => singleReplicas === 'include' || risk !== 'single-replica');
     return {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { AnswerContext, CacheKey } from '@bayplan/answers';
+import { EVERY_NAMESPACE } from '@bayplan/common';
 import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
 import type { Read } from '../clusters/read';
@@ -56,14 +57,15 @@ export class AnswerContexts {
   }
 
   #cached<T>(moment: Moment, key: CacheKey, compute: (context: AnswerContext) => Promise<T>): Promise<T> {
-    const { cluster, at, visible, view, signal } = moment;
+    const { cluster, at, view, signal } = moment;
+    const visible = key.isSameForAll ? EVERY_NAMESPACE : moment.visible;
     const cache = this.#caches.get(key.name) ?? new AnswerCache<unknown, number>(MAX_ANSWERS_PER_NAME);
     this.#caches.set(key.name, cache);
     const lastsUntilChange = key.dependsOnlyOnView === true && at === undefined;
     return cache.get(JSON.stringify([cluster.name, at, visible.key, key.parameters]), {
       state: view.revision,
       isFresh: (known) => (lastsUntilChange && known.state === view.revision) || isTooCostlyToRepeat(known),
-      compute: (abandoned) => compute(this.#contextOf({ ...moment, view: view.fork(), signal: abandoned })),
+      compute: (abandoned) => compute(this.#contextOf({ ...moment, visible, view: view.fork(), signal: abandoned })),
       signal,
     }) as Promise<T>;
   }

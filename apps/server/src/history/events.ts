@@ -1,10 +1,10 @@
 import type { EventsPage, EventsQuery, HistoryEvent } from '@bayplan/api/history';
-import type { ClusterView } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
 import type { Extent, HistoryReader, Search } from '@bayplan/history';
 import { steadyNow } from '../clock';
 import { decodeCursor, encodeCursor } from '@bayplan/answers';
+import type { Read } from '../clusters/read';
 import { describeEvents, describeGap } from './describe';
 import { resolveFilters } from './event-filters';
 import { askedRange } from './range';
@@ -57,18 +57,23 @@ export async function pageWithGaps<Item extends { time: string }>(
   };
 }
 
-export async function pageOfEvents(
-  reader: HistoryReader,
-  view: ClusterView,
-  query: EventsQuery,
-  signal: AbortSignal,
-): Promise<EventsPage> {
+export async function pageOfEvents(reader: HistoryReader, read: Read, query: EventsQuery): Promise<EventsPage> {
   const [range, start, newestFirst] = [askedRange(query), startOf(query.cursor), query.order === 'newest'];
-  const { subjects, unmatched } = await resolveFilters(reader, view, query);
+  const { subjects, unmatched } = await resolveFilters(reader, read, query);
   const extent = await reader.extent();
   if (!extent) return { ...NO_HISTORY, unmatched };
-  const search = { ...range, ...subjects, types: query.type, newestFirst, startSeq: start.seq, limit: query.limit };
-  const { items, next } = await itemsOf(reader, search, start.given, signal);
+  const asksForNodes = query.node !== undefined || query.type?.some((type) => type.startsWith('node-'));
+  const keepsNodes = asksForNodes && query.namespace === undefined;
+  const search = {
+    ...range,
+    ...subjects,
+    keepsNodes,
+    types: query.type,
+    newestFirst,
+    startSeq: start.seq,
+    limit: query.limit,
+  };
+  const { items, next } = await itemsOf(reader, search, start.given, read.signal);
   return {
     ...(await pageWithGaps(reader, extent, { ...range, newestFirst, began: start.time }, items, next)),
     unmatched,

@@ -21,9 +21,9 @@ export class HistoryAnswers {
   ) {}
 
   readonly handlers = {
-    events: ({ cluster, signal }, query) => {
-      const history = this.histories.of(cluster);
-      return history ? pageOfEvents(history.reader(), cluster.view.fork(), query, signal) : NO_HISTORY;
+    events: (read, query) => {
+      const history = this.histories.of(read.cluster);
+      return history ? pageOfEvents(history.reader(), read, query) : NO_HISTORY;
     },
 
     removals: (read, query) => this.removals.page(read, query),
@@ -34,7 +34,7 @@ export class HistoryAnswers {
 
     timeline: (read, query) => timelineOf(this.#readerOf(read), query, read.signal),
 
-    diff: (read, query) => diffOf(this.#readerOf(read), query, read.signal),
+    diff: (read, query) => diffOf(this.#readerOf(read), read, query),
 
     'workloads/{namespace}/{kind}/{name}/spread-series': async (read, { namespace, kind, name, ...range }) => {
       const workload = { namespace, kind, name };

@@ -6,6 +6,7 @@ import { addToGroup } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { runInSlices } from '@bayplan/slices';
 import { steadyNow } from '../clock';
+import { chosenNow } from '../clusters/chosen-namespaces';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import type { Read } from '../clusters/read';
@@ -33,11 +34,12 @@ export class Removals {
     }
   }
 
-  async page({ cluster, signal }: Read, query: RemovalsQuery): Promise<RemovalsPage> {
+  async page(read: Read, query: RemovalsQuery): Promise<RemovalsPage> {
+    const { cluster, signal } = read;
     const [range, reader] = [askedRange(query), this.histories.of(cluster)?.reader()];
-    if (!reader) return runInSlices(savedRemovals(this.#saved(cluster), query), signal);
+    if (!reader) return runInSlices(savedRemovals(this.#saved(read), query), signal);
     const start = startOf(query.cursor);
-    const { subjects, unmatched } = await resolveFilters(reader, cluster.view.fork(), query);
+    const { subjects, unmatched } = await resolveFilters(reader, read, query);
     const extent = await reader.extent();
     if (!extent) return { ...NO_HISTORY, unmatched };
     const search = { ...range, ...subjects, actors: query.actor, startSeq: start.seq, limit: query.limit };
@@ -47,18 +49,20 @@ export class Removals {
     return { ...(await pageWithGaps(reader, extent, asked, removals.map(describeRemoval), next)), unmatched };
   }
 
-  async ranking({ cluster, signal }: Read, query: DisruptionsQuery): Promise<Disruptions> {
+  async ranking(read: Read, query: DisruptionsQuery): Promise<Disruptions> {
+    const { cluster, signal } = read;
     const [range, reader] = [askedRange(query), this.histories.of(cluster)?.reader()];
-    if (!reader) return runInSlices(savedDisruptions(this.#saved(cluster), query), signal);
+    if (!reader) return runInSlices(savedDisruptions(this.#saved(read), query), signal);
+    const { lists } = chosenNow(read, query);
     const extent = await reader.extent();
     if (!extent) return { items: [], next: null, gaps: [], keptFrom: null };
     const now = Math.max(steadyNow(), extent.lastTime);
     const [from, to] = [Math.max(range.from ?? 0, extent.keptFrom), Math.min(range.to ?? now, now)];
-    const [counts, gaps] = await Promise.all([reader.countDisruptions(from, to), reader.gaps(extent, from, to)]);
+    const [counts, gaps] = await Promise.all([reader.countDisruptions(from, to, lists), reader.gaps(extent, from, to)]);
     return { ...rankDisruptions(counts, query), gaps: gaps.map(describeGap), keptFrom: formatTime(extent.keptFrom) };
   }
 
-  #saved(cluster: ObservedCluster) {
-    return { view: cluster.view.fork(), events: this.#savedEvents.get(cluster) ?? [] };
+  #saved({ cluster, visible }: Read) {
+    return { view: cluster.view.fork(), visible, events: this.#savedEvents.get(cluster) ?? [] };
   }
 }

@@ -15,8 +15,9 @@ import {
   type Transition,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, sameContent, type Work } from '@bayplan/common';
+import { byName, EVERY_NAMESPACE, sameContent, type NamespaceSet, type Work } from '@bayplan/common';
 import { listed } from '@bayplan/format';
+import { listAmong } from '../inventory';
 
 const RECORDS_PER_STEP = 128;
 
@@ -38,17 +39,17 @@ export interface Difference {
 function* transitionsOf<K extends Kind>(
   kind: K,
   [from, to]: readonly [ClusterView, ClusterView],
-  namespace: string | undefined,
+  chosen: NamespaceSet,
 ): Work<Transition<RecordsByKind[K]>[]> {
   const found: Transition<RecordsByKind[K]>[] = [];
   const align = fieldAligner(kind, from.info, to.info);
-  for (const [i, before] of from.list(kind, namespace).entries()) {
+  for (const [i, before] of listAmong(from, kind, chosen).entries()) {
     const after = to.get(kind, before.namespace, before.name);
     if (after?.uid !== before.uid) found.push({ before, after: undefined });
     else if (!sameContent(before, after)) found.push({ before: align(before, after), after });
     if (i % RECORDS_PER_STEP === 0) yield;
   }
-  for (const [i, after] of to.list(kind, namespace).entries()) {
+  for (const [i, after] of listAmong(to, kind, chosen).entries()) {
     if (from.get(kind, after.namespace, after.name)?.uid !== after.uid) found.push({ before: undefined, after });
     if (i % RECORDS_PER_STEP === 0) yield;
   }
@@ -172,10 +173,10 @@ function turnoverDifferences({ workload, gone, come, terminating }: Turnover): D
   ];
 }
 
-function* podDifferences(from: ClusterView, to: ClusterView, namespace: string | undefined): Work<Difference[]> {
+function* podDifferences(from: ClusterView, to: ClusterView, chosen: NamespaceSet): Work<Difference[]> {
   const found: Difference[][] = [];
   const turnovers = new Map<string, Turnover>();
-  for (const transition of yield* transitionsOf('Pod', [from, to], namespace)) {
+  for (const transition of yield* transitionsOf('Pod', [from, to], chosen)) {
     const pod = subjectOf(transition);
     const workload = (transition.after ? to : from).workloadOf(pod) ?? null;
     // A finished pod holds no place.
@@ -204,18 +205,18 @@ function* podDifferences(from: ClusterView, to: ClusterView, namespace: string |
   return found.flat();
 }
 
-/** What moved, came and went between two states, in no particular order. With a namespace, nodes are left out. */
-export function* differencesBetween(from: ClusterView, to: ClusterView, namespace?: string): Work<Difference[]> {
-  const nodes = namespace ? [] : yield* transitionsOf('Node', [from, to], undefined);
+/** What moved, came and went between two states, in no particular order. With only some namespaces, nodes are left out. */
+export function* differencesBetween(from: ClusterView, to: ClusterView, chosen = EVERY_NAMESPACE): Work<Difference[]> {
+  const nodes = chosen.isAll ? yield* transitionsOf('Node', [from, to], chosen) : [];
   const found = [nodes.flatMap((transition) => differenceOf(transition, nodeChanges, nodeFaults(transition)))];
   for (const kind of CONTROLLER_KINDS) {
     // What could not be read on one side has neither come nor gone.
     if (!from.wasRead(kind) || !to.wasRead(kind)) continue;
-    const workloads = (yield* transitionsOf(kind, [from, to], namespace)).filter((transition) => {
+    const workloads = (yield* transitionsOf(kind, [from, to], chosen)).filter((transition) => {
       const record = subjectOf(transition);
       return to.workloadOf(record)?.kind === record.kind;
     });
     found.push(workloads.flatMap((transition) => differenceOf(transition, workloadChanges)));
   }
-  return [...found, yield* podDifferences(from, to, namespace)].flat();
+  return [...found, yield* podDifferences(from, to, chosen)].flat();
 }

@@ -1,2 +1,3 @@
+export { incidentAmong } from './narrow';
 export * from './record';
 export { IncidentTracker, type IncidentTiming, type LastKnown } from './tracker';

@@ -1,4 +1,5 @@
 export * from './lookup';
+export * from './namespaces';
 export * from './nodes';
 export * from './pods';
 export * from './workloads';

@@ -21,13 +21,3 @@ export function requirePod(view: ClusterView, namespace: string, name: string): 
   if (pod) return pod;
   throw new NotFoundError(`There is no pod ${JSON.stringify(objectKey({ namespace, name }))}.`);
 }
-
-/** A mistyped namespace must not pass as an empty one. */
-export function requireNamespace(view: ClusterView, namespace: string): void {
-  if (view.get('Namespace', '', namespace) || view.list('Pod', namespace).length > 0) return;
-  const known = new Set([
-    ...view.list('Namespace').map(({ name }) => name),
-    ...[...view.list('Pod'), ...view.workloads()].map((object) => object.namespace),
-  ]);
-  if (!known.has(namespace)) throw new NotFoundError(unknownName('namespace', namespace, known));
-}

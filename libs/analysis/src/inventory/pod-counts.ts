@@ -1,8 +1,21 @@
 import { isFinished, isTerminating, type ClusterView } from '@bayplan/cluster';
-import { sumOf } from '@bayplan/common';
+import { EVERY_NAMESPACE, sumOf, type NamespaceSet } from '@bayplan/common';
+import { listAmong } from './namespaces';
+
+function countPodsAmong(view: ClusterView, chosen: NamespaceSet) {
+  const counts = { total: 0, onNodes: 0, pending: 0, finished: 0, other: 0 };
+  for (const pod of listAmong(view, 'Pod', chosen)) {
+    counts.total++;
+    if (isFinished(pod)) counts.finished++;
+    else if (pod.node === undefined) counts[isTerminating(pod) ? 'other' : 'pending']++;
+    else counts[view.node(pod.node) ? 'onNodes' : 'other']++;
+  }
+  return counts;
+}
 
 /** Every pod is in one part, and `total` is what `kubectl get pods -A` lists. */
-export function countPods(view: ClusterView) {
+export function countPods(view: ClusterView, chosen = EVERY_NAMESPACE) {
+  if (!chosen.isAll) return countPodsAmong(view, chosen);
   const total = view.count('Pod');
   const onNodes = sumOf(view.loads(), ({ pods }) => pods.length);
   const unbound = view.pendingPods();

@@ -9,9 +9,11 @@ import {
   type NodeRecord,
   type PodRecord,
 } from '@bayplan/cluster';
+import type { NamespaceSet } from '@bayplan/common';
 
 export interface MapFilter {
-  readonly namespace?: string;
+  /** Only where the request names some. */
+  readonly namespaces?: NamespaceSet | undefined;
   /** A `workloadKey`. */
   readonly workload?: string;
   /** Of pods. */
@@ -28,15 +30,15 @@ interface Matcher {
 
 export function matcherOf(
   view: ClusterView,
-  { namespace, workload, labelSelector = '', nodeSelector = '', search = '' }: MapFilter,
+  { namespaces, workload, labelSelector = '', nodeSelector = '', search = '' }: MapFilter,
 ): Matcher {
   const [ofPods, ofNodes] = [parseSelector(labelSelector), parseSelector(nodeSelector)];
   const members = workload ? view.podsOf(parseWorkloadKey(workload)) : undefined;
   const text = search.toLowerCase();
-  const asksForPods = Boolean(namespace || members || ofPods.matchExpressions?.length);
+  const asksForPods = Boolean(namespaces || members || ofPods.matchExpressions?.length);
 
   const matchesPod = (pod: PodRecord, node: NodeRecord) =>
-    (!namespace || pod.namespace === namespace) &&
+    (!namespaces || namespaces.has(pod.namespace)) &&
     (!members || members.has(pod)) &&
     (pod.name.includes(text) || node.name.includes(text)) &&
     matchesSelector(ofPods, pod.labels);

@@ -1,5 +1,5 @@
 import { isActive, objectKey, workloadKey, type ClusterView, type PodRecord } from '@bayplan/cluster';
-import { byName, groupBy } from '@bayplan/common';
+import { byName, EVERY_NAMESPACE, groupBy } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { countPods } from '../inventory';
 import { upgradesOf } from '../upgrades';
@@ -25,9 +25,9 @@ function describePending(view: ClusterView, pods: readonly PodRecord[]) {
   );
 }
 
-/** The counts of nodes and pods, the upgrades, and the pods that wait. A namespace narrows only the last. */
-export function overviewOf(view: ClusterView, namespace?: string) {
-  const pending = [...view.pendingPods()].filter((pod) => (!namespace || pod.namespace === namespace) && isActive(pod));
+/** The counts of nodes and pods, the upgrades, and the pods that wait. Only the chosen namespaces' pods count. */
+export function overviewOf(view: ClusterView, chosen = EVERY_NAMESPACE) {
+  const pending = [...view.pendingPods()].filter((pod) => chosen.has(pod.namespace) && isActive(pod));
   const nodes = view.nodes();
   return {
     nodes: {
@@ -35,7 +35,7 @@ export function overviewOf(view: ClusterView, namespace?: string) {
       notReady: nodes.filter((node) => !node.ready).length,
       cordoned: nodes.filter((node) => node.cordoned).length,
     },
-    pods: { ...countPods(view), pending: pending.length },
+    pods: { ...countPods(view, chosen), pending: pending.length },
     pending: describePending(view, pending),
     upgrades: upgradesOf(view),
   };

@@ -1,7 +1,8 @@
 // A breakdown as an answer gives it: in the currency, ranked, and in a few sentences.
 import { billingTypeOf, instanceTypeOf, ON_DEMAND, type NodeRecord } from '@bayplan/cluster';
-import { compareText, groupBy, sumOf } from '@bayplan/common';
+import { compareText, EVERY_NAMESPACE, groupBy, sumOf } from '@bayplan/common';
 import { agree, atPrices, counted, formatMoney, listed } from '@bayplan/format';
+import type { ChosenNamespaces } from '../inventory';
 import type { Breakdown, Share } from './breakdown';
 import { basisOfPrices, fromCents } from './cents';
 import { PARTS } from './split-node';
@@ -63,7 +64,11 @@ function totalsOf({ totalCents, idleCents, shares }: Breakdown, own: readonly Sh
   };
 }
 
-function summarise(breakdown: Breakdown, totals: ReturnType<typeof totalsOf>, namespace?: string): string {
+function summarise(
+  breakdown: Breakdown,
+  totals: ReturnType<typeof totalsOf>,
+  { description }: ChosenNamespaces,
+): string {
   const { prices, pricedNodes, unpricedNodes } = breakdown;
   const { nodes, idle, otherNamespaces, needed, waste, unmeasured } = totals;
   const money = (amount: number) => formatMoney(Math.max(0, amount), prices.currency);
@@ -71,26 +76,26 @@ function summarise(breakdown: Breakdown, totals: ReturnType<typeof totalsOf>, na
     needed !== null && `${money(needed)} is needed`,
     waste !== null && `${money(waste)} is requested and not used`,
     unmeasured > 0 && `${money(unmeasured)} is requested with no usage known`,
-    namespace === undefined && `${money(idle)} is idle room`,
+    description === undefined && `${money(idle)} is idle room`,
   ].filter((part) => typeof part === 'string');
   const which = counted(pricedNodes, unpricedNodes.length > 0 ? 'priced node' : 'node');
   const lead =
-    namespace === undefined
+    description === undefined
       ? `The ${which} ${agree(pricedNodes, 'costs', 'cost')} ${money(nodes)} a month`
-      : `The pods in ${namespace} take ${money(nodes - idle - otherNamespaces)} of the nodes' ${money(nodes)} a month`;
+      : `The pods in ${description} take ${money(nodes - idle - otherNamespaces)} of the nodes' ${money(nodes)} a month`;
   return `${lead}, ${atPrices(prices)}.${parts.length > 0 ? ` Of that, ${listed(parts, Infinity)}.` : ''}`;
 }
 
-/** With a namespace, only its pods are listed. The nodes and their idle room are still the whole cluster's. */
-export function rankCost(breakdown: Breakdown, namespace?: string) {
+/** Only the chosen namespaces' pods are listed. The nodes and their idle room are still the whole cluster's. */
+export function rankCost(breakdown: Breakdown, chosen: ChosenNamespaces = EVERY_NAMESPACE) {
   const { prices, pricedNodes, unpricedNodes, virtualNodes, shares } = breakdown;
-  const own = shares.filter((share) => share.namespace === (namespace ?? share.namespace));
+  const own = shares.filter(({ namespace }) => chosen.has(namespace));
   const totals = pricedNodes > 0 ? totalsOf(breakdown, own) : null;
   const overview = {
     prices: basisOfPrices(prices),
     nodes: { priced: pricedNodes, unpriced: unpricedNodes.length, virtual: virtualNodes },
     totals,
-    summary: totals ? summarise(breakdown, totals, namespace) : `No node's cost is known ${atPrices(prices)}.`,
+    summary: totals ? summarise(breakdown, totals, chosen) : `No node's cost is known ${atPrices(prices)}.`,
     notes: notesOn(breakdown),
   };
   return { overview, items: [...groupBy(own, ({ name }) => name ?? '').values()].map(itemOf) };

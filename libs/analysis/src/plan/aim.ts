@@ -1,13 +1,16 @@
 import { workloadKey, type ClusterView } from '@bayplan/cluster';
-import { NotFoundError, UserError } from '@bayplan/common';
+import { EVERY_NAMESPACE, NotFoundError, UserError, type NamespaceSet } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import { isAtLeast, type JudgedFinding, type Severity, type Survival } from '../findings';
-import { requireNamespace } from '../inventory';
+import { concernsAny, type ChosenNamespaces } from '../inventory';
 import { importanceOf, weightOf, type Ranking } from '../risks';
+import { objectivesAmong } from '../survival';
 
 /** What a person wants a plan for. Each part narrows it. */
 export interface PlanRequest {
-  readonly namespace?: string | undefined;
+  readonly chosen?: ChosenNamespaces | undefined;
+  /** What the caller may see, and so what an error may name. */
+  readonly visible?: NamespaceSet | undefined;
   readonly objective?: string | undefined;
   /** IDs. They get steps whatever their severity. */
   readonly findings?: readonly string[] | undefined;
@@ -29,25 +32,25 @@ const graveNotesIn = ({ items }: Ranking): Set<string> =>
       ),
   );
 
-const isWithin = ({ namespace, objective }: PlanRequest, finding: JudgedFinding) =>
-  (namespace === undefined || finding.namespace === namespace) &&
+const isWithin = (view: ClusterView, { chosen, objective }: PlanRequest, finding: JudgedFinding) =>
+  (!chosen || concernsAny(view, finding, chosen)) &&
   (objective === undefined || (finding.traits.includes('objective') && finding.id.endsWith(`:${objective}`)));
 
 /** A name that is mistyped must not pass for a cluster with nothing to mend. */
 export function requireKnownNames(
-  { namespace, objective, findings: ids = [] }: PlanRequest,
+  request: PlanRequest,
   view: ClusterView,
   survival: Survival,
   findings: readonly JudgedFinding[],
 ): void {
-  if (namespace !== undefined) requireNamespace(view, namespace);
-  const objectives = survival.objectives.map((result) => result.objective.name);
+  const { objective, findings: ids = [], visible = EVERY_NAMESPACE } = request;
+  const objectives = objectivesAmong(survival.objectives, visible).map((result) => result.objective.name);
   if (objective !== undefined && !objectives.includes(objective))
     throw new NotFoundError(unknownName('objective', objective, objectives));
-  const holding = new Set(findings.map(({ id }) => id));
+  const holding = new Set(findings.filter((finding) => concernsAny(view, finding, visible)).map(({ id }) => id));
   const absent = ids.find((id) => !holding.has(id));
   if (absent !== undefined) throw new NotFoundError(unknownName('finding', absent, holding));
-  const outside = findings.find((finding) => ids.includes(finding.id) && !isWithin({ namespace, objective }, finding));
+  const outside = findings.find((finding) => ids.includes(finding.id) && !isWithin(view, request, finding));
   if (outside)
     throw new UserError(`The finding ${outside.id} is outside the namespace or the objective that was named.`);
 }
@@ -69,7 +72,7 @@ export class Aim {
   /** The plan accounts for these: each is cleared, or remains. */
   covers(finding: JudgedFinding): boolean {
     const { findings } = this.request;
-    return isWithin(this.request, finding) && (!findings?.length || findings.includes(finding.id));
+    return isWithin(this.view, this.request, finding) && (!findings?.length || findings.includes(finding.id));
   }
 
   /** The plan looks for steps for these. */

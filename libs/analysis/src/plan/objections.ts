@@ -97,7 +97,7 @@ export const namesUnknownPod = ({ context: { view } }: Setting, change: Change):
 
 function objectionToDeleting({ aim, only, context }: Setting, change: Change): string | undefined {
   const pods = podsDeletedBy(change);
-  const { namespace } = aim.request;
+  const { chosen } = aim.request;
   if (only === 'patches' && (pods.length > 0 || !isPatch(change))) return 'No patch alone mends it.';
   const marked = pods.filter(protectionOf);
   if (marked.length > 0)
@@ -105,7 +105,7 @@ function objectionToDeleting({ aim, only, context }: Setting, change: Change): s
   const outdated = pods.filter((pod) => pod.ready && comesBackNewer(context.view, pod));
   if (outdated.length > 0)
     return `Its fix deletes ${listed(outdated.map(objectKey))}, which would come back with a version that is being held back.`;
-  const foreign = pods.filter((pod) => pod.namespace !== (namespace ?? pod.namespace));
+  const foreign = pods.filter(({ namespace }) => chosen?.has(namespace) === false);
   return foreign.length > 0 ? `Its fix moves ${listed(foreign.map(objectKey))}, outside the namespace.` : undefined;
 }
 

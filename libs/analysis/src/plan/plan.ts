@@ -1,12 +1,12 @@
 import { objectKey, type WorkloadRef } from '@bayplan/cluster';
-import type { Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, type Work } from '@bayplan/common';
 import { counted, formatTime, listed } from '@bayplan/format';
 import { scaleDownsIn, simulate, startingPointOf } from '@bayplan/simulator';
 import { workloadOrPodOf, worstFirst, type Fix, type JudgedFinding, type Severity, type Survival } from '../findings';
 import { describeCourse, describeSuccess, withMoney } from '../fixes';
 import type { Money } from '../money';
 import { rankRisks } from '../risks';
-import { describeResult, stateOf } from '../survival';
+import { describeResult, objectivesAmong, stateOf } from '../survival';
 import type { FixContext } from '../trials';
 import { AUTOSCALER_NAMES, partialDumpWarnings } from '../wording';
 import { Aim, requireKnownNames, type PlanRequest } from './aim';
@@ -87,8 +87,8 @@ function* warningsOfScaleDown(setting: Setting, { futures: [view] }: Progress, c
 }
 
 /** An objective that is not known to hold has no finding, and so would pass for one that needs no step. */
-const doubtsAbout = ({ objectives }: Survival, { objective: name }: PlanRequest) =>
-  objectives
+const doubtsAbout = ({ objectives }: Survival, { objective: name, chosen = EVERY_NAMESPACE }: PlanRequest) =>
+  objectivesAmong(objectives, chosen)
     .filter((result) => result.objective.name === name && stateOf(result) === 'unknown')
     .map((result) => `Whether the objective ${name} holds is not known. ${describeResult(result)}`);
 
@@ -110,7 +110,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
   const { view, survival, scheduler } = context;
   requireKnownNames(request, view, survival, findings);
   yield { doing: 'Ranking the risks' };
-  const aim = new Aim(request, view, survival, yield* rankRisks(context, findings, request.namespace));
+  const aim = new Aim(request, view, survival, yield* rankRisks({ ...context, chosen: request.chosen }, findings));
   const { view: start } = yield* startingPointOf(view, scheduler);
   const objectives = survival.objectives.map(({ objective }) => objective);
   const setting: Setting = { context, start, aim, objectives, only: request.only };

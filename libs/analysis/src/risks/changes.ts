@@ -1,6 +1,8 @@
 // Which risks have come, and which have been mended, between two instants.
 import { workloadKey, type ClusterView } from '@bayplan/cluster';
+import { EVERY_NAMESPACE } from '@bayplan/common';
 import { isAtLeast, subjectNameOf, type JudgedFinding } from '../findings';
+import { concernsAny, type ChosenNamespaces } from '../inventory';
 import { WorkloadFacts } from '../spread';
 import type { Ranking } from './rank';
 
@@ -34,8 +36,15 @@ const describeAll = (findings: readonly JudgedFinding[]) => ({
 });
 
 /** A workload that was deleted, or whose trouble took another form, is not mended. `view` is that of `now`. */
-export function changesBetween(earlier: Ranking, now: Ranking, view: ClusterView) {
-  const [before, after] = [seriousIn(earlier), seriousIn(now)];
+export function changesBetween(
+  earlier: Ranking,
+  now: Ranking,
+  view: ClusterView,
+  chosen: ChosenNamespaces = EVERY_NAMESPACE,
+) {
+  const among = (ranking: Ranking) =>
+    new Map([...seriousIn(ranking)].filter(([, { finding }]) => concernsAny(view, finding, chosen)));
+  const [before, after] = [among(earlier), among(now)];
   const stillRuns = ({ workload, node }: JudgedFinding) =>
     workload ? new WorkloadFacts(view, workload).serving.length > 0 : view.node(node ?? '') !== undefined;
   const hasWorsened = (key: string, { finding, isDown }: Standing) => {

@@ -1,4 +1,5 @@
 import { SEVERITIES, type JudgedFinding, type RuleCheck } from '../findings';
+import { narrowedTo } from '../inventory';
 import { domainAt } from './concerns';
 import type { Ranking, RankingContext, RiskItem } from './rank';
 import { verdictOf } from './verdict';
@@ -37,6 +38,7 @@ export function describeRanking(context: RankingContext, ranking: Ranking, limit
     (wanted) => all.filter(({ severity }) => severity === wanted).length,
   );
   return {
+    narrowedTo: context.chosen && narrowedTo(context.view, context.chosen),
     verdict: verdictOf(context, ranking),
     items: items.slice(0, limit).map((item) => describeRisk(item, context.rules)),
     total: items.length,

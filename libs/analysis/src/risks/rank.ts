@@ -1,6 +1,6 @@
 // Turns findings into a short list, in the order in which to take them.
 import { priorityOf, workloadKey, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
-import { addToGroup, compareText, groupBy, sumOf, type Work } from '@bayplan/common';
+import { addToGroup, compareText, EVERY_NAMESPACE, groupBy, sumOf, type Work } from '@bayplan/common';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import {
   isAtLeast,
@@ -15,8 +15,8 @@ import {
   type JudgedFinding,
   type RuleCheck,
   type Severity,
-  type Survival,
 } from '../findings';
+import { concernsAny, type ChosenNamespaces } from '../inventory';
 import { BY_NODE, BY_ZONE } from '../spread';
 import {
   concernsOf,
@@ -62,6 +62,8 @@ export interface Ranking {
 export interface RankingContext extends Setting {
   readonly rules: readonly RuleCheck[];
   readonly scheduler?: SchedulerConfig;
+  /** The default is the whole cluster. */
+  readonly chosen?: ChosenNamespaces | undefined;
 }
 
 /** How much likelier one is to fail than a zone. A spot node is taken back as a matter of routine. */
@@ -106,16 +108,21 @@ function idOf(cause: SharedCause, concerns: readonly Concern[]): string {
 }
 
 /** How many workloads the loss of the item's node or zone would stop, as far as that was simulated, or how many miss its objective. */
-function tollOf({ casualties }: Survival, cause: SharedCause, all: readonly Concern[]): number {
+function tollOf(
+  { survival, chosen = EVERY_NAMESPACE }: RankingContext,
+  cause: SharedCause,
+  all: readonly Concern[],
+): number {
   if (cause.type === 'objective') {
     const isMiss = ({ id, traits }: JudgedFinding) => traits.includes('objective') && id.endsWith(`:${cause.name}`);
     return all.filter(({ findings }) => findings.some(isMiss)).length;
   }
   const domain = cause.type === 'single-point' ? domainAt(cause.place) : null;
-  return (domain && casualties.get(lossKey(domain))?.filter(stopsServing).length) ?? 0;
+  const casualties = (domain && survival.casualties.get(lossKey(domain))) ?? [];
+  return casualties.filter((casualty) => stopsServing(casualty) && chosen.has(casualty.workload.namespace)).length;
 }
 
-function itemOf(survival: Survival, group: readonly Concern[], all: readonly Concern[]): RiskItem[] {
+function itemOf(context: RankingContext, group: readonly Concern[], all: readonly Concern[]): RiskItem[] {
   const nameOf = ({ workload }: Concern) => (workload ? workloadKey(workload) : '');
   const concerns = group.toSorted(
     (a, b) => tierRank(a) - tierRank(b) || scoreOf(b) - scoreOf(a) || compareText(nameOf(a), nameOf(b)),
@@ -133,7 +140,7 @@ function itemOf(survival: Survival, group: readonly Concern[], all: readonly Con
     score: sumOf(concerns, scoreOf),
     cause,
     concerns,
-    toll: tollOf(survival, cause, all),
+    toll: tollOf(context, cause, all),
   }));
 }
 
@@ -207,28 +214,24 @@ const inOrder = (a: RiskItem, b: RiskItem) =>
   b.score - a.score ||
   compareText(a.id, b.id);
 
-const itemsOf = ({ survival }: Setting, concerns: readonly Concern[]) =>
+const itemsOf = (context: RankingContext, concerns: readonly Concern[]) =>
   [...groupBy(concerns, ({ cause }) => JSON.stringify(cause)).values()].flatMap((group) =>
-    itemOf(survival, group, concerns),
+    itemOf(context, group, concerns),
   );
 
 /** Every finding ends up in exactly one item, or is set apart. `findings` are worst first. */
-export function* rankRisks(
-  context: RankingContext,
-  findings: readonly JudgedFinding[],
-  namespace?: string,
-): Work<Ranking> {
-  const { view } = context;
+export function* rankRisks(context: RankingContext, findings: readonly JudgedFinding[]): Work<Ranking> {
+  const { view, chosen = EVERY_NAMESPACE } = context;
   const bySubject = new Map<string, JudgedFinding[]>();
   for (const finding of findings) {
-    const subject = namespace === undefined || finding.namespace === namespace ? subjectOfFinding(finding) : undefined;
+    const subject = concernsAny(view, finding, chosen) ? subjectOfFinding(finding) : undefined;
     if (subject) addToGroup(bySubject, subjectKey(subject), finding);
     yield;
   }
   const falls = new Map<string, Fall>();
   for (const fall of yield* fallsIn(view)) {
     const key = subjectKey({ type: 'workload', workload: fall.workload });
-    if (fall.workload.namespace !== (namespace ?? fall.workload.namespace)) continue;
+    if (!chosen.has(fall.workload.namespace)) continue;
     falls.set(key, fall);
     bySubject.set(key, bySubject.get(key) ?? []);
   }
@@ -249,8 +252,7 @@ export function* rankRisks(
     }
     yield;
   }
-  const isOwn = (workload: WorkloadRef) =>
-    workload.namespace === (namespace ?? workload.namespace) && !whySetApart(view, workload);
+  const isOwn = (workload: WorkloadRef) => chosen.has(workload.namespace) && !whySetApart(view, workload);
   const concerns = [...own, ...preemptedOutright(context, isOwn, own)];
   const items = [
     ...itemsOf(context, yield* withDepartures(view, concerns, scoreOf, context.scheduler)),

@@ -6,4 +6,5 @@ export { singlePointsAmong, singlePointsOf, worthLosing, type SinglePoint } from
 export * from './wording';
 export * from './history';
 export { loadsAfterLosing } from './loads';
-export { zoneOutlooks } from './zones';
+export { objectivesAmong } from './narrow';
+export { zoneLosses, zoneOutlooks } from './zones';

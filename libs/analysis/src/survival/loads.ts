@@ -3,13 +3,13 @@ import type { Work } from '@bayplan/common';
 import { isServing } from '@bayplan/simulator';
 import { movablePods, notesOnLoads, survivorLoadsOf, type Domain } from '../simulation';
 
-/** Sentences on the workloads whose survivors could not take the load, each for the domain that costs it most. */
-export function* loadsAfterLosing(
+/** The workloads whose survivors could not take the load, each for the domain that costs it most. */
+export function* overloadsAfterLosing(
   view: ClusterView,
   usage: UsageSample | undefined,
   domains: readonly Domain[],
   among?: readonly WorkloadRef[],
-): Work<string[]> {
+) {
   const wanted = among && new Set(among.map(workloadKey));
   const most = new Map<string, { workload: WorkloadRef; lost: number }>();
   for (const domain of usage ? domains : []) {
@@ -28,5 +28,10 @@ export function* loadsAfterLosing(
     ...workload,
     replicasAtWorst: [...view.podsOf(workload)].filter((pod) => isServing(view, pod)).length - lost,
   }));
-  return notesOnLoads(yield* survivorLoadsOf(view, usage, harmed), 1);
+  return yield* survivorLoadsOf(view, usage, harmed);
+}
+
+/** The same, in sentences. */
+export function* loadsAfterLosing(...given: Parameters<typeof overloadsAfterLosing>): Work<string[]> {
+  return notesOnLoads(yield* overloadsAfterLosing(...given), 1);
 }

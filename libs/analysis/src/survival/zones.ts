@@ -8,13 +8,13 @@ import {
   type UsageSample,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, type Work } from '@bayplan/common';
+import { byName, EVERY_NAMESPACE, type Work } from '@bayplan/common';
 import { agree, counted, listed } from '@bayplan/format';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { staysDown, stopsServing, type Casualty } from '../findings';
-import { basisOf, effortOfMoving, movablePods, zonesToLose } from '../simulation';
+import { basisOf, effortOfMoving, movablePods, notesOnLoads, zonesToLose } from '../simulation';
 import { loseDomain } from './casualties';
-import { loadsAfterLosing } from './loads';
+import { overloadsAfterLosing } from './loads';
 import { servesNow } from './objectives';
 import { DOUBTS } from './wording';
 
@@ -95,24 +95,39 @@ function judge(
   };
 }
 
-/** Whether each zone can be lost, by name. Placeholders, DaemonSets and batch work do not count. */
-export function* zoneOutlooks(view: ClusterView, scheduler: SchedulerConfig, usage: UsageSample | undefined) {
+/** What the loss of each zone would do, by name. Placeholders, DaemonSets and batch work do not count. */
+export function* zoneLosses(view: ClusterView, scheduler: SchedulerConfig, usage: UsageSample | undefined) {
   const basis = yield* basisOf(view, scheduler);
-  const outlooks = [];
+  const losses = [];
   const zones = zonesToLose(view).sort(byName);
   for (const zone of zones) {
-    const { name, nodes } = zone;
     const pods = movablePods(view, zone);
     const isAffordable = effortOfMoving(view, pods) * zones.length <= MAX_EFFORT;
     const loss = isAffordable ? yield* loseDomain(basis, zone, () => true) : undefined;
-    const judged = loss
-      ? judge(
-          loss.aftermaths.map(({ casualty }) => casualty),
-          yield* downAlready(view, pods),
-          loss.newNodes,
-        )
-      : { verdict: 'unknown' as const, message: 'It is too large to be simulated here. Ask for it as a what-if.' };
-    outlooks.push({ name, nodes: nodes.length, ...judged, loads: yield* loadsAfterLosing(view, usage, [zone]) });
+    const harm = loss && {
+      casualties: loss.aftermaths.map(({ casualty }) => casualty),
+      alreadyDown: yield* downAlready(view, pods),
+      newNodes: loss.newNodes,
+    };
+    const loads = yield* overloadsAfterLosing(view, usage, [zone]);
+    losses.push({ name: zone.name, nodes: zone.nodes.length, harm, loads });
   }
-  return outlooks;
+  return losses;
+}
+
+type ZoneLosses = ReturnType<typeof zoneLosses> extends Generator<unknown, infer Losses> ? Losses : never;
+
+const TOO_LARGE = {
+  verdict: 'unknown',
+  message: 'It is too large to be simulated here. Ask for it as a what-if.',
+} as const;
+
+/** Whether the chosen namespaces can do without each zone. */
+export function zoneOutlooks(losses: ZoneLosses, chosen = EVERY_NAMESPACE) {
+  const isTheirs = ({ workload }: { workload: WorkloadRef }) => chosen.has(workload.namespace);
+  return losses.map(({ name, nodes, harm, loads }) => {
+    const alreadyDown = harm?.alreadyDown.filter(({ namespace }) => chosen.has(namespace)) ?? [];
+    const judged = harm ? judge(harm.casualties.filter(isTheirs), alreadyDown, harm.newNodes) : TOO_LARGE;
+    return { name, nodes, ...judged, loads: notesOnLoads(loads.filter(isTheirs), 1) };
+  });
 }

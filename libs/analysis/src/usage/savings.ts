@@ -8,7 +8,7 @@ import {
   type PodSpec,
   type Resources,
 } from '@bayplan/cluster';
-import { memoise, type Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, memoise, type Work } from '@bayplan/common';
 import { counted } from '@bayplan/format';
 import { DEFAULT_SCHEDULER_CONFIG, type SchedulerConfig } from '@bayplan/scheduler';
 import { bindingsIn, Simulation } from '@bayplan/simulator';
@@ -17,6 +17,7 @@ import { podsToMove } from '../capacity/movable';
 import { lowerBound } from '../capacity/lower-bound';
 import { allocatableOf } from '../capacity/node-packing';
 import { resized } from '../edits';
+import { inChosen, type ChosenNamespaces } from '../inventory';
 import { priceRightSizing, priceRightSizingBySums, type Money } from '../money';
 import { partialDumpWarnings } from '../wording';
 import { changesOf } from './patch';
@@ -108,17 +109,15 @@ function* bySums(view: ClusterView, resized: ClusterView) {
   } as const;
 }
 
-/** What taking every recommendation, or every one in a namespace, comes to in nodes. */
+/** What taking every recommendation, or every one in some namespaces, comes to in nodes. */
 export function* savingsOf(
   view: ClusterView,
   reports: readonly WorkloadUsage[],
   config = DEFAULT_SCHEDULER_CONFIG,
-  namespace?: string,
+  chosen: ChosenNamespaces = EVERY_NAMESPACE,
 ): Work<Savings> {
-  const changed = reports.filter(
-    (report) => report.namespace === (namespace ?? report.namespace) && changesOf(report.containers).size > 0,
-  );
-  const taken = `every recommendation${namespace === undefined ? '' : ` in ${namespace}`}`;
+  const changed = reports.filter((report) => chosen.has(report.namespace) && changesOf(report.containers).size > 0);
+  const taken = `every recommendation${inChosen(chosen)}`;
   const state = view.fork();
   const released = yield* resize(state, changed);
   const isAffordable = view.count('Pod') <= MAX_PODS_PLACED;

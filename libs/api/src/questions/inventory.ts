@@ -10,6 +10,7 @@ import {
   workloadsPageSchema,
   workloadsQuerySchema,
 } from '../inventory';
+import { namespacesSchema } from '../namespace-filter';
 import { upgradesSchema } from '../upgrades';
 import type { Questions } from './question';
 
@@ -45,6 +46,14 @@ export const INVENTORY_QUESTIONS = {
     scope: 'namespaces',
     query: atQuerySchema,
     answer: upgradesSchema,
+  },
+  namespaces: {
+    summary: 'Namespaces with their labels, to choose from',
+    tag: 'Dashboard',
+    role: 'viewer',
+    scope: 'namespaces',
+    query: atQuerySchema,
+    answer: namespacesSchema,
   },
   pods: {
     summary: 'Pods, by namespace and name',

@@ -1,5 +1,7 @@
 import type { AlertRecord, Message } from '@bayplan/alerts';
-import type { Prisma, PrismaClient } from '../generated/prisma/client';
+import { namesIn, namespacesFrom, type NamespaceLists } from '@bayplan/common';
+import { inNamespaces } from '../database/in-namespaces';
+import { Prisma, type PrismaClient } from '../generated/prisma/client';
 import { alertOf, timestampText } from './rows';
 
 interface AlertSearch {
@@ -7,7 +9,7 @@ interface AlertSearch {
   readonly severities?: string[];
   readonly finding?: string;
   readonly rule?: string;
-  readonly namespace?: string;
+  readonly namespaces?: NamespaceLists;
   readonly workload?: string;
   readonly from?: number;
   readonly to?: number;
@@ -45,9 +47,10 @@ export class AlertSearchStore {
 
   /** Newest first. */
   async list(clusterId: number, search: AlertSearch): Promise<AlertRecord[]> {
-    const { state, severities, finding, rule, namespace, workload, from, to, beforeId, limit } = search;
+    const { state, severities, finding, rule, namespaces, workload, from, to, beforeId, limit } = search;
     const conditions = [
-      { clusterId, finding, rule, namespace, workload, id: { lt: beforeId } },
+      { clusterId, finding, rule, workload, id: { lt: beforeId } },
+      namespaces?.length ? { namespace: { in: await this.#storedAmong(clusterId, namespaces) } } : {},
       severities
         ? { OR: [{ latestSeverity: { in: severities } }, { latestSeverity: null, severity: { in: severities } }] }
         : {},
@@ -86,13 +89,15 @@ export class AlertSearchStore {
     from: number,
     to: number,
     buckets: number,
+    namespaces?: NamespaceLists,
   ): Promise<{ count: number; worst: AlertRecord }[]> {
     const rows = await this.prisma.$queryRaw<{ count: number; record: string }[]>`
       WITH fired AS (
         SELECT id, severity, fired_at, least(${buckets}::int - 1, floor(
           extract(epoch FROM fired_at - ${timestampText(from)}::text::timestamp) * 1000 / ${(to - from) / buckets}::float8)) AS bucket
         FROM alerts
-        WHERE cluster_id = ${clusterId} AND fired_at BETWEEN ${timestampText(from)}::text::timestamp AND ${timestampText(to)}::text::timestamp
+        WHERE cluster_id = ${clusterId} AND ${inNamespaces(Prisma.sql`namespace`, namespaces)}
+          AND fired_at BETWEEN ${timestampText(from)}::text::timestamp AND ${timestampText(to)}::text::timestamp
       ), worst AS (
         SELECT DISTINCT ON (bucket) bucket, id, (count(*) OVER (PARTITION BY bucket))::int AS count FROM fired
         ORDER BY bucket, array_position(ARRAY['critical', 'warning', 'info'], severity), fired_at, id
@@ -111,5 +116,13 @@ export class AlertSearchStore {
              (array_agg(error ORDER BY state = 'queued' DESC, last_attempt_at DESC, position DESC)
                FILTER (WHERE attempts > 0))[1] AS error
       FROM deliveries WHERE cluster_id = ${clusterId} GROUP BY receiver`;
+  }
+
+  async #storedAmong(clusterId: number, lists: NamespaceLists): Promise<string[]> {
+    const named = namesIn(namespacesFrom(lists));
+    if (named) return named;
+    const rows = await this.prisma.$queryRaw<{ namespace: string }[]>`
+      SELECT DISTINCT namespace FROM alerts WHERE cluster_id = ${clusterId} AND ${inNamespaces(Prisma.sql`namespace`, lists)}`;
+    return rows.map(({ namespace }) => namespace);
   }
 }

@@ -1,4 +1,6 @@
 import type { ExposureSpan, ExposureStore, ObservedSpan } from '@bayplan/alerts';
+import type { NamespaceLists } from '@bayplan/common';
+import { inNamespaces } from '../database/in-namespaces';
 import { Prisma, type PrismaClient } from '../generated/prisma/client';
 import { fenced, type Lease } from '../leases/fence';
 import { timestampText } from './rows';
@@ -6,7 +8,7 @@ import { timestampText } from './rows';
 interface ExposureSearch {
   readonly from: number;
   readonly to: number;
-  readonly namespace?: string;
+  readonly namespaces?: NamespaceLists;
   readonly workload?: string;
 }
 
@@ -52,7 +54,7 @@ export class PrismaExposureStore implements ExposureStore {
   }
 
   async totals(clusterId: number, search: ExposureSearch): Promise<{ observedMs: number; totals: ExposureTotal[] }> {
-    const { namespace, workload } = search;
+    const { namespaces, workload } = search;
     const [from, to] = [search.from, search.to].map((time) => Prisma.sql`${timestampText(time)}::text::timestamp`);
     // Merged, since the spans of two processes may overlap by as much as their clocks differ.
     const seen = Prisma.sql`
@@ -70,7 +72,7 @@ export class PrismaExposureStore implements ExposureStore {
              bool_or(least(ended_at, through) = (SELECT max(through) FROM seen)) AS "isLatest"
       FROM exposure_spans JOIN seen ON started_at < through AND (ended_at IS NULL OR ended_at > greatest(started_at, since))
       WHERE cluster_id = ${clusterId} AND (ended_at IS NULL OR ended_at > ${from})
-        ${namespace === undefined ? Prisma.empty : Prisma.sql`AND split_part(workload, '/', 1) = ${namespace}`}
+        AND ${inNamespaces(Prisma.sql`split_part(workload, '/', 1)`, namespaces)}
         ${workload === undefined ? Prisma.empty : Prisma.sql`AND workload = ${workload}`}
       GROUP BY workload, risk`;
     return { observedMs: observed?.ms ?? 0, totals };

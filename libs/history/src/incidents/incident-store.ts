@@ -1,11 +1,12 @@
 import type { IncidentRecord, LastKnown, StoredIncident } from '@bayplan/analysis/incidents';
-import { MINUTE_MS } from '@bayplan/common';
-import type { Incident, PrismaClient } from '../generated/prisma/client';
+import { MINUTE_MS, type NamespaceLists } from '@bayplan/common';
+import { inNamespaces } from '../database/in-namespaces';
+import { Prisma, type Incident, type PrismaClient } from '../generated/prisma/client';
 import { fenced, type Lease } from '../leases/fence';
 
 interface IncidentSearch {
   readonly state?: 'open' | 'ended';
-  readonly namespace?: string;
+  readonly namespaces?: NamespaceLists;
   readonly from?: number;
   readonly to?: number;
   readonly beforeId?: string;
@@ -58,11 +59,11 @@ export class IncidentStore {
 
   /** Newest first. */
   async list(clusterId: number, search: IncidentSearch): Promise<StoredIncident[]> {
-    const { state, namespace, from, to, beforeId, limit } = search;
+    const { state, namespaces, from, to, beforeId, limit } = search;
     const conditions = [
       { clusterId, id: { lt: beforeId } },
       state ? { endedAt: state === 'open' ? null : { not: null } } : {},
-      namespace === undefined ? {} : { namespaces: { has: namespace } },
+      namespaces?.length ? { namespaces: { hasSome: await this.#storedAmong(clusterId, namespaces) } } : {},
       from === undefined ? {} : { OR: [{ endedAt: null }, { endedAt: { gt: new Date(from) } }] },
       to === undefined ? {} : { startedAt: { lte: new Date(to) } },
     ];
@@ -84,5 +85,12 @@ export class IncidentStore {
     return fenced(this.prisma, lease, async (tx) => {
       await tx.incident.deleteMany({ where: { clusterId: lease.clusterId, endedAt: { lt: new Date(beforeMs) } } });
     });
+  }
+
+  async #storedAmong(clusterId: number, lists: NamespaceLists): Promise<string[]> {
+    const rows = await this.prisma.$queryRaw<{ name: string }[]>`
+      SELECT DISTINCT name FROM incident_records, unnest(namespaces) AS name
+      WHERE cluster_id = ${clusterId} AND ${inNamespaces(Prisma.sql`name`, lists)}`;
+    return rows.map(({ name }) => name);
   }
 }

@@ -8,16 +8,17 @@ import {
   type PodRemoval,
   type RemovalActor,
 } from '@bayplan/cluster';
-import { groupBy } from '@bayplan/common';
+import { groupBy, type NamespaceLists } from '@bayplan/common';
+import { inNamespaces } from '../database/in-namespaces';
 import type { ChangeEntry, Numbered } from '../events/entry';
 import type { Subjects } from '../events/events';
 import { REMOVAL_TYPES, removalOf, removedPodOf } from '../events/removals';
-import type { PrismaClient } from '../generated/prisma/client';
+import { Prisma, type PrismaClient } from '../generated/prisma/client';
 import { readAttributions } from '../log/removal-rows';
 import { SearchStore, type Search } from '../search/search-store';
 import { TESTIMONY_WINDOW_MS } from './watch';
 
-export interface RemovalSearch extends Subjects, Pick<Search, 'from' | 'to' | 'startSeq' | 'limit'> {
+export interface RemovalSearch extends Subjects, Pick<Search, 'namespaces' | 'from' | 'to' | 'startSeq' | 'limit'> {
   readonly actors?: readonly RemovalActor[] | undefined;
 }
 
@@ -92,12 +93,18 @@ export class RemovalStore {
     return found;
   }
 
-  async countDisruptions(clusterId: number, from: number, to: number): Promise<DisruptionCount[]> {
+  async countDisruptions(
+    clusterId: number,
+    from: number,
+    to: number,
+    namespaces?: NamespaceLists,
+  ): Promise<DisruptionCount[]> {
     const rows = await this.#prisma.$queryRaw<DisruptionCount[]>`
       SELECT encode(disrupted_workload, 'hex') AS workload, actor, count(*)::int AS count,
              round(extract(epoch FROM max(time)) * 1000)::float8 AS "lastTime"
       FROM pod_removals
       WHERE cluster_id = ${clusterId} AND disrupted_workload IS NOT NULL
+        AND ${inNamespaces(Prisma.sql`split_part(encode(disrupted_workload, 'escape'), '/', 1)`, namespaces)}
         AND time BETWEEN ${new Date(from).toISOString()}::text::timestamp AND ${new Date(to).toISOString()}::text::timestamp
       GROUP BY disrupted_workload, actor`;
     return rows.map((row) => ({ ...row, workload: Buffer.from(row.workload, 'hex').toString() }));

@@ -1,4 +1,5 @@
 import { isFinished, parseWorkloadKey, workloadKey, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { namespacesFrom, type NamespaceLists } from '@bayplan/common';
 import type { Entry } from '../events/entry';
 import type { EventType, Subjects } from '../events/events';
 
@@ -6,7 +7,10 @@ import type { EventType, Subjects } from '../events/events';
 export const ARRIVALS = ['pod-created', 'pod-bound'] satisfies EventType[];
 export const DEPARTURES = ['pod-finished', 'pod-deleted'] satisfies EventType[];
 
-function podsOf(view: ClusterView, { pod, workload, node, namespace }: Subjects): PodRecord[] {
+type Sought = Subjects & { readonly namespaces?: NamespaceLists | undefined };
+
+function podsOf(view: ClusterView, { pod, workload, node, namespace, namespaces = [] }: Sought): PodRecord[] {
+  const chosen = namespacesFrom(namespaces);
   const pods = pod
     ? [view.get('Pod', pod.namespace, pod.name) ?? []].flat()
     : [...view.podsOf(parseWorkloadKey(workload ?? ''))];
@@ -15,6 +19,7 @@ function podsOf(view: ClusterView, { pod, workload, node, namespace }: Subjects)
     return (
       (!workload || (owner && workloadKey(owner)) === workload) &&
       (!pod?.uid || one.uid === pod.uid) &&
+      chosen.has(one.namespace) &&
       (!node || one.node === node) &&
       (!namespace || one.namespace === namespace)
     );
@@ -25,7 +30,7 @@ function podsOf(view: ClusterView, { pod, workload, node, namespace }: Subjects)
 export class PodLocations {
   readonly #byNode = new Map<string, Map<string, PodRecord>>();
 
-  constructor(view: ClusterView, subjects: Subjects) {
+  constructor(view: ClusterView, subjects: Sought) {
     for (const pod of podsOf(view, subjects)) this.#add(pod);
   }
 

@@ -1,4 +1,5 @@
 import { objectKey, subjectOf, type RemovalActor } from '@bayplan/cluster';
+import { namesIn, namespacesFrom, type NamespaceLists } from '@bayplan/common';
 import { Prisma, type PrismaClient } from '../generated/prisma/client';
 import { readBlocks } from '../log/blocks';
 import { decodeEntries } from '../log/codec';
@@ -12,10 +13,14 @@ const PAGES_PER_READ = 8;
 const MAX_PAGES = 1000;
 /** With more, a page that has an event of the right type is likely to have one of theirs. */
 const MAX_NODES_TO_LOOK_UP = 64;
+const MAX_NAMESPACES_TO_LOOK_UP = 256;
 
 /** Every part that is given must hold. */
 export interface Search extends Subjects {
   readonly types?: readonly EventType[] | undefined;
+  /** What has no namespace is in none of them, unless `keepsNodes` is set. */
+  readonly namespaces?: NamespaceLists | undefined;
+  readonly keepsNodes?: boolean | undefined;
   /** Any of these. */
   readonly nodes?: readonly string[] | undefined;
   /** Each is in the NAMESPACE/NAME of what changed. The index does not help with these. */
@@ -44,18 +49,32 @@ export interface SearchResult {
 function matcher(search: Search): (entry: Numbered) => boolean {
   const wanted = subjectTopics(search);
   const nodes = search.nodes && new Set<string | undefined>(search.nodes);
+  const namespaces = namespacesFrom(search.namespaces ?? []);
+  const isChosen = ({ namespace }: Subjects) =>
+    namespace ? namespaces.has(namespace) : namespaces.isAll || search.keepsNodes === true;
   return (entry) => {
     if (search.onlyRemovals && !removedPodOf(entry)) return false;
     const subjects = subjectsOf(entry);
     const topics = subjectTopics(subjects);
     return (
       wanted.every((topic) => topics.includes(topic)) &&
+      isChosen(subjects) &&
       (nodes?.has(subjects.node) ?? true) &&
       (search.words ?? []).every((word) => entry.type === 'change' && objectKey(subjectOf(entry)).includes(word)) &&
       (!search.pod?.uid || search.pod.uid === subjects.pod?.uid) &&
       eventTypesOf(entry).some((type) => !search.types || search.types.includes(type))
     );
   };
+}
+
+/** A page that holds a match has one of these topics. With none, any page may. */
+function leadingTopics(search: Search): string[] {
+  const nodes = search.nodes && search.nodes.length <= MAX_NODES_TO_LOOK_UP ? search.nodes : [];
+  const topics = [search, ...nodes.map((node) => ({ node }))].flatMap((one) => subjectTopics(one).slice(0, 1));
+  if (topics.length > 0 || search.keepsNodes) return topics;
+  // The index has only hashes, and a pattern also matches namespaces that are long gone.
+  const names = namesIn(namespacesFrom(search.namespaces ?? [])) ?? [];
+  return names.length <= MAX_NAMESPACES_TO_LOOK_UP ? names.flatMap((namespace) => subjectTopics({ namespace })) : [];
 }
 
 export class SearchStore {
@@ -70,6 +89,8 @@ export class SearchStore {
     const { newestFirst, limit, maxPages = MAX_PAGES } = search;
     const matches = matcher(search);
     const entries: Numbered[] = [];
+    if (!search.keepsNodes && namesIn(namespacesFrom(search.namespaces ?? []))?.length === 0)
+      return { entries, nextSeq: undefined };
     let [low, high] = await this.range(clusterId, search);
     for (let pagesRead = 0; low <= high;) {
       if (pagesRead >= maxPages) return { entries, nextSeq: newestFirst ? high : low };
@@ -124,8 +145,7 @@ export class SearchStore {
   /** The next pages that may hold a match. */
   async #pages(clusterId: number, search: Search, low: number, high: number, limit: number): Promise<number[]> {
     const types = search.types?.map((type) => hashOf(typeTopic(type)));
-    const nodes = search.nodes && search.nodes.length <= MAX_NODES_TO_LOOK_UP ? search.nodes : [];
-    const subjects = [search, ...nodes.map((node) => ({ node }))].flatMap((one) => subjectTopics(one).slice(0, 1));
+    const subjects = leadingTopics(search);
     const leading = subjects.length > 0 ? subjects.map(hashOf) : types;
     if (!leading) {
       const length = Math.min(limit, high - low + 1);

@@ -57,11 +57,12 @@ async function isStillInhabited(log: LogRange, residents: PodLocations, node: st
 
 /** The entries of a search, the gaps among them, and the changes of nodes while the search's pods were on them. */
 export async function findInContext(log: LogRange, search: Search): Promise<SearchResult> {
-  const { pod, workload, node, namespace, types, newestFirst, limit } = search;
-  const subjects = { pod, workload, node, namespace };
+  const { pod, workload, node, namespace, namespaces, keepsNodes, types, newestFirst, limit } = search;
+  const subjects = { pod, workload, node, namespace, namespaces, keepsNodes };
   if (log.low > log.high) return NOTHING;
   const [firstSeq, endSeq, step] = newestFirst ? [log.high, log.low, -1] : [log.low, log.high, 1];
-  if (subjectTopics(subjects).length === 0) return log.find({ types, newestFirst, limit, startSeq: firstSeq, endSeq });
+  if (subjectTopics(subjects).length === 0 && !namespaces?.length)
+    return log.find({ types, newestFirst, limit, startSeq: firstSeq, endSeq });
 
   const wanted = (all: readonly EventType[]) => all.filter((type) => types?.includes(type) ?? true);
   const [gapTypes, nodeTypes] = [wanted(GAP_TYPES), pod || workload ? wanted(NODE_TYPES) : []];
