@@ -45,6 +45,7 @@ function newDataDir(): string {
 export class BayplanServer {
   readonly url: string;
   readonly options: ServeOptions & { port: number };
+  readonly configFile: string | undefined;
   readonly #daemon: Daemon;
   #clusterName?: string;
 
@@ -55,6 +56,7 @@ export class BayplanServer {
     const flags = { kubeconfig, port, config: configFile, 'data-dir': dataDir, 'database-url': databaseUrl };
     const given = Object.entries(flags).flatMap(([flag, value]) => (value ? [`--${flag}`, String(value)] : []));
     this.options = options;
+    this.configFile = configFile;
     this.url = `http://${LOOPBACK}:${port}`;
     const node = [process.execPath, ...nodeFlags(!kubeconfig)];
     const [file = '', ...rest] = [...launcher, ...node, builtBinary(), 'serve', ...given, ...args];
@@ -100,6 +102,16 @@ export class BayplanServer {
 
   signal(name: NodeJS.Signals): void {
     if (this.pid !== undefined && !this.#daemon.signal.aborted) process.kill(this.pid, name);
+  }
+
+  /** Rewrites its `--config` file, sends SIGHUP, and waits until the file is taken or refused. */
+  async reload(config: object | string): Promise<void> {
+    if (!this.configFile) throw new Error('The server was started without a configuration');
+    const attempts = () => this.log.split(/Reloaded the configuration|The configuration is refused/).length;
+    const before = attempts();
+    writeFileSync(this.configFile, typeof config === 'string' ? config : JSON.stringify(config));
+    this.signal('SIGHUP');
+    await this.until('the reload', () => attempts() > before);
   }
 
   /** The sum of a metric's series. */

@@ -2,7 +2,7 @@ import { configSchema, type Config } from '@bayplan/api/config';
 import { parseSelector } from '@bayplan/cluster';
 import { counted } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
-import { ConfigDocument } from './config/document';
+import { ConfigDocument, readConfigText } from './config/document';
 import { expandVariables, overrideFromEnvironment, type Environment } from './config/environment';
 import { problemsOfPools } from './config/pools';
 import { formatPath, formatSteps, problemsOf, type Problem } from './config/problems';
@@ -21,12 +21,14 @@ const checkedSchema = configSchema.superRefine(({ objectives }, context) => {
   }
 });
 
+export const loadConfig = async (file: string | undefined, env: Environment = process.env): Promise<Config> =>
+  configIn(file ? ConfigDocument.parse(file, await readConfigText(file)) : undefined, env);
+
 /**
  * The file's settings, and over them the environment's. An error gives each fault's key and line, and never a value,
  * since any value may be a secret in the wrong place.
  */
-export async function loadConfig(file: string | undefined, env: Environment = process.env): Promise<Config> {
-  const document = file ? await ConfigDocument.read(file) : undefined;
+export function configIn(document: ConfigDocument | undefined, env: Environment = process.env): Config {
   const { value, unset } = expandVariables(document?.value ?? {}, env);
   const overridden = overrideFromEnvironment(value, env);
   const result = checkedSchema.safeParse(value, { reportInput: true });
@@ -47,7 +49,7 @@ export async function loadConfig(file: string | undefined, env: Environment = pr
       if (override)
         return { line: 0, text: `${override.variable}${formatSteps(path.slice(override.path.length))}: ${message}` };
       const line = document?.lineOf(key === undefined ? path : [...path, key]) ?? 1;
-      return { line, text: [`${file}:${line}`, formatPath(path), message].filter(Boolean).join(': ') };
+      return { line, text: [`${document?.file}:${line}`, formatPath(path), message].filter(Boolean).join(': ') };
     })
     .sort((a, b) => a.line - b.line)
     .map(({ text }) => text);

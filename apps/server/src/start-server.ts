@@ -20,7 +20,8 @@ import { PlainUnlessWebSocket } from './http/plain-unless-websocket';
 import { MAX_BODY_MIB, ProblemFilter, sendProblem } from './http/problems';
 import { serveOpenApi } from './questions/open-api';
 import { QuestionRouter } from './questions/question-router';
-import type { Settings } from './settings';
+import { Reloads } from './reload/reloads';
+import { Settings, type ServerOptions } from './settings';
 import { useSettings } from './settings.module';
 import compress from '@fastify/compress';
 
@@ -28,6 +29,7 @@ interface RunningServer {
   readonly url: string;
   /** Rejects where a source gives up, or a database that was down at the start turns out to be unusable. */
   readonly following: Promise<unknown>;
+  readonly reloads: Pick<Reloads, 'apply' | 'refuse'>;
   /** Stops the sources, and flushes what they delivered. */
   close(): Promise<void>;
 }
@@ -95,7 +97,8 @@ function checkExposure({ host, config: { access, publicUrl }, log }: Settings): 
   }
 }
 
-export async function startServer(settings: Settings): Promise<RunningServer> {
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const settings = new Settings(options);
   checkExposure(settings);
   setFlagsFromString(`--heap-growing-percent=${HEAP_GROWTH_PERCENT}`);
   const app = await createApp(settings);
@@ -109,7 +112,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     await Promise.race([following, ready]);
     await app.get(SignOuts).start();
     await app.listen(settings.port, settings.host);
-    return { url: await app.getUrl(), following, close: () => app.close() };
+    return { url: await app.getUrl(), following, reloads: app.get(Reloads), close: () => app.close() };
   } catch (error) {
     await app.close();
     throw listenError(error, settings);

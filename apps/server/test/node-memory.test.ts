@@ -91,5 +91,5 @@ it("keeps the prices that it is given in place of a source's, and can replace th
   cluster.setPrices(own);
   await sink.list('PriceList', [demo]);
   for (const prices of [newer, { ...newer }, undefined]) cluster.setPrices(prices);
-  expect([told, pricesIn(cluster.view)]).toEqual([['EUR', 'GBP', undefined], undefined]);
+  expect([told, pricesIn(cluster.view)]).toEqual([['EUR', 'GBP', 'USD'], demo]);
 });

@@ -47,7 +47,7 @@ describe('on a server', () => {
   const NO_LOSSES = { casualties: new Map(), watched: new Map(), objectives: [] };
   const newContexts = () =>
     new AnswerContexts(
-      { config: { rules: DEFAULT_RULE_SETTINGS } },
+      { config: { rules: DEFAULT_RULE_SETTINGS }, onAnswersChange() {} },
       { open: async (read) => ({ ...read, view }) },
       { judged: async () => [], survival: async () => NO_LOSSES, objectives: [] },
       { usageHistory: async () => undefined },

@@ -1,3 +1,4 @@
+import type { AlertsConfig, ReceiverConfig } from '@bayplan/api/alerts-config';
 import { pause } from '@bayplan/slices';
 import { findingNow, type AlertRecord } from './model/alert';
 import { AlertBook, type BookOptions } from './state/alert-book';
@@ -6,7 +7,7 @@ import type { PostResult } from './delivery/post';
 import { Links } from './messages/links';
 import { worstFirst } from './messages/notification';
 import type { SilenceRecord } from './stages/silence';
-import type { AlertStore, Fence } from './state/store';
+import type { AlertStore, Fence, Message } from './state/store';
 import { Unsaved } from './state/unsaved';
 
 interface AlertingOptions extends BookOptions {
@@ -43,24 +44,29 @@ export class Alerting {
   #isSyncing = true;
 
   private constructor(
-    private readonly options: AlertingOptions,
+    private options: AlertingOptions,
     { alerts, messages }: Awaited<ReturnType<AlertStore['resume']>>,
   ) {
-    const { cluster, config, store, fence, publicUrl } = options;
-    const unsaved = (this.#unsaved = new Unsaved(store, fence));
-    const book = (this.#book = new AlertBook(options, unsaved, alerts));
-    const shared = {
+    this.#unsaved = new Unsaved(options.store, options.fence);
+    this.#book = new AlertBook(options, this.#unsaved, alerts);
+    for (const receiver of options.config.receivers) {
+      const own = messages.filter((message) => message.receiver === receiver.name);
+      this.#openOutbox(receiver, own);
+    }
+  }
+
+  #openOutbox(receiver: ReceiverConfig, stored: readonly Message[]): void {
+    const { cluster, config, publicUrl } = this.options;
+    const options = {
       cluster,
+      receiver,
       timing: config,
-      book,
-      unsaved,
+      book: this.#book,
+      unsaved: this.#unsaved,
       silences: () => this.#silences,
       links: () => new Links(publicUrl(), cluster),
     };
-    for (const receiver of config.receivers) {
-      const own = messages.filter((message) => message.receiver === receiver.name);
-      this.#outboxes.set(receiver.name, new Outbox({ ...shared, receiver }, own));
-    }
+    this.#outboxes.set(receiver.name, new Outbox(options, stored));
   }
 
   static async resume(options: AlertingOptions, now: number): Promise<Alerting> {
@@ -72,6 +78,26 @@ export class Alerting {
     const alerting = new Alerting(options, stored);
     await alerting.#readSilences(now);
     return alerting;
+  }
+
+  /**
+   * Has the effect of a restart with that configuration, but needs no database, and keeps what is only in memory.
+   * A receiver is the same one for as long as its name and type are.
+   */
+  reconfigure(config: AlertsConfig, now: number): void {
+    this.options = { ...this.options, config };
+    for (const [name, outbox] of this.#outboxes) {
+      const same = config.receivers.find((other) => other.name === name && other.type === outbox.receiver.type);
+      if (same) outbox.reconfigure(same, config);
+      else {
+        outbox.close();
+        this.#outboxes.delete(name);
+      }
+    }
+    this.#book.reconfigure(config);
+    for (const receiver of config.receivers) if (!this.#outboxes.has(receiver.name)) this.#openOutbox(receiver, []);
+    // Before any message is written, since a route may now read labels that the alerts do not carry yet.
+    this.step(now);
   }
 
   /** Grows whenever what an open alert says changes. */

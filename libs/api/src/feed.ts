@@ -13,7 +13,7 @@ export const subscriptionSchema = z.object({
 });
 export type Subscription = z.input<typeof subscriptionSchema>;
 
-const topicSchema = z.enum(['objects', 'findings', 'usage']);
+const topicSchema = z.enum(['objects', 'findings', 'usage', 'config']);
 export type Topic = z.infer<typeof topicSchema>;
 
 const changeSchema = z.object({

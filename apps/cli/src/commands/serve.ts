@@ -1,11 +1,13 @@
 import { Command } from 'commander';
 import type { Logger } from 'pino';
+import type { Config } from '@bayplan/api/config';
 import { UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import type { Source } from '@bayplan/sources';
 import { poolsOf } from '../config/pools';
 import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
+import { ConfigWatch } from '../config-watch';
 import { databaseLocation, databaseUrlOption, dataDirOption } from '../database-options';
 import type { LogOptions } from '../logging';
 import { configOption, setting, wholeNumber } from '../options';
@@ -16,6 +18,7 @@ import {
   schedulerConfigOption,
   type SchedulerOptions,
 } from '../scheduler-config';
+import { onReloadSignal, onStopSignal } from '../signals';
 import { clusterNameOption, openSources, withSourceOptions, type SourceOptions } from '../source-options';
 import { VERSION } from '../version';
 
@@ -62,16 +65,23 @@ function nameClusters(sources: readonly Source[], names: readonly string[] | und
   return clusters;
 }
 
-/** Replaces the last handler. Without one, a container's first process would ignore the signals. */
-function onStopSignal(stop: () => void): void {
-  for (const signal of ['SIGINT', 'SIGTERM']) process.removeAllListeners(signal).on(signal, stop);
+/** Not an error, since several processes may share one file. */
+function warnOfUnusedEntries({ clusters }: Config, names: readonly string[], log: Logger): void {
+  for (const { name } of clusters) {
+    if (!names.includes(name))
+      log.warn(`An entry of the configuration's clusters is not used. ${unknownName('cluster', name, names)}`);
+  }
 }
 
 async function serve(options: ServeOptions, command: Command): Promise<void> {
   // There is nothing to flush until it has started.
   onStopSignal(() => process.exit(0));
+  // A change that is made during the start is found without the signal.
+  let reload = () => {};
+  onReloadSignal(() => reload());
   const database = databaseLocation(command);
-  const config = await loadConfig(options.config);
+  const watch = options.config ? await ConfigWatch.open(options.config) : undefined;
+  const config = watch?.initial ?? (await loadConfig(undefined));
   const [usual, configured] = [loadSchedulerConfig(options), loadClusterSchedulers(config, options)];
   const log = (await import('../logging')).createLog(options);
   const named = nameClusters(await sourcesOrDemo(options, log), options.clusterName);
@@ -79,16 +89,10 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
   const clusters = named.map((cluster) => ({
     ...cluster,
     scheduler: configured.get(cluster.name) ?? usual,
-    pools: poolsOf(config, cluster.name),
     prometheus: stores.get(cluster.name),
-    ...pricingOf(config, cluster.name),
   }));
   const names = named.map(({ name }) => name);
-  // Not an error, since several processes may share one file.
-  for (const { name } of config.clusters) {
-    if (!names.includes(name))
-      log.warn(`An entry of the configuration's clusters is not used. ${unknownName('cluster', name, names)}`);
-  }
+  warnOfUnusedEntries(config, names, log);
   for (const { source } of clusters) log.info(`Following ${source.description}`);
   const { startServer } = await import('@bayplan/server');
   const server = await startServer({
@@ -97,15 +101,26 @@ async function serve(options: ServeOptions, command: Command): Promise<void> {
     clusters,
     database,
     config,
+    configure: (inForce, name) => ({ pools: poolsOf(inForce, name), ...pricingOf(inForce, name) }),
     version: VERSION,
     log,
   });
   const stopped = new Promise<void>((resolve) => onStopSignal(resolve));
+  const watching = new AbortController();
+  const apply = (read: Config) => {
+    // It would keep the next start from succeeding.
+    loadClusterSchedulers(read, options);
+    warnOfUnusedEntries(read, names, log);
+    server.reloads.apply(read);
+  };
+  void watch?.follow({ apply, refuse: (fault) => server.reloads.refuse(fault) }, watching.signal);
+  reload = () => (watch?.canReload ? watch.reloadNow() : log.warn('There is no configuration file to read again'));
   log.info(`Bayplan is at ${server.url}`);
   try {
     await Promise.race([stopped, server.following.then(() => stopped)]);
     log.info('Stopping');
   } finally {
+    watching.abort();
     setTimeout(() => {
       log.error('Gave up on stopping cleanly');
       process.exit(1);

@@ -20,7 +20,7 @@ export const tokenCommand = (): Command =>
       const { createToken } = await import('@bayplan/server');
       printAnswer(options, { name, role: options.role, ...createToken() }, ({ role, token, hash }) => [
         `The token, which is stored nowhere:\n\n  ${token}`,
-        'Add this to the configuration file, and restart Bayplan:',
+        'Add this to the configuration file. A running Bayplan takes it within seconds:',
         printable(`access:\n  tokens:\n    - name: ${JSON.stringify(name)}\n      role: ${role}\n      hash: ${hash}`),
       ]);
     });

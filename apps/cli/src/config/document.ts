@@ -34,7 +34,7 @@ const READ_FAULTS: Readonly<Record<string, string>> = {
   EACCES: 'permission is denied',
 };
 
-async function readText(file: string): Promise<string> {
+export async function readConfigText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
     throw new UserError(`Cannot read the configuration ${file}: ${READ_FAULTS[error.code ?? ''] ?? messageOf(error)}`);
   });
@@ -46,21 +46,23 @@ const isEmpty = ({ contents }: Document) => contents === null || (isScalar(conte
 /** A YAML or JSON file that knows the line of each key. */
 export class ConfigDocument {
   private constructor(
+    readonly file: string,
+    /** Undefined where the file holds nothing but comments. */
     readonly value: unknown,
     private readonly document: Document | undefined,
     private readonly lines: LineCounter,
   ) {}
 
-  static async read(file: string): Promise<ConfigDocument> {
+  static parse(file: string, text: string): ConfigDocument {
     const lines = new LineCounter();
-    const documents = parseAllDocuments(await readText(file), { lineCounter: lines, merge: true, logLevel: 'silent' });
+    const documents = parseAllDocuments(text, { lineCounter: lines, merge: true, logLevel: 'silent' });
     const refuse = (offset = 0, why: string) => new UserError(`${file}:${lines.linePos(offset).line}: ${why}`);
 
     const [fault] = documents.flatMap(({ errors, warnings }) => [...errors, ...warnings]);
     if (fault) throw refuse(fault.pos[0], SYNTAX_FAULTS[fault.code] ?? `This is not valid YAML. ${QUOTE_IT}`);
     const [document, second] = documents.filter((each) => !isEmpty(each));
     if (second) throw refuse(second.range[0], 'Expected one YAML document, and a second begins here');
-    if (!document) return new ConfigDocument(undefined, undefined, lines);
+    if (!document) return new ConfigDocument(file, undefined, undefined, lines);
     visit(document, {
       Alias(_, alias) {
         if (!alias.resolve(document)) throw refuse(alias.range?.[0], `This alias has no anchor. ${QUOTE_IT}`);
@@ -68,7 +70,7 @@ export class ConfigDocument {
     });
     try {
       // Through JSON, so that each use of an anchor is a copy, and one that contains itself is refused.
-      return new ConfigDocument(JSON.parse(JSON.stringify(document.toJS())), document, lines);
+      return new ConfigDocument(file, JSON.parse(JSON.stringify(document.toJS())), document, lines);
     } catch {
       throw refuse(document.range[0], 'Its aliases and merge keys cannot be expanded');
     }

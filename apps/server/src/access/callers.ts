@@ -18,7 +18,11 @@ export interface KnownCaller extends Caller {
   readonly session?: Session;
 }
 
-export const requiresSignIn = ({ tokens, proxy }: AccessConfig): boolean => tokens.length > 0 || proxy !== undefined;
+export const requiresSignIn = (access: AccessConfig): boolean =>
+  access.tokens.length > 0 || access.proxy !== undefined || 'admitsNobody' in access;
+
+/** For a running server that has lost its last way to sign in. */
+export const admittingNobody = (access: AccessConfig) => ({ ...access, admitsNobody: true });
 
 const tokensOf = memoise(({ tokens }: AccessConfig) => new Tokens(tokens));
 const proxyOf = memoise(({ proxy, groups }: AccessConfig) => proxy && new TrustedProxy(proxy, groups));

@@ -31,6 +31,10 @@ export class RequestGuard {
   ) {
     this.#publicUrl = parseUrl(settings.config.publicUrl ?? '');
     this.#rate = new RequestRate(settings.config.limits.requestsPerSecond);
+    settings.onChange(
+      ({ limits }) => limits.requestsPerSecond,
+      (max) => (this.#rate.maxPerSecond = max),
+    );
   }
 
   /** Of a request that the guard has let through. */

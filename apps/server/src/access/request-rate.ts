@@ -3,7 +3,7 @@ export class RequestRate {
   readonly #counts = new Map<string, number>();
   #second = 0;
 
-  constructor(readonly maxPerSecond: number) {}
+  constructor(public maxPerSecond: number) {}
 
   admits(client: string, nowMs: number): boolean {
     const second = Math.floor(nowMs / 1000);

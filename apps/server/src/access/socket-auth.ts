@@ -1,6 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Server } from 'socket.io';
+import type { Caller } from '@bayplan/api/access';
+import { sameContent } from '@bayplan/common';
+import { Callers } from './callers';
 import { RequestGuard } from './request-guard';
 import { Settings } from '../settings';
 import type { Session } from './tokens';
@@ -10,11 +13,14 @@ type EngineSocket = { request: IncomingMessage; close(): void } & NodeJS.EventEm
 
 const ignore = () => {};
 
+const identityOf = ({ name, via, grants }: Caller) => ({ name, via, grants });
+
 /** The socket's requests never reach Fastify's hooks, so this puts the same guard before them. */
 @Injectable()
 export class SocketAuth {
   constructor(
     private readonly guard: RequestGuard,
+    private readonly callers: Callers,
     private readonly signOuts: SignOuts,
     private readonly settings: Settings,
   ) {}
@@ -28,6 +34,7 @@ export class SocketAuth {
         return answer(rejection, rejection === undefined);
       });
     };
+    this.#followAccess(engine);
     const signedIn = new Map<EngineSocket, Session>();
     this.signOuts.on('added', () => {
       for (const [socket, session] of signedIn) if (this.signOuts.hasEnded(session)) socket.close();
@@ -42,6 +49,26 @@ export class SocketAuth {
         clearTimeout(expiry);
         signedIn.delete(socket);
       });
+    });
+  }
+
+  /** A socket keeps the grants that it was opened with, so it is closed when they change. Its client then reconnects. */
+  #followAccess(engine: Server['engine']): void {
+    const open = new Set<EngineSocket>();
+    const check = async (socket: EngineSocket) => {
+      const before = this.guard.callerOf(socket.request);
+      const now = await this.callers.of(socket.request).catch(() => undefined);
+      if (!before || !now || !sameContent(identityOf(before), identityOf(now))) socket.close();
+    };
+    this.settings.onChange(
+      ({ access }) => access,
+      () => open.forEach((socket) => void check(socket)),
+    );
+    engine.on('connection', (socket: EngineSocket) => {
+      open.add(socket);
+      socket.once('close', () => open.delete(socket));
+      // A reload may have come during the handshake.
+      void check(socket);
     });
   }
 

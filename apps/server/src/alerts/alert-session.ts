@@ -7,6 +7,7 @@ import {
   type Channel,
   type Outcome,
 } from '@bayplan/alerts';
+import type { RuleContext, RuleSettings } from '@bayplan/analysis/findings';
 import { IncidentTracker } from '@bayplan/analysis/incidents';
 import { RULES } from '@bayplan/analysis/rules';
 import type { Config } from '@bayplan/api/config';
@@ -31,6 +32,20 @@ export interface SessionOptions {
   readonly onAttempt: (receiver: string, outcome: Outcome) => void;
 }
 
+/** What a reload can change. */
+export type AlertSettings = Pick<SessionOptions, 'config' | 'channels'>;
+
+interface Delivery {
+  readonly channel: Channel;
+  readonly dispatcher: Dispatcher;
+  readonly removed: AbortController;
+}
+
+const alertsConfigOf = ({ config, channels }: AlertSettings) => ({
+  ...config.alerts,
+  receivers: channels.map(({ receiver }) => receiver),
+});
+
 const STEP_MS = 250;
 /** With thousands of alerts open, the steps come less often, to stay a small part of the time. */
 const STEP_PAUSE_FACTOR = 30;
@@ -42,16 +57,20 @@ const HEALTH_MS = 60_000;
 /** A cluster's alerting for as long as this process holds its lease. */
 export class AlertSession {
   readonly #stop = new AbortController();
-  readonly #dispatchers = new Map<string, Dispatcher>();
+  readonly #deliveries = new Map<string, Delivery>();
   readonly #tasks: Record<'step' | 'incidents' | 'announce' | 'commit' | 'exposure' | 'health', RepeatingTask>;
   readonly #errors = new Map<string, string | undefined>();
   /** By the outbox's rows, which outlast a restart. */
   #failing: ReadonlySet<string> = new Set();
-  #delivering: Promise<unknown> | undefined;
+  /** Of each dispatcher until it has ended, which may be after its receiver was removed. */
+  readonly #runs = new Map<Delivery, Promise<unknown>>();
+  #isStarted = false;
 
   private constructor(
-    private readonly options: SessionOptions,
+    private options: SessionOptions,
     private readonly lease: Lease,
+    /** Shared with the trackers and the probe. */
+    private readonly context: RuleContext & { settings: RuleSettings },
     private readonly alerting: Alerting,
     readonly exposure: ExposureTracker,
     readonly incidents: IncidentLog,
@@ -98,26 +117,11 @@ export class AlertSession {
         () => HEALTH_MS,
       ),
     };
-    for (const channel of channels) {
-      const { name } = channel.receiver;
-      const dispatcher = new Dispatcher({
-        channel,
-        alerting,
-        now: steadyNow,
-        onAttempt: (outcome) => this.#attempted(name, outcome),
-        onRecorded: () => this.#tasks.health.runSoon(),
-        onStoreFault: (error) => {
-          // It would go on re-sending what it last knew, which the new collector may have resolved.
-          if (error instanceof LeaseLostError) this.#stop.abort();
-          else log.debug(`Cannot use the outbox: ${messageOf(error)}`);
-        },
-      });
-      this.#dispatchers.set(name, dispatcher);
-    }
+    this.#dispatchTo(channels);
   }
 
   static async resume(options: SessionOptions, lease: Lease): Promise<AlertSession> {
-    const { cluster, database, findings, config, channels, publicUrl } = options;
+    const { cluster, database, findings, config, publicUrl } = options;
     const warn = (message: string) => cluster.warn(message);
     const context = { view: cluster.view, rules: RULES, settings: config.rules };
     const incidents = new IncidentLog(new IncidentTracker(context, config.alerts, newId), database, lease, warn);
@@ -125,8 +129,8 @@ export class AlertSession {
     const alerting = await Alerting.resume(
       {
         cluster: cluster.name,
-        config: { ...config.alerts, receivers: channels.map(({ receiver }) => receiver) },
-        probe: probeOf(cluster, findings, config.rules, incidents.tracker),
+        config: alertsConfigOf(options),
+        probe: probeOf(cluster, findings, context, incidents.tracker),
         // An incident is stored before any alert or message that names it.
         store: { ...store, commit: (fence, changes) => incidents.save().then(() => store.commit(fence, changes)) },
         fence: lease,
@@ -136,7 +140,18 @@ export class AlertSession {
     );
     const log = await ExposureLog.resume(exposureStoreSkippingRefused(database, warn), lease);
     await incidents.restore(alerting.incidentIds());
-    return new AlertSession(options, lease, alerting, new ExposureTracker(log, context), incidents);
+    return new AlertSession(options, lease, context, alerting, new ExposureTracker(log, context), incidents);
+  }
+
+  /** Alerts, incidents and queues go on, so nobody is told again. */
+  reconfigure(settings: AlertSettings): void {
+    const now = steadyNow();
+    this.options = { ...this.options, ...settings };
+    this.context.settings = settings.config.rules;
+    this.incidents.tracker.timing = settings.config.alerts;
+    this.stepIncidents(now);
+    this.alerting.reconfigure(alertsConfigOf(settings), now);
+    this.#dispatchTo(settings.channels);
   }
 
   alerts(): AlertRecord[] {
@@ -148,7 +163,7 @@ export class AlertSession {
   }
 
   resendError(receiver: string): string | undefined {
-    return this.#dispatchers.get(receiver)?.resendError;
+    return this.#deliveries.get(receiver)?.dispatcher.resendError;
   }
 
   queued(receiver: string): number {
@@ -161,11 +176,10 @@ export class AlertSession {
 
   /** Goes on in real time. */
   start(): void {
-    if (this.#delivering || this.#stop.signal.aborted) return;
+    if (this.#isStarted || this.#stop.signal.aborted) return;
+    this.#isStarted = true;
     for (const task of Object.values(this.#tasks)) task.runSoon();
-    this.#delivering = Promise.all(
-      [...this.#dispatchers.values()].map((dispatcher) => dispatcher.run(this.#stop.signal)),
-    );
+    for (const delivery of this.#deliveries.values()) this.#run(delivery);
   }
 
   step(now: number): void {
@@ -184,13 +198,51 @@ export class AlertSession {
   async stop(): Promise<void> {
     this.#stop.abort();
     for (const task of Object.values(this.#tasks)) void task.stop();
-    await this.#delivering;
+    await Promise.all(this.#runs.values());
   }
 
   async flush(): Promise<void> {
     await Promise.all([this.#tasks.commit.stop(), this.#tasks.exposure.stop()]);
     await this.#commit();
     await this.exposure.log.save();
+  }
+
+  /** A receiver that keeps its channel keeps its dispatcher. */
+  #dispatchTo(channels: readonly Channel[]): void {
+    for (const [name, { channel, removed }] of this.#deliveries) {
+      if (channels.includes(channel)) continue;
+      removed.abort();
+      for (const byName of [this.#deliveries, this.#errors]) byName.delete(name);
+    }
+    for (const channel of channels) {
+      if (this.#deliveries.has(channel.receiver.name)) continue;
+      const delivery = { channel, dispatcher: this.#dispatcherOf(channel), removed: new AbortController() };
+      this.#deliveries.set(channel.receiver.name, delivery);
+      if (this.#isStarted) this.#run(delivery);
+    }
+  }
+
+  #dispatcherOf(channel: Channel): Dispatcher {
+    return new Dispatcher({
+      channel,
+      alerting: this.alerting,
+      now: steadyNow,
+      onAttempt: (outcome) => this.#attempted(channel.receiver.name, outcome),
+      onRecorded: () => this.#tasks.health.runSoon(),
+      onStoreFault: (error) => {
+        // It would go on re-sending what it last knew, which the new collector may have resolved.
+        if (error instanceof LeaseLostError) this.#stop.abort();
+        else this.options.cluster.log.debug(`Cannot use the outbox: ${messageOf(error)}`);
+      },
+    });
+  }
+
+  #run(delivery: Delivery): void {
+    const running = delivery.dispatcher.run(AbortSignal.any([this.#stop.signal, delivery.removed.signal]));
+    this.#runs.set(
+      delivery,
+      running.finally(() => this.#runs.delete(delivery)),
+    );
   }
 
   async #commit(): Promise<void> {
@@ -202,11 +254,11 @@ export class AlertSession {
   async #announce(): Promise<void> {
     if (!(await this.alerting.announce(steadyNow()))) return;
     this.#tasks.commit.runSoon();
-    for (const dispatcher of this.#dispatchers.values()) dispatcher.wake();
+    for (const { dispatcher } of this.#deliveries.values()) dispatcher.wake();
   }
 
   async #readHealth(): Promise<void> {
-    if (this.#dispatchers.size === 0) return;
+    if (this.#deliveries.size === 0) return;
     const records = await this.options.database.alertSearch.receivers(this.lease.clusterId);
     this.#failing = new Set(records.flatMap(({ receiver, error }) => (error ? receiver : [])));
   }

@@ -12,7 +12,7 @@ const RESULTS = { delivered: 'delivered', retry: 'retried', gone: 'retried', ref
 /** Gives the function that counts an attempt at delivery. A standby has no series for a cluster. */
 export function registerAlertMetrics(
   registry: Registry,
-  receivers: readonly ReceiverConfig[],
+  receivers: () => readonly ReceiverConfig[],
   clusters: () => readonly ClusterAlerts[],
 ): (receiver: string, outcome: Outcome) => void {
   const collected = () =>
@@ -74,8 +74,10 @@ export function registerAlertMetrics(
     help: 'Requests to receivers. One is retried where the receiver is at fault, and failed where it refused the message.',
     labelNames: ['receiver', 'result'],
     registers: [registry],
+    collect() {
+      for (const { name } of receivers())
+        for (const result of Object.values(RESULTS)) this.inc({ receiver: name, result }, 0);
+    },
   });
-  for (const { name } of receivers)
-    for (const result of Object.values(RESULTS)) attempts.inc({ receiver: name, result }, 0);
   return (receiver, { result }) => attempts.inc({ receiver, result: RESULTS[result] });
 }

@@ -3,7 +3,8 @@ import { Injectable, type BeforeApplicationShutdown } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import { Registry } from 'prom-client';
 import { Channel } from '@bayplan/alerts';
-import { messageOf } from '@bayplan/common';
+import type { Config } from '@bayplan/api/config';
+import { messageOf, sameContent } from '@bayplan/common';
 import { atMost } from '../tasks/at-most';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { FindingsService } from '../findings/findings.service';
@@ -14,10 +15,13 @@ import { ClusterAlerts } from './cluster-alerts';
 
 const STOP_WAIT_MS = 5000;
 
+const partsOf = ({ alerts, rules, objectives }: Config) => [alerts, rules, objectives];
+
 /** Alerts on every cluster that has a history. Files have none, and the demo is given no receivers. */
 @Injectable()
 export class AlertsService implements BeforeApplicationShutdown {
   readonly #all: readonly ClusterAlerts[];
+  #channels: readonly Channel[];
 
   constructor(
     private readonly settings: Settings,
@@ -26,9 +30,13 @@ export class AlertsService implements BeforeApplicationShutdown {
     findings: FindingsService,
     registry: Registry,
   ) {
-    const { config, log } = settings;
-    const channels = config.alerts.receivers.map((receiver) => new Channel(receiver));
-    const countAttempt = registerAlertMetrics(registry, config.alerts.receivers, () => this.#all);
+    const { config } = settings;
+    this.#channels = config.alerts.receivers.map((receiver) => new Channel(receiver));
+    const countAttempt = registerAlertMetrics(
+      registry,
+      () => settings.config.alerts.receivers,
+      () => this.#all,
+    );
     this.#all = histories.all.map((history) => {
       const { cluster, database } = history;
       return new ClusterAlerts(history, {
@@ -37,11 +45,44 @@ export class AlertsService implements BeforeApplicationShutdown {
         findings,
         config,
         publicUrl: () => config.publicUrl ?? this.#ownUrl(),
-        channels: cluster.source.origin === 'cluster' ? channels : [],
+        channels: this.#channelsOf(cluster),
         onAttempt: countAttempt,
       });
     });
-    if (channels.length === 0) return;
+    this.#noteShortcomings();
+    settings.onChange(
+      partsOf,
+      () =>
+        void this.#reconfigure(findings).catch((err: unknown) =>
+          settings.log.error({ err }, 'Alerts failed to follow the configuration'),
+        ),
+    );
+  }
+
+  /** Waits for the findings, or a new receiver could be told of one that the same file has turned off. */
+  async #reconfigure(findings: FindingsService): Promise<void> {
+    const { config } = this.settings;
+    await Promise.all(this.#all.map(({ options }) => findings.rejudged(options.cluster)));
+    // A later reload has taken over.
+    if (!sameContent(partsOf(config), partsOf(this.settings.config))) return;
+    const hadReceivers = this.#channels.length > 0;
+    this.#channels = config.alerts.receivers.map((receiver) => {
+      const kept = this.#channels.find(
+        ({ receiver: { name, type } }) => name === receiver.name && type === receiver.type,
+      );
+      return kept ? Object.assign(kept, { receiver }) : new Channel(receiver);
+    });
+    for (const alerts of this.#all) alerts.reconfigure({ config, channels: this.#channelsOf(alerts.options.cluster) });
+    if (!hadReceivers) this.#noteShortcomings();
+  }
+
+  #channelsOf(cluster: ObservedCluster): readonly Channel[] {
+    return cluster.source.origin === 'cluster' ? this.#channels : [];
+  }
+
+  #noteShortcomings(): void {
+    const { config, log } = this.settings;
+    if (this.#channels.length === 0) return;
     if (!this.#all.some(({ options }) => options.channels.length > 0))
       log.info('Files and the demo notify no receiver');
     else if (!config.publicUrl) log.warn('Set publicUrl, or the links in alerts will work on this machine only');

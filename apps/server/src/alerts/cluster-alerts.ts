@@ -5,7 +5,7 @@ import type { Lease } from '@bayplan/history';
 import { steadyNow } from '../clock';
 import type { ClusterHealth, ClusterObserver } from '../clusters/cluster-observer';
 import type { ClusterHistory } from '../history/cluster-history';
-import { AlertSession, type SessionOptions } from './alert-session';
+import { AlertSession, type AlertSettings, type SessionOptions } from './alert-session';
 
 const RESUME_RETRY_MS = 1000;
 /** Well short of the time between the beats of the demo's past. */
@@ -21,7 +21,7 @@ export class ClusterAlerts implements ClusterObserver {
 
   constructor(
     private readonly history: ClusterHistory,
-    readonly options: SessionOptions,
+    public options: SessionOptions,
   ) {
     const { cluster, database } = options;
     this.#isBackDated = cluster.source.origin === 'demo';
@@ -40,6 +40,11 @@ export class ClusterAlerts implements ClusterObserver {
 
   get session(): AlertSession | undefined {
     return this.#session;
+  }
+
+  reconfigure(settings: AlertSettings): void {
+    this.options = { ...this.options, ...settings };
+    this.#session?.reconfigure(settings);
   }
 
   async synced(): Promise<void> {
@@ -86,8 +91,10 @@ export class ClusterAlerts implements ClusterObserver {
   async #resume(lease: Lease, signal: AbortSignal): Promise<void> {
     for (let attempt = 0; !signal.aborted; attempt++) {
       try {
-        const session = await AlertSession.resume(this.options, lease);
+        const { options } = this;
+        const session = await AlertSession.resume(options, lease);
         if (signal.aborted) return;
+        if (options !== this.options) session.reconfigure(this.options);
         this.#session = session;
         if (!this.#isBackDated) session.start();
         return;

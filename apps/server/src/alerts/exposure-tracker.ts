@@ -33,7 +33,7 @@ export class ExposureTracker {
   step(lastContactAt: number): void {
     const { view, settings } = this.context;
     const topologies = [BY_ZONE, ...settings.failureDomains.map(byLabel)];
-    const shape = topologies.map((topology) => domainsOf(view.nodes(), topology).size > 1).join();
+    const shape = topologies.map((topology) => [topology.key, domainsOf(view.nodes(), topology).size > 1]).join();
     if (shape !== this.#shape) {
       for (const key of [...view.workloads().map(workloadKey), ...this.log.exposedWorkloads()]) {
         if (!this.#touched.has(key)) this.#touched.set(key, lastContactAt);

@@ -1,10 +1,9 @@
 import pLimit from 'p-limit';
 import type { ClusterProbe, Observation } from '@bayplan/alerts';
 import { baselineOf, isRollingOut, keptOpen, labelsOfSubject } from '@bayplan/analysis/alerting';
-import { poolsOfWorkload, type RuleSettings } from '@bayplan/analysis/findings';
+import { poolsOfWorkload, type RuleContext } from '@bayplan/analysis/findings';
 import type { IncidentTracker } from '@bayplan/analysis/incidents';
 import { WorkloadFacts } from '@bayplan/analysis/spread';
-import { RULES } from '@bayplan/analysis/rules';
 import type { Finding } from '@bayplan/api/findings';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { ownRead } from '../clusters/read';
@@ -18,11 +17,10 @@ const MAX_FIRST_SYNC_MINUTES = 15;
 export function probeOf(
   cluster: ObservedCluster,
   findings: FindingsService,
-  settings: RuleSettings,
+  context: RuleContext,
   incidents: IncidentTracker,
 ): ClusterProbe {
   const { view, log } = cluster;
-  const context = { view, rules: RULES, settings };
   const startedAt = performance.now();
   const oneAtATime = pLimit(1);
 

@@ -10,20 +10,33 @@ export class Clusters implements OnModuleDestroy {
   readonly all: readonly ObservedCluster[];
   readonly #stop = new AbortController();
 
-  constructor({ clusters, config, log }: Settings) {
+  constructor(settings: Settings) {
+    const { clusters, config, log } = settings;
     this.all = clusters.map(
-      ({ name, source, scheduler, pools, prometheus }) =>
+      ({ name, source, scheduler, prometheus }) =>
         new ObservedCluster(
           name,
           source,
           scheduler,
           log.child({ cluster: name }),
           config.usage.interval,
-          pools,
+          settings.configured(name).pools,
           prometheus,
         ),
     );
-    for (const { name, prices } of clusters) this.named(name).setPrices(prices);
+    for (const cluster of this.all) {
+      const configured = () => settings.configured(cluster.name);
+      cluster.setPrices(configured().prices);
+      settings.onChange(
+        () => configured().pools,
+        (pools) => cluster.setPools(pools),
+      );
+      // Prices that were read from Prometheus go too, since they may be another source's or in another currency.
+      settings.onChange(
+        () => [configured().prices, configured().priceMetrics],
+        () => cluster.setPrices(configured().prices),
+      );
+    }
   }
 
   named(name: string): ObservedCluster {

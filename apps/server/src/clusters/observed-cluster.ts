@@ -3,7 +3,6 @@ import {
   ClusterState,
   objectKey,
   poolWarnings,
-  pricesIn,
   type Change,
   type ClusterRecord,
   type ClusterView,
@@ -51,6 +50,8 @@ export class ObservedCluster {
   #confirmedAt?: number;
   #usage?: UsageSample;
   #prices?: PriceListRecord;
+  /** What the source has itself of the kinds that the configuration can give, as the demo and a snapshot do. */
+  readonly #sourceRecords = new Map<Kind, readonly ClusterRecord[]>();
   #arrive?: () => void;
 
   /** Resolves once the present has been analysed, which for the demo is after its made-up past. */
@@ -62,7 +63,7 @@ export class ObservedCluster {
     readonly scheduler: SchedulerConfig,
     readonly log: Logger,
     private readonly usageIntervalMs: number,
-    private readonly pools: readonly ConfiguredPoolRecord[] = [],
+    private pools: readonly ConfiguredPoolRecord[] = [],
     readonly prometheus?: Prometheus,
   ) {
     this.#live.setNow(steadyNow);
@@ -120,10 +121,21 @@ export class ObservedCluster {
 
   /** Replaces the prices, at any time. They take the place of the source's own, which only the demo has. */
   setPrices(prices: PriceListRecord | undefined): void {
-    const [own, held] = [this.#prices, pricesIn(this.#live)];
     this.#prices = prices;
-    if (prices) this.#applyOwn({ op: 'put', record: prices });
-    else if (own && held) this.#applyOwn({ op: 'delete', ref: held });
+    this.#replaceOwn('PriceList');
+  }
+
+  setPools(pools: readonly ConfiguredPoolRecord[]): void {
+    this.pools = pools;
+    this.#replaceOwn('ConfiguredPool');
+    if (this.#state === 'live') this.#checkPools();
+  }
+
+  #replaceOwn(kind: Kind): void {
+    const records = this.#withOwn(kind, this.#sourceRecords.get(kind) ?? []);
+    const byName = new Map(records.map((record) => [record.name, record]));
+    for (const held of this.#live.list(kind)) if (!byName.has(held.name)) this.#applyOwn({ op: 'delete', ref: held });
+    for (const record of byName.values()) this.#applyOwn({ op: 'put', record });
   }
 
   #withOwn(kind: Kind, records: readonly ClusterRecord[]): readonly ClusterRecord[] {
@@ -134,7 +146,10 @@ export class ObservedCluster {
   /** Follows the source until the signal aborts. */
   run(signal: AbortSignal): Promise<void> {
     const sink: Sink = {
-      list: (kind, records, skipped) => runInSlices(this.#reconcile(kind, this.#withOwn(kind, records), skipped)),
+      list: (kind, records, skipped) => {
+        if (kind === 'PriceList' || kind === 'ConfiguredPool') this.#sourceRecords.set(kind, records);
+        return runInSlices(this.#reconcile(kind, this.#withOwn(kind, records), skipped));
+      },
       change: (change, time) => this.#apply(change, time),
       event: (event, time) => this.#event(event, time),
       usage: (read) => {

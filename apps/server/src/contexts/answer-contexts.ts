@@ -23,7 +23,9 @@ export class AnswerContexts {
     private readonly moments: Moments,
     private readonly findings: FindingsService,
     private readonly rollups: Rollups,
-  ) {}
+  ) {
+    settings.onAnswersChange(() => this.#caches.clear());
+  }
 
   async open(read: Read): Promise<AnswerContext> {
     return this.#contextOf(await this.moments.open(read));

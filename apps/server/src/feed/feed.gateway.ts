@@ -1,7 +1,7 @@
 import type { OnModuleDestroy } from '@nestjs/common';
 import { WebSocketGateway, type OnGatewayInit } from '@nestjs/websockets';
 import { Counter, Registry } from 'prom-client';
-import { subscriptionSchema } from '@bayplan/api/feed';
+import { subscriptionSchema, type Topic } from '@bayplan/api/feed';
 import { messageOf, UserError } from '@bayplan/common';
 import { SocketAuth } from '../access/socket-auth';
 import type { ClusterObserver } from '../clusters/cluster-observer';
@@ -10,6 +10,8 @@ import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
 import { FindingsService } from '../findings/findings.service';
 import { registerScrapedGauge } from '../operations/scraped-gauge';
+import { Reloads } from '../reload/reloads';
+import { Settings } from '../settings';
 import { ClusterFeed, type FeedServer, type FeedSocket } from './cluster-feed';
 
 /** Usage turns unknown by growing old, which no sample announces. */
@@ -43,6 +45,8 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
     private readonly findings: FindingsService,
     private readonly auth: SocketAuth,
     private readonly registry: Registry,
+    private readonly reloads: Reloads,
+    private readonly settings: Settings,
   ) {}
 
   afterInit(server: FeedServer): void {
@@ -58,6 +62,8 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
       this.findings.subscribe(cluster, () => void feed.announce('findings'));
       this.#feeds.set(cluster, feed);
     }
+    this.reloads.on('tried', () => this.#announce('config'));
+    this.settings.onAnswersChange(() => this.#announce('objects', 'findings', 'usage'));
     this.auth.protect(server.engine);
     server.use((socket, next) => {
       try {
@@ -75,6 +81,10 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
 
   onModuleDestroy(): void {
     for (const feed of this.#feeds.values()) feed.stop();
+  }
+
+  #announce(...topics: Topic[]): void {
+    for (const feed of this.#feeds.values()) for (const topic of topics) feed.announce(topic);
   }
 
   #subscriptionOf({ handshake }: FeedSocket) {

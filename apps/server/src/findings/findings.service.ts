@@ -50,10 +50,10 @@ function onceFor<T>(known: WeakMap<ClusterView, SharedWork<T>>, { view, signal }
 @Injectable()
 export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdown {
   readonly #followed = new Map<ObservedCluster, { live: LiveFindings; details: Map<string, FindingDetails> }>();
-  readonly #pastFindings = new WeakMap<ClusterView, SharedWork<Judged>>();
-  readonly #pastSurvivals = new WeakMap<ClusterView, SharedWork<Survival>>();
+  #pastFindings = new WeakMap<ClusterView, SharedWork<Judged>>();
+  #pastSurvivals = new WeakMap<ClusterView, SharedWork<Survival>>();
   readonly #recorders: ObjectiveRecorder[] = [];
-  readonly objectives: readonly Objective[];
+  #objectives: readonly Objective[];
 
   constructor(
     clusters: Clusters,
@@ -63,7 +63,7 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     private readonly outcomes: FindingOutcomes,
     private readonly histories: Histories,
   ) {
-    this.objectives = objectivesIn(settings.config.objectives);
+    this.#objectives = objectivesIn(settings.config.objectives);
     for (const cluster of clusters.all) {
       const rules = { ...this.#rulesOf(cluster), recentPeaks: rollups.recentPeaksOf(cluster) };
       const live = new LiveFindings(cluster, rules, this.objectives);
@@ -73,7 +73,31 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
       });
       cluster.observe(live);
       this.#followed.set(cluster, { live, details });
-      const history = this.objectives.length > 0 && histories.of(cluster);
+    }
+    this.#recordObjectives();
+    settings.onChange(
+      ({ rules, objectives }) => ({ rules, objectives }),
+      ({ rules, objectives }) => {
+        this.#objectives = objectivesIn(objectives);
+        for (const { live } of this.#followed.values()) live.reconfigure(rules, this.objectives);
+        this.#recordObjectives();
+      },
+    );
+    settings.onAnswersChange(() => {
+      [this.#pastFindings, this.#pastSurvivals] = [new WeakMap(), new WeakMap()];
+      for (const { details } of this.#followed.values()) details.clear();
+    });
+  }
+
+  get objectives(): readonly Objective[] {
+    return this.#objectives;
+  }
+
+  /** From when there first are any. */
+  #recordObjectives(): void {
+    if (this.objectives.length === 0 || this.#recorders.length > 0) return;
+    for (const [cluster, { live }] of this.#followed) {
+      const history = this.histories.of(cluster);
       if (history) this.#recorders.push(new ObjectiveRecorder(history, live.survival));
     }
   }
@@ -110,6 +134,11 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     return this.#of(cluster).live.settle();
   }
 
+  /** Resolves once `list` follows the rules and objectives in force. */
+  rejudged(cluster: ObservedCluster): Promise<void> {
+    return this.#of(cluster).live.rejudged();
+  }
+
   /** Those of the present or of a past instant, worst first. */
   async judged(moment: Moment): Promise<readonly JudgedFinding[]> {
     if (moment.at !== undefined) return (await this.#judgedThen(moment)).findings;
@@ -125,11 +154,15 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
   async survival(moment: Moment): Promise<Survival> {
     const { cluster, at, view, signal } = moment;
     if (at === undefined) {
-      const watch = this.#of(cluster).live.survival;
+      const { live } = this.#of(cluster);
+      const watch = live.survival;
       trackProgress(signal, () =>
         watch.latest ? undefined : { doing: 'Waiting for the first check of zones and nodes' },
       );
-      return unlessAborted(watch.current(), signal);
+      return unlessAborted(
+        live.rejudged().then(() => watch.current()),
+        signal,
+      );
     }
     const { findings, survival } = await this.#judgedThen(moment);
     if (!survival) {

@@ -4,6 +4,7 @@ import {
   type FindingChanges,
   type Objective,
   type RuleContext,
+  type RuleSettings,
 } from '@bayplan/analysis/findings';
 import type { NumberedChange } from '@bayplan/cluster';
 import { runInBackground, runInSlices } from '@bayplan/slices';
@@ -34,6 +35,7 @@ export class LiveFindings implements ClusterObserver {
   );
   #firstSweep?: Promise<void>;
   #first?: Promise<void>;
+  #rejudging?: Promise<void>;
   #isComplete = false;
   #hasWarned = false;
   /** What a loss would do has changed, which is news even where no finding has. */
@@ -45,7 +47,7 @@ export class LiveFindings implements ClusterObserver {
   constructor(
     private readonly cluster: ObservedCluster,
     rules: Omit<RuleContext, 'view' | 'usage'>,
-    private readonly objectives: readonly Objective[],
+    private objectives: readonly Objective[],
   ) {
     this.survival = new SurvivalWatch(cluster, {
       objectives,
@@ -85,6 +87,30 @@ export class LiveFindings implements ClusterObserver {
   /** Resolves once the workloads that changes have touched so far are judged. */
   async catchUp(): Promise<void> {
     await this.#first;
+    await this.#rejudging;
+    await this.#touched.flush();
+  }
+
+  /** Resolves once everything has been judged by the settings that were last given. */
+  async rejudged(): Promise<void> {
+    await this.#rejudging;
+  }
+
+  /** Each finding stands until its subject has been judged again, so one that still holds is never missing. */
+  reconfigure(settings: RuleSettings, objectives: readonly Objective[]): void {
+    const concernsObjectives = this.objectives.length + objectives.length > 0;
+    this.#context = { ...this.#context, settings };
+    this.objectives = objectives;
+    this.survival.setObjectives(objectives);
+    this.engine.touchAll();
+    if (this.#first) this.#rejudging = this.#rejudge(concernsObjectives);
+  }
+
+  async #rejudge(concernsObjectives: boolean): Promise<void> {
+    this.#sweep.request();
+    await this.#sweep.flush();
+    this.survival.request();
+    if (concernsObjectives) await this.survival.settle();
     await this.#touched.flush();
   }
 

@@ -45,11 +45,17 @@ export class ObjectiveRecorder implements ClusterObserver {
     });
     history.onPrune((lease, before) => database.objectives.prune(lease, before));
     cluster.observe(this);
+    // A reload may add the first objective long after the lease was won.
+    if (history.lease) this.#saving.runSoon();
   }
 
   contact(time: number): void {
     if (!this.#resumed || this.#resumed !== this.history.lease) return;
-    for (const result of this.watch.latest?.objectives ?? []) {
+    const results = this.watch.latest?.objectives ?? [];
+    // One that is taken out and later put back must not seem to have been followed meanwhile.
+    for (const name of this.#open.keys())
+      if (!results.some(({ objective }) => objective.name === name)) this.#open.delete(name);
+    for (const result of results) {
       const [objective, state, breaches] = [result.objective.name, stateOf(result), breachesIn(result)];
       const open = this.#open.get(objective);
       if (open) this.#write({ ...open, through: time });

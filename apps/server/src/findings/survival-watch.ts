@@ -17,7 +17,12 @@ const MAX_CHANGES = 5000;
 const NOTHING_CHECKED: Survival = { casualties: new Map(), watched: new Map(), objectives: [] };
 
 const missesIn = (survival: Survival | undefined) => survival?.objectives.flatMap(({ misses }) => misses) ?? [];
-const keyOf = ({ objective, workload }: Miss) => `${objective.name} ${workloadKey(workload)}`;
+/** What broke an objective says nothing of another that has taken its name. */
+const keyOf = ({ objective: { name, survive }, workload }: Miss) => `${name} ${survive} ${workloadKey(workload)}`;
+const paceFor = (objectives: readonly Objective[]) => ({
+  ...PACE,
+  pauseFactor: PAUSE_FACTOR[objectives.length > 0 ? 'withObjectives' : 'without'],
+});
 const contentOf = ({ casualties, watched, objectives }: Survival) => [
   [...casualties],
   [...watched].map(([loss, workloads]) => [loss, [...workloads]]),
@@ -45,10 +50,9 @@ export class SurvivalWatch {
 
   constructor(
     private readonly cluster: ObservedCluster,
-    private readonly options: WatchOptions,
+    private options: WatchOptions,
   ) {
-    const pauseFactor = PAUSE_FACTOR[options.objectives.length > 0 ? 'withObjectives' : 'without'];
-    this.#task = new PacedTask(() => this.#check(), { ...PACE, pauseFactor });
+    this.#task = new PacedTask(() => this.#check(), paceFor(options.objectives));
     // A check that runs beside the making of the demo's past seems slow, and would earn a long pause.
     if (cluster.source.origin === 'demo') void cluster.arrived.then(() => (this.#catchingUp = this.settle()));
   }
@@ -79,6 +83,12 @@ export class SurvivalWatch {
     this.#task.request();
   }
 
+  /** The latest check stands until the next is over. */
+  setObjectives(objectives: readonly Objective[]): void {
+    this.options = { ...this.options, objectives };
+    this.#task.pace = paceFor(objectives);
+  }
+
   /** Takes what an earlier process knew of the misses that still hold. */
   remember(find: (miss: Miss) => string | undefined): void {
     if (this.#latest) this.#publish(withBreaches(this.#latest, find));
@@ -90,11 +100,11 @@ export class SurvivalWatch {
   }
 
   async #check(): Promise<void> {
-    const { cluster, options } = this;
+    const { cluster } = this;
     try {
-      const findings = await options.findings();
+      const findings = await this.options.findings();
       const [startedAt, view, trail] = [performance.now(), cluster.view.fork(), this.#trail];
-      const { objectives } = options;
+      const { objectives } = this.options;
       const { scheduler } = cluster;
       this.#trail = objectives.length > 0 ? { view, changes: [] } : undefined;
       const survival = await runInBackground(

@@ -1,5 +1,5 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
-import { MINUTE_MS } from '@bayplan/common';
+import { MINUTE_MS, sameContent } from '@bayplan/common';
 import { readPrices } from '@bayplan/prometheus';
 import { Clusters } from '../clusters/clusters';
 import { Settings } from '../settings';
@@ -15,18 +15,21 @@ export class PriceReaders implements OnModuleDestroy {
   readonly #tasks: RepeatingTask[] = [];
 
   constructor(clusters: Clusters, settings: Settings) {
-    for (const { name, priceMetrics, prometheus } of settings.clusters) {
-      if (!priceMetrics || !prometheus) continue;
+    for (const { name, prometheus } of settings.clusters) {
+      if (!prometheus) continue;
+      const metricsNow = () => settings.configured(name).priceMetrics;
       const cluster = clusters.named(name);
       const refresh = async () => {
-        const prices = await readPrices(prometheus, cluster.view, priceMetrics, this.#stop.signal);
-        if (prices) cluster.setPrices(prices);
+        const metrics = metricsNow();
+        const prices = metrics && (await readPrices(prometheus, cluster.view, metrics, this.#stop.signal));
+        if (prices && sameContent(metrics, metricsNow())) cluster.setPrices(prices);
       };
       const task: RepeatingTask = new RepeatingTask('read prices', cluster.log, refresh, () =>
         task.fault ? RETRY_MS : REFRESH_MS,
       );
       this.#tasks.push(task);
       cluster.observe({ synced: () => task.runSoon() });
+      settings.onChange(metricsNow, () => cluster.hasSynced && task.runSoon());
     }
   }
 

@@ -12,6 +12,7 @@ import { FleetAnswers } from '../fleet/fleet.answers';
 import { HistoryAnswers } from '../history/history.answers';
 import type { Handlers } from '../http/handlers';
 import { IncidentsAnswers } from '../incidents/incidents.answers';
+import { ReloadAnswers } from '../reload/reload.answers';
 import { SimulationsAnswers } from '../simulations/simulations.answers';
 
 function viewHandlers(contexts: AnswerContexts): Pick<Handlers, ViewQuestion> {
@@ -38,6 +39,7 @@ export class AllHandlers {
     fleet: FleetAnswers,
     history: HistoryAnswers,
     incidents: IncidentsAnswers,
+    reload: ReloadAnswers,
     simulations: SimulationsAnswers,
   ) {
     this.byName = {
@@ -51,6 +53,7 @@ export class AllHandlers {
       ...fleet.handlers,
       ...history.handlers,
       ...incidents.handlers,
+      ...reload.handlers,
       ...simulations.handlers,
     };
   }

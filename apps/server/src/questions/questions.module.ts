@@ -9,6 +9,7 @@ import { FindingsModule } from '../findings/findings.module';
 import { FleetModule } from '../fleet/fleet.module';
 import { HistoryModule } from '../history/history.module';
 import { IncidentsModule } from '../incidents/incidents.module';
+import { ReloadModule } from '../reload/reload.module';
 import { SettingsModule } from '../settings.module';
 import { SimulationsModule } from '../simulations/simulations.module';
 import { AllHandlers } from './all-handlers';
@@ -26,6 +27,7 @@ import { QuestionRouter } from './question-router';
     FleetModule,
     HistoryModule,
     IncidentsModule,
+    ReloadModule,
     SettingsModule,
     SimulationsModule,
   ],

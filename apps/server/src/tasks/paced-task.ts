@@ -20,7 +20,7 @@ export class PacedTask {
   /** The task must not reject. */
   constructor(
     private readonly task: () => Promise<void>,
-    private readonly pace: Pace,
+    public pace: Pace,
   ) {}
 
   request(): void {

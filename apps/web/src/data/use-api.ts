@@ -41,7 +41,11 @@ export function useLive<T, Key extends string>(
   watchEffect(() => loader.loading || (shownAt.value = cluster.at), { flush: 'post' });
   reportDoubt(() => (loader.data !== undefined && shownAt.value !== cluster.at ? CHECKING : undefined));
   cluster.onNews((news) => {
-    if (!cluster.at && news.some((topic) => topics?.includes(topic) ?? true)) loader.invalidate();
+    // The past is judged by the rules and objectives of today.
+    const isOutdated = cluster.at
+      ? news.includes('config') && topics?.length !== 0
+      : news.some((topic) => topics?.includes(topic) ?? true);
+    if (isOutdated) loader.invalidate();
   });
   if (pollMs) useIntervalFn(() => cluster.at || document.hidden || loader.invalidate(), pollMs);
   return loader;

@@ -2,9 +2,11 @@
 import { computed } from 'vue';
 import FailingReceivers from '../alerts/FailingReceivers.vue';
 import { useCluster } from '../data/cluster';
+import { useConfigStatus } from '../data/config-status';
 import { doubt, doubtOfCluster, type Doubt } from '../data/freshness';
 import { counted } from '@bayplan/format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import ConfigNotice from './ConfigNotice.vue';
 import DoubtNotice from './DoubtNotice.vue';
 
 const props = defineProps<{
@@ -14,6 +16,8 @@ const props = defineProps<{
   failure: string | undefined;
 }>();
 const cluster = useCluster();
+const config = useConfigStatus();
+cluster.onNews((topics) => topics.includes('config') && config.invalidate());
 
 const outage = computed((): Doubt | undefined => {
   if (props.unread && doubt.value?.kind !== 'offline') return undefined;
@@ -39,6 +43,7 @@ const limits = computed(() => {
     <span class="wrap">{{ cluster.status.missingPods }}</span>
   </p>
   <FailingReceivers />
+  <ConfigNotice :status="config.data" />
   <details v-if="limits.length > 0" class="notice small soft">
     <summary class="row">
       <SeverityGlyph severity="info" decorative />

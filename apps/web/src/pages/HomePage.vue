@@ -2,11 +2,13 @@
 import { useIntervalFn } from '@vueuse/core';
 import { computed, watchEffect } from 'vue';
 import { useRoute, useRouter } from 'vue-router';
+import { useConfigStatus } from '../data/config-status';
 import { loadFleet, useFleetHeartbeat } from '../data/fleet';
 import { doubt } from '../data/freshness';
 import { useLoader } from '../data/resource';
 import FleetCard from '../fleet/FleetCard.vue';
 import AppBar from '../frame/AppBar.vue';
+import ConfigNotice from '../frame/ConfigNotice.vue';
 import DoubtNotice from '../frame/DoubtNotice.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
@@ -19,7 +21,8 @@ const fleet = useLoader(
   () => 'fleet',
   (_, signal) => loadFleet(signal),
 );
-useIntervalFn(() => document.hidden || fleet.invalidate(), REFRESH_MS);
+const config = useConfigStatus();
+useIntervalFn(() => document.hidden || [fleet, config].forEach((loader) => loader.invalidate()), REFRESH_MS);
 useFleetHeartbeat(() => fleet.asOf ?? null);
 const isFleet = computed(() => (fleet.data?.length ?? 0) > 1);
 
@@ -30,7 +33,7 @@ watchEffect(() => {
 </script>
 
 <template>
-  <header v-if="isFleet"><AppBar /><DoubtNotice :doubt="doubt" /></header>
+  <header v-if="isFleet"><AppBar /><DoubtNotice :doubt="doubt" /><ConfigNotice :status="config.data" /></header>
   <main>
     <ResourceView v-slot="{ data }" :resource="fleet" what="the clusters">
       <PageLayout v-if="isFleet" title="Clusters">

@@ -57,7 +57,7 @@ const known = useApi('findings', () => ({ limit: 1, details: 'false', counts: 't
   topics: ['findings'],
   intervalMs: 10_000,
 });
-const objectives = useApi('objectives', () => ({}), { topics: [] });
+const objectives = useApi('objectives', () => ({}), { topics: ['config'] });
 const namespaces = computed(() =>
   choicesOf([...Object.keys(known.data?.counts?.byNamespace ?? {}), namespace.value || null]),
 );

@@ -18,7 +18,15 @@ spec:
       labels:
         {{- include "bayplan.labels" . | nindent 8 }}
       annotations:
-        checksum/config: {{ list .Values.config .Values.schedulerConfig | toJson | sha256sum | quote }}
+        # Only what a running pod cannot reload, which includes a variable that its environment may not have yet.
+        {{- $config := .Values.config | default dict }}
+        {{- $clusters := dict }}
+        {{- range $cluster := $config.clusters }}
+        {{- with pick $cluster "scheduler" "prometheus" }}{{ $_ := set $clusters (toString $cluster.name) . }}{{ end }}
+        {{- end }}
+        {{- $variables := regexFindAll "\\$\\{\\w+\\}" (toJson $config) -1 | uniq | sortAlpha }}
+        {{- $fixed := pick $config "publicUrl" "retention" "usage" "prometheus" }}
+        checksum/config: {{ list $fixed $clusters $variables .Values.schedulerConfig | toJson | sha256sum | quote }}
         {{- with .Values.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

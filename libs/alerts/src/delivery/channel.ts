@@ -12,7 +12,8 @@ export class Channel {
   #freeAt = 0;
 
   constructor(
-    readonly receiver: ReceiverConfig,
+    /** A reload may replace it. A message that waits for its turn goes to the new address. */
+    public receiver: ReceiverConfig,
     private readonly postTo: Post = post,
   ) {}
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
-import { findingNow, newId, takenBy, toldTo, undetailed, withEntry, type AlertRecord, type Told } from '../model/alert';
+import { findingNow, newId, takenBy, toldTo, withEntry, type AlertRecord, type Told } from '../model/alert';
 import type { AlertBook } from '../state/alert-book';
 import { indexOf, type OutageTiming } from '../model/incident';
 import type { Links } from '../messages/links';
@@ -13,6 +13,7 @@ import { findingToSilence, silencesOver, type SilenceRecord } from '../stages/si
 import type { Message } from '../state/store';
 import type { Unsaved } from '../state/unsaved';
 import type { Outcome, PostResult } from './post';
+import { keyOf, plainly, saysTheSame, typeOf, type Queued } from './queued';
 import { RetryPolicy } from './retry';
 
 export interface OutboxOptions {
@@ -25,28 +26,8 @@ export interface OutboxOptions {
   readonly links: () => Links;
 }
 
-interface Queued {
-  row: Message;
-  readonly body: string;
-  readonly isSuspect: boolean;
-}
-
 /** A queue that has gained this many messages without running empty is rewritten, which makes digests of them. */
 const MAX_BACKLOG = 20;
-
-const keyOf = (type: Message['type'], alertId: string) => `${type} ${alertId}`;
-
-const typeOf = ({ reason }: Notice): Message['type'] => (reason === 'resolved' ? 'resolved' : 'firing');
-
-const saysTheSame = (old: Message, fresh: Message) =>
-  old.type === fresh.type &&
-  isDeepStrictEqual(old.alertIds, fresh.alertIds) &&
-  old.severities.every((severity, i) => severity === fresh.severities[i]);
-
-const plainly = (alert: NotifiedAlert): NotifiedAlert => ({
-  ...alert,
-  finding: undetailed({ ...alert.finding, evidence: {} }),
-});
 
 /**
  * One cluster's messages for one receiver. The alerts record what the receiver has taken, so the queue can be thrown
@@ -54,18 +35,22 @@ const plainly = (alert: NotifiedAlert): NotifiedAlert => ({
  * under a silence. So no message is ever given up while its alert is owed.
  */
 export class Outbox {
-  readonly #retries = new RetryPolicy();
+  #retries = new RetryPolicy();
   #queue: Queued[];
   #sending: Queued | undefined;
   #isRestored = true;
   #backlog = 0;
 
   constructor(
-    private readonly options: OutboxOptions,
+    private options: OutboxOptions,
     stored: readonly Message[],
   ) {
     this.#queue = stored.map((row) => ({ row: { ...row, isSending: false }, body: '', isSuspect: false }));
     for (const row of stored) if (row.isSending) this.#noteUnsure(row);
+  }
+
+  get receiver(): ReceiverConfig {
+    return this.options.receiver;
   }
 
   get size(): number {
@@ -87,6 +72,24 @@ export class Outbox {
   /** Until then, the receiver is taken to be down. */
   get retryAt(): number {
     return this.#retries.retryAt;
+  }
+
+  /** For the same receiver with other settings. What is queued is decided again, and a mended address is tried at once. */
+  reconfigure(receiver: ReceiverConfig, timing: OutageTiming): void {
+    if (!isDeepStrictEqual(receiver, this.receiver)) [this.#isRestored, this.#retries] = [true, new RetryPolicy()];
+    this.options = { ...this.options, receiver, timing };
+  }
+
+  /** Gives up what is queued, as the store does at a restart without this receiver. */
+  close(): void {
+    const { book } = this.options;
+    const error = 'The receiver was taken out of the configuration';
+    for (const queued of this.#queue) this.#update(queued, { state: 'failed', isSending: false, error });
+    [this.#queue, this.#sending] = [[], undefined];
+    const promised = book
+      .all()
+      .filter((alert) => toldTo(alert, this.receiver.name) !== takenBy(alert, this.receiver.name));
+    for (const alert of promised) book.put(this.#withdrawn(alert));
   }
 
   alertIds(type?: Message['type']): Set<string> {

@@ -10,6 +10,7 @@ import {
   withFinding,
   type AlertRecord,
   type BareFinding,
+  type Told,
 } from '../model/alert';
 import { staleFinding, type ClusterProbe, type Observation } from '../model/observation';
 import { isAtLeast, worseOf } from '../model/severity';
@@ -50,7 +51,7 @@ export class AlertBook {
   #hasBeenLive = false;
 
   constructor(
-    private readonly options: BookOptions,
+    private options: BookOptions,
     private readonly unsaved: Unsaved,
     saved: readonly AlertRecord[],
   ) {
@@ -59,6 +60,16 @@ export class AlertBook {
       // What was only queued is decided again.
       const taken = alert.taken.filter(({ receiver }) => names.has(receiver));
       this.#keep({ ...alert, told: taken, taken }, taken.length < alert.taken.length);
+    }
+  }
+
+  /** What a receiver that has gone was told is forgotten, since nothing more is owed to it. */
+  reconfigure(config: AlertsConfig): void {
+    this.options = { ...this.options, config };
+    const isKept = ({ receiver }: Told) => config.receivers.some(({ name }) => name === receiver);
+    for (const alert of this.all()) {
+      if (alert.told.every(isKept) && alert.taken.every(isKept)) continue;
+      this.put({ ...alert, told: alert.told.filter(isKept), taken: alert.taken.filter(isKept) });
     }
   }
 

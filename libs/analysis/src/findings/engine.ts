@@ -84,6 +84,11 @@ export class FindingsEngine {
     this.#touched.set(subjectKey({ type: 'workload', workload }), { type: 'workload', workload });
   }
 
+  /** For when the rules' settings have changed. */
+  touchAll(): void {
+    this.#changed.add('all');
+  }
+
   touchUsage(): void {
     this.#changed.add('usage');
   }

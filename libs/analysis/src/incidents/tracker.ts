@@ -78,7 +78,7 @@ export class IncidentTracker {
 
   constructor(
     private readonly context: RuleContext,
-    private readonly timing: IncidentTiming,
+    public timing: IncidentTiming,
     private readonly newId: (time: number) => string,
   ) {
     this.#serving = new ServingCounts(context.view);

@@ -1,5 +1,6 @@
 import { clusterListSchema, clusterSchema } from '../clusters';
 import { fleetSchema } from '../history';
+import { configStatusSchema } from '../reload';
 import type { Questions } from './question';
 
 export const FLEET_QUESTIONS = {
@@ -23,5 +24,12 @@ export const FLEET_QUESTIONS = {
     role: 'viewer',
     scope: 'cluster',
     answer: fleetSchema,
+  },
+  '/config-status': {
+    summary: 'Whether this process has the latest configuration in force',
+    tag: 'Fleet',
+    role: 'viewer',
+    scope: 'caller',
+    answer: configStatusSchema,
   },
 } as const satisfies Questions;

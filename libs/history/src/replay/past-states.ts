@@ -1,5 +1,5 @@
-import type { ClusterView } from '@bayplan/cluster';
-import type { Progress } from '@bayplan/common';
+import type { ClusterRecord, ClusterView } from '@bayplan/cluster';
+import { sameContent, type Progress } from '@bayplan/common';
 import { forEachInSlices, Slices, trackProgress, unlessAborted } from '@bayplan/slices';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
@@ -32,7 +32,7 @@ export class PastStates {
   // Only roots are built on, so that forks do not pile up on each other.
   readonly #roots = newCache();
   readonly #derived = newCache();
-  readonly #retimed = new WeakMap<ClusterView, ClusterView>();
+  readonly #retimed = new WeakMap<ClusterView, { fork: ClusterView; borrowed: readonly ClusterRecord[] }>();
   /** Of the rebuild under way, which all in the queue are waiting for. */
   #progress: Progress | undefined;
 
@@ -47,11 +47,11 @@ export class PastStates {
     const borrowed = CONFIGURED.flatMap((kind) => (view.count(kind) === 0 ? this.#present.view.list(kind) : []));
     if (view.now === now && borrowed.length === 0) return view;
     const latest = this.#retimed.get(view);
-    if (latest?.now === now) return latest;
+    if (latest?.fork.now === now && sameContent(latest.borrowed, borrowed)) return latest.fork;
     const fork = view.fork();
     fork.setNow(now);
     for (const record of borrowed) fork.put(record);
-    this.#retimed.set(view, fork);
+    this.#retimed.set(view, { fork, borrowed });
     return fork;
   }
 
