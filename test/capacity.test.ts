@@ -239,7 +239,10 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       const config = { retention: { maxAge: '2d' }, usage: { interval: '1s' } };
       const server = await BayplanServer.start({ kubeconfig: plane.kubeconfig, args: flag, config });
       onTestFinished(async () => void (await server.stop()));
-      await server.until('the rollups to be filled', async () => (await server.cluster()).prometheus?.hoursRead >= 47);
+      await server.until('the rollups to be filled', async () => {
+        const { prometheus } = await server.cluster();
+        return prometheus && prometheus.hoursRead === prometheus.hoursWanted;
+      });
 
       const file = join(scratch(), 'cluster.json');
       writeFileSync(file, await plane.kubectl(['get', 'nodes,pods,rs,deployments', '-A', '-o', 'json']));
@@ -263,7 +266,8 @@ needs('kube-apiserver')('capacity on a real control plane', () => {
       expect(await server.until('a reading', used)).toBe(1500);
       expect((await server.get('nodes/past-a/sharing')).pods).toMatchObject([{ memoryBytes: { used: 200 * MI } }]);
       expect((await server.cluster()).warnings).toEqual([]);
-      expect(await server.metric('bayplan_prometheus_hours')).toBeGreaterThanOrEqual(47);
+      // Of the 48, the first is cut by the retention, and the last has not settled early in an hour.
+      expect(await server.metric('bayplan_prometheus_hours')).toBeGreaterThanOrEqual(46);
 
       const doctor = await runBayplan(['doctor', ...source, ...flag]);
       expect(doctor.stdout).toMatch(

@@ -106,7 +106,7 @@ needs('chromium')("the demo's pages", () => {
           .getByRole('button', { name: /End now|New silence/ })
           .count(),
       ).toBe(0);
-      await page.unrouteAll();
+      await page.unrouteAll({ behavior: 'ignoreErrors' });
       await page.reload();
       await button('End now').click();
       await text(items('Silences').first()).toContain('Ended');

@@ -39,7 +39,7 @@ describe("a node's price", () => {
     ['none for a virtual node', { labels: { type: 'virtual-kubelet' } }, undefined],
     ['none on Fargate', { labels: { 'eks.amazonaws.com/compute-type': 'fargate' } }, undefined],
   ])('is %s', (_, options, monthly) => {
-    expect(hourlyPriceOf(prices, recordOf(node('a', options)))).toEqual(monthly && expect.closeTo(hourly(monthly), 9));
+    expect(hourlyPriceOf(prices, recordOf(node('a', options)))?.toFixed(9)).toBe(monthly && hourly(monthly).toFixed(9));
   });
 
   it('counts a shared GPU once', () => {
@@ -180,7 +180,8 @@ describe('the cost of the nodes', () => {
         const ask = (by, only?) => cost(objects, { usage: readings, by, only });
         const answers = [ask('workload'), ask('namespace'), ask('label:team'), ask('workload', 'shop')];
         const bill = sumOf(nodes, (each) => cents((hourlyPriceOf(prices, recordOf(each)) ?? 0) * 730));
-        if (!answers[0].totals) return void expect(bill).toBe(0);
+        expect(Boolean(answers[0].totals) || bill === 0).toBe(true);
+        if (!answers[0].totals) return;
         for (const { totals, items } of answers) {
           expect(Math.abs(cents(totals.nodes) - bill)).toBeLessThanOrEqual(nodes.length);
           const apart = cents(totals.idle) + cents(totals.otherNamespaces);
