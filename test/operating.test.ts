@@ -106,7 +106,9 @@ it.runIf(process.platform === 'linux')(
       env: isolatedEnv(),
     });
     const drawn = shown.split('\r\u001B[K');
-    expect(drawn).toEqual(expect.arrayContaining(['Reading demo... ', expect.stringMatching(/simulat\w+\.\.\. .*\d s$/i)]));
+    expect(drawn).toEqual(
+      expect.arrayContaining(['Reading demo... ', expect.stringMatching(/simulat\w+\.\.\. .*\d s$/i)]),
+    );
     expect(drawn.at(-1)).toContain('DEGRADED');
     expect(await runBayplan(args)).toMatchObject({ status: 0, stderr: '' });
   },

@@ -36,6 +36,8 @@ const exported = ({ labels: { namespace, pod: name, container, ...rest }, ...ser
   },
 });
 
+const withId = (id) => (series) => ({ ...series, labels: { ...series.labels, id } });
+
 const dice = new Dice(3);
 const NOISE = Array.from({ length: 291 }, () => 0.1 + 2 * dice.next() ** 4);
 const noisy = (time) => NOISE[(time - ALL.from) / MINUTE_MS];
@@ -69,6 +71,12 @@ const SERIES = [
   ...podSeries('web-bare', '<none>/<none>', { ...ALL, cores: 5 }),
   ...containerSeries(ids('web-abc12-unowned'), { ...ALL, cores: 6 }),
   ...podSeries('etcd-a', 'Node/a', ALL),
+
+  // One name, for a bare pod and then for two workloads in turn.
+  ...podSeries('twice-0', '<none>/<none>', { ...span(-30, 30), bytes: 9e9 }).map(withId('bare')),
+  ...podSeries('twice-0', 'StatefulSet/twice', { ...span(32, 120), bytes: 2e8 }).map(withId('set')),
+  ...killSeries(ids('twice-0', { uid: 'set' }), span(32, 120), [at(70)]),
+  ...podSeries('twice-0', 'Kafka/twice', { ...span(122, 260), bytes: 7e8 }).map(withId('kafka')),
 
   ...podSeries('canary-1-a', 'ReplicaSet/canary-1', ALL),
   setOf('canary-1', 'Rollout/canary'),
@@ -127,9 +135,9 @@ for (const kind of STORES) {
     afterAll(() => store?.stop());
 
     it('gives each pod to the workload that owned it, and to no other', () => {
-      const sets = ['dated', 'long-ago', 'noisy', 'slow', 'undated'].map((name) => `StatefulSet/${name}`);
+      const sets = ['dated', 'long-ago', 'noisy', 'slow', 'twice', 'undated'].map((name) => `StatefulSet/${name}`);
       const deployments = ['moved', 'web', 'web-admin'].map((name) => `Deployment/${name}`);
-      const others = ['Job/once', 'ReplicaSet/web-zzz', 'Rollout/canary'];
+      const others = ['Job/once', 'Kafka/twice', 'ReplicaSet/web-zzz', 'Rollout/canary'];
       expect([...totals.keys()].sort()).toEqual(
         ['Cluster/pg', 'CronJob/nightly', 'DaemonSet/agent', ...deployments, ...others, ...sets].map(
           (key) => `shop/${key}`,
@@ -143,6 +151,23 @@ for (const kind of STORES) {
       for (const value of [cpuMillis.quantile(0.5), cpuMillis.quantile(0.95)]) expect(value / 500).toBeCloseTo(1, 1);
       expect(cpuMillis.peak / 500).toBeCloseTo(1, 1);
       expect([memoryBytes.peak, coveredMs]).toEqual([name === 'web' ? 9e8 : 4e8, 4 * HOUR_MS]);
+    });
+
+    it('gives a name that was used again to each owner for its own time', () => {
+      const seen = ['StatefulSet/twice', 'Kafka/twice'].map(main);
+      expect(seen.map(({ memoryBytes, oomKills }) => [memoryBytes.peak, oomKills.size])).toEqual([
+        [2e8, 1],
+        [7e8, 0],
+      ]);
+      // Less the steps around each change of hands.
+      expect(seen[0].coveredMs).toBeGreaterThanOrEqual(75 * MINUTE_MS);
+      expect(seen[1].coveredMs).toBeGreaterThanOrEqual(105 * MINUTE_MS);
+    });
+
+    it('gives no usage from a store whose clusters would be mixed', async () => {
+      const mixed = new Prometheus({ url: store.url });
+      await expect(readAll(mixed)).rejects.toThrow('holds the clusters prod and staging');
+      await expect(readPresentUsage(mixed, view, at(181))).rejects.toThrow('Set prometheus.labels');
     });
 
     it('has the p95 of minutes, which means over five would hide, and that of a short Job', () => {

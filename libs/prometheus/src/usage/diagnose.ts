@@ -1,5 +1,6 @@
 import { listed } from '@bayplan/format';
 import { PrometheusError } from '../client/errors';
+import { clustersIn } from '../client/one-cluster';
 import type { Prometheus } from '../client/prometheus';
 import { duration, type Matchers } from '../client/promql';
 import { nodeQueries } from './present-usage';
@@ -64,7 +65,7 @@ async function checkScrapes(prometheus: Prometheus, at: number): Promise<Diagnos
   const cpu = prometheus.selector(CADVISOR.cpu, REAL_CONTAINERS);
   const clusters = await prometheus.instant(`count by (cluster) (${cpu})`, at);
   if (clusters.length === 0) return [];
-  const names = clusters.flatMap(({ labels }) => labels['cluster'] ?? []).sort();
+  const names = clustersIn(clusters);
   const rates = await prometheus.instant(`count(rate(${cpu}[${duration(STEP_MS)}]))`, at);
   const nodes = await prometheus.instant(`count(${nodeQueries(prometheus).memory})`, at);
   const checks: (Diagnosis | false)[] = [

@@ -51,27 +51,30 @@ export function partsOf({ from, to }: Period, lengthMs: number): Period[] {
 
 const hasUsage = (replica: ReplicaDetail): replica is ReplicaUsage => 'cpuMillis' in replica;
 
+const owns = ({ onlyAt }: OwnedPod, stepEnd: number) => onlyAt?.has(stepEnd) ?? true;
+
 function* rollUp(
-  containers: readonly ContainerSteps[],
+  containers: readonly { readonly pod: OwnedPod; readonly steps: ContainerSteps }[],
   period: Period,
   { showsKillsAt }: Survey,
   hourAt: (time: number) => WorkloadRollup,
 ): Work<void> {
   for (let step = 0; period.from + step * STEP_MS < period.to; step++) {
     const replicas: ReplicaDetail[] = [];
-    for (const container of containers) {
-      const replica = container.at(step);
+    const end = period.from + (step + 1) * STEP_MS;
+    for (const { pod, steps } of containers) {
+      const replica = owns(pod, end) && steps.at(step);
       if (replica) replicas.push(replica);
     }
     if (replicas.length === 0) continue;
     // The step that ends on the hour belongs to the hour before.
-    const time = period.from + (step + 1) * STEP_MS - 1;
+    const time = end - 1;
     const reading = {
       time,
       weight: STEP_MS / SECOND_MS,
       peakWeight: PEAK_MS / SECOND_MS,
       coversMs: STEP_MS,
-      killsUnread: !showsKillsAt.has(time + 1),
+      killsUnread: !showsKillsAt.has(end),
       origin: 'prometheus',
     } as const;
     const [hour, measured] = [hourAt(time), replicas.filter(hasUsage)];
@@ -111,7 +114,9 @@ async function readBatch(
     await run(
       (function* () {
         for (const [workload, pods] of batch) {
-          const containers = pods.flatMap((pod) => [...(steps.get(objectKey(pod))?.values() ?? [])]);
+          const containers = pods.flatMap((pod) =>
+            [...(steps.get(objectKey(pod))?.values() ?? [])].map((own) => ({ pod, steps: own })),
+          );
           if (containers.length > 0) yield* rollUp(containers, part, surveyed, (time) => hourOf(workload, time));
         }
       })(),
@@ -134,14 +139,14 @@ export async function* readHours(
   for (const [shard, namespaces] of shards.entries()) {
     const surveyed = await survey(querier, namespaces, period);
     const owned = await readOwnedPods(querier, view, namespaces, period);
-    const pods = new Map(
-      owned.pods.flatMap((pod) =>
-        pod.workload === (workload ?? pod.workload) ? [[objectKey(pod), pod] as const] : [],
-      ),
+    const pods = owned.pods.filter((pod) => pod.workload === (workload ?? pod.workload));
+    const byName = groupBy(pods, objectKey);
+    const found = await readKills(querier, view, namespaces, period, (pod) => byName.has(pod));
+    const kills = groupBy(
+      found,
+      ({ pod, at }) => byName.get(pod)?.find((each) => owns(each, startOf(at, STEP_MS) + STEP_MS))?.workload,
     );
-    const found = await readKills(querier, view, namespaces, period, (pod) => pods.has(pod));
-    const kills = groupBy(found, ({ pod }) => pods.get(pod)?.workload);
-    const byWorkload = [...groupBy(pods.values(), (pod) => pod.workload)].sort(([a], [b]) => compareText(a, b));
+    const byWorkload = [...groupBy(pods, (pod) => pod.workload)].sort(([a], [b]) => compareText(a, b));
     const batches = packed(byWorkload, ([, own]) => own.length, PODS_PER_BATCH);
     for (const [i, batch] of batches.entries()) {
       const { hours, hourOf } = await readBatch(querier, wanted, batch, surveyed);

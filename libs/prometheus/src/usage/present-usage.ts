@@ -7,6 +7,7 @@ import { duration, type Labels } from '../client/promql';
 import { Querier, STEP_MS } from './querier';
 import { containerOf, perContainer, podKeyOf, REAL_CONTAINERS, Selection, withoutTotals } from './selection';
 import { CADVISOR, KUBELET } from './series-names';
+import { refuseMixedClusters } from './survey';
 
 /** Scrape configurations put a node's name in one of these. */
 const NODE_LABELS = ['node', 'kubernetes_io_hostname', 'instance'];
@@ -45,6 +46,7 @@ async function read(
   // The next reading comes soon enough, so nothing waits to be tried again.
   const querier = new Querier(prometheus, signal, 0);
   const names = [...new Set(view.list('Pod').map(({ namespace }) => namespace))];
+  await refuseMixedClusters(querier, names, { from: time - STEP_MS, to: time });
   const ofContainers = (metric: string, around?: typeof latestRate) =>
     querier.over({
       kind: metric,

@@ -1,4 +1,6 @@
 import type { Period } from '@bayplan/analysis/usage';
+import { groupBy } from '@bayplan/common';
+import { clustersIn, requireOneCluster } from '../client/one-cluster';
 import { STEP_MS, type Querier } from './querier';
 import { Selection } from './selection';
 import { CADVISOR, STATE } from './series-names';
@@ -11,6 +13,19 @@ export interface Survey {
   readonly showsKillsAt: ReadonlySet<number>;
 }
 
+/** A cluster that is renamed has both names for one step, since a query looks back that far. */
+export async function refuseMixedClusters(querier: Querier, names: readonly string[], period: Period): Promise<void> {
+  const { prometheus } = querier;
+  if (prometheus.hasLabels) return;
+  const query = (some: readonly string[]) =>
+    `max by (cluster) (${Selection.ofNamespaces(prometheus, some).of(CADVISOR.memory)})`;
+  const series = await querier.range({ kind: 'survey of clusters', names, period, query });
+  const seen = series.flatMap(({ labels, times }) => times.map((time) => ({ labels, time })));
+  const steps = [...groupBy(seen, ({ time }) => time).values()];
+  const mixed = steps.filter((step) => clustersIn(step).length > 1);
+  if (mixed.length > Math.min(2, steps.length - 1)) requireOneCluster(prometheus, mixed.flat());
+}
+
 export async function survey(querier: Querier, names: readonly string[], period: Period): Promise<Survey> {
   const { prometheus } = querier;
   const stepsWith = async (kind: string, query: (namespaces: readonly string[]) => string) =>
@@ -18,6 +33,7 @@ export async function survey(querier: Querier, names: readonly string[], period:
   const most = (metric: string, some: readonly string[]) =>
     `max(${Selection.ofNamespaces(prometheus, some).of(metric)})`;
 
+  await refuseMixedClusters(querier, names, period);
   const exported = await stepsWith(
     'labels',
     (some) => `max(${prometheus.selector(CADVISOR.memory, { exported_namespace: some })})`,
