@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { container, needs as asks, softAntiAffinity, term } from '@bayplan/cluster/testing';
-import { START } from './story';
+import { START, Story } from './story';
 
 const CORDONED = { unschedulable: true };
 const soft = { affinity: softAntiAffinity(term('app')) };
@@ -23,6 +23,16 @@ export const CASES = {
     play: cordoned,
     gives: '~other-nodes-unavailable',
     says: `Both replicas are on a. When the second was placed, b and c were cordoned. ${ONLY_A} This is reconstructed from Prometheus.`,
+  },
+  "a store that also holds another cluster's nodes": {
+    play: cordoned,
+    scrape: (story) => {
+      const of = (cluster) => (series) => ({ ...series, labels: { ...series.labels, cluster } });
+      const uncordoned = new Story(story.name).nodes('b c').at(300).series();
+      return [...story.series().map(of('prod')), ...uncordoned.map(of('staging'))];
+    },
+    gives: '~other-nodes-unavailable',
+    says: ONLY_A,
   },
   'a taint, a node that was not Ready, and one that came later': {
     play: (s) =>

@@ -2,6 +2,7 @@
 import type { NoScrapes, PastBinding } from '@bayplan/analysis/reconstruction';
 import { groupBy, MINUTE_MS, SECOND_MS } from '@bayplan/common';
 import type { Series } from '../client/answer';
+import { clustersIn } from '../client/one-cluster';
 import type { Prometheus } from '../client/prometheus';
 import { duration, ownLabel, type Labels, type Matchers } from '../client/promql';
 
@@ -21,8 +22,8 @@ export interface Period {
   readonly isInStep: boolean;
   /** What kube-state-metrics' own labels are called here. */
   readonly names: Readonly<Record<'node' | 'namespace' | 'pod', string>>;
-  /** Keeps to one job, where jobs name those labels differently. */
-  readonly job: Matchers;
+  /** Keeps to the pod's own cluster, and to one job where jobs name those labels differently. */
+  readonly exporter: Matchers;
 }
 
 /** It may be known at a later try. */
@@ -66,6 +67,7 @@ export async function periodOf(
 
   const { labels } = bound[0];
   const isMixed = new Set(bound.map((each) => JSON.stringify(namesIn(each.labels)))).size > 1;
+  const cluster = clustersIn(bound).length === 1 ? labels['cluster'] : undefined;
   const isInStep = first > from && first <= to + intervalMs;
   return {
     from,
@@ -74,6 +76,6 @@ export async function periodOf(
     reachMs,
     isInStep,
     names: namesIn(labels),
-    job: isMixed ? { job: labels['job'] ?? '' } : {},
+    exporter: { ...(cluster && { cluster }), ...(isMixed && { job: labels['job'] ?? '' }) },
   };
 }

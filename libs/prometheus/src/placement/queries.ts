@@ -38,12 +38,12 @@ const together = (facts: Record<string, string>) =>
 
 /** `before` has the last scrape before the decision, `after` the first after the binding, and `whole` both and all between. */
 function stretchesOf(prometheus: Prometheus, period: Period, ...common: Matchers[]) {
-  const { from, to, reachMs, job } = period;
+  const { from, to, reachMs, exporter } = period;
   const end = endOf(period);
   const stretch =
     (start: number, stop: number) =>
     (take: 'min' | 'max' | 'count', series: keyof typeof SERIES, matchers: Matchers = {}) => {
-      const selector = prometheus.selector(SERIES[series], job, ...common, matchers);
+      const selector = prometheus.selector(SERIES[series], exporter, ...common, matchers);
       return `${take}_over_time(${selector}[${duration(stop - start)}]${stop < end ? ` offset ${duration(end - stop)}` : ''})`;
     };
   const start = from - reachMs;
