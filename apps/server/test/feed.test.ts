@@ -3,6 +3,7 @@ import { Server } from 'socket.io';
 import { io } from 'socket.io-client';
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { pod, recordOf } from '@bayplan/cluster/testing';
+import { EVERY_NAMESPACE } from '@bayplan/common';
 import { ClusterFeed } from '../src/feed/cluster-feed';
 
 const PATIENT = { timeout: 50_000, interval: 5 };
@@ -17,7 +18,7 @@ beforeEach(async () => {
     () => ({ name: 'test' }),
     () => {},
   );
-  server.on('connection', (socket) => feed.subscribe(socket, socket.handshake.auth));
+  server.on('connection', (socket) => feed.subscribe(socket, socket.handshake.auth, EVERY_NAMESPACE));
   await new Promise((resolve) => http.listen(0, '127.0.0.1', resolve));
 });
 afterEach(async () => {

@@ -8,3 +8,4 @@ export type { ClusterProbe, Observation } from './model/observation';
 export { sendSample } from './sample';
 export { findingToSilence, silencesOver, silenceState, type SilenceRecord } from './stages/silence';
 export type * from './state/store';
+export { route } from './stages/route';

@@ -120,7 +120,7 @@ describe('a plan never', () => {
     const found = plan([nodes, stateful('db', ['a', 'a']), budget('db', { minAvailable: 2 })], { severity: 'info' });
     expect(found.steps.map(({ title }) => title)).toEqual([expect.stringContaining('Let the disruption budget db')]);
     expect(remainsOf(found).map(({ why }) => why)).toEqual([
-      'Its fix would take down more pods of shop/db than the disruption budget db allows.',
+      'Its fix would take down more pods of shop/db than the disruption budget shop/db allows.',
     ]);
   });
 

@@ -2,6 +2,7 @@ import {
   consolidate,
   drainsIn,
   headroomOf,
+  notesWithin,
   packCluster,
   requireGroups,
   selectPacked,
@@ -17,7 +18,7 @@ import { pageOf } from './paging';
 import { listScaleDown, scaleDownOfNode } from './scale-down';
 
 export const packingOf = ({ cached, usage }: AnswerContext, { pool, zone }: NodeScope = {}): Promise<ClusterPacking> =>
-  cached({ name: 'packing', parameters: [usage?.time, pool, zone] }, ({ view, run }) =>
+  cached({ name: 'packing', parameters: [usage?.time, pool, zone], isSameForAll: true }, ({ view, run }) =>
     run(packCluster(view, usage, { pool, zone })),
   );
 
@@ -38,13 +39,14 @@ export const CAPACITY_ANSWERS = {
   async 'capacity/consolidation'(context, { pool, zone, abridge }) {
     requireGroups(context.view, { pool, zone });
     const whole = await context.cached(
-      { name: 'consolidation', parameters: [pool, zone] },
+      { name: 'consolidation', parameters: [pool, zone], isSameForAll: true },
       async ({ view, scheduler, kubectlTarget, run }) => {
         const plan = await run(consolidate(view, { pool, zone, config: scheduler, kubectlTarget }));
         return { ...plan, money: priceConsolidation(view, plan.emptied) };
       },
     );
-    return abridge === 'true' ? abridgeConsolidation(whole) : whole;
+    const own = { ...whole, notes: notesWithin(whole.notes, context.visible) };
+    return abridge === 'true' ? abridgeConsolidation(own) : own;
   },
 
   'capacity/scale-down': listScaleDown,

@@ -1,9 +1,8 @@
 import { explainPod } from '@bayplan/analysis/explain';
+import { UnknownNameError } from '@bayplan/analysis/inventory';
 import { RULES } from '@bayplan/analysis/rules';
 import { packNodes } from '@bayplan/api/explanation-packing';
 import { objectKey } from '@bayplan/cluster';
-import { NotFoundError } from '@bayplan/common';
-import { unknownName } from '@bayplan/format';
 import type { AnswerFunctions } from './context';
 
 export const EXPLANATION_ANSWERS = {
@@ -13,7 +12,7 @@ export const EXPLANATION_ANSWERS = {
   ) => {
     // Without a history it cannot be a deleted pod, so it is most likely mistyped.
     if (!past && !view.get('Pod', namespace, name))
-      throw new NotFoundError(unknownName('pod', objectKey({ namespace, name }), view.list('Pod').map(objectKey)));
+      throw new UnknownNameError('pod', objectKey({ namespace, name }), view.list('Pod').map(objectKey));
     const whole = await run(
       await explainPod({ view: view.fork(), past, scraped }, { namespace, name, uid }, scheduler, {
         kubectlTarget,

@@ -3,6 +3,7 @@ import { chooseNamespaces, concernsAny } from '@bayplan/analysis/inventory';
 import { findingsUnder } from '@bayplan/analysis/risks';
 import type { FindingsQuery } from '@bayplan/api/findings-query';
 import { workloadKey } from '@bayplan/cluster';
+import type { NamespaceSet } from '@bayplan/common';
 import type { AnswerFunctions } from './context';
 import { sortedPageOf, type Order } from './paging';
 import { rankingOf } from './risks';
@@ -16,10 +17,19 @@ const ORDERS: Record<NonNullable<FindingsQuery['sort']>, Order<JudgedFinding> | 
   rule: { sort: 'rule', valueOf: ({ rule }) => rule },
 };
 
+/** Without what may be another team's name, which a search could otherwise spell out. */
+const searchable = (summary: string, visible: NamespaceSet) =>
+  visible.isAll
+    ? summary
+    : summary.replaceAll(/(?<![\w./-])([a-z\d-]+)\/\S+/g, (key, namespace: string) =>
+        visible.has(namespace) ? key : '',
+      );
+
 function siftFindings(
   findings: readonly JudgedFinding[],
   query: FindingsQuery,
   isChosen: (finding: JudgedFinding) => boolean,
+  visible: NamespaceSet,
 ) {
   const { severity = 'info', workload, node } = query;
   const text = query.text?.toLowerCase();
@@ -27,7 +37,8 @@ function siftFindings(
     isAtLeast(finding.severity, severity) &&
     (!workload || (finding.workload !== null && workloadKey(finding.workload) === workload)) &&
     (!node || finding.node === node || finding.evidence.nodes?.includes(node) === true) &&
-    (!text || `${subjectNameOf(finding)} ${finding.rule} ${finding.summary}`.toLowerCase().includes(text));
+    (!text ||
+      `${subjectNameOf(finding)} ${finding.rule} ${searchable(finding.summary, visible)}`.toLowerCase().includes(text));
   return sift(findings, passes, {
     bySeverity: [query.exactSeverity, (finding) => finding.severity],
     byRule: [query.rule, ({ rule }) => rule],
@@ -43,7 +54,9 @@ export const FINDINGS_ANSWERS = {
     const all = risk ? findingsUnder((await rankingOf(context, chosen)).ranking, risk) : await findings();
     const view = context.view.fork();
     const among = visible.isAll ? all : all.filter((finding) => concernsAny(view, finding, visible));
-    const { matching, counts } = await run(siftFindings(among, query, (finding) => concernsAny(view, finding, chosen)));
+    const { matching, counts } = await run(
+      siftFindings(among, query, (finding) => concernsAny(view, finding, chosen), visible),
+    );
     const { items, next } = await run(sortedPageOf(matching, rankOf, ORDERS[query.sort ?? 'severity'], query));
     return {
       items: query.details === 'false' ? items.map(withoutDetails) : await withDetails(items),

@@ -1,10 +1,11 @@
 import { worstFirst, type Finding } from '@bayplan/analysis/findings';
 import { identityOf, lint, screen, type LintContext, type Manifests } from '@bayplan/analysis/lint';
 import type { LintAnswer, LintFinding, LintRequest } from '@bayplan/api/lint';
-import { finish } from '@bayplan/common';
+import { EVERY_NAMESPACE, finish } from '@bayplan/common';
 import { counted, listed } from '@bayplan/format';
 import { loadSchemas, statedVersion } from '@bayplan/manifests';
 import { readLocated, type LocatedObject } from '@bayplan/sources/manifests';
+import { requireOwnObject } from './own-objects';
 
 const manifestsOf = (located: readonly LocatedObject[], namespace: string | undefined): Manifests => ({
   objects: located.map(({ object, template }) => ({ object, isFromChart: template !== undefined })),
@@ -29,6 +30,7 @@ export async function lintFiles(
   context: Omit<LintContext, 'schemas'>,
 ): Promise<LintAnswer> {
   const { located, passedOver } = await context.run(readLocated(files));
+  for (const { object } of located) requireOwnObject(object, namespace, context.visible ?? EVERY_NAMESPACE);
   const schemas = await loadSchemas();
   const { findings, notes, judged, changed } = await lint(manifestsOf(located, namespace), { ...context, schemas });
   function* locateAll() {

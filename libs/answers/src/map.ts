@@ -9,7 +9,7 @@ import { risksOf } from './risks';
 /** The map shows every node, so only a filter picks pods out. */
 function withNamespaces<Query extends NamespaceFilter>(asking: Pick<AnswerContext, 'view' | 'visible'>, query: Query) {
   const isFiltered = (query.namespace ?? query.namespaceSelector) !== undefined;
-  return { ...query, namespaces: isFiltered ? chooseNamespaces(asking, query) : undefined };
+  return { ...query, visible: asking.visible, namespaces: isFiltered ? chooseNamespaces(asking, query) : undefined };
 }
 
 // Findings catch up with the live view, so the view is read after they have come.
@@ -30,7 +30,7 @@ export const MAP_ANSWERS = {
   },
 
   async 'map/packing'({ view, visible, usage, findings, cached, run }, query) {
-    const typicalPod = await cached({ name: 'typical-pod', dependsOnlyOnView: true }, (forked) =>
+    const typicalPod = await cached({ name: 'typical-pod', dependsOnlyOnView: true, isSameForAll: true }, (forked) =>
       forked.run(typicalPodOf(forked.view)),
     );
     const judged = await findings();
@@ -43,5 +43,5 @@ export const MAP_ANSWERS = {
     zones: replicasByZone(view, describeWorkload(view, requireWorkload(view, { namespace, kind, name })).byNode),
   }),
 
-  search: ({ view, run }, { text, limit }) => run(searchNames(view.fork(), text, limit)),
+  search: ({ view, visible, run }, { text, limit }) => run(searchNames(view.fork(), text, limit, visible)),
 } satisfies AnswerFunctions;

@@ -13,10 +13,11 @@ import {
   standingOf,
   STANDINGS,
   summarise,
+  type Holder,
   type JudgedNode,
 } from '@bayplan/analysis/scale-down';
-import { classOf, poolOf, pricesIn, type ClusterView, type PriceListRecord } from '@bayplan/cluster';
-import type { AnswerFunction } from './context';
+import { classOf, poolOf, pricesIn, sameWorkload, type ClusterView, type PriceListRecord } from '@bayplan/cluster';
+import type { AnswerContext, AnswerFunction } from './context';
 import { mapPage, sortedPageOf, type SortValue } from './paging';
 import { sift } from './sift';
 
@@ -40,12 +41,20 @@ function caveatsOf(view: ClusterView, judged: readonly JudgedNode[]) {
   };
 }
 
+/** Pricing takes a simulation for each, so only those among the whole cluster's worst have a price. */
+async function ownHolders({ visible, run }: AnswerContext, judged: readonly JudgedNode[], priced: readonly Holder[]) {
+  const holders = (await run(holdersOf(judged, visible))).map(
+    (holder) => priced.find(({ workload }) => sameWorkload(workload, holder.workload)) ?? holder,
+  );
+  return { holders, summary: summarise(judged, holders) };
+}
+
 /** Only the nodes of the page are put into words. */
 export const listScaleDown: AnswerFunction<'capacity/scale-down'> = async (context, query) => {
   const { pool, zone, code, workload, sort } = query;
   requireGroups(context.view, query);
   const { judged, now, priceList, ...whole } = await context.cached(
-    { name: 'scale-down', parameters: [pool, zone] },
+    { name: 'scale-down', parameters: [pool, zone], isSameForAll: true },
     async ({ view, scheduler, run }) => {
       const nodes = view.nodes().filter((node) => classOf(node) === 'regular' && isInScope(node, { pool, zone }));
       const all = await run(judgeNodes(view, nodes, scheduler));
@@ -65,6 +74,7 @@ export const listScaleDown: AnswerFunction<'capacity/scale-down'> = async (conte
   return {
     ...mapPage(page, (each) => describeJudgedNode(each, now, priceList)),
     ...whole,
+    ...(!context.visible.isAll && (await ownHolders(context, judged, whole.holders))),
     ...(query.counts === 'true' && { counts }),
   };
 };

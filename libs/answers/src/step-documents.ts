@@ -1,15 +1,23 @@
 import { placementFieldsOfNodePatch, type Step } from '@bayplan/analysis/simulation';
 import type { SimulationStep } from '@bayplan/api/simulation';
-import type { Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, ForbiddenError, type NamespaceSet, type Work } from '@bayplan/common';
 import { placementFieldsOfPatch, shareableOf } from '@bayplan/manifests';
 import { formatYaml, ManifestReader } from '@bayplan/sources/manifests';
+import { requireOwnObject } from './own-objects';
 
-export function* readSteps(given: readonly SimulationStep[]): Work<Step[]> {
+function requireOwnStep(step: Step, visible: NamespaceSet): void {
+  if (step.type === 'apply') for (const object of step.objects) requireOwnObject(object, step.namespace, visible);
+  if ('workload' in step && !visible.has(step.workload.namespace))
+    throw new ForbiddenError('A step changes a workload outside the namespaces that you may see.');
+}
+
+export function* readSteps(given: readonly SimulationStep[], visible = EVERY_NAMESPACE): Work<Step[]> {
   const reader = new ManifestReader();
   const steps: Step[] = [];
   for (const step of given) {
     steps.push(step.type === 'apply' ? { ...step, objects: yield* reader.objects(step.manifest) } : step);
   }
+  for (const step of steps) requireOwnStep(step, visible);
   return steps;
 }
 

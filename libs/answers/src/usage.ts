@@ -1,4 +1,4 @@
-import { requireNamespaces, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
+import { othersOn, requireNamespaces, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import {
   allocatableOfCluster,
   basisOf,
@@ -87,5 +87,9 @@ export const USAGE_ANSWERS = {
     };
   },
 
-  'nodes/{name}/sharing': ({ view, usage }, { name }) => shareNode(view, requireNode(view, name), usage),
+  'nodes/{name}/sharing'({ view, visible, usage }, { name }) {
+    const whole = shareNode(view, requireNode(view, name), usage);
+    const pods = whole.pods.filter(({ namespace }) => visible.has(namespace));
+    return { ...whole, pods, others: othersOn(view, name, visible, usage) };
+  },
 } satisfies AnswerFunctions;

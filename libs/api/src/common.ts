@@ -44,6 +44,16 @@ export const resourcesSchema = z.object({ cpuMillis: z.int(), memoryBytes: z.int
 
 export const nodeResourcesSchema = resourcesSchema.extend({ pods: z.int() });
 
+export const othersOnNodeSchema = z
+  .object({
+    pods: countSchema,
+    requested: resourcesSchema,
+    used: resourcesSchema.nullable().describe('Null: not known'),
+  })
+  .optional()
+  .describe("The sums of the node's pods that the caller may not see, where there are any");
+export type OthersOnNode = NonNullable<z.infer<typeof othersOnNodeSchema>>;
+
 export const workloadRefSchema = z.object({ namespace: z.string(), kind: z.string(), name: z.string() });
 
 // Queries are strict: a mistyped filter would otherwise pass for one that matched everything.

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { usageBasisSchema } from './capacity';
-import { atQuerySchema, resourcesSchema, timeSchema } from './common';
+import { atQuerySchema, othersOnNodeSchema, resourcesSchema, timeSchema } from './common';
 import { severitySchema } from './findings';
 import { podsQuerySchema } from './inventory';
 import { namespaceFilterSchema } from './namespace-filter';
@@ -87,7 +87,9 @@ const mapPodSchema = z.object({
   matches: z.boolean(),
 });
 
-export const mapPodsSchema = z.object({ items: z.array(z.object({ node: z.string(), pods: z.array(mapPodSchema) })) });
+export const mapPodsSchema = z.object({
+  items: z.array(z.object({ node: z.string(), pods: z.array(mapPodSchema), others: othersOnNodeSchema })),
+});
 
 const packedPodSchema = mapPodSchema.extend({ used: resourcesSchema.nullable().describe('Null: not known') });
 
@@ -103,6 +105,7 @@ const packedNodeSchema = z.object({
     .nullable()
     .describe('Null for a virtual or a Fargate node, which never counts as capacity'),
   pods: z.array(packedPodSchema),
+  others: othersOnNodeSchema,
 });
 
 export const mapPackingSchema = z.object({ items: z.array(packedNodeSchema), usageBasis: usageBasisSchema });

@@ -4,6 +4,7 @@ import {
   amountSchema,
   atQuerySchema,
   countSchema,
+  othersOnNodeSchema,
   pageQuerySchema,
   pageSchema,
   resourcesSchema,
@@ -222,6 +223,7 @@ export const nodeSharingSchema = z.object({
       }),
     )
     .describe('In the order of eviction'),
+  others: othersOnNodeSchema,
 });
 export type NodeSharing = z.infer<typeof nodeSharingSchema>;
 

@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
 import { QUESTION_NAMES, questionNamed } from '../src/questions';
 import { routeOf, urlOf } from '../src/routes';
 
 const manual = readFileSync('docs/api.md', 'utf8').replaceAll('WORKLOAD', 'workloads/{namespace}/{kind}/{name}');
 
 describe.each(QUESTION_NAMES)('%s', (name) => {
-  const { query, role, scope, tag } = questionNamed(name);
+  const { query, answer, role, scope, tag } = questionNamed(name);
   const { method, path, isOfCluster } = routeOf(name);
 
   it('refuses a parameter that it does not know, and has no two of one name', () => {
@@ -19,6 +20,15 @@ describe.each(QUESTION_NAMES)('%s', (name) => {
     const faults = [
       isOfCluster && scope === 'caller' && 'it is about a cluster, so its scope cannot be caller',
       role === 'anyone' && scope !== 'caller' && 'anyone may ask it, so it must say nothing about a cluster',
+      scope === 'namespace' && !path.includes('{namespace}') && 'its path has no namespace for the router to check',
+      scope === 'finding' && !path.endsWith('findings/{id}') && "its path has no finding's ID for the router to check",
+      !isOfCluster &&
+        scope &&
+        !['caller', 'clusters'].includes(scope) &&
+        'the router knows of no cluster to narrow it to',
+      scope === 'cluster' &&
+        /"(namespaces?|workload|pod)":/.test(JSON.stringify(z.toJSONSchema(answer))) &&
+        'its answer names things of namespaces',
       path.includes('{namespace}') && scope !== 'namespace' && 'its path has a namespace, so that is its scope',
     ];
     expect(faults.filter(Boolean)).toEqual([]);

@@ -1,6 +1,9 @@
 /** Something that the user can put right. Its message names the cause, and is shown without a stack trace. */
 export class UserError extends Error {}
 
+/** The user named something that they may not see or change, whether or not it exists. */
+export class ForbiddenError extends UserError {}
+
 /** The user named something that does not exist. */
 export class NotFoundError extends UserError {}
 

@@ -5,3 +5,4 @@ export * from './time';
 export * from './work';
 export * from './patterns';
 export * from './namespace-set';
+export * from './others';

@@ -3,6 +3,7 @@ import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '@bayplan/api/access';
 import { Callers, type KnownCaller } from './callers';
+import { seesAllOf } from './grants';
 import { LocalAccounts } from './local-accounts';
 import type { Audience } from '../http/open-to';
 import { Settings } from '../settings';
@@ -52,7 +53,7 @@ export class RequestGuard {
         ? undefined
         : ((await this.#otherAccount(request, caller)) ??
           this.#tooFast(request, caller) ??
-          rejectionOfRole(caller, audience)))
+          rejectionOfRole(caller, audience, this.settings.clusters)))
     );
   }
 
@@ -96,9 +97,17 @@ export class RequestGuard {
   }
 }
 
-function rejectionOfRole(caller: Caller | undefined, audience: Audience): Rejection | undefined {
+function rejectionOfRole(
+  caller: Caller | undefined,
+  audience: Audience,
+  clusters: Settings['clusters'],
+): Rejection | undefined {
   if (audience === 'anyone') return undefined;
   if (!caller) return { status: 401, detail: 'Sign in, or send a valid token as "Authorization: Bearer TOKEN".' };
+  if (audience === 'unlimited')
+    return seesAllOf(caller, clusters)
+      ? undefined
+      : { status: 403, detail: 'This takes access to every namespace of every cluster.' };
   if (audience === 'viewer' || caller.role === 'operator') return undefined;
   return { status: 403, detail: `This takes the operator role, and ${caller.name} is a viewer.` };
 }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { findingToSilence, newId } from '@bayplan/alerts';
+import { findingToSilence, newId, type AlertRecord } from '@bayplan/alerts';
 import { isAtLeast, SEVERITIES } from '@bayplan/analysis/findings';
 import { chooseNamespaces } from '@bayplan/analysis/inventory';
 import type {
@@ -19,9 +19,10 @@ import type {
   WorkloadExposure,
 } from '@bayplan/api/alerts';
 import type { Page, PageQuery } from '@bayplan/api/common';
+import { silenceLiesIn } from '@bayplan/api/grants';
 import { workloadKey } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
-import { NotFoundError, UserError } from '@bayplan/common';
+import { NotFoundError, UserError, type NamespaceSet } from '@bayplan/common';
 import { steadyNow } from '../clock';
 import { chosenNow } from '../clusters/chosen-namespaces';
 import type { ObservedCluster } from '../clusters/observed-cluster';
@@ -42,11 +43,17 @@ import {
   describeSilence,
   minutesOf,
 } from './describe';
+import { errorWithin, receiversOf } from './receiver-access';
+import { requireOperator, requireWithin, silencesWithin } from './silence-access';
 import { ID, idAfter, NOTHING, pageById, registrationOf } from './stored-rows';
 import { previewSilence } from './silence-preview';
 
 const mostExposedFirst = ({ exposedMinutes, workload }: WorkloadExposure) =>
   `${2e12 - Math.round(exposedMinutes * 100)}${workloadKey(workload)}`;
+
+/** One without a namespace is about a node or the cluster. */
+const isShown = ({ finding: { namespace } }: AlertRecord, visible: NamespaceSet) =>
+  namespace === null || visible.has(namespace);
 
 /** Answers from the database, so that a standby gives the same as the collector. */
 @Injectable()
@@ -84,15 +91,17 @@ export class AlertsAnswers {
     return mapPage(pageById(rows, limit), (alert) => describeAlert(alert, silences, now));
   }
 
-  async #alert({ cluster }: Read, id: string): Promise<AlertDetail> {
+  async #alert({ cluster, visible }: Read, id: string): Promise<AlertDetail> {
     const [{ database, clusterId }, now] = [registrationOf(this.histories, cluster), steadyNow()];
     const found = ID.test(id) && (await database.alertSearch.get(clusterId, id));
-    if (!found)
+    if (!found || !isShown(found.alert, visible))
       throw new NotFoundError(`There is no alert ${JSON.stringify(id)}. One that lapses while pending is not kept.`);
     return {
       ...describeAlert(found.alert, await database.alerts.silences(clusterId, now), now),
       history: describeHistory(found.alert),
-      deliveries: found.deliveries.map(describeDelivery),
+      deliveries: found.deliveries.map((each) =>
+        describeDelivery({ ...each, error: errorWithin(each.error, visible) }),
+      ),
     };
   }
 
@@ -105,25 +114,27 @@ export class AlertsAnswers {
     };
   }
 
-  async #silences({ cluster }: Read, { cursor, limit }: PageQuery): Promise<Page<Silence>> {
+  async #silences({ cluster, visible }: Read, { cursor, limit }: PageQuery): Promise<Page<Silence>> {
     if (!this.#isRecorded(cluster)) return NOTHING;
     const { database, clusterId } = registrationOf(this.histories, cluster);
-    const rows = await database.silences.list(clusterId, limit + 1, idAfter(cursor));
+    const rows = await silencesWithin(visible, limit + 1, idAfter(cursor), (...page) =>
+      database.silences.list(clusterId, ...page),
+    );
     return mapPage(pageById(rows, limit), (silence) => describeSilence(silence, steadyNow()));
   }
 
   async #previewSilence(read: Read, query: SilencePreviewQuery): Promise<SilencePreview> {
-    const { cluster } = read;
+    const { cluster, visible } = read;
+    requireWithin(query, visible);
     const registration = this.#isRecorded(cluster) && registrationOf(this.histories, cluster);
     const alerts = registration ? await registration.database.alertSearch.open(registration.clusterId) : [];
     const moment = await this.moments.open(read);
     return previewSilence(query, moment.view, await this.findings.judged(moment), alerts.map(findingToSilence));
   }
 
-  async #addSilence(
-    { cluster, caller }: Read,
-    { match, comment, duration, ...given }: ParsedSilence,
-  ): Promise<Silence> {
+  async #addSilence(read: Read, { match, comment, duration, ...given }: ParsedSilence): Promise<Silence> {
+    const { cluster, caller } = read;
+    requireOperator(read, match);
     const [{ database, clusterId }, now] = [registrationOf(this.histories, cluster), steadyNow()];
     const startsAt = timeOf(given.startsAt) ?? now;
     const silence = { id: newId(now), match, comment, createdBy: caller.name, startsAt, endsAt: startsAt + duration };
@@ -135,26 +146,35 @@ export class AlertsAnswers {
     return describeSilence(silence, now);
   }
 
-  async #expireSilence({ cluster }: Read, id: string): Promise<Silence> {
+  async #expireSilence(read: Read, id: string): Promise<Silence> {
+    const { cluster, visible } = read;
     const [{ database, clusterId }, now] = [registrationOf(this.histories, cluster), steadyNow()];
-    const silence = ID.test(id) && (await database.silences.expire(clusterId, id, now));
-    if (!silence) throw new NotFoundError(`There is no silence ${JSON.stringify(id)}.`);
+    const found = ID.test(id) && (await database.silences.get(clusterId, id));
+    if (!found || !silenceLiesIn(found.match, visible))
+      throw new NotFoundError(`There is no silence ${JSON.stringify(id)}.`);
+    requireOperator(read, found.match);
+    const silence = (await database.silences.expire(clusterId, id, now)) ?? found;
     await this.service.of(cluster)?.session?.silencesChanged();
     return describeSilence(silence, now);
   }
 
-  async #receivers({ cluster }: Read): Promise<ReceiverList> {
+  async #receivers(read: Read): Promise<ReceiverList> {
+    const { cluster, visible } = read;
     const alerts = this.service.of(cluster);
     if (!alerts?.options.channels.length) return { items: [] };
     const { database, clusterId } = registrationOf(this.histories, cluster);
     const records = await database.alertSearch.receivers(clusterId);
-    const items = alerts.options.channels.map(({ receiver: { name, type, minSeverity } }): ReceiverHealth => {
+    const shown = receiversOf(
+      read,
+      alerts.options.channels.map(({ receiver }) => receiver),
+    );
+    const items = shown.map(({ name, type, minSeverity }): ReceiverHealth => {
       const record = records.find(({ receiver }) => receiver === name);
       const { queued, failed } = record ?? { queued: 0, failed: 0 };
       const error = alerts.session?.resendError(name) ?? record?.error ?? null;
       const lastDeliveredAt = formatTime(record?.lastDeliveredAt?.getTime());
       const state = error ? 'failing' : lastDeliveredAt ? 'healthy' : 'unused';
-      return { name, type, minSeverity, state, queued, failed, lastDeliveredAt, error };
+      return { name, type, minSeverity, state, queued, failed, lastDeliveredAt, error: errorWithin(error, visible) };
     });
     return { items };
   }

@@ -39,14 +39,16 @@ export class Clusters implements OnModuleDestroy {
     }
   }
 
-  named(name: string): ObservedCluster {
-    const cluster = this.all.find((known) => known.name === name);
+  /** Those that `mayBeSeen` refuses are like clusters that do not exist. */
+  named(name: string, mayBeSeen: (name: string) => boolean = () => true): ObservedCluster {
+    const seen = this.all.filter((known) => mayBeSeen(known.name));
+    const cluster = seen.find((known) => known.name === name);
     if (cluster) return cluster;
     throw new NotFoundError(
       unknownName(
         'cluster',
         name,
-        this.all.map((known) => known.name),
+        seen.map((known) => known.name),
       ),
     );
   }

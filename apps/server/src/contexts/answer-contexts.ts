@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import type { AnswerContext, CacheKey } from '@bayplan/answers';
 import { EVERY_NAMESPACE } from '@bayplan/common';
 import { runInSlices } from '@bayplan/slices';
@@ -11,12 +12,16 @@ import { Settings } from '../settings';
 import { AnswerCache, isTooCostlyToRepeat } from '../tasks/answer-cache';
 
 const MAX_ANSWERS_PER_NAME = 4;
+const MAX_CACHES = 500;
 
 /** Gives the functions of `@bayplan/answers` what they need on a server. */
 @Injectable()
 export class AnswerContexts {
-  /** One for each name, so that many cheap answers do not push a costly one out. Each keeps its view's revision. */
-  readonly #caches = new Map<string, AnswerCache<unknown, number>>();
+  /**
+   * One for each name and set of namespaces, so that neither cheap answers nor another team's push a costly one out.
+   * Each keeps its view's revision.
+   */
+  readonly #caches = new LRUCache<string, AnswerCache<unknown, number>>({ max: MAX_CACHES });
 
   constructor(
     private readonly settings: Settings,
@@ -61,10 +66,11 @@ export class AnswerContexts {
   #cached<T>(moment: Moment, key: CacheKey, compute: (context: AnswerContext) => Promise<T>): Promise<T> {
     const { cluster, at, view, signal } = moment;
     const visible = key.isSameForAll ? EVERY_NAMESPACE : moment.visible;
-    const cache = this.#caches.get(key.name) ?? new AnswerCache<unknown, number>(MAX_ANSWERS_PER_NAME);
-    this.#caches.set(key.name, cache);
+    const name = `${key.name} ${visible.key}`;
+    const cache = this.#caches.get(name) ?? new AnswerCache<unknown, number>(MAX_ANSWERS_PER_NAME);
+    this.#caches.set(name, cache);
     const lastsUntilChange = key.dependsOnlyOnView === true && at === undefined;
-    return cache.get(JSON.stringify([cluster.name, at, visible.key, key.parameters]), {
+    return cache.get(JSON.stringify([cluster.name, at, key.parameters]), {
       state: view.revision,
       isFresh: (known) => (lastsUntilChange && known.state === view.revision) || isTooCostlyToRepeat(known),
       compute: (abandoned) => compute(this.#contextOf({ ...moment, visible, view: view.fork(), signal: abandoned })),

@@ -3,11 +3,14 @@ import type { Server, Socket } from 'socket.io';
 import type { Cluster } from '@bayplan/api/clusters';
 import type { Batch, FeedChange, FeedEvents, Subscription, Sync, Topic } from '@bayplan/api/feed';
 import { subjectOf, type NumberedChange } from '@bayplan/cluster';
+import { groupBy, type NamespaceSet } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { steadyNow } from '../clock';
 import type { ClusterObserver } from '../clusters/cluster-observer';
+import { reportWithin } from '../fleet/cluster-reports';
 import { BatchLog, weightOf } from './batch-log';
 import { describeChange } from './describe-change';
+import { narrowBatch } from './narrow-batch';
 
 export type FeedServer = Server<Record<never, never>, FeedEvents>;
 export type FeedSocket = Socket<Record<never, never>, FeedEvents>;
@@ -24,13 +27,14 @@ const RESUMABLE_MS = 60_000;
 interface Client {
   readonly socket: FeedSocket;
   readonly wantsChanges: boolean;
+  readonly visible: NamespaceSet;
+  /** Those in one room are sent the same. */
+  readonly room: string;
   /** The weight of what waits for its connection to take it. */
   backlog: number;
   /** It is sent nothing until it has caught up. */
   isTooSlow: boolean;
 }
-
-const withoutChanges = (batch: Batch): Batch => ({ ...batch, changes: undefined });
 
 /** Gathers one cluster's news into numbered batches, and encodes each once for all who take it. */
 export class ClusterFeed implements ClusterObserver {
@@ -86,8 +90,9 @@ export class ClusterFeed implements ClusterObserver {
     return this.#next;
   }
 
-  subscribe(socket: FeedSocket, { changes: wantsChanges = true, after }: Subscription): void {
-    const client: Client = { socket, wantsChanges, backlog: 0, isTooSlow: false };
+  subscribe(socket: FeedSocket, { changes: wantsChanges = true, after }: Subscription, visible: NamespaceSet): void {
+    const room = `${this.#epoch} ${wantsChanges} ${visible.key}`;
+    const client: Client = { socket, wantsChanges, visible, room, backlog: 0, isTooSlow: false };
     this.#clients.add(client);
     // The connection's queue has gone to the transport, which takes no more until the network has taken that.
     const drained = () => {
@@ -103,17 +108,13 @@ export class ClusterFeed implements ClusterObserver {
 
     const missed = after?.epoch === this.#epoch ? this.#log.after(after.seq) : undefined;
     if (!missed) return this.#sync(client, after ? 'missed' : 'subscribed');
-    for (const batch of missed) socket.emit('batch', wantsChanges ? batch : withoutChanges(batch));
-    void socket.join(this.#roomFor(wantsChanges));
+    for (const batch of missed) socket.emit('batch', narrowBatch(batch, wantsChanges, visible));
+    void socket.join(room);
   }
 
   stop(): void {
     clearInterval(this.#statusTimer);
     this.#flush();
-  }
-
-  #roomFor(wantsChanges: boolean): string {
-    return `${this.#epoch} ${wantsChanges ? 'changes' : 'topics'}`;
   }
 
   #announceStatus(): void {
@@ -124,8 +125,9 @@ export class ClusterFeed implements ClusterObserver {
   #sync(client: Client, reason: Sync['reason']): void {
     client.isTooSlow = false;
     const position = { epoch: this.#epoch, seq: this.#log.seq };
-    client.socket.emit('sync', { reason, ...position, time: formatTime(steadyNow()), cluster: this.status() });
-    void client.socket.join(this.#roomFor(client.wantsChanges));
+    const cluster = reportWithin(this.status(), client.visible);
+    client.socket.emit('sync', { reason, ...position, time: formatTime(steadyNow()), cluster });
+    void client.socket.join(client.room);
     this.onSync(reason);
   }
 
@@ -136,18 +138,19 @@ export class ClusterFeed implements ClusterObserver {
     clearTimeout(timer);
     const cluster = withStatus ? this.status() : undefined;
     const batch = this.#log.append({ time: formatTime(steadyNow()), topics: [...topics], changes, cluster });
-    this.#broadcast(batch, true);
-    this.#broadcast(withoutChanges(batch), false);
+    for (const audience of groupBy(this.#clients, ({ room, isTooSlow }) => (isTooSlow ? undefined : room)).values())
+      this.#broadcast(batch, audience);
   }
 
-  #broadcast(batch: Batch, wantsChanges: boolean): void {
-    const room = this.#roomFor(wantsChanges);
-    const audience = [...this.#clients].filter((client) => client.wantsChanges === wantsChanges && !client.isTooSlow);
+  #broadcast(whole: Batch, audience: readonly Client[]): void {
+    if (!audience[0]) return;
+    const { room, wantsChanges, visible } = audience[0];
+    const batch = narrowBatch(whole, wantsChanges, visible);
     for (const client of audience) {
       client.backlog += weightOf(batch);
       client.isTooSlow = client.backlog > MAX_BACKLOG;
       if (client.isTooSlow) void client.socket.leave(room);
     }
-    if (audience.length > 0) this.server.to(room).emit('batch', batch);
+    this.server.to(room).emit('batch', batch);
   }
 }

@@ -3,6 +3,8 @@ import { WebSocketGateway, type OnGatewayInit } from '@nestjs/websockets';
 import { Counter, Registry } from 'prom-client';
 import { subscriptionSchema, type Topic } from '@bayplan/api/feed';
 import { messageOf, UserError } from '@bayplan/common';
+import { reachOf } from '../access/reach';
+import { RequestGuard } from '../access/request-guard';
 import { SocketAuth } from '../access/socket-auth';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import { ClusterReports } from '../fleet/cluster-reports';
@@ -44,6 +46,7 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
     private readonly reports: ClusterReports,
     private readonly findings: FindingsService,
     private readonly auth: SocketAuth,
+    private readonly guard: RequestGuard,
     private readonly registry: Registry,
     private readonly reloads: Reloads,
     private readonly settings: Settings,
@@ -74,8 +77,8 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
       next();
     });
     server.on('connection', (socket) => {
-      const { cluster, subscription } = this.#subscriptionOf(socket);
-      this.#feeds.get(cluster)?.subscribe(socket, subscription);
+      const { cluster, visible, subscription } = this.#subscriptionOf(socket);
+      this.#feeds.get(cluster)?.subscribe(socket, subscription, visible);
     });
   }
 
@@ -87,9 +90,9 @@ export class FeedGateway implements OnGatewayInit<FeedServer>, OnModuleDestroy {
     for (const feed of this.#feeds.values()) for (const topic of topics) feed.announce(topic);
   }
 
-  #subscriptionOf({ handshake }: FeedSocket) {
+  #subscriptionOf({ handshake, request }: FeedSocket) {
     const { data, error } = subscriptionSchema.safeParse(handshake.auth);
-    if (data) return { cluster: this.clusters.named(data.cluster), subscription: data };
+    if (data) return { ...reachOf(this.guard.callerOf(request), this.clusters, data.cluster), subscription: data };
     throw new UserError(
       error.issues.map(({ path, message }) => `${['auth', ...path].join('.')}: ${message}`).join('; '),
     );

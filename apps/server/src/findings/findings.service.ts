@@ -49,7 +49,7 @@ function onceFor<T>(known: WeakMap<ClusterView, SharedWork<T>>, { view, signal }
 
 @Injectable()
 export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdown {
-  readonly #followed = new Map<ObservedCluster, { live: LiveFindings; details: Map<string, FindingDetails> }>();
+  readonly #followed = new Map<ObservedCluster, { live: LiveFindings; details: FindingDetails }>();
   #pastFindings = new WeakMap<ClusterView, SharedWork<Judged>>();
   #pastSurvivals = new WeakMap<ClusterView, SharedWork<Survival>>();
   readonly #recorders: ObjectiveRecorder[] = [];
@@ -67,12 +67,12 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     for (const cluster of clusters.all) {
       const rules = { ...this.#rulesOf(cluster), recentPeaks: rollups.recentPeaksOf(cluster) };
       const live = new LiveFindings(cluster, rules, this.objectives);
-      const details = new Map<string, FindingDetails>();
+      const followed = { live, details: new FindingDetails(cluster.log) };
       live.subscribe(({ changed, gone }) => {
-        for (const ofScope of details.values()) for (const { id } of [...changed, ...gone]) ofScope.forget(id);
+        for (const { id } of [...changed, ...gone]) followed.details.forget(id);
       });
       cluster.observe(live);
-      this.#followed.set(cluster, { live, details });
+      this.#followed.set(cluster, followed);
     }
     this.#recordObjectives();
     settings.onChange(
@@ -85,7 +85,7 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     );
     settings.onAnswersChange(() => {
       [this.#pastFindings, this.#pastSurvivals] = [new WeakMap(), new WeakMap()];
-      for (const { details } of this.#followed.values()) details.clear();
+      for (const [{ log }, followed] of this.#followed) followed.details = new FindingDetails(log);
     });
   }
 
@@ -235,12 +235,9 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
     return followed;
   }
 
-  #detailsFor({ cluster, at, visible }: Moment): FindingDetails {
-    if (at !== undefined) return new FindingDetails(cluster.log);
-    const { details } = this.#of(cluster);
-    const ofScope = details.get(visible.key) ?? new FindingDetails(cluster.log);
-    details.set(visible.key, ofScope);
-    return ofScope;
+  /** They are worded once for all callers. */
+  #detailsFor({ cluster, at }: Moment): FindingDetails {
+    return at === undefined ? this.#of(cluster).details : new FindingDetails(cluster.log);
   }
 
   #contextOf({ cluster, at, view, usage, past, scraped }: Moment, survival: Survival | undefined): DetailContext {

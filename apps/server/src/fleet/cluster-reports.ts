@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Cluster } from '@bayplan/api/clusters';
+import type { NamespaceSet } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { sizeWarning, usageKeptFrom } from '@bayplan/history';
 import { steadyNow } from '../clock';
@@ -22,6 +23,12 @@ function reachOf({ reach, sizeBytes }: ClusterHistory): Cluster['history'] {
     sizeBytes: sizeBytes ?? null,
   };
 }
+
+/** Warnings quote objects of any namespace, and are for whoever runs Bayplan. */
+export const reportWithin = (report: Cluster, visible: NamespaceSet): Cluster =>
+  visible.isAll
+    ? report
+    : { ...report, warnings: [], missingPods: report.missingPods && 'This file may be a partial dump.' };
 
 @Injectable()
 export class ClusterReports {

@@ -1,7 +1,7 @@
 import type { EventsPage, EventsQuery, HistoryEvent } from '@bayplan/api/history';
 import { formatTime } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
-import type { Extent, HistoryReader, Search } from '@bayplan/history';
+import type { Extent, HistoryReader, Numbered, Search } from '@bayplan/history';
 import { steadyNow } from '../clock';
 import { decodeCursor, encodeCursor } from '@bayplan/answers';
 import type { Read } from '../clusters/read';
@@ -20,12 +20,20 @@ export function startOf(cursor: string | undefined): { seq?: number; given: numb
   return { seq: Number(seq), given: Number(given), time: time === undefined ? undefined : Number(time) };
 }
 
-async function itemsOf(reader: HistoryReader, search: Search, given: number, signal: AbortSignal) {
+/** A node's Event is free text, and may name any team's pod or process. */
+const withoutNodesWords = (entry: Numbered): Numbered =>
+  entry.type === 'event' && (entry.event.about.kind === 'Node' || !entry.event.about.namespace)
+    ? { ...entry, event: { ...entry.event, message: '' } }
+    : entry;
+
+async function itemsOf(reader: HistoryReader, search: Search, given: number, { visible, signal }: Read) {
   const { types, limit, newestFirst, startSeq } = search;
   const { entries, nextSeq } = await reader.timeline({ ...search, limit: limit + 1 }, signal);
   const items: HistoryEvent[] = [];
   for (const entry of entries) {
-    const events = describeEvents(entry).filter(({ type }) => !types || types.includes(type));
+    const events = describeEvents(visible.isAll ? entry : withoutNodesWords(entry)).filter(
+      ({ type }) => !types || types.includes(type),
+    );
     for (const [position, event] of (newestFirst ? events.reverse() : events).entries()) {
       if (entry.seq === startSeq && position < given) continue;
       if (items.length === limit) return { items, next: `${entry.seq}+${position}` };
@@ -73,7 +81,7 @@ export async function pageOfEvents(reader: HistoryReader, read: Read, query: Eve
     startSeq: start.seq,
     limit: query.limit,
   };
-  const { items, next } = await itemsOf(reader, search, start.given, read.signal);
+  const { items, next } = await itemsOf(reader, search, start.given, read);
   return {
     ...(await pageWithGaps(reader, extent, { ...range, newestFirst, began: start.time }, items, next)),
     unmatched,

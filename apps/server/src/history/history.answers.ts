@@ -30,9 +30,9 @@ export class HistoryAnswers {
 
     disruptions: (read, query) => this.removals.ranking(read, query),
 
-    names: (read, { text }) => namesLike(this.#readerOf(read), read.cluster.view.fork(), text, read.signal),
+    names: (read, { text }) => namesLike(this.#readerOf(read), read, text),
 
-    timeline: (read, query) => timelineOf(this.#readerOf(read), query, read.signal),
+    timeline: (read, query) => timelineOf(this.#readerOf(read), read, query),
 
     diff: (read, query) => diffOf(this.#readerOf(read), read, query),
 

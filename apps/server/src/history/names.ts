@@ -9,9 +9,11 @@ import {
   workloadKey,
   type ClusterView,
 } from '@bayplan/cluster';
+import type { NamespaceSet } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import type { HistoryReader, Numbered, Search } from '@bayplan/history';
 import { runInSlices } from '@bayplan/slices';
+import type { Read } from '../clusters/read';
 
 const MAX_NAMES = 20;
 /** A whole name is found through the index, however old. A part of one is sought in this many pages with deletions. */
@@ -62,9 +64,19 @@ async function deletionOf(reader: HistoryReader, named: Named): Promise<Deletion
 }
 
 /** Newest first, and pods last. */
-async function recentDeletions(reader: HistoryReader, words: string[]): Promise<Deletion[]> {
+async function recentDeletions(reader: HistoryReader, words: string[], visible: NamespaceSet): Promise<Deletion[]> {
   const scan = async (...types: NonNullable<Search['types']>) =>
-    (await reader.find({ types, words, newestFirst: true, limit: 5 * MAX_NAMES, maxPages: MAX_PAGES_SCANNED })).entries;
+    (
+      await reader.find({
+        types,
+        words,
+        namespaces: visible.lists,
+        keepsNodes: true,
+        newestFirst: true,
+        limit: 5 * MAX_NAMES,
+        maxPages: MAX_PAGES_SCANNED,
+      })
+    ).entries;
   const entries = [...(await scan('node-deleted', 'workload-deleted')), ...(await scan('pod-deleted'))];
   const changes = entries.filter((entry) => entry.type === 'change');
   const custom = changes.flatMap((entry) => {
@@ -83,26 +95,28 @@ async function lastSeenAt(reader: HistoryReader, { time }: Numbered, keptFrom: n
 /** What is named like a text: first what is in the cluster, and then what has been deleted from it. */
 export async function namesLike(
   reader: HistoryReader,
-  view: ClusterView,
+  { cluster, visible, signal }: Read,
   text: string,
-  signal: AbortSignal,
 ): Promise<Names> {
+  const view = cluster.view.fork();
   const readings = readingsOf(text);
   const describe = ({ kind, namespace, name }: Named) => {
     const exact = readings.some((reading) => isNamedBy({ kind, namespace, name }, reading));
     return { kind, namespace: namespace || null, name, exact };
   };
-  const present = await runInSlices(searchNames(view, text.trim(), MAX_NAMES), signal);
+  const present = await runInSlices(searchNames(view, text.trim(), MAX_NAMES, visible), signal);
   const items: Names['items'] = present.items.map((one) => ({
     ...describe({ ...one, namespace: one.namespace ?? '' }),
     deleted: null,
   }));
 
-  const whole = (await recordedNames(reader, view, readings)).filter((named) => !isInView(view, named));
+  const whole = (await recordedNames(reader, view, readings)).filter(
+    (named) => (!named.namespace || visible.has(named.namespace)) && !isInView(view, named),
+  );
   const deletions: Deletion[] = [];
   for (const named of whole.slice(0, MAX_NAMES)) deletions.push(...(await deletionOf(reader, named)));
   signal.throwIfAborted();
-  deletions.push(...(await recentDeletions(reader, text.trim().toLowerCase().split(/\s+/))));
+  deletions.push(...(await recentDeletions(reader, text.trim().toLowerCase().split(/\s+/), visible)));
   const keptFrom = (await reader.extent())?.keptFrom ?? 0;
   const listed = new Set<string>();
   for (const { named, entry } of deletions) {

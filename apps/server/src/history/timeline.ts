@@ -1,6 +1,7 @@
 import type { EventType, Timeline, TimelineQuery } from '@bayplan/api/history';
 import { formatTime } from '@bayplan/format';
 import type { HistoryReader } from '@bayplan/history';
+import type { Read } from '../clusters/read';
 import { describeEvents, describeGap } from './describe';
 import { keptRange } from './range';
 
@@ -15,14 +16,26 @@ const MARKED: readonly EventType[] = [
 ];
 const MAX_MARKS = 200;
 
-export async function timelineOf(reader: HistoryReader, query: TimelineQuery, signal: AbortSignal): Promise<Timeline> {
+export async function timelineOf(
+  reader: HistoryReader,
+  { visible, signal }: Read,
+  query: TimelineQuery,
+): Promise<Timeline> {
   const { extent, from, to } = await keptRange(reader, query);
   signal.throwIfAborted();
   const stepMs = (to - from + 1) / query.buckets;
   const [changes, gaps, { entries, nextSeq }] = await Promise.all([
     reader.changeCounts(from, stepMs, query.buckets),
     reader.gaps(extent, from, to),
-    reader.find({ types: MARKED, from, to, newestFirst: true, limit: MAX_MARKS }),
+    reader.find({
+      types: MARKED,
+      namespaces: visible.lists,
+      keepsNodes: true,
+      from,
+      to,
+      newestFirst: true,
+      limit: MAX_MARKS,
+    }),
   ]);
   entries.reverse();
   return {

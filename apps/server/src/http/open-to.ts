@@ -3,8 +3,11 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Role } from '@bayplan/api/access';
 import type { QuestionName } from '@bayplan/api/questions';
 
-/** `probes` is anyone, at any rate: a flood of requests must not get the process restarted. */
-export type Audience = Role | 'anyone' | 'probes';
+/**
+ * `probes` is anyone, at any rate: a flood of requests must not get the process restarted. `unlimited` is a viewer of
+ * every namespace of every cluster that this process follows.
+ */
+export type Audience = Role | 'anyone' | 'probes' | 'unlimited';
 
 declare module 'fastify' {
   interface FastifyContextConfig {

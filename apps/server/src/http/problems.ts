@@ -3,7 +3,7 @@ import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '
 import type { FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import type { Problem } from '@bayplan/api/common';
-import { NotFoundError, UserError } from '@bayplan/common';
+import { ForbiddenError, NotFoundError, UserError } from '@bayplan/common';
 import { DatabaseError } from '@bayplan/history';
 import { PrometheusError } from '@bayplan/prometheus';
 
@@ -19,6 +19,13 @@ const BODY_ERRORS: Readonly<Record<number, string>> = {
 
 /** A 404 with more fields than an ordinary problem, as its question's `notFound` describes. */
 export class DetailedNotFoundError extends NotFoundError {
+  constructor(readonly problem: Problem) {
+    super(problem.detail);
+  }
+}
+
+/** One that has been worded for its caller already. */
+export class ProblemError extends Error {
   constructor(readonly problem: Problem) {
     super(problem.detail);
   }
@@ -44,6 +51,7 @@ export const sendProblem = (reply: FastifyReply, status: number, detail: string)
 /** Undefined for a fault, whose message is for the log alone. */
 function statusOf(error: Error): number | undefined {
   if (error instanceof PrometheusError) return 503;
+  if (error instanceof ForbiddenError) return 403;
   if (error instanceof UserError) return error instanceof NotFoundError ? 404 : 400;
   if (error instanceof DatabaseError) return 503;
   if (error instanceof HttpException) return error.getStatus();
@@ -54,7 +62,7 @@ function statusOf(error: Error): number | undefined {
 
 /** Logs a fault. */
 export function problemFor(error: unknown, reply: FastifyReply, log: Logger): Problem {
-  if (error instanceof DetailedNotFoundError) return error.problem;
+  if (error instanceof DetailedNotFoundError || error instanceof ProblemError) return error.problem;
   if (error instanceof Error) {
     const status = statusOf(error);
     if (status) return problemOf(status, BODY_ERRORS[status] ?? error.message);

@@ -26,12 +26,13 @@ export function withProgressLines(
   answer: Promise<object>,
   { reply, signal }: { reply: FastifyReply; signal: AbortSignal },
   problemFor: (error: unknown) => Problem,
+  forCaller = (line: ProgressLine) => line,
 ): Promise<object> {
   return new Promise((resolve, reject) => {
     let stream: PassThrough | undefined;
     let told = { line: lineOf({ progress: null }), at: performance.now() };
     const timer = setInterval(() => {
-      const [line, at] = [lineOf({ progress: progressOf(signal) ?? null }), performance.now()];
+      const [line, at] = [lineOf(forCaller({ progress: progressOf(signal) ?? null })), performance.now()];
       if (signal.aborted || (line === told.line && at - told.at < MAX_SILENCE_MS)) return;
       told = { line, at };
       if (!stream) {

@@ -25,7 +25,7 @@ export class OperationsController {
   }
 
   @Get('metrics')
-  @OpenTo('viewer')
+  @OpenTo('unlimited')
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   metrics(): Promise<string> {
     return this.registry.metrics();

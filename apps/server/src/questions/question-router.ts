@@ -1,19 +1,23 @@
-import { ForbiddenException, Injectable, UnauthorizedException } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { UnknownNameError } from '@bayplan/analysis/inventory';
 import { parseInput } from '@bayplan/answers';
 import { PROGRESS_TYPE } from '@bayplan/api/progress';
 import { QUESTION_NAMES, questionNamed, type QuestionName } from '@bayplan/api/questions';
 import { routeOf } from '@bayplan/api/routes';
 import { runInSlices } from '@bayplan/slices';
-import { namespacesOf } from '../access/grants';
+import { seesAllOf } from '../access/grants';
+import { reachOf } from '../access/reach';
 import { RequestGuard } from '../access/request-guard';
 import { Clusters } from '../clusters/clusters';
 import type { Read } from '../clusters/read';
 import { HistoryAnswers } from '../history/history.answers';
 import type { Call } from '../http/handlers';
 import { hasLongList, jsonInSteps } from '../http/json-in-steps';
-import { DetailedNotFoundError, problemFor } from '../http/problems';
+import { DetailedNotFoundError, ProblemError, problemFor } from '../http/problems';
 import { withProgressLines } from '../http/progress-stream';
+import { admit, refuseUnscoped } from '../scope/admit';
+import { LastStep } from '../scope/last-step';
 import { Settings } from '../settings';
 import { AllHandlers } from './all-handlers';
 
@@ -38,6 +42,7 @@ export class QuestionRouter {
     private readonly clusters: Clusters,
     private readonly history: HistoryAnswers,
     private readonly settings: Settings,
+    private readonly lastStep: LastStep,
   ) {}
 
   addRoutes(fastify: FastifyInstance): void {
@@ -59,26 +64,41 @@ export class QuestionRouter {
   ): Promise<object> {
     const handler = this.handlers.byName[name] as (read: Read | Call, input: object) => object | Promise<object>;
     const { cluster = '', ...subject } = params;
-    const { isOfCluster } = routeOf(name);
+    const [question, { isOfCluster }] = [questionNamed(name), routeOf(name)];
     const input = parseInput(name, { path: isOfCluster ? subject : params, query, body });
     const [caller, signal] = [this.guard.callerOf(raw), clientSignal(reply)];
     signal.throwIfAborted();
-    void reply.status(questionNamed(name).status ?? 200);
-    if (!isOfCluster) return handler({ caller, signal, reply }, input);
+    void reply.status(question.status ?? 200);
+    if (!isOfCluster) {
+      if (!question.scope && !(caller && seesAllOf(caller, this.clusters.all))) refuseUnscoped();
+      return handler({ caller, signal, reply }, input);
+    }
 
-    if (!caller) throw new UnauthorizedException('Sign in to ask about a cluster.');
     const at = query.at === undefined ? undefined : Date.parse(query.at);
-    const visible = namespacesOf(caller, cluster);
-    if (!visible?.isAll) throw new ForbiddenException('This takes access to the whole cluster.');
-    const read: Read = { cluster: this.clusters.named(cluster), at, caller, visible, signal };
-    const answer = this.#answerWithGap(read, async () => handler(read, input)).then((whole) =>
-      hasLongList(whole) ? runInSlices(jsonInSteps(whole), signal) : whole,
-    );
-    const sent = await (headers.accept?.includes(PROGRESS_TYPE)
-      ? withProgressLines(answer, { reply, signal }, (error) => problemFor(error, reply, this.settings.log))
-      : answer);
+    const read: Read = { ...reachOf(caller, this.clusters, cluster), at, signal };
+    const isLimited = !read.visible.isAll;
+    if (isLimited) admit(question, input, read.visible);
+    const whole = this.#answerWithGap(read, async () => handler(read, input));
+    const own = isLimited ? this.#anonymous(read, whole, JSON.stringify([params, query, body]), reply) : whole;
+    const answer = own.then((value) => (hasLongList(value) ? runInSlices(jsonInSteps(value), signal) : value));
+    const sent = await (!headers.accept?.includes(PROGRESS_TYPE)
+      ? answer
+      : withProgressLines(
+          answer,
+          { reply, signal },
+          (error) => problemFor(error, reply, this.settings.log),
+          (line) => (isLimited ? this.lastStep.anonymousNow(read, line) : line),
+        ));
     if (Buffer.isBuffer(sent)) void reply.type('application/json; charset=utf-8');
     return sent;
+  }
+
+  async #anonymous(read: Read, whole: Promise<object>, asked: string, reply: FastifyReply): Promise<object> {
+    const answer = await whole.catch(async (error: unknown) => {
+      const own = error instanceof UnknownNameError ? error.within(read.visible) : error;
+      throw new ProblemError(await this.lastStep.anonymous(read, problemFor(own, reply, this.settings.log), asked));
+    });
+    return this.lastStep.anonymous(read, answer, asked);
   }
 
   async #answerWithGap(read: Read, answer: () => Promise<object>): Promise<object> {

@@ -10,6 +10,7 @@ import { FleetModule } from '../fleet/fleet.module';
 import { HistoryModule } from '../history/history.module';
 import { IncidentsModule } from '../incidents/incidents.module';
 import { ReloadModule } from '../reload/reload.module';
+import { ScopeModule } from '../scope/scope.module';
 import { SettingsModule } from '../settings.module';
 import { SimulationsModule } from '../simulations/simulations.module';
 import { AllHandlers } from './all-handlers';
@@ -28,6 +29,7 @@ import { QuestionRouter } from './question-router';
     HistoryModule,
     IncidentsModule,
     ReloadModule,
+    ScopeModule,
     SettingsModule,
     SimulationsModule,
   ],

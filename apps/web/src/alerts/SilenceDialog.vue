@@ -2,6 +2,7 @@
 import type { NewSilence, SilenceMatch } from '@bayplan/api/alerts';
 import type { Finding } from '@bayplan/api/findings';
 import { computed, reactive, ref } from 'vue';
+import { useAccess } from '../data/access';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import { useAction } from '../data/use-action';
@@ -39,9 +40,9 @@ const SEVERITIES = [
   { value: 'warning', label: 'Below warning' },
 ] as const;
 
-const cluster = useCluster();
+const [cluster, { operatesIn, maySilence }] = [useCluster(), useAccess()];
 const [scope, duration, comment] = [ref(0), ref('4h'), ref('')];
-const typed = reactive({ namespace: '', workload: '', rule: '', pool: '' });
+const typed = reactive({ namespace: operatesIn.value?.join(', ') ?? '', workload: '', rule: '', pool: '' });
 const below = ref<(typeof SEVERITIES)[number]['value']>('');
 const scopes = computed((): SilenceMatch[] => {
   if (!props.finding) return [Object.fromEntries(Object.entries(typed).filter(([, patterns]) => patterns))];
@@ -52,7 +53,7 @@ const scopes = computed((): SilenceMatch[] => {
     ...(home ? [{ namespace: home }] : []),
     ...(pool ? [{ pool }] : []),
     { rule },
-  ];
+  ].filter(maySilence);
 });
 const chosen = computed((): SilenceMatch => ({ ...scopes.value[scope.value], below: below.value || undefined }));
 

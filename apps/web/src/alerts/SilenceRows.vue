@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import type { Silence } from '@bayplan/api/alerts';
+import { useAccess } from '../data/access';
 import { clusterQuery, request } from '../data/api';
-import { useCaller } from '../data/caller';
 import { useCluster } from '../data/cluster';
 import { useAction } from '../data/use-action';
 import { formatDayAndClock } from '../local-time';
@@ -19,7 +19,7 @@ defineProps<{
   hideFinding?: boolean;
 }>();
 const emit = defineEmits<{ ended: [] }>();
-const [cluster, caller] = [useCluster(), useCaller()];
+const [cluster, { maySilence }] = [useCluster(), useAccess()];
 
 const STATES = { scheduled: 'Scheduled', active: 'Active', expired: 'Ended' };
 
@@ -55,11 +55,7 @@ const end = useAction(async (id: string) => {
           >
         </p>
       </div>
-      <UiButton
-        v-if="state !== 'expired' && caller.data?.role === 'operator'"
-        class="push"
-        :disabled="end.busy"
-        @click="end.run(id)"
+      <UiButton v-if="state !== 'expired' && maySilence(match)" class="push" :disabled="end.busy" @click="end.run(id)"
         >End now</UiButton
       >
     </li>

@@ -8,6 +8,7 @@ import { counted } from '@bayplan/format';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
 import ConfigNotice from './ConfigNotice.vue';
 import DoubtNotice from './DoubtNotice.vue';
+import WhoseView from './WhoseView.vue';
 
 const props = defineProps<{
   /** The cluster has never been read, which the page itself says. */
@@ -44,6 +45,7 @@ const limits = computed(() => {
   </p>
   <FailingReceivers />
   <ConfigNotice :status="config.data" />
+  <WhoseView />
   <details v-if="limits.length > 0" class="notice small soft">
     <summary class="row">
       <SeverityGlyph severity="info" decorative />

@@ -4,6 +4,7 @@ import { CPU, MEMORY } from '../capacity/resources';
 import { useApi } from '../data/use-api';
 import { withSubject } from '../findings/wording';
 import { formatCpu, formatPercent, shareOf } from '@bayplan/format';
+import { describeOthers } from '../map/others';
 import NodeFacts from '../node/NodeFacts.vue';
 import NodeTags from '../node/NodeTags.vue';
 import ResourceView from '../ui/ResourceView.vue';
@@ -26,6 +27,7 @@ const concerning = useApi('findings', () => ({ node: props.name, details: 'false
   topics: ['findings'],
 });
 const findings = computed(() => concerning.data?.items.map(withSubject) ?? []);
+const others = computed(() => onNode.data?.items.find((item) => item.node === props.name)?.others);
 const pods = computed(() =>
   (onNode.data?.items.find((item) => item.node === props.name)?.pods ?? []).toSorted(
     (a, b) => b.requested.cpuMillis - a.requested.cpuMillis,
@@ -68,6 +70,7 @@ const pods = computed(() =>
             </RouterLink>
           </li>
         </ul>
+        <p v-if="others" class="soft small">{{ describeOthers(others) }}.</p>
       </UiSection>
     </ResourceView>
     <template #actions>

@@ -1,7 +1,7 @@
 // How much of a node is shown at each size, and where on its card each pod goes.
 import type { MapPod } from '@bayplan/api/map';
 import { groupBy, sumOf } from '@bayplan/common';
-import { qualifiedName, type PodName } from '../url/subject';
+import { isAnonymous, qualifiedName, type PodName } from '../url/subject';
 import type { Cell, Rect, Size } from './layout';
 import { troubleOf, type MapNode } from './model';
 
@@ -104,7 +104,8 @@ export function workloadsOnTile(pods: readonly MapPod[]): TileWorkload[] {
     }),
   );
   const rank = ({ trouble, isMinor }: TileWorkload) => (trouble === 'critical' ? 0 : trouble ? 1 : isMinor ? 3 : 2);
-  return workloads.sort((a, b) => rank(a) - rank(b) || b.cpuMillis - a.cpuMillis);
+  const others = pods.filter(isAnonymous).map(({ name }) => ({ text: name, trouble: undefined, isMinor: true }));
+  return [...workloads.sort((a, b) => rank(a) - rank(b) || b.cpuMillis - a.cpuMillis), ...others];
 }
 
 /** Where they do not all fit, the last place says how many more there are. */

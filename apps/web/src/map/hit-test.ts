@@ -1,3 +1,4 @@
+import { isAnonymous } from '../url/subject';
 import { detailOf, podPlaces, type CardPod } from './detail';
 import { cellsIn, centreOf, GROUP_HEADING, overlaps, type Cell, type Layout, type Point, type Rect } from './layout';
 import type { MapNode } from './model';
@@ -17,7 +18,7 @@ export function hitTest(layout: Layout, point: Point, pods: ReadonlyMap<string, 
   }
   const listed = (detailOf(layout.cell) === 'card' && pods.get(cell.node.name)) || [];
   const pod = listed[podPlaces(cell, listed.length).places.findIndex((place) => overlaps(place, spot))];
-  return pod ? { type: 'pod', node: cell.node, pod } : { type: 'node', node: cell.node };
+  return pod && !isAnonymous(pod) ? { type: 'pod', node: cell.node, pod } : { type: 'node', node: cell.node };
 }
 
 function cheapest(layout: Layout, costOf: (centre: Point) => number): Cell | undefined {

@@ -4,6 +4,7 @@ import { computed, ref, type Ref } from 'vue';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import { useLive } from '../data/use-api';
+import { withOthers } from './others';
 
 /** Even with the longest names, a request stays within the 8 kB that proxies allow. */
 const NODES_PER_REQUEST = 25;
@@ -39,7 +40,7 @@ export function useNamedPods(filterOf: () => MapFilter) {
   const items = () => loaded.data?.flatMap((batch) => batch.items);
   return {
     show: (nodes: readonly string[]) => (shown.value = nodes.join(',')),
-    byNode: computed(() => new Map<string, MapPod[]>(items()?.map(({ node, pods }) => [node, pods]))),
+    byNode: computed(() => new Map<string, MapPod[]>(items()?.map((item) => [item.node, withOthers(item)]))),
   };
 }
 
@@ -51,5 +52,10 @@ export function usePackedNodes(namesOf: () => readonly string[], filterOf: () =>
     intervalMs: 2000,
   });
   const items = () => loaded.data?.flatMap((batch) => batch.items);
-  return { loaded, byNode: computed(() => new Map<string, PackedNode>(items()?.map((item) => [item.node, item]))) };
+  return {
+    loaded,
+    byNode: computed(
+      () => new Map<string, PackedNode>(items()?.map((item) => [item.node, { ...item, pods: withOthers(item) }])),
+    ),
+  };
 }

@@ -3,8 +3,10 @@ import type { Pod } from '@bayplan/api/inventory';
 import type { NodeSharing } from '@bayplan/api/usage';
 import { computed } from 'vue';
 import { CPU, MEMORY, roomOf, type Sized } from '../capacity/resources';
+import { useAccess } from '../data/access';
 import { useAllPages, useApi } from '../data/use-api';
 import { shareOf } from '@bayplan/format';
+import { describeOthers } from '../map/others';
 import { amountColumn, countColumn, linkColumn, shareColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import ResourceView from '../ui/ResourceView.vue';
@@ -37,7 +39,9 @@ const links = useLinks();
 const wanted = useQuery('table', 'pods', ['pods', 'cpu', 'memory']);
 const view = computed(() => (props.shared ? wanted.value : 'pods'));
 const pods = useAllPages('pods', () => ({ node: props.node }), { intervalMs: 3000 });
-const sharing = useApi('nodes/{name}/sharing', () => (view.value === 'pods' ? undefined : { name: props.node }), {
+const { limitedTo } = useAccess();
+const needsShares = () => view.value !== 'pods' || (props.shared && limitedTo.value);
+const sharing = useApi('nodes/{name}/sharing', () => (needsShares() ? { name: props.node } : undefined), {
   intervalMs: 3000,
 });
 
@@ -109,14 +113,19 @@ const COLUMNS: Record<typeof view.value, Column<Row>[]> = {
 <template>
   <TableCard v-if="shared || rows?.length" :title="view === 'pods' ? 'Pods' : 'How it is shared'">
     <template v-if="shared" #actions><UiSegmented v-model="wanted" label="Show" :options="VIEWS" /></template>
-    <template v-if="view !== 'pods'" #summary>
-      <p class="small">
+    <template v-if="view !== 'pods' || sharing.data?.others" #summary>
+      <p v-if="sharing.data?.others" class="small">Besides yours: {{ describeOthers(sharing.data.others) }}.</p>
+      <p v-if="view !== 'pods'" class="small">
         {{ EXPLANATIONS[view] }} <span class="faint">{{ sharing.data?.usageBasis.note }}</span>
       </p>
     </template>
     <ResourceView v-if="!pods.data" :resource="pods" what="the pods" />
     <ResourceView v-else-if="!rows" :resource="sharing" what="the shares" />
-    <StateMessage v-else-if="rows.length === 0" state="empty" title="No pod runs here" />
+    <StateMessage
+      v-else-if="rows.length === 0"
+      state="empty"
+      :title="limitedTo ? 'No pod of yours runs here' : 'No pod runs here'"
+    />
     <DataTable
       v-else
       :label="`Pods on ${node}`"

@@ -42,6 +42,10 @@ const latest = computed(() => alerts.list.data?.items[0]);
 const fresh = computed(() => check.data?.finding);
 const finding = computed(() => fresh.value ?? latest.value?.finding);
 const covering = computed(() => (finding.value ? silences.covering(finding.value) : []));
+/** A silence that reaches beyond the caller's namespaces is not listed, and only the alert tells of it. */
+const isSilencedWidely = computed(
+  () => silences.list.data && latest.value?.silencedBy.some((id) => !silences.list.data?.some((own) => own.id === id)),
+);
 const about = computed(() => {
   const outcome = check.data?.outcome;
   return finding.value ?? (outcome?.state === 'invalid-id' ? undefined : outcome);
@@ -86,7 +90,7 @@ const about = computed(() => {
               <UiTag :tone="data.severity === 'info' ? undefined : data.severity">{{
                 SEVERITY_LABELS[data.severity]
               }}</UiTag>
-              <UiTag v-if="covering.some(({ state }) => state === 'active')">Silenced</UiTag>
+              <UiTag v-if="isSilencedWidely || covering.some(({ state }) => state === 'active')">Silenced</UiTag>
               <a class="link small" :href="rulePageOf(data.rule)">About {{ data.rule }}</a>
             </p>
             <p class="summary wrap">{{ data.summary }}</p>
@@ -124,7 +128,10 @@ const about = computed(() => {
       </ResourceView>
       <template #side>
         <FindingEvidence v-if="fresh" :finding="fresh" />
-        <UiSection v-if="covering.length > 0" title="Silences" class="card">
+        <UiSection v-if="isSilencedWidely || covering.length > 0" title="Silences" class="card">
+          <p v-if="isSilencedWidely" class="soft">
+            A silence that reaches beyond your namespaces covers it. Ask whoever runs the cluster.
+          </p>
           <SilenceRows :silences="covering" hide-finding @ended="silences.list.reload()" />
         </UiSection>
         <UiSection title="Alert history" class="card">

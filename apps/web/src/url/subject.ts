@@ -1,3 +1,5 @@
+import { OTHERS } from '@bayplan/common';
+
 /** Something that can be selected on the map, and has a page of its own. */
 export type Subject =
   | { readonly type: 'node'; readonly name: string }
@@ -16,6 +18,9 @@ export interface WorkloadName extends PodName {
 
 /** Of a pod or a workload, as in `shop/web`. */
 export const qualifiedName = ({ namespace, name }: PodName): string => `${namespace}/${name}`;
+
+/** It stands for something of another team, and has no page. */
+export const isAnonymous = (subject: object): boolean => 'namespace' in subject && subject.namespace === OTHERS;
 
 export const nodeSubject = (name: string) => ({ type: 'node', name }) as const;
 

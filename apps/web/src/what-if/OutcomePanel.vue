@@ -16,7 +16,7 @@ import ShortName from '../ui/ShortName.vue';
 import SubjectLink from '../ui/SubjectLink.vue';
 import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
-import { nodeSubject, podSubject, qualifiedName, workloadSubject } from '../url/subject';
+import { isAnonymous, nodeSubject, podSubject, qualifiedName, workloadSubject } from '../url/subject';
 import BeforeAndAfter from './BeforeAndAfter.vue';
 import { OUTCOMES, sizeOf, type SimulatedPod } from './outcomes';
 import NodesAdded from './NodesAdded.vue';
@@ -62,6 +62,7 @@ const fateOf = (row: Simulation['workloads'][number]) =>
     : mayComeBack(row)
       ? 'may stay down'
       : 'stays down';
+const hasPage = (pod: SimulatedPod) => pod.fromNode !== null && !isAnonymous(pod);
 const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(pod.workload) : podSubject(pod));
 </script>
 
@@ -90,9 +91,13 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
     >
       <p class="row">
         <SeverityGlyph :severity="item.replicasAfter === 0 && !mayComeBack(item) ? 'critical' : 'warning'" />
-        <RouterLink class="truncate name" :to="links.page(workloadSubject(item))">
+        <component
+          :is="isAnonymous(item) ? 'span' : 'RouterLink'"
+          class="truncate name"
+          :to="isAnonymous(item) ? undefined : links.page(workloadSubject(item))"
+        >
           <ShortName :name="qualifiedName(item)" />
-        </RouterLink>
+        </component>
         <span class="push soft small amount">
           {{ fateOf(item) }}
         </span>
@@ -107,9 +112,13 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
     >
       <p class="row">
         <SeverityGlyph severity="warning" />
-        <RouterLink class="truncate name" :to="links.page(workloadSubject(item))">
+        <component
+          :is="isAnonymous(item) ? 'span' : 'RouterLink'"
+          class="truncate name"
+          :to="isAnonymous(item) ? undefined : links.page(workloadSubject(item))"
+        >
           <ShortName :name="qualifiedName(item)" />
-        </RouterLink>
+        </component>
         <span class="push soft small amount">{{ counted(item.preempted, 'pod') }}</span>
       </p>
     </ShortList>
@@ -140,9 +149,9 @@ const pageOf = (pod: SimulatedPod) => links.page(pod.workload ? workloadSubject(
         <SeverityGlyph :severity="tone ?? 'info'" />
         <!-- A pod that the steps create may have no page to go to. -->
         <component
-          :is="item.pod.fromNode ? 'RouterLink' : 'span'"
+          :is="hasPage(item.pod) ? 'RouterLink' : 'span'"
           class="truncate name"
-          :to="item.pod.fromNode ? pageOf(item.pod) : undefined"
+          :to="hasPage(item.pod) ? pageOf(item.pod) : undefined"
         >
           <ShortName :name="qualifiedName(item.pod.workload ?? item.pod)" />
         </component>

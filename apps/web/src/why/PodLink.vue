@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue';
 import SubjectLink from '../ui/SubjectLink.vue';
-import { podSubject } from '../url/subject';
+import { isAnonymous, podSubject } from '../url/subject';
 
 /** The UID keeps the link on this very pod, where a StatefulSet has since given its name to another. */
 const props = defineProps<{ pod: string; uid: string | null | undefined }>();
@@ -13,6 +13,6 @@ const subject = computed(() => {
 
 <template>
   <SubjectLink :subject="subject" :query="{ uid: uid ?? undefined }"
-    ><slot>{{ pod }}</slot></SubjectLink
+    ><slot>{{ isAnonymous(subject) ? 'a pod of another team' : pod }}</slot></SubjectLink
   >
 </template>

@@ -8,7 +8,7 @@ import {
   type Resources,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, mapInSteps, sumOf, type Work } from '@bayplan/common';
+import { byName, mapInSteps, sumOf, type NamespaceSet, type Work } from '@bayplan/common';
 import { kubectlCommand, type KubectlTarget } from '@bayplan/format';
 import { DEFAULT_SCHEDULER_CONFIG, type SchedulerConfig } from '@bayplan/scheduler';
 import { CONTROL_PLANE_KEYS, retriesDueIn, Simulation } from '@bayplan/simulator';
@@ -138,6 +138,13 @@ function whatHoldsTheEmptiest(node: NodeRecord, [first]: readonly Blocker[]): st
     ? [`The emptiest node, ${node.name}, is held${first.pod ? ` by ${first.pod}` : ''}. ${first.message}`]
     : [];
 }
+
+/** The reason that follows a pod's name has its budgets' and claims' bare names, so it is only for that pod's team. */
+export const notesWithin = (notes: readonly string[], visible: NamespaceSet): string[] =>
+  notes.map((note) => {
+    const [lead, namespace = ''] = /^The emptiest node, \S+ is held by ([^/]+)\/\S+/.exec(note) ?? [];
+    return lead && !visible.has(namespace) ? lead : note;
+  });
 
 /** Nodes to cordon and then drain in turn. Every pod is proved to find a node, whatever the scheduler picks. */
 export function* consolidate(

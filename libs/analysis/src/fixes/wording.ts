@@ -1,4 +1,4 @@
-import type { ClusterView } from '@bayplan/cluster';
+import { objectKey, type ClusterView } from '@bayplan/cluster';
 import { capitalised, counted, listed } from '@bayplan/format';
 import { comesBackNewer } from '@bayplan/simulator';
 import {
@@ -118,11 +118,12 @@ function patchWarnings(subject: FixSubject, change: Change): string[] {
     : [`The manifest of the ${kind} ${name} was not read: make this change in its pod template.`];
 }
 
-const versionWarnings = ({ view }: FixSubject, change: Change) =>
+const versionWarnings = ({ view, workload }: FixSubject, change: Change) =>
   podsDeletedBy(change)
     .filter((pod) => pod.ready && comesBackNewer(view, pod))
     .map(
-      ({ name }) => `${name} runs an older version than its StatefulSet's template, and comes back with the new one.`,
+      (pod) =>
+        `${pod.namespace === workload.namespace ? pod.name : objectKey(pod)} runs an older version than its StatefulSet's template, and comes back with the new one.`,
     );
 
 export function warningsOf(subject: FixSubject, change: Change): string[] {

@@ -5,3 +5,5 @@ export * from './pods';
 export * from './workloads';
 export * from './workload-target';
 export * from './pod-counts';
+export * from './unknown-name';
+export * from './others';

@@ -1,6 +1,7 @@
 import { objectKey, workloadKey, type WorkloadRef } from '@bayplan/cluster';
-import { listed, unknownName } from '@bayplan/format';
-import { NotFoundError, UserError } from '@bayplan/common';
+import { listed } from '@bayplan/format';
+import { UserError } from '@bayplan/common';
+import { UnknownNameError } from './unknown-name';
 
 /** A workload as people name it: the kind may be in any case, and left out where the name is enough. */
 export interface WorkloadTarget {
@@ -18,9 +19,7 @@ export function requireTarget(all: readonly WorkloadRef[], { namespace, kind, na
   );
   if (found && others.length === 0) return found;
   if (found) throw new UserError(`Give the kind too: there are ${listed([found, ...others].map(workloadKey).sort())}.`);
-  throw new NotFoundError(
-    kind === undefined
-      ? unknownName('workload', objectKey({ namespace, name }), new Set(all.map(objectKey)))
-      : unknownName('workload', workloadKey({ namespace, kind, name }), all.map(workloadKey)),
-  );
+  throw kind === undefined
+    ? new UnknownNameError('workload', objectKey({ namespace, name }), new Set(all.map(objectKey)))
+    : new UnknownNameError('workload', workloadKey({ namespace, kind, name }), all.map(workloadKey));
 }

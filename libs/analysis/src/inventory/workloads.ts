@@ -9,10 +9,10 @@ import {
   type PodSpec,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { unknownName } from '@bayplan/format';
-import { NotFoundError, type Work } from '@bayplan/common';
+import type { Work } from '@bayplan/common';
 import { BY_NODE, BY_ZONE, countsOf, placementOf, spreadOf, type Placement, type Spread } from '../spread';
 import { argoNoteOn } from './argo-note';
+import { UnknownNameError } from './unknown-name';
 
 function describeSpread({ skew, evenShare, eligibleDomains, worst }: Spread, { hasSpread, replicas }: Placement) {
   if (!hasSpread || !worst) return null;
@@ -113,5 +113,5 @@ function describeRules({ affinity, topologySpreadConstraints = [] }: PodSpec) {
 /** Throws a NotFoundError with the nearest names. */
 export function requireWorkload(view: ClusterView, workload: WorkloadRef): WorkloadRef {
   if (view.podsOf(workload).size > 0 || view.controllersOf(workload).size > 0) return workload;
-  throw new NotFoundError(unknownName('workload', workloadKey(workload), view.workloads().map(workloadKey)));
+  throw new UnknownNameError('workload', workloadKey(workload), view.workloads().map(workloadKey));
 }

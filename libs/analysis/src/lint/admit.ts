@@ -14,7 +14,7 @@ import {
   type PodRecord,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { byName, compareText, sameContent, type Work } from '@bayplan/common';
+import { byName, compareText, sameContent, type NamespaceSet, type Work } from '@bayplan/common';
 import { agree, listed } from '@bayplan/format';
 import { lifecycleOf, type Problem, type Schemas } from '@bayplan/manifests';
 import { hpasOf } from '@bayplan/simulator';
@@ -50,6 +50,8 @@ export interface Admitted {
   /** In an order of their own, so that the order of the documents does not matter. */
   readonly entries: readonly Entry[];
   readonly refusals: readonly LintFinding[];
+  /** The namespaces that findings and notes may be about. */
+  readonly visible: NamespaceSet;
 }
 
 type Read = Candidate & { readonly given: Given };
@@ -175,7 +177,12 @@ function addNamespaces({ state, notes }: Admission, before: ClusterState, all: r
 export function* admit(
   view: ClusterView,
   candidates: readonly Candidate[],
-  { namespace, schemas, notes }: { namespace: string | undefined; schemas: Schemas; notes: Set<string> },
+  {
+    namespace,
+    schemas,
+    notes,
+    visible,
+  }: { namespace: string | undefined; schemas: Schemas; notes: Set<string>; visible: NamespaceSet },
 ): Work<Admitted> {
   const all = candidates.flatMap((candidate): Read[] => {
     const given = readGiven(candidate.fields, namespace);
@@ -183,7 +190,7 @@ export function* admit(
   });
   const before = view.fork();
   for (const read of all) removeRecreated(before, read);
-  const admission = new Admission(before, notes, schemas);
+  const admission = new Admission(before, notes, schemas, visible);
   admission.totals.add('objects', all.length);
   addNamespaces(admission, before, all);
   const [entries, refusals]: [Entry[], LintFinding[]] = [[], []];
@@ -202,5 +209,11 @@ export function* admit(
     else entries.push(entryOf(admission, read));
     yield;
   }
-  return { before, stored: admission.state, entries: [...entries, ...changedAlong(admission, entries)], refusals };
+  return {
+    before,
+    stored: admission.state,
+    entries: [...entries, ...changedAlong(admission, entries)],
+    refusals,
+    visible,
+  };
 }

@@ -1,6 +1,6 @@
 // Carries the release out in the simulator, in several orderings, and keeps what it brings.
 import { objectKey, priorityOf } from '@bayplan/cluster';
-import { groupBy, type Work } from '@bayplan/common';
+import { groupBy, type NamespaceSet, type Work } from '@bayplan/common';
 import { agree, counted, listed } from '@bayplan/format';
 import { orderingAt, sequence, startingPointOf, type Ordering, type StartingPoint } from '@bayplan/simulator';
 import { isAtLeast, worstFirst, type RuleContext, type Survival } from '../findings';
@@ -53,7 +53,13 @@ function notesOnDoubts(pods: readonly PodOutcome[]): string[] {
   });
 }
 
-function* release(start: StartingPoint, lasting: readonly Entry[], context: RuleContext, notes: Set<string>) {
+function* release(
+  start: StartingPoint,
+  lasting: readonly Entry[],
+  context: RuleContext,
+  notes: Set<string>,
+  visible: NamespaceSet,
+) {
   const steps = [{ type: 'change' as const, changes: lasting.flatMap(({ change }) => change ?? []) }];
   const judge = new OutcomeJudge(context, lasting);
   const { scheduler } = context;
@@ -62,7 +68,7 @@ function* release(start: StartingPoint, lasting: readonly Entry[], context: Rule
   const first = yield* judge.judge(simulation);
   // Placeholders are meant to be left Pending.
   const needed = first.pods.filter(({ pod }) => priorityOf(pod) >= 0);
-  for (const note of yield* notesOn(context.view, simulation, needed)) notes.add(note);
+  for (const note of yield* notesOn(context.view, simulation, needed, visible)) notes.add(note);
   const effort = (simulation.attempts + 10) * Math.max(200, context.view.count('Node'));
   const others = simulation.attempts === 0 ? 0 : Math.min(MAX_ORDERINGS - 1, Math.floor(MAX_EFFORT / effort));
   const outcomes: [Outcome, ...Outcome[]] = [first];
@@ -76,14 +82,18 @@ function* release(start: StartingPoint, lasting: readonly Entry[], context: Rule
 }
 
 /** `survival` is the cluster's as it is, where there are objectives. */
-export function* broughtBy({ before, entries }: Admitted, given: RuleContext, notes: Set<string>): Work<Brought[]> {
+export function* broughtBy(
+  { before, entries, visible }: Admitted,
+  given: RuleContext,
+  notes: Set<string>,
+): Work<Brought[]> {
   const changed = entries.filter(({ change }) => change);
   if (changed.length === 0) return [];
   const { settings, survival } = given;
   const start = yield* startingPointOf(before, given.scheduler);
   const context = { ...given, view: start.view, settings: withoutFloors(settings), survival: undefined };
   const lasting = changed.filter(({ record }) => !isTransient(record));
-  const outcomes = yield* release(start, lasting, context, notes);
+  const outcomes = yield* release(start, lasting, context, notes, visible);
   const [first] = outcomes;
   const brought: Brought[] = acrossOrderings(outcomes.map((outcome) => outcome.brought));
   if (survival) {
@@ -98,7 +108,8 @@ export function* broughtBy({ before, entries }: Admitted, given: RuleContext, no
     brought.push(...(outcome?.brought.filter(({ finding }) => !known.has(finding.id)) ?? []));
     pods.push(...(outcome?.pods ?? []));
   }
-  for (const note of [...partialDumpWarnings(before), ...notesOnDoubts(pods)]) notes.add(note);
+  const doubts = notesOnDoubts(pods.filter(({ pod }) => visible.has(pod.namespace)));
+  for (const note of [...partialDumpWarnings(before), ...doubts]) notes.add(note);
   const { remaining } = first;
   if (remaining.length > 0) {
     notes.add(
@@ -114,5 +125,8 @@ export function* broughtBy({ before, entries }: Admitted, given: RuleContext, no
         finding: { ...finding, severity: atLeast(finding.severity, floorOf(settings, finding.rule) ?? 'info') },
       };
     });
-  return yield* oneForEachHang(told, given.scheduler);
+  const own = told.filter(({ finding: { namespace } }) => namespace === null || visible.has(namespace));
+  if (own.length < told.length)
+    notes.add(`It also brings ${counted(told.length - own.length, 'finding')} to other teams' workloads.`);
+  return yield* oneForEachHang(own, given.scheduler);
 }

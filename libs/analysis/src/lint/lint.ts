@@ -1,5 +1,5 @@
 import { ClusterState, hasAutoscaledPools, sameWorkload, type ClusterView } from '@bayplan/cluster';
-import { announce } from '@bayplan/common';
+import { announce, EVERY_NAMESPACE, type NamespaceSet } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import { serverVersionOf, type Schemas } from '@bayplan/manifests';
 import { optOutsOf, workloadOrPodOf, worstFirst, type RuleContext } from '../findings';
@@ -23,6 +23,7 @@ export interface LintContext
   /** Without it, the manifests are judged alone. It must not change meanwhile. */
   readonly view?: ClusterView | undefined;
   readonly schemas: Schemas;
+  readonly visible?: NamespaceSet;
 }
 
 export interface Tally {
@@ -62,11 +63,13 @@ async function budgetsOfStopped(admitted: Admitted, found: readonly LintFinding[
 
 /** The findings that the manifests bring, worst first. Throws a UserError for manifests beyond the limits. */
 export async function lint(manifests: Manifests, given: LintContext): Promise<Linted & Tally> {
-  const { view = new ClusterState(), schemas, run, at } = given;
+  const { view = new ClusterState(), schemas, run, at, visible = EVERY_NAMESPACE } = given;
   const context = { ...given, view, rules: RULES };
   const screened = await run(screen(manifests, { schemas, version: serverVersionOf(view) }));
   const notes = new Set(screened.notes);
-  const admitted = await run(admit(view, screened.candidates, { namespace: manifests.namespace, schemas, notes }));
+  const admitted = await run(
+    admit(view, screened.candidates, { namespace: manifests.namespace, schemas, notes, visible }),
+  );
   for (const note of notesOnIdleBudgets(admitted, given.view !== undefined)) notes.add(note);
   const hasNodes = view.count('Node') > 0 || hasAutoscaledPools(view);
   if (given.view && !hasNodes) notes.add('The cluster has no nodes, so where pods would go is not checked.');

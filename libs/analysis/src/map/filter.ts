@@ -12,6 +12,8 @@ import {
 import type { NamespaceSet } from '@bayplan/common';
 
 export interface MapFilter {
+  /** Other pods are neither named nor matched, whatever the rest says. */
+  readonly visible?: NamespaceSet | undefined;
   /** Only where the request names some. */
   readonly namespaces?: NamespaceSet | undefined;
   /** A `workloadKey`. */
@@ -30,7 +32,7 @@ interface Matcher {
 
 export function matcherOf(
   view: ClusterView,
-  { namespaces, workload, labelSelector = '', nodeSelector = '', search = '' }: MapFilter,
+  { visible, namespaces, workload, labelSelector = '', nodeSelector = '', search = '' }: MapFilter,
 ): Matcher {
   const [ofPods, ofNodes] = [parseSelector(labelSelector), parseSelector(nodeSelector)];
   const members = workload ? view.podsOf(parseWorkloadKey(workload)) : undefined;
@@ -38,6 +40,7 @@ export function matcherOf(
   const asksForPods = Boolean(namespaces || members || ofPods.matchExpressions?.length);
 
   const matchesPod = (pod: PodRecord, node: NodeRecord) =>
+    visible?.has(pod.namespace) !== false &&
     (!namespaces || namespaces.has(pod.namespace)) &&
     (!members || members.has(pod)) &&
     (pod.name.includes(text) || node.name.includes(text)) &&
@@ -55,12 +58,12 @@ export function matcherOf(
 }
 
 /** Where the pods' selector names labels that only nodes have: both selectors, with those terms moved to the nodes'. */
-export function suggestSelectors(view: ClusterView, { labelSelector = '', nodeSelector = '' }: MapFilter) {
+export function suggestSelectors(view: ClusterView, { visible, labelSelector = '', nodeSelector = '' }: MapFilter) {
   const terms = parseSelector(labelSelector).matchExpressions ?? [];
   const isOn = (objects: readonly { labels: Labels }[], key: string) =>
     objects.some(({ labels }) => labelOf(labels, key) !== undefined);
   const onNodes = [...new Set(terms.map(({ key }) => key))].filter((key) => isOn(view.nodes(), key));
-  const pods = onNodes.length > 0 ? view.list('Pod') : [];
+  const pods = onNodes.length > 0 ? view.list('Pod').filter(({ namespace }) => visible?.has(namespace) !== false) : [];
   const keys = onNodes.filter((key) => !isOn(pods, key));
   if (keys.length === 0) return null;
   const format = (moved: boolean) =>

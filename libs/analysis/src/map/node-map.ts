@@ -75,7 +75,7 @@ export function* mapNodes(
 ) {
   const nodes = view.nodes();
   const matcher = matcherOf(view, query);
-  const risks = yield* risksOf(view, findings);
+  const risks = yield* risksOf(view, findings, query.visible);
   const atRisk = groupBy(risks.pods, ([pod, severity]) => (severity === 'info' ? undefined : pod.node));
   const rows = [];
   for (const node of nodes) {
@@ -120,7 +120,7 @@ export function* mapNodes(
     suggestedSelectors: suggestSelectors(view, query),
     usageBasis: basisOfSample(usage),
     nodeLabels: labelKeysOf(nodes),
-    namespaces: yield* namespacesOf(view),
+    namespaces: (yield* namespacesOf(view)).filter((name) => query.visible?.has(name) ?? true),
   };
 }
 

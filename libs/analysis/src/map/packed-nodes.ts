@@ -1,7 +1,8 @@
 import { classOf, toResources, type ClusterView, type Resources, type UsageSample } from '@bayplan/cluster';
+import { EVERY_NAMESPACE } from '@bayplan/common';
 import { packNode } from '../capacity';
 import type { JudgedFinding } from '../findings';
-import { describePod } from '../inventory';
+import { describePod, othersOn } from '../inventory';
 import { basisOfSample } from '../usage';
 import type { MapFilter } from './filter';
 import { describerOfPods } from './pods-on-nodes';
@@ -20,6 +21,7 @@ export function* packedNodes(
   query: MapFilter & { readonly nodes: readonly string[] },
 ) {
   const describe = yield* describerOfPods(view, findings, query);
+  const { visible = EVERY_NAMESPACE } = query;
   const items = [];
   for (const node of query.nodes.flatMap((name) => view.node(name) ?? [])) {
     const load = view.load(node.name);
@@ -29,7 +31,10 @@ export function* packedNodes(
     items.push({
       node: node.name,
       room: classOf(node) === 'regular' ? { ...room, exhausted } : null,
-      pods: load.pods.map((pod) => ({ ...describe(pod, node), used: describePod(view, pod, usage).used })),
+      others: othersOn(view, node.name, visible, usage),
+      pods: load.pods
+        .filter(({ namespace }) => visible.has(namespace))
+        .map((pod) => ({ ...describe(pod, node), used: describePod(view, pod, usage).used })),
     });
     yield;
   }

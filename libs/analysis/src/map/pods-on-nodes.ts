@@ -7,9 +7,10 @@ import {
   type NodeRecord,
   type PodRecord,
 } from '@bayplan/cluster';
-import { byName } from '@bayplan/common';
+import { byName, EVERY_NAMESPACE } from '@bayplan/common';
 import { belongsToNode } from '@bayplan/simulator';
 import type { JudgedFinding } from '../findings';
+import { othersOn } from '../inventory';
 import { matcherOf, type MapFilter } from './filter';
 import { risksOf } from './risk';
 
@@ -18,7 +19,7 @@ const stateOf = (pod: PodRecord) =>
 
 export function* describerOfPods(view: ClusterView, findings: readonly JudgedFinding[], filter: MapFilter) {
   const matcher = matcherOf(view, filter);
-  const risks = yield* risksOf(view, findings);
+  const risks = yield* risksOf(view, findings, filter.visible);
   return (pod: PodRecord, node: NodeRecord) =>
     ({
       namespace: pod.namespace,
@@ -40,10 +41,18 @@ export function* podsOnNodes(
   query: MapFilter & { readonly nodes: readonly string[] },
 ) {
   const describe = yield* describerOfPods(view, findings, query);
+  const { visible = EVERY_NAMESPACE } = query;
   const items = [];
   for (const node of query.nodes.flatMap((name) => view.node(name) ?? [])) {
-    const pods = view.load(node.name).pods.toSorted(byName);
-    items.push({ node: node.name, pods: pods.map((pod) => describe(pod, node)) });
+    const pods = view
+      .load(node.name)
+      .pods.filter(({ namespace }) => visible.has(namespace))
+      .sort(byName);
+    items.push({
+      node: node.name,
+      pods: pods.map((pod) => describe(pod, node)),
+      others: othersOn(view, node.name, visible),
+    });
     yield;
   }
   return { items };

@@ -1,5 +1,5 @@
 import { priorityOf, type ClusterView, type PodRecord } from '@bayplan/cluster';
-import type { Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, type Work } from '@bayplan/common';
 import { isAtLeast, type JudgedFinding, type Severity } from '../findings';
 
 /** The severity of the worst finding that concerns each node and each bound pod. */
@@ -12,10 +12,15 @@ function raise<Key>(risks: Map<Key, Severity>, key: Key, severity: Severity): vo
   if (isAtLeast(severity, risks.get(key) ?? 'info')) risks.set(key, severity);
 }
 
-export function* risksOf(view: ClusterView, findings: readonly JudgedFinding[]): Work<Risks> {
+export function* risksOf(
+  view: ClusterView,
+  findings: readonly JudgedFinding[],
+  visible = EVERY_NAMESPACE,
+): Work<Risks> {
   const nodes = new Map<string, Severity>();
   const pods = new Map<PodRecord, Severity>();
   for (const { severity, namespace, node, evidence } of findings) {
+    if (namespace !== null && !visible.has(namespace)) continue;
     for (const name of node ? [node] : (evidence.nodes ?? [])) raise(nodes, name, severity);
     for (const name of evidence.pods ?? []) {
       const pod = view.get('Pod', namespace ?? '', name);

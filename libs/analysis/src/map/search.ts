@@ -1,5 +1,5 @@
 import { objectKey, type ClusterView } from '@bayplan/cluster';
-import { byName } from '@bayplan/common';
+import { byName, EVERY_NAMESPACE } from '@bayplan/common';
 import { isNamedBy, readingsOf, type Named } from '../names';
 
 const NAMES_PER_STEP = 512;
@@ -9,7 +9,7 @@ function rankOf(object: Named, key: string, text: string): number {
   return (object.kind === 'Pod' ? 3 : 1) + (object.name.startsWith(text) || key.startsWith(text) ? 0 : 1);
 }
 
-export function* searchNames(view: ClusterView, query: string, limit: number) {
+export function* searchNames(view: ClusterView, query: string, limit: number, visible = EVERY_NAMESPACE) {
   const text = query.toLowerCase();
   const words = text.split(/\s+/);
   const readings = readingsOf(query);
@@ -19,6 +19,7 @@ export function* searchNames(view: ClusterView, query: string, limit: number) {
   for (const objects of [view.workloads(), view.nodes(), view.list('Pod')]) {
     for (const [i, object] of objects.entries()) {
       if (i % NAMES_PER_STEP === 0) yield;
+      if (object.namespace && !visible.has(object.namespace)) continue;
       const key = objectKey(object);
       const isWhole = readings.some((reading) => isNamedBy(object, reading));
       if (!isWhole && !words.every((word) => key.includes(word))) continue;

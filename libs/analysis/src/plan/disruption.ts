@@ -37,7 +37,7 @@ export function harmOfDip(
   if (facts.placement.hasSpread && fewest < replicasNeeded(facts) && ready >= replicasNeeded(facts))
     return `stop ${name} from serving for a time`;
   const budget = overdrawnBudget(setting, before, facts, ready - fewest);
-  return budget && `take down more pods of ${name} than the disruption budget ${budget.name} allows`;
+  return budget && `take down more pods of ${name} than the disruption budget ${objectKey(budget)} allows`;
 }
 
 function harmTo(setting: Setting, before: ClusterView, simulation: Simulation, workload: WorkloadRef) {

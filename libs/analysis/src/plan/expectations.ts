@@ -105,7 +105,9 @@ function rollout({ subject, success, after }: Step): Expectation[] {
 }
 
 export function expectationsOf(setting: Setting, step: Step, earlier: readonly Step[]): Expectations {
-  const { subject, success, touched, mends } = step;
+  const { subject, success, mends } = step;
+  // A team's credentials cannot read other teams' pods either.
+  const touched = step.touched.filter(({ namespace }) => setting.aim.request.visible?.has(namespace) !== false);
   const { workload } = subject;
   const crowdings = mends.flatMap(({ traits, evidence: { crowding }, workload: own }) =>
     crowding && !traits.includes('siblings') && own?.name === workload.name && own.namespace === workload.namespace

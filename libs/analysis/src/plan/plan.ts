@@ -131,6 +131,7 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
   const left = remaining.filter((finding) => aim.pursues(finding));
   const told = left.slice(0, MAX_REMAINS_TOLD);
   const isNew = ({ id }: JudgedFinding) => !told.some((finding) => finding.id === id);
+  const isShown = ({ namespace }: JudgedFinding) => namespace === null || request.visible?.has(namespace) !== false;
   const added = brought.filter(isNew).sort(worstFirst);
   yield { doing: 'Explaining what remains' };
   const reasons = yield* reasonsFor(setting, search, [...told, ...added.filter(({ id }) => search.obstacles.has(id))]);
@@ -180,7 +181,11 @@ export function* planFor(context: PlanContext, findings: readonly JudgedFinding[
     steps,
     clears: cleared.map(({ id }) => id),
     remains: remaining.map(({ id }) => id),
-    findings: [...cleared.map(planned('cleared')), ...told.map(planned('remains')), ...added.map(planned('new'))],
+    findings: [
+      ...cleared.map(planned('cleared')),
+      ...told.map(planned('remains')),
+      ...added.filter(isShown).map(planned('new')),
+    ],
     warnings: [
       ...partialDumpWarnings(view),
       ...doubtsAbout(survival, request),

@@ -1,5 +1,5 @@
 import { workloadKey, type WorkloadRef } from '@bayplan/cluster';
-import { compareText, groupBy, type Work } from '@bayplan/common';
+import { compareText, EVERY_NAMESPACE, groupBy, type Work } from '@bayplan/common';
 import type { Money } from '../money';
 import { codeOf, type BlockerCode } from './codes';
 import type { JudgedNode } from './judged-nodes';
@@ -32,10 +32,11 @@ export function holdersOfNode({ holds, holders, source }: JudgedNode) {
 }
 
 /** The workloads that hold the most nodes. On a busy node many pods fit nowhere else, which singles none of them out. */
-export function* holdersOf(nodes: readonly JudgedNode[]): Work<Holder[]> {
+export function* holdersOf(nodes: readonly JudgedNode[], visible = EVERY_NAMESPACE): Work<Holder[]> {
   const byKey = new Map<string, Holder>();
   for (const node of nodes) {
     for (const { key, workload, isAlone, holds } of holdersOfNode(node)) {
+      if (!visible.has(workload.namespace)) continue;
       const none = { nodes: 0, pods: 0 };
       const holder = byKey.get(key) ?? { workload, codes: [], alone: { ...none }, withOthers: { ...none } };
       byKey.set(key, holder);

@@ -1,6 +1,6 @@
 export { codeOf, standingOf, STANDINGS } from './codes';
 export { describeJudgedNode } from './describe';
-export { holdersOf, holdersOfNode } from './holders';
+export { holdersOf, holdersOfNode, type Holder } from './holders';
 export { judgeNodes, type JudgedNode } from './judged-nodes';
 export { priceScaleDown } from './money';
 export { assumptionsFor, summarise } from './wording';

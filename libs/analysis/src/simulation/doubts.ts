@@ -1,5 +1,6 @@
 // The sentences about what a what-if could not check.
 import { objectKey, workloadKey } from '@bayplan/cluster';
+import type { NamespaceSet } from '@bayplan/common';
 import { counted, listed } from '@bayplan/format';
 import { describeUnknown } from '../wording';
 import { verdictOn, type WorkloadHarm } from './harm';
@@ -17,7 +18,7 @@ const asClause = (sentence: string) => sentence.replace(/^(?!Fargate)[A-Z](?![A-
 
 const andOthers = (count: number) => (count > 0 ? ` and ${counted(count, 'other pod')}` : '');
 
-function aboutPods(pods: readonly PodOutcome[], workloads: readonly WorkloadHarm[]): string[] {
+function aboutPods(pods: readonly PodOutcome[], workloads: readonly WorkloadHarm[], visible: NamespaceSet): string[] {
   const unknown = pods.filter(({ outcome }) => outcome === 'unknown');
   const atRisk = workloads.filter(
     (row) => row.unknown > 0 && row.worstCase === 'outage' && verdictOn(row) === 'unknown',
@@ -28,20 +29,24 @@ function aboutPods(pods: readonly PodOutcome[], workloads: readonly WorkloadHarm
   const why = whyUnknown(first);
   const alike = unknown.filter((pod) => whyUnknown(pod) === why).length;
   return [
-    `Could not check ${nameOf(first)}${andOthers(alike - 1)}: ${asClause(why)}`,
+    `Could not check ${nameOf(first)}${andOthers(alike - 1)}${visible.has(first.pod.namespace) ? `: ${asClause(why)}` : '.'}`,
     ...(unknown.length > alike ? [`${counted(unknown.length - alike, 'more pod')} could not be checked either.`] : []),
     ...(atRisk.length > 0 ? [`${listed(atRisk.map(objectKey))} may go down and stay down.`] : []),
   ];
 }
 
-export function describeDoubts(pods: readonly PodOutcome[], workloads: readonly WorkloadHarm[]): string[] {
+export function describeDoubts(
+  pods: readonly PodOutcome[],
+  workloads: readonly WorkloadHarm[],
+  visible: NamespaceSet,
+): string[] {
   const [evicted, ...others] = pods.filter(({ mayBeRefused }) => mayBeRefused);
   const aboutBudgets =
     evicted &&
     `Could not check whether ${nameOf(evicted)}${andOthers(others.length)} may be evicted: disruption budgets were not read, and one may block the drain.`;
   return [
     ...describeOpenOutlooks(pods, workloads),
-    ...aboutPods(pods, workloads),
+    ...aboutPods(pods, workloads, visible),
     ...(aboutBudgets ? [aboutBudgets] : []),
   ];
 }

@@ -8,7 +8,7 @@ import {
   type ClusterView,
   type WorkloadRef,
 } from '@bayplan/cluster';
-import { groupBy, type Work } from '@bayplan/common';
+import { groupBy, type NamespaceSet, type Work } from '@bayplan/common';
 import { formatDuration, listed } from '@bayplan/format';
 import {
   hpasOf,
@@ -85,11 +85,17 @@ function* onLostNodes(events: readonly SimulationEvent[], pods: readonly PodOutc
 
 const addsPod = (event: SimulationEvent) => event.type === 'created' && !event.replaces && !isDaemonPod(event.pod);
 
-export function* notesOn(before: ClusterView, simulation: Simulation, pods: readonly PodOutcome[]): Work<string[]> {
+export function* notesOn(
+  before: ClusterView,
+  simulation: Simulation,
+  pods: readonly PodOutcome[],
+  visible: NamespaceSet,
+): Work<string[]> {
   const { view, events } = simulation;
   const notes = new Set<string>();
   for (const [i, event] of events.entries()) {
-    for (const note of onEvent(before, view, event)) notes.add(note);
+    const isShown = !('workload' in event) || visible.has(event.workload.namespace);
+    for (const note of isShown ? onEvent(before, view, event) : []) notes.add(note);
     if (i % 512 === 0) yield;
   }
   if (!view.wasRead('ResourceQuota') && events.some(addsPod))

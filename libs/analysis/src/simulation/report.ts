@@ -1,10 +1,11 @@
 import { classOf, runsOnReadyNode, podRequests, poolOf, toResources, zoneOf, type ClusterView } from '@bayplan/cluster';
-import { byName, groupBy, mapInSteps, sortInSteps, sumOf } from '@bayplan/common';
+import { byName, groupBy, mapInSteps, sortInSteps, sumOf, type NamespaceSet } from '@bayplan/common';
 import type { NodeEvent, Simulation } from '@bayplan/simulator';
 import { totalOf } from '../inventory';
 import { overallVerdict, worstCaseOf } from './harm';
 import { newNodesIn, nodesAddedIn } from './new-nodes';
 import type { Run } from './orders';
+import { ownFirst } from './own-harm';
 import { destinationOf, failsJob, isLostForGood, isRolled, type Outcome, type PodOutcome } from './pod-outcomes';
 import { reasonFor, summarise } from './wording';
 
@@ -106,11 +107,17 @@ function describePod(each: PodOutcome) {
   };
 }
 
-export function* report(before: ClusterView, { simulation, pods: outcomes, workloads }: Run) {
-  const pods = yield* sortInSteps(
+export function* report(
+  before: ClusterView,
+  { simulation, pods: outcomes, workloads: harmed }: Run,
+  visible: NamespaceSet,
+) {
+  const worstFirst = yield* sortInSteps(
     outcomes,
     (a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome) || byName(a.pod, b.pod),
   );
+  const pods = ownFirst(worstFirst, ({ pod }) => pod.namespace, visible);
+  const workloads = ownFirst(harmed, ({ namespace }) => namespace, visible);
   yield;
   const newNodes = newNodesIn(simulation, pods);
   const [verdict, worstCase] = [overallVerdict(pods, workloads), worstCaseOf(pods, workloads)];
@@ -118,11 +125,11 @@ export function* report(before: ClusterView, { simulation, pods: outcomes, workl
   return {
     verdict,
     worstCase,
-    summary: summarise(before, simulation, pods, workloads, newNodes),
+    summary: summarise(before, simulation, pods, workloads, newNodes, visible),
     ...nodesAddedIn(before, newNodes),
     before: yield* totalsOf(before),
     after: yield* totalsOf(simulation.view, pods),
-    workloads: [...workloads],
+    workloads,
     pods: yield* mapInSteps(pods, describePod),
     nodes: yield* describeNodes(before, simulation, pods),
     budgets: describeBudgets(pods),

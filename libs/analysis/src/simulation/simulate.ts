@@ -1,4 +1,5 @@
 import type { ClusterView, UsageSample } from '@bayplan/cluster';
+import { EVERY_NAMESPACE, type NamespaceSet } from '@bayplan/common';
 import { counted, type KubectlTarget } from '@bayplan/format';
 import type { Schemas } from '@bayplan/manifests';
 import type { SchedulerConfig } from '@bayplan/scheduler';
@@ -7,6 +8,7 @@ import { admitSteps } from './admission';
 import { notesOn } from './notes';
 import { notesOnDrains, qualified } from './order-wording';
 import { basisOf, worstRun } from './orders';
+import { openingFor } from './own-harm';
 import { isLoss } from './play';
 import { report } from './report';
 import type { Step } from './step';
@@ -21,6 +23,8 @@ interface SimulateOptions {
   readonly kubectlTarget?: KubectlTarget;
   /** False leaves the node autoscalers out. */
   readonly autoscalers?: boolean;
+  /** The verdict is the same whatever this is. Notes and reasons are given only for these. */
+  readonly visible?: NamespaceSet;
 }
 
 /**
@@ -32,11 +36,11 @@ export function* simulate(
   given: readonly Step[],
   scheduler: SchedulerConfig,
   schemas?: Schemas,
-  { usage, kubectlTarget, autoscalers }: SimulateOptions = {},
+  { usage, kubectlTarget, autoscalers, visible = EVERY_NAMESPACE }: SimulateOptions = {},
 ) {
   const notes = new Set<string>();
   yield { doing: 'Preparing the simulation' };
-  const steps = yield* admitSteps(before, given, notes, schemas);
+  const steps = yield* admitSteps(before, given, notes, schemas, visible);
   const basis = yield* basisOf(before, scheduler, autoscalers);
   const early = basis.start.view.count('Node') - before.count('Node');
   if (early > 0)
@@ -44,11 +48,12 @@ export function* simulate(
   const run = yield* worstRun(basis, steps, { notes, showsProgress: true });
   yield { doing: 'Writing the report' };
   const { simulation, replacedPools, pods, workloads, orders } = run;
-  const loads = isLoss(steps) ? yield* survivorLoadsOf(before, usage, workloads) : [];
+  const own = workloads.filter(({ namespace }) => visible.has(namespace));
+  const loads = isLoss(steps) ? yield* survivorLoadsOf(before, usage, own) : [];
   for (const note of [...replacedPools.flatMap(notesOnReplacement), ...notesOnRehearsals(before, steps)])
     notes.add(note);
-  for (const note of [...notesOnDrains(steps), ...(yield* notesOn(before, simulation, pods))]) notes.add(note);
-  const answer = yield* report(before, run);
+  for (const note of [...notesOnDrains(steps), ...(yield* notesOn(before, simulation, pods, visible))]) notes.add(note);
+  const answer = yield* report(before, run, visible);
   const { upgrade, opening, closing } = yield* reportUpgrade(replacedPools, workloads, scheduler, kubectlTarget);
   // Nodes that go because pods do not run are no saving, and nobody adds nodes to have them taken away.
   const runsOn =
@@ -58,7 +63,12 @@ export function* simulate(
   return {
     ...answer,
     money: yield* priceWhatIf(basis.start.view, simulation, runsOn),
-    summary: qualified(before, [...opening, answer.summary, ...closing].join(' '), orders, answer.verdict),
+    summary: qualified(
+      before,
+      [...openingFor(run, visible), ...opening, answer.summary, ...closing].join(' '),
+      orders,
+      answer.verdict,
+    ),
     upgrade,
     orders,
     notes: [...notesOnLoads(loads, MAX_LOAD_NOTES), ...notes],

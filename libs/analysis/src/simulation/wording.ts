@@ -1,5 +1,6 @@
 // The sentences of a what-if.
 import { hasSpread, isDaemonPod, objectKey, workloadKey, type ClusterView, type PodRecord } from '@bayplan/cluster';
+import { EVERY_NAMESPACE } from '@bayplan/common';
 import { agree, counted, listed, shortNodeName } from '@bayplan/format';
 import { describeRefusal } from '@bayplan/scheduler';
 import { isReplacedByName, type EvictionPace, type PodEvent, type Simulation } from '@bayplan/simulator';
@@ -36,6 +37,7 @@ export function summarise(
   pods: readonly PodOutcome[],
   workloads: readonly WorkloadHarm[],
   newNodes: readonly NewNode[],
+  visible = EVERY_NAMESPACE,
 ): string {
   const outvoted = withoutMajority(simulation.view, workloads);
   const down = workloads.filter((row) => row.down);
@@ -90,7 +92,7 @@ export function summarise(
   ].filter((sentence) => sentence !== false);
   const told = [...ofWorkloads.slice(0, 1), ...ofPods].slice(0, MAX_SENTENCES);
   const sentences = [...told, ...describeWaitForNodes(before, newNodes, pods), ...ofAilments];
-  const doubts = describeDoubts(pods, workloads);
+  const doubts = describeDoubts(pods, workloads, visible);
   const isUnknown = overallVerdict(pods, workloads) === 'unknown';
   return (isUnknown ? [...doubts, ...sentences] : [...sentences, ...doubts]).join(' ') || 'No pod has to move.';
 }

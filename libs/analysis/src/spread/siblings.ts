@@ -3,7 +3,7 @@ import { byName, sameContent } from '@bayplan/common';
 import { countsOwn, placementRulesOf, podsCountedBy, type PlacementRule } from './placement-rules';
 import { WorkloadFacts } from './workload-facts';
 
-/** Workloads of one replica each that a rule ties together, as Rook's monitors are. Together they are one service. */
+/** Workloads of one namespace, with one replica each, that a rule ties together, as Rook's monitors are. Together they are one service. */
 export interface Siblings {
   readonly rule: PlacementRule;
   /** By name. */
@@ -22,7 +22,9 @@ export function siblingsOf(view: ClusterView, facts: WorkloadFacts): Siblings[] 
   if (!revision || !hasSpread) return [];
   return placementRulesOf(revision).flatMap((rule) => {
     if (rule.type === 'affinity' || !countsOwn(view, rule, namespace, revision.labels)) return [];
-    const pods = podsCountedBy(view, rule, namespace).filter(isActive).sort(byName);
+    const pods = podsCountedBy(view, rule, namespace)
+      .filter((pod) => isActive(pod) && pod.namespace === namespace)
+      .sort(byName);
     const workloads = pods.flatMap(
       (pod) => (placementRulesOf(pod).some((own) => isSameRule(own, rule)) && view.workloadOf(pod)) || [],
     );

@@ -1,4 +1,4 @@
-import type { PodRecord } from '@bayplan/cluster';
+import { objectKey, type PodRecord } from '@bayplan/cluster';
 import { sumOf, type Work } from '@bayplan/common';
 import {
   bindingsIn,
@@ -92,6 +92,12 @@ function strandsOthers(subject: FixSubject, { events, view }: Simulation): boole
   });
 }
 
+/** The doubt's own words name claims and pods as if they were in the subject's namespace. */
+const doubtOnNeighbour = ({ view }: FixSubject, pod: PodRecord, { code }: Unchecked): Unchecked => ({
+  code,
+  message: `Whether ${objectKey(view.workloadOf(pod) ?? pod)} runs again is not known (${code}).`,
+});
+
 /** What no simulation of this change can settle. */
 function doubtsFromTheStart({ view, facts }: FixSubject, change: Change): Map<string, Unchecked> {
   const doubts = new Map<string, Unchecked>();
@@ -177,7 +183,10 @@ export function* tryChange(
     const placed = podsMovedBy(subject, change, simulation).flatMap((uid) => bindings.get(uid) ?? []);
     for (const node of placed) nodes.add(node);
     for (const event of simulation.events) {
-      if (event.type === 'unchecked' && !rivalUids.has(event.pod.uid)) unchecked.set(event.what.code, event.what);
+      if (event.type !== 'unchecked' || rivalUids.has(event.pod.uid)) continue;
+      const { pod, what } = event;
+      if (pod.namespace === subject.workload.namespace) unchecked.set(what.code, what);
+      else if (!unchecked.has(what.code)) unchecked.set(what.code, doubtOnNeighbour(subject, pod, what));
     }
     const isWorthRolling = isNextWanted || index < EXTREMES_OF_TIMING || !known;
     const again =

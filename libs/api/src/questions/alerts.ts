@@ -29,7 +29,7 @@ export const ALERTS_QUESTIONS = {
     summary: 'One alert, with its history and its deliveries',
     tag: 'Alerts',
     role: 'viewer',
-    scope: 'namespace',
+    scope: 'namespaces',
     answer: alertDetailSchema,
   },
   'alert-marks': {
@@ -77,6 +77,7 @@ export const ALERTS_QUESTIONS = {
     tag: 'Alerts',
     role: 'viewer',
     scope: 'namespaces',
+    matchesPatterns: true,
     query: silencePreviewQuerySchema,
     answer: silencePreviewSchema,
   },
@@ -91,7 +92,7 @@ export const ALERTS_QUESTIONS = {
     summary: "How this cluster's deliveries to each receiver are going",
     tag: 'Alerts',
     role: 'viewer',
-    scope: 'cluster',
+    scope: 'namespaces',
     answer: receiverListSchema,
   },
   exposure: {

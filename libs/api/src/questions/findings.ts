@@ -17,7 +17,7 @@ export const FINDINGS_QUESTIONS = {
     summary: 'One finding, with its fixes checked afresh',
     tag: 'Findings',
     role: 'viewer',
-    scope: 'namespace',
+    scope: 'finding',
     query: atQuerySchema,
     answer: findingSchema,
     notFound: {

@@ -21,6 +21,10 @@ export class SilenceStore {
   async expire(clusterId: number, id: string, now: number): Promise<SilenceRecord | undefined> {
     const endsAt = new Date(now);
     await this.prisma.silence.updateMany({ where: { clusterId, id, endsAt: { gt: endsAt } }, data: { endsAt } });
+    return this.get(clusterId, id);
+  }
+
+  async get(clusterId: number, id: string): Promise<SilenceRecord | undefined> {
     const row = await this.prisma.silence.findFirst({ where: { clusterId, id } });
     return row ? silenceOf(row) : undefined;
   }

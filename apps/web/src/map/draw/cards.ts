@@ -1,5 +1,5 @@
 import { formatCount, formatPercent } from '@bayplan/format';
-import { qualifiedName } from '../../url/subject';
+import { isAnonymous, qualifiedName } from '../../url/subject';
 import { fullnessOf } from '../colouring';
 import { CARD_PADDING, podPlaces, type CardPod } from '../detail';
 import type { Cell, Rect } from '../layout';
@@ -28,7 +28,13 @@ function drawPod(pen: Pen, listed: CardPod, place: Rect, scene: Scene): void {
   const { pod, move } = listed;
   const middle = place.y + place.height / 2;
   const picked = move === 'arriving' || (scene.filtered && pod?.matches === true);
-  const faint = move === 'leaving' || pod?.daemon || pod?.placeholder || pod?.state === 'terminating' || scene.filtered;
+  const faint =
+    move === 'leaving' ||
+    isAnonymous(listed) ||
+    pod?.daemon ||
+    pod?.placeholder ||
+    pod?.state === 'terminating' ||
+    scene.filtered;
   const colour = picked && move !== 'leaving' ? '--accent' : faint ? '--text-faint' : '--text';
   if (qualifiedName(listed) === scene.selectedPod) pen.fill(place, 4, '--accent-tint');
   const trouble = pod && troubleOf(pod);

@@ -7,6 +7,7 @@ import type { Sized } from '../../capacity/resources';
 import { rem } from '../../ui/scale';
 import { qualifiedName } from '../../url/subject';
 import type { Rect, Size } from '../layout';
+import { describeOthers } from '../others';
 import { blocksOf } from './blocks';
 import PodBlock from './PodBlock.vue';
 import { describePod, ROOM_LABELS, whyStranded } from './wording';
@@ -78,7 +79,7 @@ const attributesOf = (pod: PackedPod) => ({
 <template>
   <div class="packing-picture" role="toolbar" :aria-label="`Packing of ${packed.node}`" @keydown="moveFocus">
     <div
-      v-if="blocks.pods.length > 0 || blocks.room"
+      v-if="blocks.pods.length > 0 || blocks.others || blocks.room"
       class="box"
       :style="{ width: rem(box.width), height: rem(box.height) }"
     >
@@ -90,6 +91,17 @@ const attributesOf = (pod: PackedPod) => ({
         :style="placeOf(block)"
         @click="$emit('pick', block.pod)"
       />
+      <div
+        v-if="blocks.others"
+        class="room others"
+        :style="placeOf(blocks.others)"
+        :title="packed.others && describeOthers(packed.others)"
+      >
+        <span v-if="blocks.others.width >= MIN_LABELLED_WIDTH" class="label">
+          <strong>{{ resource.format(blocks.others.amount) }}</strong>
+          requested by others
+        </span>
+      </div>
       <PartFill v-if="blocks.room" class="room" :part="blocks.room.part" :style="placeOf(blocks.room)">
         <span v-if="blocks.room.width >= MIN_LABELLED_WIDTH" class="label">
           <strong>{{ ROOM_LABELS[blocks.room.part] }}</strong>
@@ -150,5 +162,8 @@ const attributesOf = (pod: PackedPod) => ({
   position: fixed;
   z-index: 5;
   padding: 6px 10px;
+}
+.others {
+  background: var(--border);
 }
 </style>

@@ -1,6 +1,7 @@
 // Where each pod and each kind of room goes in a node's picture. Area stands for the amount, on one scale for all nodes.
 import type { PackedNode, PackedPod } from '@bayplan/api/map';
 import { byName, sumOf } from '@bayplan/common';
+import { isAnonymous } from '../../url/subject';
 import type { Rect, Size } from '../layout';
 import type { Amounts } from '../model';
 import { treemap } from './treemap';
@@ -54,10 +55,13 @@ export function roomOn(packed: PackedNode, resource: Resource): Pick<RoomBlock, 
   return { part: room.stranded[resource] > 0 ? 'stranded' : room.free[resource] > 0 ? 'free' : 'closed', amount };
 }
 
-/** From left to right: pods, largest first; placeholders, which give way; and room. */
+/** From left to right: pods, largest first; placeholders, which give way; other teams' pods; and room. */
 export function blocksOf(packed: PackedNode, resource: Resource, box: Size) {
   const amountOf = (pod: PackedPod) => pod.requested[resource];
-  const sorted = packed.pods.toSorted((a, b) => amountOf(b) - amountOf(a) || byName(a, b));
+  const others = sumOf(packed.pods.filter(isAnonymous), amountOf);
+  const sorted = packed.pods
+    .filter((pod) => !isAnonymous(pod))
+    .sort((a, b) => amountOf(b) - amountOf(a) || byName(a, b));
   const sized = sorted.filter((pod) => amountOf(pod) > 0);
   const extent = extentOf(packed, resource);
   let x = 0;
@@ -75,6 +79,7 @@ export function blocksOf(packed: PackedNode, resource: Resource, box: Size) {
   const room = roomOn(packed, resource);
   return {
     pods: placed.filter(isVisible),
+    others: others > 0 ? { amount: others, ...nextColumn(others) } : undefined,
     room: room && ({ ...room, ...nextColumn(room.amount) } satisfies RoomBlock),
     /** These have no block that can be seen, and are listed. */
     tiny: placed.filter((block) => !isVisible(block)).map(({ pod }) => pod),

@@ -14,7 +14,7 @@ import {
   type WorkloadRef,
 } from '@bayplan/cluster';
 import { listed } from '@bayplan/format';
-import { sameContent, sumOf, UserError, type Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, sameContent, sumOf, UserError, type Work } from '@bayplan/common';
 import {
   describeProblems,
   SCHEMA_MINOR,
@@ -56,6 +56,8 @@ export class Admission {
     readonly original: ClusterView,
     readonly notes: Set<string>,
     private readonly schemas: Schemas | undefined,
+    /** No hint names a namespace outside these. */
+    readonly visible = EVERY_NAMESPACE,
   ) {
     this.state = original.fork();
   }

@@ -1,5 +1,5 @@
 import type { ClusterView, Fields } from '@bayplan/cluster';
-import type { Work } from '@bayplan/common';
+import type { NamespaceSet, Work } from '@bayplan/common';
 import type { Schemas } from '@bayplan/manifests';
 import { nodesLike } from '@bayplan/simulator';
 import { requireNode, requireTarget } from '../../inventory';
@@ -41,8 +41,9 @@ export function* admitSteps(
   steps: readonly Step[],
   notes: Set<string>,
   schemas: Schemas | undefined,
+  visible: NamespaceSet,
 ): Work<AdmittedStep[]> {
-  const admission = new Admission(view, notes, schemas);
+  const admission = new Admission(view, notes, schemas, visible);
   for (const step of steps) {
     if (step.type === 'add-nodes') admission.totals.add('nodes', step.count);
     else if (step.type === 'apply') admission.totals.add('objects', step.objects.length);

@@ -84,7 +84,7 @@ function* readAll(admission: Admission, { objects, namespace }: Manifest): Work<
     yield;
   }
   const records = all.map(({ record }) => record);
-  const namespaces = new Namespaces(admission.state, records, admission.original);
+  const namespaces = new Namespaces(admission.state, records, admission.original, admission.visible);
   for (const record of records) refuseFor(`the ${record.kind} ${objectKey(record)}`, namespaces.problemsOf(record));
   for (const object of ignored.filter(isNamespaced)) {
     refuseFor(describe(object), namespaces.problemsWith(textOf(partOf(object, 'metadata')['namespace'])));
@@ -114,8 +114,10 @@ function replicasOf(state: ClusterView, record: ControllerRecord, spec: Fields):
 }
 
 /** Manifests in a repository often leave the namespace to whoever applies them. */
-export function noteNamesakes({ state, notes }: Admission, { kind, name }: ControllerRecord): void {
-  const homes = state.list(kind).flatMap((other) => (other.name === name ? other.namespace : []));
+export function noteNamesakes({ state, notes, visible }: Admission, { kind, name }: ControllerRecord): void {
+  const homes = state
+    .list(kind)
+    .flatMap((other) => (other.name === name && visible.has(other.namespace) ? other.namespace : []));
   if (homes.length === 0) return;
   notes.add(
     `The ${kind} ${name} names no namespace, so it is new in default, although ${listed(homes.sort())} ${homes.length === 1 ? 'has' : 'have'} one of that name. Give a namespace to change that one.`,

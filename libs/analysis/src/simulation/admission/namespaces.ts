@@ -1,4 +1,5 @@
 import type { ClusterRecord, ClusterView } from '@bayplan/cluster';
+import { EVERY_NAMESPACE } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import type { Problem } from '@bayplan/manifests';
 import { asClause } from './admission';
@@ -16,6 +17,7 @@ export class Namespaces {
     private readonly view: ClusterView,
     manifest: readonly ClusterRecord[],
     original: ClusterView,
+    private readonly visible = EVERY_NAMESPACE,
   ) {
     const made = manifest.filter(({ kind }) => kind === 'Namespace');
     this.#known = new Set([...IN_EVERY_CLUSTER, ...[...view.list('Namespace'), ...made].map(({ name }) => name)]);
@@ -28,7 +30,9 @@ export class Namespaces {
   problemsWith(namespace: string): Problem[] {
     if (!namespace || !this.#areAll || this.#known.has(namespace)) return [];
     if (this.view.list('Pod', namespace).length > 0) return [];
-    return [{ path: PATH, message: asClause(unknownName('namespace', namespace, this.#known)) }];
+    return [
+      { path: PATH, message: asClause(unknownName('namespace', namespace, [...this.#known].filter(this.visible.has))) },
+    ];
   }
 
   problemsOf({ kind, namespace, name }: ClusterRecord): Problem[] {
