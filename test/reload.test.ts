@@ -120,14 +120,15 @@ describe('a server whose configuration changes', () => {
 
     const objectives = [{ name: 'tier-1', survive: 'node' }];
     await server.reload({ ...BASE, objectives, prices: prices('EUR'), pools: [{ name: 'nowhere', max: 3 }] });
-    expect(await rules()).toContain('objective-missed');
+    await expect.poll(rules).toContain('objective-missed');
     expect((await server.get('objectives')).items).toMatchObject([{ name: 'tier-1', state: 'missed' }]);
     expect(await currency()).toBe('EUR');
     expect((await server.cluster()).warnings.join()).toContain('nowhere');
     await expect.poll(() => [...topics].sort()).toEqual(['config', 'findings', 'objects', 'usage']);
 
     await server.reload({ ...BASE, prices: prices('GBP') });
-    expect([await rules(), await currency()]).toEqual([['node-colocation'], 'GBP']);
+    expect(await currency()).toBe('GBP');
+    await expect.poll(rules).toEqual(['node-colocation']);
     expect((await server.get('objectives')).items).toEqual([]);
     expect((await server.cluster()).warnings.join()).not.toContain('nowhere');
   });

@@ -62,7 +62,7 @@ export class AlertsService implements BeforeApplicationShutdown {
   /** Waits for the findings, or a new receiver could be told of one that the same file has turned off. */
   async #reconfigure(findings: FindingsService): Promise<void> {
     const { config } = this.settings;
-    await Promise.all(this.#all.map(({ options }) => findings.rejudged(options.cluster)));
+    await findings.rejudged();
     // A later reload has taken over.
     if (!sameContent(partsOf(config), partsOf(this.settings.config))) return;
     const hadReceivers = this.#channels.length > 0;

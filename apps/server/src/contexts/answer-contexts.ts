@@ -29,7 +29,11 @@ export class AnswerContexts {
     private readonly findings: FindingsService,
     private readonly rollups: Rollups,
   ) {
-    settings.onAnswersChange(() => this.#caches.clear());
+    settings.onAnswersChange(() => {
+      this.#caches.clear();
+      // What is answered meanwhile may rest on findings that have not been judged again.
+      void findings.rejudged().then(() => this.#caches.clear());
+    });
   }
 
   async open(read: Read): Promise<AnswerContext> {

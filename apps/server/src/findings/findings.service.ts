@@ -135,8 +135,8 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
   }
 
   /** Resolves once `list` follows the rules and objectives in force. */
-  rejudged(cluster: ObservedCluster): Promise<void> {
-    return this.#of(cluster).live.rejudged();
+  async rejudged(): Promise<void> {
+    await Promise.all([...this.#followed.values()].map(({ live }) => live.rejudged()));
   }
 
   /** Those of the present or of a past instant, worst first. */
@@ -160,7 +160,7 @@ export class FindingsService implements OnModuleDestroy, BeforeApplicationShutdo
         watch.latest ? undefined : { doing: 'Waiting for the first check of zones and nodes' },
       );
       return unlessAborted(
-        live.rejudged().then(() => watch.current()),
+        live.rejudgedOrLate().then(() => watch.current()),
         signal,
       );
     }

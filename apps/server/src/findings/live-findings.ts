@@ -10,6 +10,7 @@ import type { NumberedChange } from '@bayplan/cluster';
 import { runInBackground, runInSlices } from '@bayplan/slices';
 import type { ClusterObserver } from '../clusters/cluster-observer';
 import type { ObservedCluster } from '../clusters/observed-cluster';
+import { atMost } from '../tasks/at-most';
 import { PacedTask } from '../tasks/paced-task';
 import { SurvivalWatch } from './survival-watch';
 
@@ -20,6 +21,7 @@ const TOUCHED_PACE = { minPauseMs: 10, maxPauseMs: 1000, pauseFactor: 9 };
 const SWEEP_PACE = { minPauseMs: 200, maxPauseMs: 3000, pauseFactor: 9 };
 /** Recent peaks of usage expire unannounced, also where no readings come any more. */
 const USAGE_RECHECK_MS = 300_000;
+const REJUDGE_WAIT_MS = 5000;
 
 /** Keeps one cluster's findings up with its live view. */
 export class LiveFindings implements ClusterObserver {
@@ -36,6 +38,7 @@ export class LiveFindings implements ClusterObserver {
   #firstSweep?: Promise<void>;
   #first?: Promise<void>;
   #rejudging?: Promise<void>;
+  #rejudgingBriefly?: Promise<void>;
   #isComplete = false;
   #hasWarned = false;
   /** What a loss would do has changed, which is news even where no finding has. */
@@ -87,13 +90,18 @@ export class LiveFindings implements ClusterObserver {
   /** Resolves once the workloads that changes have touched so far are judged. */
   async catchUp(): Promise<void> {
     await this.#first;
-    await this.#rejudging;
+    await this.rejudgedOrLate();
     await this.#touched.flush();
   }
 
   /** Resolves once everything has been judged by the settings that were last given. */
   async rejudged(): Promise<void> {
     await this.#rejudging;
+  }
+
+  /** In a large cluster that can take minutes, in which readers are given what has been judged so far. */
+  async rejudgedOrLate(): Promise<void> {
+    await this.#rejudgingBriefly;
   }
 
   /** Each finding stands until its subject has been judged again, so one that still holds is never missing. */
@@ -103,7 +111,9 @@ export class LiveFindings implements ClusterObserver {
     this.objectives = objectives;
     this.survival.setObjectives(objectives);
     this.engine.touchAll();
-    if (this.#first) this.#rejudging = this.#rejudge(concernsObjectives);
+    if (!this.#first) return;
+    this.#rejudging = this.#rejudge(concernsObjectives);
+    this.#rejudgingBriefly = atMost(REJUDGE_WAIT_MS, this.#rejudging);
   }
 
   async #rejudge(concernsObjectives: boolean): Promise<void> {

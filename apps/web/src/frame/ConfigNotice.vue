@@ -26,9 +26,12 @@ defineProps<{ status: ConfigStatus | undefined }>();
   border-bottom: var(--hairline);
 }
 .refused {
-  align-items: baseline;
+  align-items: start;
   background: var(--warning-tint);
   color: var(--warning);
+}
+.refused > :first-child {
+  margin-top: 3px;
 }
 strong {
   font-weight: 600;
