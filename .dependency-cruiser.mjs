@@ -17,6 +17,7 @@ const MAY_IMPORT = {
   'libs/answers': {
     code: ['libs/cluster', 'libs/scheduler', 'libs/analysis', 'libs/manifests', 'libs/api', 'libs/sources'],
   },
+  'libs/mcp': { code: ['libs/cluster', 'libs/analysis', 'libs/api', 'libs/slices'] },
   'apps/server': { code: ['libs'] },
   'apps/cli': { code: ['libs', 'apps/server'] },
   'apps/web': { code: ['libs/api'] },
@@ -69,6 +70,19 @@ export default {
       'server-is-loaded-on-demand',
       { path: '^apps/cli/' },
       { path: '^apps/server/', dependencyTypesNot: ['type-only', 'dynamic-import'] },
+    ),
+    rule(
+      'mcp-is-loaded-on-demand',
+      { path: '^apps/', pathNot: ['^apps/server/src/mcp/exchange', '^apps/cli/src/mcp/'] },
+      {
+        path: [
+          '^libs/mcp/',
+          'node_modules/@modelcontextprotocol/',
+          '^apps/server/src/mcp/exchange',
+          '^apps/cli/src/mcp/',
+        ],
+        dependencyTypesNot: ['type-only', 'dynamic-import'],
+      },
     ),
     rule('source-imports-no-test-code', {}, { path: TEST_CODE }),
     // Type-only imports count too. scripts/check-boundaries.mjs adds the cycles between a library's folders.

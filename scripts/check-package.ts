@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Daemon, freePort, outputOf, scratch, toolPath, until } from '../test/support';
+import { McpClient } from '../test/support/mcp';
 
 const root = join(import.meta.dirname, '..');
 const inherited = Object.entries(process.env).filter(
@@ -46,6 +47,9 @@ async function check(name: string, source: string[]): Promise<void> {
   // The demo's history is in a database that the migrations made.
   assert.match(await read('api/v1/clusters/demo/events?limit=1000'), /pod-bound/);
   assert.match(await read('docs/rules/node-colocation'), /even share/);
+  const assistant = await McpClient.overHttp(`http://127.0.0.1:${port}/mcp`);
+  assert.match(await assistant.text('who_removed_pod'), /newest first/);
+  await assistant.close();
   assert.equal((await server.stop('SIGTERM')).status, 0);
   console.log(`${name}: installed and served`);
 }

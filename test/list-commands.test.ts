@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { deployed, node } from '@bayplan/cluster/testing';
 import { bayplanJson, BayplanServer, runBayplan, scratch } from './support';
+import { McpClient } from './support/mcp';
 
 const STACKED = 'node-colocation:payments:Deployment:checkout';
 
@@ -97,4 +98,15 @@ describe('bayplan silences', () => {
   ])('never silences the whole cluster by mistake: add%s', async (flags, cause) => {
     expect(await run(`silences add --duration 1h --comment x${flags}`, operator)).toMatchObject(refusal(cause));
   });
+});
+
+it('bayplan mcp answers from the history', async () => {
+  const client = await McpClient.overStdio(['mcp'], as(viewer));
+  onTestFinished(() => client.close());
+  const [{ pod, time, node: home, message }] = await server.all('removals', { actor: 'karpenter' });
+  const key = `${pod.namespace}/${pod.name}`;
+  expect(await client.text('who_removed_pod', { pod: key })).toContain(`${key} on ${home}: ${message}`);
+  expect(await client.text('why_is_pod_here', { pod: key })).toContain(`${key} is deleted. It was bound to ${home}`);
+  const at = new Date(Date.parse(time) - 1000).toISOString();
+  expect(await client.text('why_is_pod_here', { pod: key, at })).toContain(`${key} was bound to ${home}`);
 });

@@ -9,6 +9,7 @@ import { printWarning } from './output/terminal';
 export async function detailFindings(
   findings: readonly JudgedFinding[],
   context: Omit<DetailContext, 'run'>,
+  run: DetailContext['run'] = async (work) => finish(work),
 ): Promise<Finding[]> {
   const max = affordableDetails(context.view);
   if (findings.length > max) {
@@ -16,13 +17,12 @@ export async function detailFindings(
       `Causes and fixes were worked out for the worst ${max} of ${counted(findings.length, 'finding')}. Narrow the check with -n for others.`,
     );
   }
-  const atOnce: DetailContext = { ...context, run: async (work) => finish(work) };
   const detailed: Finding[] = [];
   const worst = findings.slice(0, max);
   await withProgress('Checking fixes', async (show) => {
     for (const finding of worst) {
       show(`${detailed.length} of ${worst.length}`);
-      detailed.push(await withDetails(finding, atOnce));
+      detailed.push(await withDetails(finding, { ...context, run }));
     }
   });
   return detailed.concat(findings.slice(worst.length).map((finding) => withoutDetails(finding)));

@@ -1,10 +1,11 @@
 // What the commands that list a part of the history have in common.
 import { InvalidArgumentError, type Command } from 'commander';
 import { timeSchema, type Page } from '@bayplan/api/common';
+import { describeUnmatched } from '@bayplan/api/coverage-wording';
 import type { EventsPage } from '@bayplan/api/history';
 import { durationSchema } from '@bayplan/api/units';
 import { NotFoundError, UserError } from '@bayplan/common';
-import { formatTime, listed } from '@bayplan/format';
+import { formatTime } from '@bayplan/format';
 
 export interface RangeOptions {
   readonly since?: string;
@@ -36,12 +37,7 @@ export function joinedPages<Item>(
   filters: { readonly [Filter in Coverage['unmatched'][number]]?: string | undefined },
 ): Page<Item> & Coverage {
   const { keptFrom = null, unmatched = [] } = pages[0] ?? {};
-  if (unmatched.length > 0) {
-    const names = listed(unmatched.map((filter) => `${filter} ${JSON.stringify(filters[filter])}`));
-    throw new NotFoundError(
-      keptFrom === null ? `The cluster has no ${names}.` : `Neither the cluster nor its history has the ${names}.`,
-    );
-  }
+  if (unmatched.length > 0) throw new NotFoundError(describeUnmatched({ unmatched, keptFrom }, filters));
   // A gap that spans the end of a page is on the next one too.
   const gaps = [...new Map(pages.flatMap((page) => page.gaps).map((gap) => [gap.from, gap])).values()];
   return { items, next, gaps, keptFrom, unmatched };

@@ -11,6 +11,7 @@ import { findingsCommand } from './commands/findings';
 import { importCommand } from './commands/import';
 import { incidentsCommand } from './commands/incidents';
 import { lintCommand } from './commands/lint';
+import { mcpCommand } from './commands/mcp';
 import { planCommand } from './commands/plan';
 import { removalsCommand } from './commands/removals';
 import { reportCommand } from './commands/report';
@@ -42,6 +43,7 @@ export const createProgram = (): Command =>
     .addCommand(removalsCommand())
     .addCommand(silencesCommand())
     .addCommand(alertsCommand())
+    .addCommand(mcpCommand())
     .addCommand(tokenCommand())
     .addCommand(exportCommand())
     .addCommand(importCommand())

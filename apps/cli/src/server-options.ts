@@ -31,8 +31,8 @@ export const withServerOptions = (command: Command): Command =>
   withServerChoice(command).option('--at <time>', 'ask the server about this instant, in RFC 3339', instant);
 
 /** Undefined without --server. It refuses flags that do not go with the choice, and a flag outranks a variable. */
-export async function openServer(command: Command, { pastUsage }: SourceNeeds = {}): Promise<Asker | undefined> {
-  const { server, cluster, at } = command.opts<ServerOptions>();
+export function chosenServer(command: Command, { pastUsage }: SourceNeeds = {}): ServerClient | undefined {
+  const { server } = command.opts<ServerOptions>();
   const given = (names: readonly string[]) =>
     command.options.find(
       (option) =>
@@ -48,7 +48,14 @@ export async function openServer(command: Command, { pastUsage }: SourceNeeds = 
   }
   if (local)
     throw new UserError(`--${local.name()} cannot be used with --server, which answers from its own settings.`);
-  const client = new ServerClient(server);
+  return new ServerClient(server);
+}
+
+/** Undefined without --server. */
+export async function openServer(command: Command, needs?: SourceNeeds): Promise<Asker | undefined> {
+  const client = chosenServer(command, needs);
+  if (!client) return undefined;
+  const { cluster, at } = command.opts<ServerOptions>();
   const name = await client.clusterName(cluster);
   if (at === undefined) await client.warnIfStale(name);
   return serverAsker(client, name, at);

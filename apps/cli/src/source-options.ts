@@ -56,14 +56,19 @@ export async function openSource(options: SourceOptions): Promise<Source> {
 /** Reads the cluster once, with progress on a terminal and warnings on standard error. */
 export function readSource(
   source: Source,
-  { usage = false, events = false, otherUsage }: Partial<Pick<ReadOptions, 'usage' | 'events' | 'otherUsage'>>,
+  {
+    usage = false,
+    events = false,
+    otherUsage,
+    warn = printWarning,
+  }: Partial<Pick<ReadOptions, 'usage' | 'events' | 'otherUsage' | 'warn'>>,
 ): Promise<Snapshot> {
   return withProgress(`Reading ${source.name}`, (show) =>
     source.read({
       usage,
       events,
       otherUsage,
-      warn: printWarning,
+      warn,
       progress: (objects) => show(counted(objects, 'object')),
     }),
   );

@@ -18,6 +18,7 @@ import { COMPRESSION } from './http/compression';
 import { refuseUndeclaredRoutes } from './http/open-to';
 import { PlainUnlessWebSocket } from './http/plain-unless-websocket';
 import { MAX_BODY_MIB, ProblemFilter, sendProblem } from './http/problems';
+import { serveMcp } from './mcp/mcp-route';
 import { serveOpenApi } from './questions/open-api';
 import { QuestionRouter } from './questions/question-router';
 import { Reloads } from './reload/reloads';
@@ -73,6 +74,7 @@ async function createApp(settings: Settings): Promise<NestFastifyApplication> {
   await app.init();
   // After Nest has set its error handler, so that their errors reach the filter.
   app.get(QuestionRouter).addRoutes(fastify);
+  serveMcp(fastify, app.get(QuestionRouter), settings);
   stripBasePath(fastify.server, basePath);
   return app;
 }

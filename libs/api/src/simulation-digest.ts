@@ -1,6 +1,6 @@
 // How the command line and the dashboard both sum up a what-if. It is free of zod, so that a browser can load it.
 import { groupBy } from '@bayplan/common';
-import { shortNodeName } from '@bayplan/format';
+import { counted, shortNodeName } from '@bayplan/format';
 import type { Failure, Simulation } from './simulation';
 
 type Pod = Simulation['pods'][number];
@@ -99,4 +99,22 @@ export function groupAlike(
       reason: alike.every(({ reason }) => reason === pod.reason) ? pod.reason : fateOf(pod),
     })),
   );
+}
+
+function titleOf({ pod, count, preempted }: ReturnType<typeof groupAlike>[number]): string {
+  const { namespace, name } = pod.workload ?? pod;
+  const pods = pod.workload ? `${counted(count, 'pod')} ` : '';
+  const end = pod.lostForGood ? 'lost for good' : pod.failsJob ? 'failed' : pod.outcome;
+  const some = preempted > 0 && preempted < count ? `, ${preempted} of them after preemption` : '';
+  return `${namespace}/${name}: ${pods}${preempted === count ? 'preempted, then ' : ''}${end}${some}`;
+}
+
+/** Each reason once, with a title for each workload that it holds for, such as "shop/web: 2 pods stranded". */
+export function troublesOf(pods: readonly Pod[]): { reason: string | null; titles: string[] }[] {
+  const troubled = pods.filter(
+    ({ outcome, workload, preempted, failsJob }) =>
+      preempted || failsJob || (outcome !== 'placed' && (outcome !== 'removed' || !workload)),
+  );
+  const byReason = groupBy(groupAlike(troubled), ({ reason }) => reason);
+  return [...byReason].map(([reason, groups]) => ({ reason, titles: groups.map(titleOf) }));
 }

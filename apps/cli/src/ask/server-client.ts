@@ -1,7 +1,8 @@
 import { problemSchema } from '@bayplan/api/common';
+import { describeStale, describeUnobserved } from '@bayplan/api/coverage-wording';
 import { gapSchema } from '@bayplan/api/history';
 import { ASKS_FOR_PROGRESS, readAnswer } from '@bayplan/api/progress';
-import { questionNamed, type AnswerTo, type QuestionName } from '@bayplan/api/questions';
+import { questionNamed, type AnswerTo, type QuestionName, type ResponseTo } from '@bayplan/api/questions';
 import { routeOf, urlOf, type Method } from '@bayplan/api/routes';
 import { isFields } from '@bayplan/cluster';
 import { messageOf, NotFoundError, UserError } from '@bayplan/common';
@@ -44,28 +45,36 @@ export class ServerClient {
 
   /** Else old answers would pass for the present. */
   async warnIfStale(cluster: string): Promise<void> {
-    const { state, staleReason, lastContactAt } = await this.ask('/clusters/{cluster}', { cluster });
-    if (state !== 'stale') return;
-    const since = lastContactAt ? ` It knows nothing of the time since ${lastContactAt}.` : '';
-    printWarning(`The server has lost the cluster${staleReason ? ` (${staleReason})` : ''}.${since}`);
+    const status = await this.ask('/clusters/{cluster}', { cluster });
+    if (status.state === 'stale') printWarning(describeStale(status));
   }
 
   /** `parameters` are those of the path, the cluster among them, and of the query. */
   async ask<Name extends QuestionName>(name: Name, parameters: object, sent?: unknown): Promise<AnswerTo<Name>> {
-    const { response, status, body } = await this.#exchange(
-      routeOf(name).method,
-      new URL(urlOf(name, parameters), this.#base),
-      sent,
-    );
+    const { gap, ...answer } = await this.responseTo(name, parameters, sent);
+    if (gap && !this.#hasWarnedOfGap) printWarning(describeUnobserved(gap));
+    this.#hasWarnedOfGap ||= gap !== undefined;
+    return answer as unknown as AnswerTo<Name>;
+  }
+
+  /** Like `ask`, but it leaves the gap to its caller. */
+  async responseTo<Name extends QuestionName>(
+    name: Name,
+    parameters: object,
+    sent?: unknown,
+    signal?: AbortSignal,
+  ): Promise<ResponseTo<Name>> {
+    const url = new URL(urlOf(name, parameters), this.#base);
+    const { response, status, body } = await this.#exchange(routeOf(name).method, url, sent, signal);
     if (status >= 300) throw this.#errorOf(status, response, body);
-    this.#warnOfGap(body);
+    const gap = isFields(body) ? gapSchema.safeParse(body['gap']).data : undefined;
     const answer = questionNamed(name).answer.safeParse(body);
-    if (answer.success) return answer.data as AnswerTo<Name>;
+    if (answer.success) return Object.assign(answer.data as AnswerTo<Name>, gap && { gap });
     throw new UserError(`${this.#base.origin} did not answer as this version of Bayplan does.`);
   }
 
   /** It asks for progress even where none is shown, since that keeps a proxy from closing the connection. */
-  async #exchange(method: Method, url: URL, sent: unknown) {
+  async #exchange(method: Method, url: URL, sent: unknown, cancelled: AbortSignal | undefined) {
     const headers = { ...this.#headers, ...ASKS_FOR_PROGRESS };
     const request = sent
       ? { method, headers: { ...headers, 'content-type': 'application/json' }, body: JSON.stringify(sent) }
@@ -75,10 +84,11 @@ export class ServerClient {
       () => silence.abort(new Error(`it was silent for ${MAX_SILENCE_MS / 1000} s`)),
       MAX_SILENCE_MS,
     );
+    const signal = AbortSignal.any([silence.signal, ...(cancelled ? [cancelled] : [])]);
     let response: Response | undefined;
     try {
       // A redirect is most often to a proxy's sign-in page, and the token is for this server alone.
-      response = await fetch(url, { ...request, redirect: 'manual', signal: silence.signal });
+      response = await fetch(url, { ...request, redirect: 'manual', signal });
       const answer = await readAnswer(response, (progress) => {
         timer.refresh();
         show(progress);
@@ -92,13 +102,6 @@ export class ServerClient {
       clearTimeout(timer);
       eraseProgress();
     }
-  }
-
-  #warnOfGap(body: unknown): void {
-    const gap = isFields(body) ? gapSchema.safeParse(body['gap']).data : undefined;
-    if (!gap || this.#hasWarnedOfGap) return;
-    this.#hasWarnedOfGap = true;
-    printWarning(`That instant was not observed (${gap.reason}). This is the last known state, as of ${gap.from}.`);
   }
 
   #errorOf(status: number, { statusText, headers }: Response, body: unknown): UserError {

@@ -6,7 +6,8 @@ import type { Page } from '@bayplan/api/common';
 import type { AnswerTo, ClusterQuestion, ItemOf, ParametersOf } from '@bayplan/api/questions';
 import { splitParameters } from '@bayplan/api/routes';
 import { poolWarnings, type ClusterView } from '@bayplan/cluster';
-import { EVERY_NAMESPACE, finish, UserError, type Work } from '@bayplan/common';
+import { EVERY_NAMESPACE, finish, UserError } from '@bayplan/common';
+import type { ReadOptions } from '@bayplan/sources';
 import { poolsOf } from '../config/pools';
 import { pricingOf } from '../config/prices';
 import { loadConfig } from '../config-file';
@@ -29,28 +30,41 @@ export interface SourceNeeds {
   readonly progress?: string;
 }
 
-/** Reads the source once, and answers with the functions that a server would use. */
-export async function sourceAsker(options: SourceOptions & SchedulerOptions & PrometheusOptions, needs: SourceNeeds) {
-  const { progress } = needs;
+export type ReadingOptions = SourceOptions & SchedulerOptions & PrometheusOptions;
+
+/** The source as it is now, with all that the configuration adds to it. */
+export async function readCluster(
+  options: ReadingOptions,
+  { warn = printWarning, ...needs }: Partial<Pick<ReadOptions, 'usage' | 'events' | 'warn'>>,
+) {
   const config = await loadConfig(options.config);
   const settings = config.rules;
   const [given, configured] = [loadSchedulerConfig(options), loadClusterSchedulers(config, options)];
   const source = await openSource(options);
   const prometheus = await openPrometheus(config, source, options);
   const otherUsage = prometheus && ((state: ClusterView) => presentUsageOf(prometheus, state));
-  const { state: view, usage } = await readSource(source, { usage: needs.usage, otherUsage });
+  const { state: view, usage, events } = await readSource(source, { ...needs, otherUsage, warn });
   for (const pool of poolsOf(config, source.name)) view.put(pool);
-  for (const warning of poolWarnings(view)) printWarning(warning);
+  for (const warning of poolWarnings(view)) warn(warning);
   const { kubectlTarget } = source;
   await putPrices(view, pricingOf(config, source.name), prometheus);
   const scraped = prometheus && (await scrapedPastOf(prometheus));
   // There is only one cluster here, so the flag is meant for it.
   const scheduler = options.schedulerConfig ? given : (configured.get(source.name) ?? given);
   const ruleContext = { view, usage, scheduler, rules: RULES, settings, at: Date.now(), kubectlTarget };
-  const results = new Map<string, Promise<unknown>>();
+  return { source, prometheus, scraped, events, ruleContext, objectives: objectivesIn(config.objectives) };
+}
+
+/** Reads the source once, and answers with the functions that a server would use. */
+export async function sourceAsker(options: ReadingOptions, { usage, progress }: SourceNeeds) {
   const runToEnd = progress ? runnerWithProgress(progress) : finish;
-  const run = async <T>(work: Work<T>) => runToEnd(work);
-  const objectives = objectivesIn(config.objectives);
+  return askerOver(await readCluster(options, { usage }), async (work) => runToEnd(work));
+}
+
+export function askerOver(reading: Awaited<ReturnType<typeof readCluster>>, run: AnswerContext['run']) {
+  const { source, prometheus, scraped, ruleContext, objectives } = reading;
+  const { view, usage, scheduler, settings, kubectlTarget } = ruleContext;
+  const results = new Map<string, Promise<unknown>>();
   const judged = () => context.cached({ name: 'findings' }, () => run(judgeWithObjectives(ruleContext, objectives)));
   /** With what the findings of objectives need. */
   const fullContext = async () => ({
@@ -109,5 +123,5 @@ export async function sourceAsker(options: SourceOptions & SchedulerOptions & Pr
       ((await answer(name, parameters, { limit: Infinity })) as Page<ItemOf<typeof name>>).items,
     findWorkload: async (target) => requireTarget(view.workloads(), target),
   };
-  return { ...asker, source, prometheus, fullContext };
+  return { ...asker, source, prometheus, fullContext, findings: context.findings };
 }

@@ -1,7 +1,6 @@
 import type { FailureMatrix, Simulation } from '@bayplan/api/simulation';
-import { groupAlike, groupNodesAdded, tallyOf, waitsForNodes } from '@bayplan/api/simulation-digest';
+import { groupNodesAdded, tallyOf, troublesOf, waitsForNodes } from '@bayplan/api/simulation-digest';
 import { objectKey } from '@bayplan/cluster';
-import { groupBy } from '@bayplan/common';
 import { counted, formatPercent, listed, shareOf, shortenerOf } from '@bayplan/format';
 import { table } from '../output/table';
 import { heading, styled, wrapped } from '../output/terminal';
@@ -18,8 +17,6 @@ const COLOURS = {
   interrupted: 'yellow',
   unharmed: undefined,
 } as const;
-
-type Pod = Simulation['pods'][number];
 
 const more = (left: number, noun: string) =>
   left > 0 ? `\n${styled('dim', `and ${counted(left, `more ${noun}`)}; -o json has all`)}` : '';
@@ -46,8 +43,6 @@ function renderWorkloads({ workloads }: Simulation): string | undefined {
   return shown + more(rows.length - MAX_ROWS, 'workload');
 }
 
-const ownerOf = (pod: Pod) => objectKey(pod.workload ?? pod);
-
 function renderTally(simulation: Simulation): string | undefined {
   const rows = tallyOf(simulation);
   if (rows.length < 2) return undefined;
@@ -57,22 +52,10 @@ function renderTally(simulation: Simulation): string | undefined {
   ]);
 }
 
-function titleOf({ pod, count, preempted }: ReturnType<typeof groupAlike>[number]): string {
-  const pods = pod.workload ? `${counted(count, 'pod')} ` : '';
-  const end = pod.lostForGood ? 'lost for good' : pod.failsJob ? 'failed' : pod.outcome;
-  const some = preempted > 0 && preempted < count ? `, ${preempted} of them after preemption` : '';
-  return heading(`${ownerOf(pod)}: ${pods}${preempted === count ? 'preempted, then ' : ''}${end}${some}`);
-}
-
-/** Each reason is told once, under the workloads that it holds for. */
 function renderTroubles({ pods }: Simulation): string | undefined {
-  const troubled = pods.filter(
-    ({ outcome, workload, preempted, failsJob }) =>
-      preempted || failsJob || (outcome !== 'placed' && (outcome !== 'removed' || !workload)),
-  );
-  const reasons = [...groupBy(groupAlike(troubled), ({ reason }) => reason)];
-  const lines = reasons.slice(0, MAX_REASONS).map(([reason, groups]) => {
-    const titles = groups.slice(0, MAX_TITLES).map(titleOf).join('\n') + more(groups.length - MAX_TITLES, 'workload');
+  const reasons = troublesOf(pods);
+  const lines = reasons.slice(0, MAX_REASONS).map(({ reason, titles: all }) => {
+    const titles = all.slice(0, MAX_TITLES).map(heading).join('\n') + more(all.length - MAX_TITLES, 'workload');
     return reason ? `${titles}\n${wrapped(reason, '  ')}` : titles;
   });
   return lines.join('\n') + more(reasons.length - MAX_REASONS, 'reason');

@@ -1,10 +1,10 @@
-import { Injectable } from '@nestjs/common';
+import { HttpException, Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { UnknownNameError } from '@bayplan/analysis/inventory';
 import { parseInput } from '@bayplan/answers';
 import { PROGRESS_TYPE } from '@bayplan/api/progress';
-import { QUESTION_NAMES, questionNamed, type QuestionName } from '@bayplan/api/questions';
-import { routeOf } from '@bayplan/api/routes';
+import { QUESTION_NAMES, questionNamed, type QuestionName, type ResponseTo } from '@bayplan/api/questions';
+import { routeOf, splitParameters } from '@bayplan/api/routes';
 import { runInSlices } from '@bayplan/slices';
 import { seesAllOf } from '../access/grants';
 import { reachOf } from '../access/reach';
@@ -57,16 +57,32 @@ export class QuestionRouter {
     }
   }
 
+  /** A question within another request, as MCP's are. The guard and the answer are those of its own route. */
+  async askFor<Name extends QuestionName>(
+    reply: FastifyReply,
+    name: Name,
+    { parameters, body, signal }: { parameters: object; body: unknown; signal: AbortSignal },
+  ): Promise<ResponseTo<Name>> {
+    const { raw } = reply.request;
+    const rejection = await this.guard.rejectionOf(raw, questionNamed(name).role);
+    if (rejection) throw new HttpException(rejection.detail, rejection.status);
+    const { path: params, query } = splitParameters(name, parameters);
+    const request = { params, query, body, headers: {}, raw } as Request;
+    const answer = await this.#answer(name, request, reply, signal);
+    return (Buffer.isBuffer(answer) ? JSON.parse(answer.toString()) : answer) as ResponseTo<Name>;
+  }
+
   async #answer(
     name: QuestionName,
     { params, query, body, headers, raw }: Request,
     reply: FastifyReply,
+    signal = clientSignal(reply),
   ): Promise<object> {
     const handler = this.handlers.byName[name] as (read: Read | Call, input: object) => object | Promise<object>;
     const { cluster = '', ...subject } = params;
     const [question, { isOfCluster }] = [questionNamed(name), routeOf(name)];
     const input = parseInput(name, { path: isOfCluster ? subject : params, query, body });
-    const [caller, signal] = [this.guard.callerOf(raw), clientSignal(reply)];
+    const caller = this.guard.callerOf(raw);
     signal.throwIfAborted();
     void reply.status(question.status ?? 200);
     if (!isOfCluster) {

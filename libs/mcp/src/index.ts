@@ -1,0 +1,2 @@
+export { clustersOfServer, type AskServer, type AskedCluster, type OpenCluster } from './asked-cluster';
+export { createMcpServer } from './server';

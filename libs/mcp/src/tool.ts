@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { nameSchema, timeSchema } from '@bayplan/api/common';
+import type { AskedCluster } from './asked-cluster';
+import type { Part } from './text';
+
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  /** Besides `cluster`, which every tool takes. */
+  readonly input: Shape;
+  /** Paragraphs, of which the last are dropped where the answer is too long. */
+  answer(ask: AskedCluster['ask'], input: z.output<z.ZodObject<Shape>>): Promise<Part[]>;
+}
+
+export const defineTool = <Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool<Shape> => tool;
+
+export const clusterInput = nameSchema.optional().describe('Needed only where Bayplan follows several clusters');
+
+/** Its JSON Schema would otherwise hold a pattern of 300 characters. */
+export const timeInput = z.string().pipe(timeSchema).optional();
+
+export const atInput = timeInput.describe(
+  'A past instant in RFC 3339, such as 2026-01-31T09:30:00Z. The default is now.',
+);
+
+export const namespaceInput = nameSchema.optional().describe('Only this namespace');
