@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { deployed, namespace, node } from '@bayplan/cluster/testing';
+import { openDatabase } from '@bayplan/history';
 import { BayplanServer, ControlPlane, Postgres, route, runBayplan, scratch } from './support';
 import { needs } from './support/needs';
 
@@ -43,8 +44,15 @@ needs('kube-apiserver', 'postgres')('the history of a live cluster', () => {
   });
   afterAll(() => Promise.all([server?.kill(), plane?.stop(), postgres?.stop()]));
 
-  it('refuses a second process on its folder', async () => {
-    const { status, stderr } = await runBayplan(['export', join(scratch(), 'x.gz'), '--data-dir', dataDir]);
+  it('gives an export while it serves, and refuses any other process on its folder', async () => {
+    const [file, url] = [join(scratch(), 'history.jsonl.gz'), await postgres.createDatabase()];
+    expect(await runBayplan(['export', file, '--data-dir', dataDir])).toMatchObject({ status: 0 });
+    expect(await runBayplan(['import', file, '--database-url', url])).toMatchObject({ status: 0 });
+    const copy = await openDatabase({ url });
+    onTestFinished(() => copy.close());
+    expect((await copy.limits.reach(1)).recordedThrough).toBeGreaterThanOrEqual(Date.parse(together));
+
+    const { status, stderr } = await runBayplan(['import', file, '--data-dir', dataDir]);
     expect([status, stderr]).toEqual([2, expect.stringContaining(`Another Bayplan process is using ${dataDir}`)]);
   });
 

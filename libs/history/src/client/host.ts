@@ -5,6 +5,8 @@ import type { Driver } from '../database/driver';
 import { isDown, toFailure, type Failure } from '../database/errors';
 import { describeLocation, type DatabaseLocation } from '../database/location';
 import { migrate } from '../database/migrate';
+import { ExportGiver } from '../transfer/export-socket';
+import { dropSharedSnapshot } from '../transfer/shared-snapshot';
 
 export type Request =
   | { readonly type: 'open'; readonly location: DatabaseLocation }
@@ -20,6 +22,7 @@ type Methods = Record<string, (...args: unknown[]) => unknown>;
 /** Owns the connection and the stores, in the thread where they run. */
 export class Host {
   #driver: Driver | undefined;
+  #exports: ExportGiver | undefined;
   #stores = new Map<string, object>();
 
   async answer(request: Request): Promise<Reply> {
@@ -34,7 +37,7 @@ export class Host {
 
   #carryOut(request: Request): unknown {
     if (request.type === 'open') return this.#open(request.location);
-    if (request.type === 'close') return this.#driver?.close();
+    if (request.type === 'close') return this.#close();
     if (this.#driver?.outage) throw this.#driver.outage;
     const store = this.#stores.get(request.store) as Methods | undefined;
     const method = store?.[request.method];
@@ -45,6 +48,7 @@ export class Host {
   async #open(location: DatabaseLocation): Promise<void> {
     const description = describeLocation(location);
     this.#driver ??= await driverAt(location);
+    if (this.#driver.receive) await this.#driver.withSession(dropSharedSnapshot);
     await this.#driver.withSession((session) => migrate(session, description));
     const prisma = new PrismaClient({
       adapter: this.#driver.adapter,
@@ -53,5 +57,13 @@ export class Host {
       transactionOptions: { maxWait: 60_000, timeout: 120_000 },
     });
     this.#stores = new Map(Object.entries(createStores(prisma)));
+    const exports = (this.#exports = new ExportGiver(this.#driver));
+    this.#driver.receive?.((visitor) => exports.receive(visitor));
+  }
+
+  async #close(): Promise<void> {
+    this.#driver?.receive?.((visitor) => visitor.destroy());
+    await this.#exports?.close();
+    await this.#driver?.close();
   }
 }

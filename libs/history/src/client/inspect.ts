@@ -40,7 +40,7 @@ async function inspectFolder(folder: string, description: string): Promise<Inspe
   await access(existing, constants.W_OK);
   if (!existsSync(join(folder, 'postgres'))) return { standing: 'will be created at start' };
   try {
-    const unlock = await lockFolder(folder);
+    const { unlock } = await lockFolder(folder);
     await unlock();
   } catch (error) {
     if (error instanceof UserError) return { standing: 'is in use by a running Bayplan' };

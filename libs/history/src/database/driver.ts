@@ -1,4 +1,5 @@
 import type { Prisma } from '../generated/prisma/client';
+import type { FolderLock } from './folder-lock';
 
 /** Plain SQL on one connection, for the scripts that Prisma cannot run. */
 export interface Session {
@@ -13,6 +14,8 @@ export interface Driver {
   readonly outage?: Error | undefined;
   /** The database has stopped, and must be opened anew. */
   readonly hasCrashed?: boolean;
+  /** Only a database in a folder has visitors. */
+  readonly receive?: FolderLock['receive'] | undefined;
   withSession<T>(use: (session: Session) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }

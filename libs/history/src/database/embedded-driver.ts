@@ -5,7 +5,7 @@ import { PrismaPGlite } from 'pglite-prisma-adapter';
 import { codeOf, messageOf } from '@bayplan/common';
 import type { Driver } from './driver';
 import { DurableFS } from './durable-fs';
-import { lockFolder } from './folder-lock';
+import { lockFolder, type FolderLock } from './folder-lock';
 import { GuardedPGlite } from './guarded-pglite';
 import { filesIn } from './location';
 import { secureTree, syncFolder } from './private-files';
@@ -92,10 +92,11 @@ function keepTidy(database: GuardedPGlite): NodeJS.Timeout {
   return setInterval(() => void tidy().catch(() => {}), CHECKPOINT_EVERY_MS).unref();
 }
 
-function driverFor(database: GuardedPGlite, unlock?: () => Promise<void>): Driver {
+function driverFor(database: GuardedPGlite, lock?: FolderLock): Driver {
   const timer = keepTidy(database);
   return {
     adapter: new PrismaPGlite(database),
+    receive: lock?.receive,
     get hasCrashed() {
       return database.hasCrashed;
     },
@@ -106,7 +107,7 @@ function driverFor(database: GuardedPGlite, unlock?: () => Promise<void>): Drive
       }),
     async close() {
       clearInterval(timer);
-      await (database.hasCrashed ? unlock?.() : database.close().finally(unlock));
+      await (database.hasCrashed ? lock?.unlock() : database.close().finally(lock?.unlock));
     },
   };
 }
@@ -116,11 +117,11 @@ export const memoryDriver = async (): Promise<Driver> => driverFor(await start()
 export async function folderDriver(dataDir: string): Promise<Driver> {
   const folder = resolve(dataDir);
   await makeFolder(folder);
-  const unlock = await lockFolder(folder);
+  const lock = await lockFolder(folder);
   try {
-    return driverFor(await startIn(folder), unlock);
+    return driverFor(await startIn(folder), lock);
   } catch (error) {
-    await unlock();
+    await lock.unlock();
     throw error;
   }
 }
