@@ -6,17 +6,13 @@ import { parseAllDocuments } from 'yaml';
 import { namespace, node } from '@bayplan/cluster/testing';
 import { environmentKeys } from '../apps/cli/src/config/keys';
 import { bayplanJson, ControlPlane, outputOf, Postgres, scratch, startMetricsApi, toolPath, until } from './support';
+import { manualsOptions, render } from './support/chart';
 import { serve } from './support/drills';
 import { KubeApi } from './support/kube-api';
 import { needs } from './support/needs';
 
 const ROOT = join(import.meta.dirname, '..');
 const STANDBY = { replicas: 2, database: { urlSecret: 'database' } };
-
-function render(release, values) {
-  const args = ['template', release, join(ROOT, 'deploy/helm/bayplan'), '--namespace', 'ops', '--values', '-'];
-  return outputOf(toolPath('helm'), args, { stdin: JSON.stringify(values) });
-}
 
 /** A launcher under which the folder is where a pod has its account. Nothing outside the process sees the mount. */
 function withServiceAccountAt(folder) {
@@ -137,6 +133,16 @@ needs(
       ],
       volumes: mounts,
     });
+  });
+
+  it('has optional objects that the API server accepts, as far as it knows their kinds', async () => {
+    const values = manualsOptions(config.access);
+    values.networkPolicy.egress = [{ ports: [{ port: 443 }] }];
+    const documents = parseAllDocuments(await render('a-release-with-the-longest-name-that-helm-allows-1234', values));
+    const builtIn = documents.map((each) => each.toJS()).filter(({ apiVersion }) => !apiVersion.includes('coreos'));
+    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: builtIn });
+    const names = await plane.kubectl(['apply', '--dry-run=server', '-o', 'name', '-f', '-'], list);
+    expect(names.match(/^(ingress|networkpolicy|service.*-metrics|configmap.*-dashboard)/gm)).toHaveLength(4);
   });
 
   it('refuses values that cannot work', async () => {

@@ -36,7 +36,8 @@ async function startWork(database) {
   let round = 0;
   const work = async (maxAgeMs) => {
     round++;
-    for (let index = 0; index < 5; index++) rig.put(pod(`web-${index}`, { nodeName: 'a', labels: { round: `${round}` } }));
+    for (let index = 0; index < 5; index++)
+      rig.put(pod(`web-${index}`, { nodeName: 'a', labels: { round: `${round}` } }));
     await rig.flush();
     const rows = ['a', 'b'].flatMap((subject) =>
       [0, 1].map((back) => ({ start: START + (round - back) * HOUR, subject, data: Uint8Array.of(round) })),
@@ -97,7 +98,9 @@ describe('an export of the embedded database, while it is open', () => {
   });
 
   it('is asked for on a socket that other accounts cannot open', () => {
-    const sockets = readdirSync(dataDir).map((name) => statSync(join(dataDir, name))).filter((stats) => stats.isSocket());
+    const sockets = readdirSync(dataDir)
+      .map((name) => statSync(join(dataDir, name)))
+      .filter((stats) => stats.isSocket());
     expect(sockets.map(({ mode }) => mode & 0o777)).toEqual([0o600]);
   });
 

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
+import { parse } from 'yaml';
 import {
   BayplanServer,
   ControlPlane,
@@ -16,6 +18,7 @@ import {
 } from './support';
 import { SECRET, stackReplicas } from './support/alert-stage';
 import { builtBinary, isolatedEnv } from './support/cli';
+import { CHART, objectionOfPromtool } from './support/chart';
 import { needs } from './support/needs';
 
 const PASSWORD = 'pa55word-of-the-database';
@@ -57,6 +60,31 @@ needs(
   it('has metrics that promtool accepts', async () => {
     const outcome = await runProgram(toolPath('promtool'), ['check', 'metrics'], { stdin: metrics });
     expect(outcome).toMatchObject({ status: 0, stderr: '' });
+  });
+
+  it("has every series that the chart's rules and panels name, and gives each panel something to show", async () => {
+    const [{ groups }, { panels }] = ['alerts.yaml', 'dashboard.json'].map((name) =>
+      parse(readFileSync(join(CHART, 'files', name), 'utf8')),
+    );
+    const variables = { $job: 'bayplan', $cluster: (await server.cluster()).name, $__rate_interval: '5m' };
+    const shown = panels.flatMap(({ targets }) =>
+      targets.map(({ expr }) => expr.replaceAll(/\$\w+/g, (name) => variables[name])),
+    );
+    const selectors = groups[0].rules.flatMap(({ expr }) => expr.match(/bayplan_\w+(\{.*?\})?/g) ?? []);
+    // Counters rise, so that they have a rate.
+    const series = [...metrics.matchAll(/^((?:bayplan|process)_\w+)(?:\{(.*)\})? (\S+)$/gm)].map(
+      ([, name, labels = '', value]) => ({
+        series: `${name}{job="bayplan", instance="a", ${labels}}`,
+        values: `${value}+${Number(name.endsWith('_total'))}x5`,
+      }),
+    );
+    const exists = (expr) => ({
+      expr: `count(${expr}) > bool 0`,
+      eval_time: '5m',
+      exp_samples: [{ labels: '{}', value: 1 }],
+    });
+    const tests = [{ interval: '1m', input_series: series, promql_expr_test: [...shown, ...selectors].map(exists) }];
+    expect(await objectionOfPromtool('test', { tests })).toBe('');
   });
 
   it("has the manual's metrics and labels, and none that name a pod or a node", () => {

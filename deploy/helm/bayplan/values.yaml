@@ -8,7 +8,7 @@ image:
 # The name in the dashboard, in routes and in alerts. The default is "in-cluster".
 clusterName: ''
 
-# Bayplan's configuration file. It must have access.tokens or access.proxy.
+# Bayplan's configuration file. It must have access.tokens, access.oidc or access.proxy.
 # Keep secrets out of it: write "${SLACK_WEBHOOK_URL}", and give the variable through envFrom.
 config: {}
 
@@ -58,3 +58,57 @@ podAnnotations: {}
 priorityClassName: ''
 nodeSelector: {}
 tolerations: []
+
+# This and httpRoute take their host and path from config.publicUrl.
+ingress:
+  enabled: false
+  className: ''
+  annotations: {}
+  # A Secret with the host's certificate. Leave it out where TLS ends before the controller.
+  tlsSecret: ''
+  # It signs people in, and overwrites the headers of config.access.proxy. Needed where that trusts more than loopback.
+  signsIn: false
+
+# For the Gateway API.
+httpRoute:
+  enabled: false
+  # Such as [{ name: public, namespace: gateways, sectionName: https }].
+  parentRefs: []
+  annotations: {}
+  # As for the Ingress.
+  signsIn: false
+
+networkPolicy:
+  enabled: false
+  # Who may connect to the Service, such as the Ingress controller, as a NetworkPolicy's peers. A port-forward always can.
+  from: []
+  # Who may scrape Bayplan's own port.
+  metricsFrom: []
+  # By default Bayplan may connect anywhere. With rules here, it may reach only DNS and what they allow. They must cover
+  # the API server, and any database, receivers, Prometheus and OIDC provider.
+  egress: []
+
+# This and prometheusRule need the Prometheus Operator. Its Prometheus may pick them by their labels.
+serviceMonitor:
+  enabled: false
+  # A Secret with a viewer's token under the key "token". The token's hash goes in config.access.tokens.
+  tokenSecret: ''
+  interval: 30s
+  labels: {}
+
+# The alerts of files/alerts.yaml.
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Added to each alert, for routing.
+  alertLabels: {}
+  # Where something other than serviceMonitor scrapes Bayplan: its label matchers, such as job="bayplan".
+  selector: ''
+
+# files/dashboard.json, in a ConfigMap for Grafana's sidecar.
+grafanaDashboard:
+  enabled: false
+  # The default is the release's.
+  namespace: ''
+  labels: { grafana_dashboard: '1' }
+  annotations: {}

@@ -1,5 +1,6 @@
-{{- if not (or ((.Values.config).access).tokens ((.Values.config).access).proxy) }}
-{{- fail "Bayplan does not listen beyond loopback without sign-in. Set config.access.tokens (see `bayplan token`) or config.access.proxy." }}
+{{- $access := (.Values.config).access | default dict }}
+{{- if not (or $access.tokens $access.oidc $access.proxy) }}
+{{- fail "Bayplan does not listen beyond loopback without sign-in. Set config.access.tokens (see `bayplan token`), config.access.oidc or config.access.proxy." }}
 {{- end -}}
 apiVersion: v1
 kind: ConfigMap

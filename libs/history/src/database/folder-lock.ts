@@ -29,7 +29,12 @@ async function listen(path: string) {
   const server = createServer((visitor) => receiver(visitor)).unref();
   await once(server.listen(path), 'listening');
   // Others can only read from a named pipe. Where a file system keeps no mode for a socket, it is only a lock.
-  const isPrivate = HAS_PIPES || (await chmod(path, 0o600).then(() => true, () => false));
+  const isPrivate =
+    HAS_PIPES ||
+    (await chmod(path, 0o600).then(
+      () => true,
+      () => false,
+    ));
   const receive: FolderLock['receive'] = (listener) => {
     if (isPrivate) receiver = listener;
   };
@@ -50,7 +55,10 @@ async function connectTo(path: string): Promise<Socket | undefined> {
 }
 
 const isListening = (path: string): Promise<boolean> =>
-  connectTo(path).then((socket) => socket?.destroy() !== undefined, () => true);
+  connectTo(path).then(
+    (socket) => socket?.destroy() !== undefined,
+    () => true,
+  );
 
 async function withShortPath<T>(folder: string, use: (path: string) => Promise<T>): Promise<T> {
   if (Buffer.byteLength(folder) <= MAX_FOLDER_BYTES) return use(folder);

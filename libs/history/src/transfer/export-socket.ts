@@ -40,7 +40,11 @@ export class ExportGiver {
 
   async #answer(socket: Socket): Promise<void> {
     const requests = socket[Symbol.asyncIterator]();
-    const isAsked = () => requests.next().then(({ done }) => !done, () => false);
+    const isAsked = () =>
+      requests.next().then(
+        ({ done }) => !done,
+        () => false,
+      );
     // A process that only tries the lock asks for nothing.
     if (!(await isAsked())) return;
     if (this.#isExporting) return void socket.end(lineOf({ failure: 'another export of it is under way' }));

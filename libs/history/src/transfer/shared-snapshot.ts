@@ -30,10 +30,12 @@ const beginning = (tables: readonly string[]) => `
     INSERT INTO bayplan_export.copies VALUES (TG_TABLE_NAME, OLD.ctid, to_jsonb(OLD)::text);
     RETURN NULL;
   END $$;
-  ${tables.map(
-    (table) => `CREATE TRIGGER keep_copy AFTER UPDATE OR DELETE ON ${quoted(table)} FOR EACH ROW
+  ${tables
+    .map(
+      (table) => `CREATE TRIGGER keep_copy AFTER UPDATE OR DELETE ON ${quoted(table)} FOR EACH ROW
       WHEN (${isOlder('OLD')}) EXECUTE FUNCTION bayplan_export.keep_copy();`,
-  ).join('\n')}`;
+    )
+    .join('\n')}`;
 
 /** The places that the table's rows had at the instant, a few pages at a time. */
 async function* placesIn(session: Session, table: string): AsyncGenerator<string[], void> {

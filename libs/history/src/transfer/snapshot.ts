@@ -9,9 +9,7 @@ const MAX_ROWS_PER_FETCH = 5000;
 
 /** The migrations come first, and then each table, followed by its rows in JSON. */
 export type SnapshotPart =
-  | { readonly migrations: readonly MigrationId[] }
-  | { readonly table: string }
-  | { readonly rows: readonly string[] };
+  { readonly migrations: readonly MigrationId[] } | { readonly table: string } | { readonly rows: readonly string[] };
 
 /** All of Bayplan's tables at one instant. */
 export type Snapshot = AsyncGenerator<SnapshotPart, void>;
@@ -20,7 +18,7 @@ export const noHistoryIn = (description: string): UserError => new UserError(`Th
 
 /** Fetches until no row is left. Rows differ a thousandfold in size, so each batch goes by the longest of the last. */
 export async function* inBatches(fetch: (count: number) => Promise<{ json: string }[]>): Snapshot {
-  for (let count = MIN_ROWS_PER_FETCH; ; ) {
+  for (let count = MIN_ROWS_PER_FETCH; ;) {
     const rows = (await fetch(count)).map(({ json }) => json);
     if (rows.length === 0) return;
     yield { rows };
@@ -39,7 +37,9 @@ export async function* snapshotInTransaction(session: Session, description: stri
   for (const table of tables) {
     yield { table };
     // Through jsonb, which has no line breaks even where a json column does.
-    await session.run(`DECLARE archive NO SCROLL CURSOR FOR SELECT to_jsonb(t.*)::text AS json FROM ${quoted(table)} t`);
+    await session.run(
+      `DECLARE archive NO SCROLL CURSOR FOR SELECT to_jsonb(t.*)::text AS json FROM ${quoted(table)} t`,
+    );
     yield* inBatches((count) => session.rows(`FETCH ${count} FROM archive`));
     await session.run('CLOSE archive');
   }
