@@ -36,7 +36,7 @@ async function startWork(database) {
   let round = 0;
   const work = async (maxAgeMs) => {
     round++;
-    for (let index = 0; index < 5; index++)
+    for (let index = 0; index < 50; index++)
       rig.put(pod(`web-${index}`, { nodeName: 'a', labels: { round: `${round}` } }));
     await rig.flush();
     const rows = ['a', 'b'].flatMap((subject) =>
@@ -47,7 +47,7 @@ async function startWork(database) {
     await applyRetention(rig, { maxAgeMs, maxSizeBytes: 2 ** 40 }, rig.now);
   };
   for (let before = 0; before < 12; before++) await work(Infinity);
-  return () => work(20_000);
+  return () => work(300_000);
 }
 
 async function beforeDuringAndAfter(database, read) {
