@@ -2,7 +2,7 @@ import { partialDumpWarnings } from '@bayplan/analysis/wording';
 import { parseInput, savedRemovals, type AnswerContext } from '@bayplan/answers';
 import type { ClusterQuestion } from '@bayplan/api/questions';
 import { splitParameters } from '@bayplan/api/routes';
-import { NotFoundError, UserError } from '@bayplan/common';
+import { EVERY_NAMESPACE, NotFoundError, UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import type { AskedCluster, OpenCluster } from '@bayplan/mcp';
 import { runInSlices } from '@bayplan/slices';
@@ -29,7 +29,7 @@ function answererOf(reading: Reading, run: AnswerContext['run']) {
   const asker = askerOver(reading, run);
   return async (name: ClusterQuestion, parameters: object, body: unknown): Promise<unknown> => {
     if (name === 'removals') {
-      const saved = { view: reading.ruleContext.view, events: reading.events };
+      const saved = { view: reading.ruleContext.view, events: reading.events, visible: EVERY_NAMESPACE };
       return run(savedRemovals(saved, parseInput(name, splitParameters(name, parameters))));
     }
     if (name !== 'findings/{id}') return asker.ask(name, parameters as never, body as never);
