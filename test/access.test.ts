@@ -100,7 +100,7 @@ describe('with sign-in, under a sub-path', () => {
         if (status !== 401) open.push(path);
       }
     }
-    expect(open).toEqual(['/api/v1/sign-in', '/api/v1/sign-out']);
+    expect(open).toEqual(['/api/v1/sign-in', '/api/v1/sign-in', '/api/v1/sign-out']);
   });
 
   it.each(['/%61pi/v1/clusters', '/bayplan/api/v1/clusters', '/healthz/../api/v1/clusters'])(

@@ -1,6 +1,7 @@
 import { io } from 'socket.io-client';
 import { expect, it, onTestFinished } from 'vitest';
 import { bayplanJson, BayplanServer, ControlPlane, Postgres } from './support';
+import { signInThrough, startIdentityProvider } from './support/identity-provider';
 import { needs } from './support/needs';
 
 const post = (server, route, headers, body = {}) =>
@@ -16,11 +17,14 @@ needs('kube-apiserver', 'postgres')('signing out', () => {
     const [plane, postgres] = await Promise.all([ControlPlane.start(), Postgres.start()]);
     onTestFinished(async () => void (await Promise.all([plane.stop(), postgres.stop()])));
     const { token, name, hash } = await bayplanJson(['token', 'on-call']);
+    const publicUrl = 'https://ops.example/bayplan';
+    const provider = await startIdentityProvider({ publicUrl, accounts: { developer: {} } });
+    onTestFinished(() => provider.stop());
     const start = async () => {
       const server = await BayplanServer.start({
         kubeconfig: plane.kubeconfig,
         databaseUrl: postgres.url(),
-        config: { access: { tokens: [{ name, hash }] } },
+        config: { publicUrl, access: { tokens: [{ name, hash }], oidc: provider.config, groups: [{ name: '*' }] } },
         headers: { authorization: `Bearer ${token}` },
       });
       onTestFinished(async () => void (await server.kill()));
@@ -28,16 +32,25 @@ needs('kube-apiserver', 'postgres')('signing out', () => {
     };
     const first = await start();
     const signIn = async () => (await post(first, 'sign-in', {}, { token })).headers.get('set-cookie').split(';')[0];
-    const [cookie, colleague] = [await signIn(), await signIn()];
+    const byToken = [await signIn(), await signIn()];
     const second = await start();
     const auth = { cluster: (await second.cluster()).name };
-    const socket = io(second.url, { path: '/api/v1/feed', auth, extraHeaders: { cookie }, reconnection: false });
-    onTestFinished(() => void socket.close());
-    await expect.poll(() => socket.connected).toBe(true);
+    const person = () => signInThrough(provider, 'developer', first.url, second.url);
+    for (const [cookie, other] of [byToken, [await person(), await person()]]) {
+      const socket = io(second.url, {
+        path: '/api/v1/feed',
+        auth,
+        extraHeaders: { cookie },
+        reconnection: false,
+        forceNew: true,
+      });
+      onTestFinished(() => void socket.close());
+      await expect.poll(() => socket.connected).toBe(true);
 
-    await post(first, 'sign-out', { cookie });
-    expect([await statusOf(first, cookie), await statusOf(first, `${cookie}=`)]).toEqual([401, 401]);
-    await expect.poll(() => socket.connected).toBe(false);
-    expect([await statusOf(second, cookie), await statusOf(second, colleague)]).toEqual([401, 200]);
+      await post(first, 'sign-out', { cookie });
+      expect([await statusOf(first, cookie), await statusOf(first, `${cookie}=`)]).toEqual([401, 401]);
+      await expect.poll(() => socket.connected).toBe(false);
+      expect([await statusOf(second, cookie), await statusOf(second, other)]).toEqual([401, 200]);
+    }
   });
 });

@@ -4,6 +4,7 @@ import { counted } from '@bayplan/format';
 import { UserError } from '@bayplan/common';
 import { ConfigDocument, readConfigText } from './config/document';
 import { expandVariables, overrideFromEnvironment, type Environment } from './config/environment';
+import { withOidcFilesLocated } from './config/oidc';
 import { problemsOfPools } from './config/pools';
 import { formatPath, formatSteps, problemsOf, type Problem } from './config/problems';
 
@@ -40,7 +41,7 @@ export function configIn(document: ConfigDocument | undefined, env: Environment 
     ...unset.filter((problem) => !overrideOf(problem)),
     ...faults.filter((problem) => overrideOf(problem) || !isUnset(problem)),
   ];
-  if (result.success && problems.length === 0) return result.data;
+  if (result.success && problems.length === 0) return withOidcFilesLocated(result.data, document?.file);
 
   const lines = problems
     .map((problem) => {

@@ -21,6 +21,15 @@ const refusal = (content, env) =>
 const withReceiver = (fields) =>
   `alerts:\n  receivers:\n    - name: ops\n${fields.map((field) => `      ${field}\n`).join('')}`;
 
+const withOidc = (fields, access = { groups: [] }, publicUrl = 'https://ops.example') =>
+  JSON.stringify({
+    ...(publicUrl && { publicUrl }),
+    access: {
+      ...access,
+      oidc: { issuer: 'https://id.example', clientId: 'a', cookieSecret: 'c'.repeat(32), ...fields },
+    },
+  });
+
 describe('the configuration', () => {
   it.each(['', '# nothing\n', '---\n', 'alerts:\n', '{}'])('has defaults for %j', async (content) => {
     expect((await load(content)).alerts).toEqual({
@@ -40,6 +49,13 @@ describe('the configuration', () => {
       { secret: 'whsec_AAAA' },
       {},
     ]);
+  });
+
+  it("finds the provider's files beside the configuration", async () => {
+    expect((await load(withOidc({ clientSecretFile: 'secret', caFile: '/ca.pem' }))).access.oidc).toMatchObject({
+      clientSecretFile: join(file, '../secret'),
+      caFile: '/ca.pem',
+    });
   });
 
   it('reads UTF-16, a byte order mark and CRLF', async () => {
@@ -98,6 +114,13 @@ describe('the configuration', () => {
       'FILE:3: alerts: Unknown key groupwait. The keys here are for, groupWait,',
     ],
     ['\nalert: {}\n', 'FILE:2: Unknown key alert.'],
+    [withOidc({}, {}), 'FILE:1: access.oidc: Expected access.groups beside it'],
+    [withOidc({}, undefined, null), 'FILE:1: access.oidc: Expected publicUrl as well'],
+    [withOidc({ issuer: 'http://id.example' }), 'FILE:1: access.oidc.issuer: Expected an https URL'],
+    [withOidc({ issuer: 'http://localhost.example' }), 'FILE:1: access.oidc.issuer: Expected an https URL'],
+    [withOidc({ issuer: 'https://id.example/.well-known/x' }), 'FILE:1: access.oidc.issuer: Expected only a host'],
+    [withOidc({ cookieSecret: 'short' }), 'FILE:1: access.oidc.cookieSecret: Expected at least 32 random characters'],
+    [withOidc({ clientSecret: 'a', clientSecretFile: 'b' }), 'FILE:1: access.oidc.clientSecretFile: Expected this or'],
     ['- alerts\n', 'FILE:1: Expected keys and values'],
     ['alerts:\n  for: 1m\n  for: 2m\n', 'FILE:3: This key is given twice'],
     ['alerts:\n\tfor: 1m\n', 'FILE:2: YAML is indented with spaces'],

@@ -90,7 +90,7 @@ function listenError(error: unknown, { host, port }: Settings): unknown {
 
 function checkExposure({ host, config: { access, publicUrl }, log }: Settings): void {
   if (requiresSignIn(access)) return;
-  const advice = 'Set access.tokens (see `bayplan token`) or access.proxy in the configuration.';
+  const advice = 'Set access.tokens (see `bayplan token`), access.oidc or access.proxy in the configuration.';
   if (!isLoopback(host)) {
     throw new UserError(`Listening on ${host} would show the cluster to anyone who can connect. ${advice}`);
   }

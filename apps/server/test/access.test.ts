@@ -56,6 +56,24 @@ it.each([
   expect(new TrustedProxy(proxy).callerOf({ socket: { remoteAddress }, headersDistinct })?.role).toBe(role);
 });
 
+it.each([
+  [undefined, 'sales', [{ role: 'viewer', namespaces: ['*'] }], undefined],
+  [
+    [{ name: 'pay', role: 'operator', namespaces: ['pay'] }],
+    'pay',
+    [{ role: 'operator', namespaces: ['pay'] }],
+    undefined,
+  ],
+  [[{ name: '*', namespaces: ['shared'] }], '', [{ role: 'viewer', namespaces: ['shared'] }], undefined],
+  [[{ name: 'pay' }], 'sales, staff', [], expect.stringMatching(/^reader .* the groups "sales", "staff"\.$/)],
+  [[{ name: 'pay' }], '', [], expect.stringContaining('no groups at all')],
+])("with the groups %j, a proxy's user in %j has %j", (listed, header, grants, refusal) => {
+  const { proxy, groups } = accessConfigSchema.parse({ proxy: { addresses: ['10.1.2.3'] }, groups: listed });
+  const headersDistinct = { 'x-forwarded-user': ['reader'], 'x-forwarded-groups': [header] };
+  const caller = new TrustedProxy(proxy, groups).callerOf({ socket: { remoteAddress: '10.1.2.3' }, headersDistinct });
+  expect([caller.grants, caller.refusal]).toMatchObject([grants, refusal]);
+});
+
 it('limits each client on its own, second by second', () => {
   const rate = new RequestRate(2);
   const asked = [

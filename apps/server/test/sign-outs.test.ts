@@ -1,12 +1,13 @@
 import { pino } from 'pino';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { onBothDatabases } from '../../../libs/history/test/databases';
-import { MAX_SIGN_OUTS_PER_TOKEN, SignOuts } from '../src/access/sign-outs';
+import { MAX_SIGN_OUTS_PER_OWNER, SignOuts } from '../src/access/sign-outs';
 import { SIGN_IN_MS } from '../src/access/tokens';
 
 const session = (id, signedInAt = Date.now()) => ({
   id,
-  tokenId: id.split('.')[0],
+  ownerId: id.split('.')[0],
+  signedInAt,
   expiresAt: signedInAt + SIGN_IN_MS,
 });
 const earlier = (id) => session(id, Date.now() - 60_000);
@@ -48,7 +49,7 @@ onBothDatabases('a sign-out', (database) => {
 it("ends all of a token's sign-ins at once where it has had too many sign-outs", async () => {
   const signOuts = await start(undefined);
   const [sibling, stranger] = [session('a.last'), session('b.1')];
-  for (let i = 0; i < MAX_SIGN_OUTS_PER_TOKEN; i++) await signOuts.add(session(`a.${i}`));
+  for (let i = 0; i < MAX_SIGN_OUTS_PER_OWNER; i++) await signOuts.add(session(`a.${i}`));
   expect(signOuts.hasEnded(sibling)).toBe(false);
   await signOuts.add(session('a.more'));
   const later = session('a.later', Date.now() + 1);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { oidcConfigSchema } from './oidc-config';
 
 export const roleSchema = z.enum(['viewer', 'operator']).describe('An operator may also change silences');
 
@@ -31,6 +32,15 @@ const grantFields = {
 
 export const signInSchema = z.strictObject({ token: z.string().trim().min(1).max(256) });
 
+export const signInWaysSchema = z.object({
+  tokens: z.boolean(),
+  proxy: z.boolean(),
+  provider: z
+    .object({ name: z.string(), url: z.string().describe('Where a browser begins. Add `to` for the page to end on.') })
+    .nullable(),
+  failure: z.string().nullable().describe("Why this browser's sign-in at the provider has just failed"),
+});
+
 const headerName = z
   .string()
   .regex(/^[\w-]+$/, 'Expected the name of a header')
@@ -55,14 +65,20 @@ const proxySchema = z.strictObject({
   operatorGroups: z.array(z.string()).default([]),
 });
 
-export const accessConfigSchema = z.strictObject({
-  tokens: z
-    .array(tokenSchema)
-    .default([])
-    .refine((tokens) => new Set(tokens.map(({ hash }) => hash)).size === tokens.length, 'A token is listed twice'),
-  proxy: proxySchema.optional(),
-  groups: z.array(z.strictObject({ name: z.string().min(1), ...grantFields })).optional(),
-});
+export const accessConfigSchema = z
+  .strictObject({
+    tokens: z
+      .array(tokenSchema)
+      .default([])
+      .refine((tokens) => new Set(tokens.map(({ hash }) => hash)).size === tokens.length, 'A token is listed twice'),
+    proxy: proxySchema.optional(),
+    oidc: oidcConfigSchema.optional(),
+    groups: z.array(z.strictObject({ name: z.string().min(1), ...grantFields })).optional(),
+  })
+  .refine(({ oidc, groups }) => !oidc || groups, {
+    path: ['oidc'],
+    message: 'Expected access.groups beside it, to say who may come in. The group * is everybody at the provider',
+  });
 
 export const limitsConfigSchema = z.strictObject({
   requestsPerSecond: z.int().min(1).default(500),

@@ -32,22 +32,27 @@ const clusterSchema = z.strictObject({
 const clustersSchema = z.array(clusterSchema).superRefine(refuseNamesakes('clusters'));
 
 /** Once parsed, durations are milliseconds and sizes are bytes. */
-export const configSchema = z.strictObject({
-  publicUrl: publicUrlSchema.optional(),
-  // They have no defaults here: a limit that is not given stays as the database remembers it.
-  retention: z
-    .strictObject({ maxAge: aboveZero(durationSchema).optional(), maxSize: aboveZero(sizeSchema).optional() })
-    .prefault({}),
-  clusters: clustersSchema.default([]),
-  pools: poolsConfigSchema.default([]),
-  prometheus: prometheusConfigSchema.prefault({}),
-  prices: pricesConfigSchema.prefault({}),
-  access: accessConfigSchema.prefault({}),
-  limits: limitsConfigSchema.prefault({}),
-  rules: rulesConfigSchema.prefault({}),
-  objectives: objectivesConfigSchema.default([]),
-  alerts: alertsConfigSchema.prefault({}),
-  usage: z.strictObject({ interval: durationBetween('100ms', '1h').prefault('30s') }).prefault({}),
-});
+export const configSchema = z
+  .strictObject({
+    publicUrl: publicUrlSchema.optional(),
+    // They have no defaults here: a limit that is not given stays as the database remembers it.
+    retention: z
+      .strictObject({ maxAge: aboveZero(durationSchema).optional(), maxSize: aboveZero(sizeSchema).optional() })
+      .prefault({}),
+    clusters: clustersSchema.default([]),
+    pools: poolsConfigSchema.default([]),
+    prometheus: prometheusConfigSchema.prefault({}),
+    prices: pricesConfigSchema.prefault({}),
+    access: accessConfigSchema.prefault({}),
+    limits: limitsConfigSchema.prefault({}),
+    rules: rulesConfigSchema.prefault({}),
+    objectives: objectivesConfigSchema.default([]),
+    alerts: alertsConfigSchema.prefault({}),
+    usage: z.strictObject({ interval: durationBetween('100ms', '1h').prefault('30s') }).prefault({}),
+  })
+  .refine(({ access, publicUrl }) => !access.oidc || publicUrl, {
+    path: ['access', 'oidc'],
+    message: 'Expected publicUrl as well, since the provider sends people back to it',
+  });
 
 export type Config = z.output<typeof configSchema>;

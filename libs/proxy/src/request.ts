@@ -4,6 +4,8 @@ import { isIP } from 'node:net';
 import { createAgent, hostOf } from './proxy';
 
 interface Content {
+  /** POST by default. */
+  readonly method?: string;
   readonly headers: http.OutgoingHttpHeaders;
   readonly body: string;
   readonly signal: AbortSignal;
@@ -29,16 +31,16 @@ const forwarded = (url: URL, proxy: URL, headers: Content['headers']): https.Req
   headers: { ...headers, host: url.host, ...(proxy.username && { 'proxy-authorization': basic(proxy) }) },
 });
 
-/** Each POST has a connection of its own, since one that was kept may have been closed meanwhile. It follows no redirect. */
+/** Each request has a connection of its own, since one that was kept may have been closed meanwhile. It follows no redirect. */
 export async function request(
   url: URL,
   proxy: URL | undefined,
-  { headers, body, signal, onSent, ca }: Content,
+  { method = 'POST', headers, body, signal, onSent, ca }: Content,
 ): Promise<http.IncomingMessage> {
   const forwarder = url.protocol === 'http:' && proxy?.protocol.startsWith('http') ? proxy : undefined;
   const agent = proxy && !forwarder ? await createAgent(url, proxy) : undefined;
   const options = {
-    method: 'POST',
+    method,
     headers,
     agent: agent ?? false,
     signal,

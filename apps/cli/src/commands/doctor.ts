@@ -18,7 +18,7 @@ interface DoctorOptions extends SourceOptions, PrometheusOptions, OutputOptions 
 export const doctorCommand = (): Command =>
   withClusterOptions(new Command('doctor'))
     .description(
-      'check the credentials, permissions, metrics API, Prometheus, database and receivers that serve would use',
+      'check the credentials, permissions, metrics API, Prometheus, database, receivers and OpenID provider that serve would use',
     )
     .addOption(clusterNameOption())
     .addOption(dataDirOption())
@@ -47,10 +47,16 @@ async function checkDatabase(command: Command): Promise<Diagnosis[]> {
 }
 
 async function checkConfiguration(file: string | undefined): Promise<Diagnosis[]> {
-  const { receivers } = (await loadConfig(file)).alerts;
+  const config = await loadConfig(file);
+  const { receivers } = config.alerts;
+  const { checkProvider } = await import('../doctor/provider');
   const { checkReceiver } = await import('../doctor/receivers');
   const detail = `${file ?? 'no file'}; ${counted(receivers.length, 'receiver')}`;
-  return [{ name: 'configuration', status: 'ok', detail }, ...(await Promise.all(receivers.map(checkReceiver)))];
+  const checks = await Promise.all([
+    checkProvider(config).catch(failedCheck('sign-in')),
+    ...receivers.map(checkReceiver),
+  ]);
+  return [{ name: 'configuration', status: 'ok', detail }, ...checks.flat()];
 }
 
 /** A bad configuration and a bad kubeconfig are told by their own checks. */

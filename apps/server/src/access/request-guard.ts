@@ -18,6 +18,10 @@ export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d{1,3})
 
 const parseUrl = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
 
+/** A browser that comes back from a provider's form may still name that form's origin, or "null". */
+const isVisit = ({ method, headers }: IncomingMessage, audience: Audience) =>
+  audience === 'anyone' && method === 'GET' && headers['sec-fetch-mode'] === 'navigate';
+
 /** Decides who may ask, for REST and the socket alike. */
 @Injectable()
 export class RequestGuard {
@@ -48,7 +52,7 @@ export class RequestGuard {
     if (caller) this.#callers.set(request, caller);
     return (
       this.#foreignHost(request, caller) ??
-      this.#foreignPage(request) ??
+      (isVisit(request, audience) ? undefined : this.#foreignPage(request)) ??
       (audience === 'probes'
         ? undefined
         : ((await this.#otherAccount(request, caller)) ??
@@ -64,7 +68,7 @@ export class RequestGuard {
       status: 403,
       detail:
         'Without sign-in, Bayplan admits only root and the account that runs it. ' +
-        'To admit others, set access.tokens (see `bayplan token`) or access.proxy in its configuration.',
+        'To admit others, set access.tokens (see `bayplan token`), access.oidc or access.proxy in its configuration.',
     };
   }
 
@@ -98,12 +102,13 @@ export class RequestGuard {
 }
 
 function rejectionOfRole(
-  caller: Caller | undefined,
+  caller: KnownCaller | undefined,
   audience: Audience,
   clusters: Settings['clusters'],
 ): Rejection | undefined {
   if (audience === 'anyone') return undefined;
   if (!caller) return { status: 401, detail: 'Sign in, or send a valid token as "Authorization: Bearer TOKEN".' };
+  if (caller.refusal) return { status: 403, detail: caller.refusal };
   if (audience === 'unlimited')
     return seesAllOf(caller, clusters)
       ? undefined

@@ -10,13 +10,13 @@ import { SIGN_IN_MS, type Session } from './tokens';
 const SYNC_INTERVAL_MS = 2000;
 /** A database that is down must hold up neither a sign-out nor the start. */
 const SYNC_WAIT_MS = 2000;
-/** Beyond this, one entry signs out all the token's cookies, so that a script cannot fill the table. */
-export const MAX_SIGN_OUTS_PER_TOKEN = 1000;
+/** Beyond this, one entry signs out all the cookies of the token or the person, so that a script cannot fill the table. */
+export const MAX_SIGN_OUTS_PER_OWNER = 1000;
 
 /** The cookies that were signed out. The database carries them to other processes, and over a restart. */
 @Injectable()
 export class SignOuts extends EventEmitter<{ added: [] }> implements BeforeApplicationShutdown {
-  /** By the ID of a session or of a token: the latest expiry among the cookies that it ends. */
+  /** By the ID of a session or of its owner: when the newest of the cookies that it ends is sure to have expired. */
   readonly #ended = new Map<string, number>();
   readonly #unsaved = new Map<string, number>();
   readonly #database: Database | undefined;
@@ -46,16 +46,17 @@ export class SignOuts extends EventEmitter<{ added: [] }> implements BeforeAppli
     this.#task.runSoon();
   }
 
-  hasEnded({ id, tokenId, expiresAt }: Session): boolean {
-    if (expiresAt - SIGN_IN_MS < this.#knownFrom) return true;
-    return this.#ended.has(id) || expiresAt <= (this.#ended.get(tokenId) ?? 0);
+  hasEnded({ id, ownerId, signedInAt }: Session): boolean {
+    if (signedInAt < this.#knownFrom) return true;
+    return [id, ownerId].some((key) => signedInAt + SIGN_IN_MS <= (this.#ended.get(key) ?? 0));
   }
 
   async add(session: Session): Promise<void> {
     this.#forgetExpired();
-    const earlier = [...this.#ended.keys()].filter((id) => id.startsWith(session.tokenId)).length;
-    const [id, expiresAt] =
-      earlier < MAX_SIGN_OUTS_PER_TOKEN ? [session.id, session.expiresAt] : [session.tokenId, Date.now() + SIGN_IN_MS];
+    const earlier = [...this.#ended.keys()].filter((id) => id.startsWith(session.ownerId)).length;
+    const [id, upTo] =
+      earlier < MAX_SIGN_OUTS_PER_OWNER ? [session.id, session.signedInAt] : [session.ownerId, Date.now()];
+    const expiresAt = Math.max(upTo + SIGN_IN_MS, this.#ended.get(id) ?? 0);
     this.#ended.set(id, expiresAt);
     this.emit('added');
     if (!this.#database) return;
@@ -74,7 +75,8 @@ export class SignOuts extends EventEmitter<{ added: [] }> implements BeforeAppli
   }
 
   async #sync(): Promise<void> {
-    const hasCookies = this.settings.config.access.tokens.length > 0;
+    const { tokens, oidc } = this.settings.config.access;
+    const hasCookies = tokens.length > 0 || oidc !== undefined;
     if (!this.#database || (!hasCookies && this.#unsaved.size === 0)) return;
     const unsaved = [...this.#unsaved].map(([id, expiresAt]) => ({ id, expiresAt }));
     if (unsaved.length > 0) await this.#database.signOuts.add(unsaved, Date.now());

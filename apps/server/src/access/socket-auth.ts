@@ -1,9 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import type { Server } from 'socket.io';
-import type { Caller } from '@bayplan/api/access';
 import { sameContent } from '@bayplan/common';
-import { Callers } from './callers';
+import { Callers, type KnownCaller } from './callers';
 import { RequestGuard } from './request-guard';
 import { Settings } from '../settings';
 import type { Session } from './tokens';
@@ -13,7 +12,12 @@ type EngineSocket = { request: IncomingMessage; close(): void } & NodeJS.EventEm
 
 const ignore = () => {};
 
-const identityOf = ({ name, via, grants }: Caller) => ({ name, via, grants });
+const identityOf = ({ name, via, grants, session }: KnownCaller) => ({
+  name,
+  via,
+  grants,
+  until: session?.expiresAt ?? null,
+});
 
 /** The socket's requests never reach Fastify's hooks, so this puts the same guard before them. */
 @Injectable()
@@ -52,7 +56,7 @@ export class SocketAuth {
     });
   }
 
-  /** A socket keeps the grants that it was opened with, so it is closed when they change. Its client then reconnects. */
+  /** A socket keeps the grants and the expiry that it was opened with, so it is closed when they change. Its client then reconnects. */
   #followAccess(engine: Server['engine']): void {
     const open = new Set<EngineSocket>();
     const check = async (socket: EngineSocket) => {

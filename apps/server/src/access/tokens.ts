@@ -7,16 +7,19 @@ type TokenEntry = AccessConfig['tokens'][number];
 
 /** One sign-in, which its cookie stands for. */
 export interface Session {
-  /** It begins with `tokenId`. */
+  /** It begins with `ownerId`. */
   readonly id: string;
-  readonly tokenId: string;
+  /** Stands for the token or the person. */
+  readonly ownerId: string;
+  readonly signedInAt: number;
   readonly expiresAt: number;
 }
 
+/** How long a token's cookie lasts. No cookie lasts longer. */
 export const SIGN_IN_MS = 7 * 86_400_000;
 
-const ENCRYPTION = { alg: 'dir', enc: 'A256GCM' } as const;
-const ONLY_THAT_ENCRYPTION = {
+export const ENCRYPTION = { alg: 'dir', enc: 'A256GCM' } as const;
+export const ONLY_THAT_ENCRYPTION = {
   keyManagementAlgorithms: [ENCRYPTION.alg],
   contentEncryptionAlgorithms: [ENCRYPTION.enc],
 };
@@ -63,13 +66,13 @@ export class Tokens {
 
   async unseal(cookie: string, now: number): Promise<(TokenEntry & Session) | undefined> {
     try {
-      const { kid: tokenId = '' } = decodeProtectedHeader(cookie);
-      const entry = this.#byCookieId.get(tokenId);
+      const { kid: ownerId = '' } = decodeProtectedHeader(cookie);
+      const entry = this.#byCookieId.get(ownerId);
       if (!entry) return undefined;
       const { plaintext } = await compactDecrypt(cookie, cookieKey(entry.hash), ONLY_THAT_ENCRYPTION);
       const { token, id, expiresAt } = sealedSchema.parse(JSON.parse(Buffer.from(plaintext).toString()));
       if (this.entryOf(token) !== entry || now >= expiresAt) return undefined;
-      return { ...entry, id: `${tokenId}.${id}`, tokenId, expiresAt };
+      return { ...entry, id: `${ownerId}.${id}`, ownerId, signedInAt: expiresAt - SIGN_IN_MS, expiresAt };
     } catch {
       // Cut short, or tampered with.
       return undefined;

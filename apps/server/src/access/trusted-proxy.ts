@@ -1,7 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { BlockList, isIPv6 } from 'node:net';
-import type { AccessConfig, Caller } from '@bayplan/api/access';
-import { callerWith, everywhere, grantsOfGroups } from './grants';
+import type { AccessConfig } from '@bayplan/api/access';
+import { callerWith, everywhere } from './grants';
+import { memberOf, type Member } from './membership';
 
 const familyOf = (address: string) => (isIPv6(address) ? 'ipv6' : 'ipv4');
 
@@ -23,7 +24,7 @@ export class TrustedProxy {
     }
   }
 
-  callerOf({ socket: { remoteAddress }, headersDistinct }: IncomingMessage): Caller | undefined {
+  callerOf({ socket: { remoteAddress }, headersDistinct }: IncomingMessage): Member | undefined {
     if (!remoteAddress || !this.#addresses.check(remoteAddress, familyOf(remoteAddress))) return undefined;
     const { userHeader, groupsHeader, operatorUsers, operatorGroups } = this.config;
     // Two values mean that the proxy added to the client's own header instead of replacing it.
@@ -31,9 +32,11 @@ export class TrustedProxy {
     if (!name || another !== undefined) return undefined;
     const groups = (headersDistinct[groupsHeader] ?? [])
       .flatMap((list) => asUtf8(list).split(','))
-      .map((group) => group.trim());
+      .map((group) => group.trim())
+      .filter(Boolean);
     const operates = operatorUsers.includes(name) || operatorGroups.some((group) => groups.includes(group));
     if (operates) return callerWith(name, 'proxy', [everywhere('operator')]);
-    return callerWith(name, 'proxy', this.groups ? grantsOfGroups(this.groups, groups) : [everywhere('viewer')]);
+    if (!this.groups) return callerWith(name, 'proxy', [everywhere('viewer')]);
+    return memberOf(name, 'proxy', { groups, groupCount: groups.length }, this.groups);
   }
 }

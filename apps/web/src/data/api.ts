@@ -8,6 +8,9 @@ import { routeOf, urlOf } from '@bayplan/api/routes';
 /** Sent to the window when the server asks for sign-in. */
 export const SIGNED_OUT = 'bayplan:signed-out';
 
+/** Sent to the window when the server refuses a request, which may mean that it refuses them all. */
+export const FORBIDDEN = 'bayplan:forbidden';
+
 const MAX_PAGE_ITEMS = 1000;
 
 export class ApiError extends Error {
@@ -79,6 +82,7 @@ export async function request<Name extends QuestionName>(
   const { status, body: answer } = await readAnswer(response, (progress) => onProgress?.(progress)).catch(unreachable);
   if (status < 300) return (answer ?? unreachable()) as ResponseTo<Name>;
   if (status === 401) dispatchEvent(new Event(SIGNED_OUT));
+  if (status === 403) dispatchEvent(new Event(FORBIDDEN));
   // A proxy's error page is no problem document.
   const problem = (answer ?? undefined) as Partial<Problem> | undefined;
   throw new ApiError(status, problem?.detail ?? `The server answered with status ${status}.`, problem);

@@ -4,12 +4,14 @@ import { useAction } from '../data/use-action';
 import UiButton from '../ui/UiButton.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiNote from '../ui/UiNote.vue';
+import CallerName from './CallerName.vue';
 
 const caller = useCaller();
 const leave = useAction<void>(signOut);
 </script>
 
 <template>
+  <CallerName v-if="caller.data?.name" :name="caller.data.name" :role-name="caller.data.role" />
   <UiButton
     v-if="caller.data?.via === 'cookie'"
     variant="ghost"

@@ -10,13 +10,15 @@ const { variant = 'plain' } = defineProps<{
   label?: string;
   /** Makes it a link. */
   to?: RouteLocationRaw;
+  /** Makes it a link that leaves the dashboard. */
+  href?: string;
 }>();
 </script>
 
 <template>
   <component
-    :is="to ? RouterLink : 'button'"
-    v-bind="to ? { to } : { type: 'button' }"
+    :is="to ? RouterLink : href ? 'a' : 'button'"
+    v-bind="to ? { to } : href ? { href } : { type: 'button' }"
     class="button"
     :class="[variant, { square: !$slots.default }]"
     :aria-label="label"

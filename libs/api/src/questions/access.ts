@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { callerSchema, signInSchema } from '../access';
+import { callerSchema, signInSchema, signInWaysSchema } from '../access';
 import type { Questions } from './question';
 
 export const ACCESS_QUESTIONS = {
@@ -9,6 +9,13 @@ export const ACCESS_QUESTIONS = {
     role: 'viewer',
     scope: 'caller',
     answer: callerSchema,
+  },
+  '/sign-in': {
+    summary: 'The ways to sign in',
+    tag: 'Access',
+    role: 'anyone',
+    scope: 'caller',
+    answer: signInWaysSchema,
   },
   'POST /sign-in': {
     summary: 'Exchanges a token for a cookie that lasts a week',
@@ -23,6 +30,8 @@ export const ACCESS_QUESTIONS = {
     tag: 'Access',
     role: 'anyone',
     scope: 'caller',
-    answer: z.object({}),
+    answer: z.object({
+      providerUrl: z.string().nullable().describe("The page that ends the OpenID provider's own session"),
+    }),
   },
 } as const satisfies Questions;
