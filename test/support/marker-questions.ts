@@ -39,6 +39,7 @@ const MAP_FILTERS = [...FILTERS, { search: 'api' }, { labelSelector: 'app' }];
 /** By question: its parameters, and under `body` its body. Where it takes `at` or pages, the test adds those. */
 export const askingsFor = ({ since, findings, alerts, incidents, silence }) => ({
   '/me': [{}],
+  '/sign-in': [{}],
   '/clusters': [{}],
   '/clusters/{cluster}': [{}],
   '/fleet': [{}],
