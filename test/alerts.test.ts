@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { webhookBodySchema } from '@bayplan/api/webhook';
+import { parse } from 'yaml';
+import { digestBodySchema, webhookBodySchema } from '@bayplan/api/webhook';
 import { deployed, node } from '@bayplan/cluster/testing';
 import {
   BayplanServer,
@@ -17,10 +17,8 @@ import {
   toolPath,
   until,
 } from './support';
-import { atPath, SECRET, stackReplicas } from './support/alert-stage';
+import { atPath, configOf, heard, hook, SECRET, stackReplicas, TOKEN, writeFile } from './support/alert-stage';
 import { needs } from './support/needs';
-
-const TOKEN = 'T0KEN-in-the-URL';
 
 async function startReceiver() {
   const receiver = await Receiver.start();
@@ -32,23 +30,6 @@ async function startServer(options) {
   const server = await BayplanServer.start(options);
   onTestFinished(() => server.kill());
   return server;
-}
-
-const hook = (receiver, match) => ({
-  name: 'ops',
-  type: 'webhook',
-  url: `${receiver.url}/${TOKEN}`,
-  secret: SECRET,
-  match,
-});
-const configOf = (...receivers) => ({ alerts: { for: '1s', groupWait: '0s', receivers } });
-const heard = (receiver) =>
-  receiver.accepted.map(({ json }) => `${json.type} ${json.data.alerts.map(({ rule }) => rule).join()}`);
-
-function writeFile(name, content) {
-  const file = join(scratch(), name);
-  writeFileSync(file, JSON.stringify(content));
-  return file;
 }
 
 needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
@@ -221,11 +202,44 @@ needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
     ]);
   });
 
+  it('come with a digest, which is sent once by two replicas, late where both were down', async () => {
+    const [receiver, databaseUrl] = [await startReceiver(), await postgres.createDatabase()];
+    await stackReplicas(plane, 'digested');
+    const schedule = `0 9 * * ${(new Date().getUTCDay() + 3) % 7}`;
+    const receivers = [{ ...hook(receiver, { namespaces: ['digest*'] }), digest: { schedule } }];
+    const options = { kubeconfig: plane.kubeconfig, databaseUrl, config: { alerts: { for: '1h', receivers } } };
+    const digestOf = async (server) => (await server.get('receivers')).items[0].digest;
+    const first = await startServer(options);
+    await first.recorded();
+    await expect.poll(() => digestOf(first)).toMatchObject({ lastSentAt: null });
+    await first.stop();
+    expect(receiver.requests).toEqual([]);
+
+    await query(databaseUrl, `UPDATE receiver_digests SET due_after = due_after - interval '20 days'`);
+    const replicas = await Promise.all([startServer(options), startServer(options)]);
+    await receiver.waitFor('the digest');
+    await expect.poll(async () => (await digestOf(replicas[0])).lastSentAt).toEqual(expect.any(String));
+    const [collector, standby] = (await replicas[0].cluster()).role === 'collector' ? replicas : replicas.toReversed();
+    await collector.kill();
+    await expect.poll(async () => (await standby.cluster()).role).toBe('collector');
+    await standby.recorded();
+    expect(Date.parse((await digestOf(standby)).dueAt)).toBeGreaterThan(Date.now());
+    await standby.stop();
+
+    expect(receiver.requests).toHaveLength(1);
+    const { url, report } = digestBodySchema.parse(receiver.requests[0].json).data;
+    expect(url).toMatch(/\/clusters\/lab\/overview\?namespace=digest\*$/);
+    expect(report.narrowedTo.namespaces).toEqual(['digested']);
+    expect(report.risks.verdict.message).toMatch(/^digested\/web /);
+  });
+
   needs('alertmanager')('in a real Alertmanager', () => {
-    it('fire, change severity and resolve', async () => {
+    it("fire by the manual's route on their team, change severity and resolve", async () => {
+      const example = (name) =>
+        parse(new RegExp(`# ${name}\n(.*?)\`\`\``, 's').exec(readFileSync('docs/alerts.md', 'utf8'))[1]);
       const url = `http://127.0.0.1:${await freePort()}`;
       const alertmanager = new Daemon('alertmanager', toolPath('alertmanager'), [
-        `--config.file=${writeFile('alertmanager.yml', { route: { receiver: 'nobody' }, receivers: [{ name: 'nobody' }] })}`,
+        `--config.file=${writeFile('alertmanager.yml', example('alertmanager.yml'))}`,
         `--storage.path=${scratch()}`,
         `--web.listen-address=${new URL(url).host}`,
         '--cluster.listen-address=',
@@ -242,14 +256,29 @@ needs('kube-apiserver', 'postgres')('alerts on a live cluster', () => {
       // Eligible, and too small for a replica.
       await stage.add(node('c', { cpu: '10m' }));
       expect(await stage.placement('web')).toBe('a a a a b');
-      const config = configOf({ name: 'am', type: 'alertmanager', url, match: { namespaces: ['managed'] } });
+      await plane.kubectl(['label', 'namespace', stage.name, 'team=payments', 'app.kubernetes.io/name=outer']);
+      await plane.kubectl(['label', '-n', stage.name, 'deployment/web', 'app.kubernetes.io/name=web']);
+      const [receiver] = example('bayplan.yaml').alerts.receivers;
+      const config = configOf({ ...receiver, url, match: { namespaces: ['managed'] } });
       const server = await startServer({
         kubeconfig: plane.kubeconfig,
         databaseUrl: await postgres.createDatabase(),
         config,
       });
-      const labels = { alertname: 'node-colocation', cluster: 'lab', namespace: 'managed', workload: 'web' };
-      await expect.poll(active).toMatchObject([{ labels: { ...labels, severity: 'warning' } }]);
+      const labels = {
+        alertname: 'node-colocation',
+        cluster: 'lab',
+        namespace: 'managed',
+        workload: 'web',
+        team: 'payments',
+        app_kubernetes_io_name: 'web',
+      };
+      await expect
+        .poll(active)
+        .toMatchObject([{ labels: { ...labels, severity: 'warning' }, receivers: [{ name: 'payments' }] }]);
+
+      await plane.kubectl(['label', '--overwrite', 'namespace', stage.name, 'team=other']);
+      await expect.poll(() => server.all('alerts', { namespaceSelector: 'team=other' })).toHaveLength(1);
 
       await stage.patchNode('b', { spec: { unschedulable: true } });
       const onB = (await stage.pods('web')).find(({ spec }) => spec.nodeName === stage.nodeName('b'));

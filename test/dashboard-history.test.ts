@@ -83,7 +83,10 @@ needs('kube-apiserver', 'chromium')('an incident, read afterwards', () => {
     await text(main()).toContain('No pod or workload is named “shop/ap”');
     await page.getByRole('button', { name: 'Deployment shop/api' }).click();
     await text(main()).toContain('Not observed');
-    await page.getByLabel('Namespace').fill('shpo');
+    await page.getByRole('button', { name: /^Namespaces/ }).click();
+    await page.getByLabel('A name, or a label').fill('shpo');
+    await page.getByRole('option', { name: 'shpo' }).click();
+    await page.keyboard.press('Escape');
     await text(main()).toContain('No namespace is named “shpo”');
   });
 

@@ -57,6 +57,26 @@ needs('chromium')("the demo's pages", () => {
     await fitsAPhone();
   });
 
+  it('are narrowed to a team from the keyboard, and stay so from page to page', async () => {
+    async function choose(...texts) {
+      await page.getByRole('button', { name: /^Namespaces/ }).press('Enter');
+      await page.getByRole('option', { name: 'All namespaces' }).waitFor();
+      for (const typed of texts) await page.keyboard.type(`${typed}\n`);
+    }
+    await open('overview');
+    await choose('edge', 'media');
+    expect(await dashboard.accessibilityFaults()).toEqual([]);
+    await page.keyboard.press('Escape');
+    await text(main()).toContain('It covers only the namespaces edge and media.');
+    await choose('retail');
+    await text(main()).toMatch(/^(?!.*edge\/).*It covers only the namespaces payments and shop/s);
+    await page.getByRole('navigation', { name: 'Pages' }).getByRole('link', { name: 'Workloads' }).click();
+    await text(main()).toMatch(/^(?!.*gateway)Workloads.*checkout/s);
+    expect(dashboard.query).toEqual({ 'namespace-labels': 'team=retail' });
+    await page.getByRole('button', { name: /^Only/ }).click();
+    await text(main()).toContain('gateway');
+  });
+
   describe('findings', () => {
     it('are filtered through the address, and lead to a fix to copy', async () => {
       await dashboard.settled();
@@ -65,7 +85,9 @@ needs('chromium')("the demo's pages", () => {
       await items('Findings').first().getByRole('img', { name: 'critical' }).waitFor();
       expect(await dashboard.accessibilityFaults()).toEqual([]);
       await page.getByRole('button', { name: /^Critical/ }).click();
-      await page.getByLabel('Namespace').selectOption('payments');
+      await button('Namespaces: All').click();
+      await page.getByRole('option', { name: /^payments/ }).click();
+      await button('Done').click();
       await expect.poll(() => dashboard.query).toEqual({ severity: 'critical', namespace: 'payments' });
       await page.reload();
       await expect.poll(() => items('Findings').count()).toBe(1);

@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { controller, node, softAntiAffinity, term } from '@bayplan/cluster/testing';
+import { scratch } from './scratch';
 import { Stage } from './stage';
 
 export const SECRET = `whsec_${randomBytes(32).toString('base64')}`;
@@ -16,3 +19,22 @@ export async function stackReplicas(plane, name) {
 }
 
 export const atPath = (requests, path) => requests.filter((request) => request.path === path);
+
+export const TOKEN = 'T0KEN-in-the-URL';
+
+export const hook = (receiver, match) => ({
+  name: 'ops',
+  type: 'webhook',
+  url: `${receiver.url}/${TOKEN}`,
+  secret: SECRET,
+  match,
+});
+export const configOf = (...receivers) => ({ alerts: { for: '1s', groupWait: '0s', receivers } });
+export const heard = (receiver) =>
+  receiver.accepted.map(({ json }) => `${json.type} ${json.data.alerts.map(({ rule }) => rule).join()}`);
+
+export function writeFile(name, content) {
+  const file = join(scratch(), name);
+  writeFileSync(file, JSON.stringify(content));
+  return file;
+}

@@ -1,6 +1,10 @@
 export { findingNow, newId, undetailed, type AlertRecord, type Told } from './model/alert';
 export { Alerting } from './alerting';
 export { Channel } from './delivery/channel';
+export { sendDigest } from './digests/compose';
+export { reachOf, type Reach } from './digests/reach';
+export { digestOf, DigestSchedule } from './digests/schedule';
+export type { DigestContent } from './messages/digest';
 export { Dispatcher } from './dispatcher';
 export type { Outcome } from './delivery/post';
 export { ExposureLog } from './state/exposure-log';

@@ -1,6 +1,7 @@
-import { requireNamespaces } from '@bayplan/analysis/inventory';
+import { requireNamespaces, type ChosenNamespaces } from '@bayplan/analysis/inventory';
 import { breakDownCost, costRankKey, rankCost } from '@bayplan/analysis/money';
 import { partialDumpWarnings } from '@bayplan/analysis/wording';
+import type { PageQuery } from '@bayplan/api/common';
 import { pricesIn } from '@bayplan/cluster';
 import type { AnswerContext, AnswerFunctions } from './context';
 import { pageOf } from './paging';
@@ -15,13 +16,22 @@ const breakdownOf = ({ cached }: AnswerContext, period: number, by: string) =>
     return { breakdown, basis: usageBasis.note, warnings: partialDumpWarnings(context.view) };
   });
 
+export async function costAmong(
+  context: AnswerContext,
+  chosen: ChosenNamespaces,
+  query: PageQuery & { period: number; by: string },
+) {
+  // Where only some of a namespace's workloads are chosen, its share is put together from theirs.
+  const isPieced = chosen.takes !== undefined && query.by === 'namespace';
+  const found = await breakdownOf(context, query.period, isPieced ? 'workload' : query.by);
+  if (!found) return { overview: null, items: [], next: null };
+  const { breakdown, basis, warnings } = found;
+  const shares = isPieced ? breakdown.shares.map((share) => ({ ...share, name: share.namespace })) : breakdown.shares;
+  const { overview, items } = rankCost({ ...breakdown, shares }, chosen);
+  const rows = isPieced ? items.map((item) => ({ ...item, workload: null })) : items;
+  return { overview: { ...overview, basis, warnings }, ...pageOf(rows, costRankKey, query) };
+}
+
 export const COST_ANSWERS = {
-  async 'usage/cost'(context, query) {
-    const chosen = requireNamespaces(context, query);
-    const found = await breakdownOf(context, query.period, query.by);
-    if (!found) return { overview: null, items: [], next: null };
-    const { breakdown, basis, warnings } = found;
-    const { overview, items } = rankCost(breakdown, chosen);
-    return { overview: { ...overview, basis, warnings }, ...pageOf(items, costRankKey, query) };
-  },
+  'usage/cost': (context, query) => costAmong(context, requireNamespaces(context, query), query),
 } satisfies AnswerFunctions;

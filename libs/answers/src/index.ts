@@ -16,6 +16,7 @@ export { decodeCursor, encodeCursor, mapPage, pageOf } from './paging';
 export { parseInput } from './parse-input';
 export { describeAttribution, describeRemoval, rankDisruptions, savedDisruptions, savedRemovals } from './removals';
 export { objectivesIn } from './risks';
+export { routedReport } from './routed-report';
 
 const ALL = {
   ...CAPACITY_ANSWERS,

@@ -1,5 +1,11 @@
 import { findingId, type Objective, type ObjectiveResult } from '@bayplan/analysis/findings';
-import { countPods, narrowedTo, requireNamespaces, type ChosenNamespaces } from '@bayplan/analysis/inventory';
+import {
+  countPods,
+  narrowedTo,
+  requireNamespaces,
+  takesWorkload,
+  type ChosenNamespaces,
+} from '@bayplan/analysis/inventory';
 import { changesBetween, describeRanking, rankRisks, whySetApart } from '@bayplan/analysis/risks';
 import { RULES } from '@bayplan/analysis/rules';
 import { nodesToLose, zonesToLose } from '@bayplan/analysis/simulation';
@@ -14,16 +20,17 @@ import {
   zoneOutlooks,
   type ObjectiveSpan,
 } from '@bayplan/analysis/survival';
+import { rankKey, summariseUsage } from '@bayplan/analysis/usage';
 import { partialDumpWarnings } from '@bayplan/analysis/wording';
-import type { NamespaceFilter } from '@bayplan/api/namespace-filter';
 import type { ObjectiveConfig, ObjectiveStatus } from '@bayplan/api/objectives';
 import type { Report } from '@bayplan/api/report';
 import { parseSelector, parseWorkloadKey } from '@bayplan/cluster';
 import { HOUR_MS, type NamespaceSet } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
 import type { AnswerContext, AnswerFunctions } from './context';
-import { COST_ANSWERS } from './cost';
-import { USAGE_ANSWERS } from './usage';
+import { costAmong } from './cost';
+import { pageOf } from './paging';
+import { usageReport } from './usage';
 
 const WEEK_MS = 7 * 24 * HOUR_MS;
 const MONTH_MS = 30 * 24 * HOUR_MS;
@@ -102,11 +109,12 @@ async function objectivesOf(
 /** More than are shown, since the user cannot change what the provider manages. */
 const WASTE_CANDIDATES = 100;
 
-async function wasteOf(context: AnswerContext, filter: NamespaceFilter): Promise<Report['waste']> {
-  const query = { ...filter, period: WEEK_MS, sort: 'waste' } as const;
-  const { usageBasis, cluster } = await USAGE_ANSWERS.usage(context, query);
+async function wasteOf(context: AnswerContext, chosen: ChosenNamespaces): Promise<Report['waste']> {
+  const { usageBasis, allocatable, workloads } = await usageReport(context, WEEK_MS);
+  const theirs = workloads.filter((workload) => takesWorkload(chosen, workload));
+  const { cluster } = summariseUsage(theirs, allocatable);
   if (!cluster.waste) return null;
-  const { items } = await USAGE_ANSWERS['usage/workloads'](context, { ...query, limit: WASTE_CANDIDATES });
+  const { items } = pageOf(theirs, (workload) => rankKey(workload, 'waste'), { limit: WASTE_CANDIDATES });
   return {
     basis: usageBasis.note,
     total: cluster.waste,
@@ -120,13 +128,8 @@ async function wasteOf(context: AnswerContext, filter: NamespaceFilter): Promise
   };
 }
 
-async function costOf(context: AnswerContext, filter: NamespaceFilter): Promise<Report['cost']> {
-  const { overview, items } = await COST_ANSWERS['usage/cost'](context, {
-    ...filter,
-    period: WEEK_MS,
-    by: 'namespace',
-    limit: TOP,
-  });
+async function costOf(context: AnswerContext, chosen: ChosenNamespaces): Promise<Report['cost']> {
+  const { overview, items } = await costAmong(context, chosen, { period: WEEK_MS, by: 'namespace', limit: TOP });
   return overview ? { ...overview, namespaces: items.filter(({ cost }) => cost !== null) } : undefined;
 }
 
@@ -151,6 +154,27 @@ async function changesOf(
   return { since: formatTime(then.time), ...changesBetween(then.ranking, ranking, context.view, chosen) };
 }
 
+export async function reportOn(answering: AnswerContext, chosen: ChosenNamespaces): Promise<Report> {
+  const now = await rankingOf(answering, chosen);
+  const { view } = now.context;
+  const losses = await answering.cached({ name: 'zones', isSameForAll: true }, (all) =>
+    all.run(zoneLosses(all.view, all.scheduler, all.usage)),
+  );
+  return {
+    at: formatTime(view.now),
+    narrowedTo: narrowedTo(view, chosen),
+    nodes: view.count('Node'),
+    pods: countPods(view, chosen).total,
+    warnings: partialDumpWarnings(view),
+    zones: zoneOutlooks(losses, chosen),
+    objectives: await objectivesOf(answering, MONTH_MS, chosen),
+    risks: describeRanking(now.context, now.ranking, TOP),
+    waste: await wasteOf(answering, chosen),
+    cost: await costOf(answering, chosen),
+    changes: await changesOf(answering, chosen, now),
+  };
+}
+
 export const RISKS_ANSWERS = {
   risks: (context, query) => risksOf(context, query.limit, requireNamespaces(context, query)),
 
@@ -158,25 +182,5 @@ export const RISKS_ANSWERS = {
     items: await objectivesOf(context, query.period, requireNamespaces(context, query)),
   }),
 
-  async report(answering, filter) {
-    const chosen = requireNamespaces(answering, filter);
-    const now = await rankingOf(answering, chosen);
-    const { view } = now.context;
-    const losses = await answering.cached({ name: 'zones', isSameForAll: true }, (all) =>
-      all.run(zoneLosses(all.view, all.scheduler, all.usage)),
-    );
-    return {
-      at: formatTime(view.now),
-      narrowedTo: narrowedTo(view, chosen),
-      nodes: view.count('Node'),
-      pods: countPods(view, chosen).total,
-      warnings: partialDumpWarnings(view),
-      zones: zoneOutlooks(losses, chosen),
-      objectives: await objectivesOf(answering, MONTH_MS, chosen),
-      risks: describeRanking(now.context, now.ranking, TOP),
-      waste: await wasteOf(answering, filter),
-      cost: await costOf(answering, filter),
-      changes: await changesOf(answering, chosen, now),
-    };
-  },
+  report: (context, filter) => reportOn(context, requireNamespaces(context, filter)),
 } satisfies AnswerFunctions;

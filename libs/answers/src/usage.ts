@@ -1,4 +1,4 @@
-import { othersOn, requireNamespaces, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
+import { narrowedTo, othersOn, requireNamespaces, requireNode, requireWorkload } from '@bayplan/analysis/inventory';
 import {
   allocatableOfCluster,
   basisOf,
@@ -51,7 +51,11 @@ export const USAGE_ANSWERS = {
     const chosen = requireNamespaces(context, query);
     const { usageBasis, allocatable, workloads } = await usageReport(context, query.period);
     const wanted = workloads.filter(({ namespace }) => chosen.has(namespace));
-    return { usageBasis, ...summariseUsage(wanted, allocatable, query.sort) };
+    return {
+      narrowedTo: narrowedTo(context.view, chosen),
+      usageBasis,
+      ...summariseUsage(wanted, allocatable, query.sort),
+    };
   },
 
   async 'usage/workloads'(context, query) {

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { carriedLabelsSchema } from './alertmanager-labels';
+import { digestConfigSchema } from './digest-config';
 import { RULE_NAMES, severitySchema } from './findings';
 import { headersSchema as headers, urlSchema } from './http-config';
 import { durationBetween, durationSchema } from './units';
@@ -35,6 +37,8 @@ const receiverFields = {
 
 const remindAfter = durationSchema.refine((ms) => ms >= 1000, 'Expected a duration of at least 1s').optional();
 
+const digest = digestConfigSchema.optional();
+
 const secret = z
   .string()
   .trim()
@@ -46,9 +50,14 @@ const secret = z
 const receiverSchema = z.discriminatedUnion(
   'type',
   [
-    z.strictObject({ type: z.literal('slack'), ...receiverFields, remindAfter }),
-    z.strictObject({ type: z.literal('webhook'), ...receiverFields, remindAfter, headers, secret }),
-    z.strictObject({ type: z.literal('alertmanager'), ...receiverFields, headers }),
+    z.strictObject({ type: z.literal('slack'), ...receiverFields, remindAfter, digest }),
+    z.strictObject({ type: z.literal('webhook'), ...receiverFields, remindAfter, digest, headers, secret }),
+    z.strictObject({
+      type: z.literal('alertmanager'),
+      ...receiverFields,
+      headers,
+      labels: carriedLabelsSchema.optional(),
+    }),
   ],
   { error: 'Expected a receiver whose type is slack, webhook or alertmanager' },
 );

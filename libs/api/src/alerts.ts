@@ -206,6 +206,14 @@ const receiverHealthSchema = z.object({
   failed: z.int().describe('Messages that failed until they were out of date, as far back as history goes.'),
   lastDeliveredAt: timeSchema.nullable(),
   error: z.string().nullable().describe('Why it is failing.'),
+  digest: z
+    .object({
+      dueAt: timeSchema.nullable().describe('In the past while it is late'),
+      lastSentAt: timeSchema.nullable(),
+      error: z.string().nullable().describe('Why the one that is due has not been taken'),
+    })
+    .optional()
+    .describe('Only where it gets a digest of this cluster'),
 });
 export type ReceiverHealth = z.infer<typeof receiverHealthSchema>;
 

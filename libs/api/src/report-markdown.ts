@@ -3,13 +3,16 @@ import { COST_AMOUNTS } from './cost-table';
 import type { Report } from './report';
 import {
   andMore,
+  describeNarrowing,
   describeRecord,
   describeWaste,
   NO_HISTORY,
   NO_OBJECTIVES,
+  NO_OBJECTIVES_HERE,
   NO_USAGE,
   NO_ZONES,
   STATE_LABELS,
+  titleOfReport,
   ZONE_LABELS,
 } from './report-wording';
 
@@ -25,13 +28,19 @@ function zones({ zones: all }: Report): string[] {
   return [all.length > 0 ? markdownTable(['Zone', 'Nodes', 'Can it be lost?', 'What would happen'], rows) : NO_ZONES];
 }
 
-function objectives({ objectives: all }: Report): string[] {
+function objectives({ objectives: all, narrowedTo }: Report): string[] {
   const rows = all.map((objective) => [
     objective.name,
     STATE_LABELS[objective.state],
     [objective.message, ...objective.loads, describeRecord(objective)].join(' ').trim(),
   ]);
-  return [all.length > 0 ? markdownTable(['Objective', 'State', 'Details'], rows) : NO_OBJECTIVES];
+  return [
+    all.length > 0
+      ? markdownTable(['Objective', 'State', 'Details'], rows)
+      : narrowedTo
+        ? NO_OBJECTIVES_HERE
+        : NO_OBJECTIVES,
+  ];
 }
 
 function risks({ risks: { items, total } }: Report): string[] {
@@ -82,8 +91,9 @@ function changes({ changes: found }: Report): string[] {
 
 export const reportAsMarkdown = (report: Report, cluster: string): string =>
   [
-    `# Placement report for ${markdownText(cluster)}`,
+    `# ${markdownText(titleOfReport(cluster, report.narrowedTo))}`,
     `${counted(report.nodes, 'node')} and ${counted(report.pods, 'pod')}, at ${minuteOf(report.at)}.`,
+    report.narrowedTo && markdownText(describeNarrowing(report.narrowedTo)),
     ...report.warnings.map((warning) => `> ${markdownText(warning)}`),
     `**${markdownText(report.risks.verdict.message)}**`,
     '## Can each zone be lost?',

@@ -1,5 +1,14 @@
 // The report in words, for the command and the dashboard alike. It imports no schema, so that a browser can load it.
-import { capitalised, counted, formatCount, formatCpuAndMemory, formatDuration, formatPercent } from '@bayplan/format';
+import {
+  agree,
+  capitalised,
+  counted,
+  formatCount,
+  formatCpuAndMemory,
+  formatDuration,
+  formatPercent,
+  listed,
+} from '@bayplan/format';
 import type { ObjectiveStatus } from './objectives';
 import type { Report } from './report';
 import type { RiskItem, Risks } from './risks';
@@ -46,6 +55,16 @@ export const describeSetApart = ({ managed, placeholders }: Risks['setApart']): 
 export const describeWaste = ({ total, share }: NonNullable<Report['waste']>): string =>
   `${capitalised(formatCpuAndMemory(total, 'down'))} are requested and not used, which is up to ${formatPercent(share)} of the cluster.`;
 
+export const titleOfReport = (cluster: string, narrowedTo: Report['narrowedTo']): string =>
+  `Placement report for ${narrowedTo ? `${narrowedTo.description} in ` : ''}${cluster}`;
+
+/** "It covers only the namespaces a and b." */
+export const describeNarrowing = ({ namespaces }: NonNullable<Report['narrowedTo']>): string =>
+  namespaces.length > 0
+    ? `It covers only the ${agree(namespaces.length, 'namespace', 'namespaces')} ${listed(namespaces, 10)}.`
+    : 'It covers no namespace that the cluster has.';
+
+export const NO_OBJECTIVES_HERE = 'No objective covers these namespaces.';
 export const NO_OBJECTIVES = 'None is configured. An objective says which workloads must survive a lost zone or node.';
 export const NO_ZONES = 'No node has a zone label.';
 export const NO_USAGE = 'Usage is not known, since there is no reading of the metrics API.';

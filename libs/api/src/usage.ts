@@ -12,7 +12,7 @@ import {
   workloadRefSchema,
 } from './common';
 import { moneySchema } from './money';
-import { namespaceFilterSchema } from './namespace-filter';
+import { namespaceFilterSchema, narrowedToSchema } from './namespace-filter';
 
 const share = z.number().min(0).max(1);
 
@@ -163,6 +163,7 @@ const groupUsage = z.object({
 });
 
 export const usageSummarySchema = z.object({
+  narrowedTo: narrowedToSchema,
   usageBasis: usageBasisSchema,
   cluster: groupUsage.describe('Of the chosen namespaces together'),
   namespaces: z.array(groupUsage.extend({ name: z.string() })).describe('The worst first'),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { timeSchema } from './common';
 import { findingSchema } from './findings';
 import { incidentSchema } from './incidents';
+import { reportSchema } from './report';
 
 const reasonSchema = z.enum(['new', 'worse', 'reminder', 'resolved']);
 
@@ -34,3 +35,15 @@ export const webhookBodySchema = z.object({
 });
 
 export type WebhookBody = z.infer<typeof webhookBodySchema>;
+
+export const digestBodySchema = z.object({
+  type: z.literal('report.digest'),
+  timestamp: timeSchema,
+  data: z.object({
+    cluster: z.string(),
+    url: z.string().describe('The overview'),
+    text: z.string().describe('The report as Markdown, or why there is none'),
+    report: reportSchema.nullable().describe('Null where the cluster could not be read'),
+  }),
+});
+export type DigestBody = z.infer<typeof digestBodySchema>;

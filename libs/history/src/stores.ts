@@ -1,6 +1,7 @@
 import { SignOutStore } from './access/sign-out-store';
 import { AlertSearchStore } from './alerts/alert-search-store';
 import { PrismaAlertStore } from './alerts/alert-store';
+import { PrismaDigestStore } from './alerts/digest-store';
 import { PrismaExposureStore } from './alerts/exposure-store';
 import { SilenceStore } from './alerts/silence-store';
 import { SearchStore } from './search/search-store';
@@ -30,6 +31,7 @@ export const createStores = (prisma: PrismaClient) => ({
   rollups: new RollupStore(prisma),
   alerts: new PrismaAlertStore(prisma),
   alertSearch: new AlertSearchStore(prisma),
+  digests: new PrismaDigestStore(prisma),
   incidents: new IncidentStore(prisma),
   silences: new SilenceStore(prisma),
   exposure: new PrismaExposureStore(prisma),

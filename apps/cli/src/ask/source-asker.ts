@@ -123,5 +123,5 @@ export function askerOver(reading: Awaited<ReturnType<typeof readCluster>>, run:
       ((await answer(name, parameters, { limit: Infinity })) as Page<ItemOf<typeof name>>).items,
     findWorkload: async (target) => requireTarget(view.workloads(), target),
   };
-  return { ...asker, source, prometheus, fullContext, findings: context.findings };
+  return { ...asker, source, prometheus, context, fullContext, findings: context.findings };
 }

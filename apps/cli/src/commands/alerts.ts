@@ -5,13 +5,11 @@ import { configOption, outputOption, type OutputOptions } from '../options';
 import { withProgress } from '../output/progress';
 import { table } from '../output/table';
 import { printAnswer } from '../output/terminal';
+import { DEFAULT_PUBLIC_URL, digestCommand, EXIT_UNDELIVERED } from './digest';
 
 interface TestOptions extends OutputOptions {
   readonly config?: string;
 }
-
-const DEFAULT_PUBLIC_URL = 'http://127.0.0.1:7420';
-const EXIT_UNDELIVERED = 1;
 
 export const alertsCommand = (): Command =>
   new Command('alerts')
@@ -23,7 +21,8 @@ export const alertsCommand = (): Command =>
         .addOption(configOption())
         .addOption(outputOption())
         .action(test),
-    );
+    )
+    .addCommand(digestCommand());
 
 async function test(names: string[], options: TestOptions): Promise<void> {
   const [{ loadConfig }, { sendSample }] = await Promise.all([import('../config-file'), import('@bayplan/alerts')]);

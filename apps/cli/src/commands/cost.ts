@@ -1,6 +1,8 @@
 import { Command } from 'commander';
+import type { NamespaceFilter } from '@bayplan/api/namespace-filter';
 import { UserError } from '@bayplan/common';
 import { askFirst } from '../ask/pages';
+import { namespaceFilterOf, namespaceOption, namespaceSelectorOption } from '../namespace-options';
 import { configOption, outputOption, type OutputOptions } from '../options';
 import { printAnswer, printWarning } from '../output/terminal';
 import { prometheusOption } from '../prometheus-options';
@@ -8,9 +10,8 @@ import { costAsCsv, renderCost } from '../reports/cost';
 import { openAsker, withServerOptions } from '../server-options';
 import { withSourceOptions } from '../source-options';
 
-interface CostOptions {
+interface CostOptions extends NamespaceFilter {
   readonly by: string;
-  readonly namespace?: string;
   readonly period?: string;
   readonly output: OutputOptions['output'] | 'csv';
 }
@@ -20,16 +21,18 @@ export const costCommand = (): Command =>
     withSourceOptions(new Command('cost').description("divide the nodes' cost, and rank the waste in money")),
   )
     .option('--by <grouping>', 'workload, namespace, or a label as in label:team', 'workload')
-    .option('-n, --namespace <name>', 'list only the pods of this namespace')
+    .addOption(namespaceOption('list only the pods of'))
+    .addOption(namespaceSelectorOption())
     .option('--period <duration>', 'how far to look back for usage; by default 7d')
     .addOption(configOption())
     .addOption(prometheusOption())
     .addOption(outputOption().choices(['table', 'json', 'csv']))
     .action(cost);
 
-async function cost({ by, namespace, period, output }: CostOptions, command: Command): Promise<void> {
+async function cost(options: CostOptions, command: Command): Promise<void> {
+  const { by, period, output } = options;
   const { ask } = await openAsker(command, { usage: true, pastUsage: true, progress: 'Adding up' });
-  const { items, pages } = await askFirst(ask, 'usage/cost', { by, namespace, period }, Infinity);
+  const { items, pages } = await askFirst(ask, 'usage/cost', { ...namespaceFilterOf(options), by, period }, Infinity);
   const overview = pages[0]?.overview;
   if (!overview) {
     throw new UserError(

@@ -4,6 +4,7 @@ import { UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import { askFirst } from '../ask/pages';
 import { joinedPages, rangeOf, withRangeOptions, type RangeOptions } from '../history-options';
+import { namespaceFilterOf, namespaceOption, namespaceSelectorOption } from '../namespace-options';
 import {
   commaSeparated,
   limitOption,
@@ -21,7 +22,7 @@ const TYPES: readonly string[] = eventSchema.shape.type.options;
 
 interface EventsOptions
   extends
-    Pick<EventsQuery, 'namespace' | 'pod' | 'node' | 'workload' | 'order'>,
+    Pick<EventsQuery, 'namespace' | 'namespaceSelector' | 'pod' | 'node' | 'workload' | 'order'>,
     RangeOptions,
     LimitOptions,
     OutputOptions {
@@ -35,7 +36,8 @@ export const eventsCommand = (): Command =>
     ),
   )
     .addOption(repeatable(new Option('--type <types>', 'only these, such as node-not-ready,rollout; repeatable')))
-    .option('-n, --namespace <name>', 'only those of this namespace')
+    .addOption(namespaceOption('only those of'))
+    .addOption(namespaceSelectorOption())
     .option('--pod <namespace/name>', "only this pod's, and its node's while it was there")
     .option('--node <name>', "only this node's, and those of the pods on it")
     .option('--workload <workload>', 'only those of NAMESPACE/[KIND/]NAME, its pods and their nodes')
@@ -45,13 +47,13 @@ export const eventsCommand = (): Command =>
     .action(events);
 
 async function events(options: EventsOptions, command: Command): Promise<void> {
-  const { namespace, pod, node, workload, order } = options;
+  const { pod, node, workload, order } = options;
   const { from, to } = rangeOf(options);
   const types = options.type?.flatMap(commaSeparated);
   const unknown = types?.find((type) => !TYPES.includes(type));
   if (unknown !== undefined) throw new UserError(unknownName('type of event', unknown, TYPES));
   const { ask } = await requireServer(command, 'a history');
-  const filters = { from, to, type: types?.join(), namespace, pod, node, workload, order };
+  const filters = { from, to, type: types?.join(), ...namespaceFilterOf(options), pod, node, workload, order };
   const answer: EventsPage = joinedPages(await askFirst(ask, 'events', filters, options.limit), options);
   if (answer.keptFrom === null)
     throw new UserError('The server has no history of this cluster. It keeps none of a file.');

@@ -5,14 +5,22 @@ import { RULE_NAMES, type Finding } from '@bayplan/api/findings';
 import { FINDING_SORTS, type FindingsQuery } from '@bayplan/api/findings-query';
 import { MAX_RISKS } from '@bayplan/api/risk-limits';
 import { workloadKey } from '@bayplan/cluster';
-import { NotFoundError, UserError } from '@bayplan/common';
+import { NotFoundError, splitPatterns, UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import type { Asker } from '../ask/asker';
 import { askFirst } from '../ask/pages';
 import { sourceAsker } from '../ask/source-asker';
 import { detailFindings } from '../detail-findings';
 import { findingIdArgument } from '../finding-argument';
-import { configOption, limitOption, outputOption, type LimitOptions, type OutputOptions } from '../options';
+import { namespaceFilterOf, namespaceOption, namespaceSelectorOption } from '../namespace-options';
+import {
+  commaSeparated,
+  configOption,
+  limitOption,
+  outputOption,
+  type LimitOptions,
+  type OutputOptions,
+} from '../options';
 import { printList } from '../output/list';
 import { MAX_ROWS } from '../output/rows';
 import { printAnswer, printWarning } from '../output/terminal';
@@ -23,7 +31,18 @@ import { openAsker, openServer, withServerOptions } from '../server-options';
 import { withSourceOptions } from '../source-options';
 import { workloadArgument } from '../workload-argument';
 
-const FILTERS = ['namespace', 'rule', 'severity', 'exactSeverity', 'kind', 'node', 'text', 'risk', 'sort'] as const;
+const FILTERS = [
+  'namespace',
+  'namespaceSelector',
+  'rule',
+  'severity',
+  'exactSeverity',
+  'kind',
+  'node',
+  'text',
+  'risk',
+  'sort',
+] as const;
 const LIST_OPTIONS: readonly string[] = [...FILTERS, 'workload', 'limit'];
 
 interface FindingsOptions extends Pick<FindingsQuery, (typeof FILTERS)[number]>, LimitOptions, OutputOptions {
@@ -34,7 +53,8 @@ interface FindingsOptions extends Pick<FindingsQuery, (typeof FILTERS)[number]>,
 export const findingsCommand = (): Command =>
   withServerOptions(withSourceOptions(new Command('findings').description('list the findings, or show one in full')))
     .argument('[id]', 'one finding, with its causes and every fix', findingIdArgument)
-    .option('-n, --namespace <name>', 'only those of this namespace')
+    .addOption(namespaceOption('only those of'))
+    .addOption(namespaceSelectorOption())
     .addOption(new Option('--severity <level>', 'only this severity and worse').choices(SEVERITIES))
     .addOption(new Option('--exact-severity <level>', 'only this severity').choices(SEVERITIES).conflicts('severity'))
     .addOption(new Option('--rule <name>', "only this rule's").choices(RULE_NAMES))
@@ -75,30 +95,45 @@ async function show(id: string, options: OutputOptions, command: Command): Promi
 }
 
 /** A mistyped name must not pass for one that has no findings. */
-async function checkNames({ ask }: Asker, { namespace, node, risk }: FindingsOptions): Promise<void> {
+async function checkNames({ ask }: Asker, options: FindingsOptions): Promise<void> {
+  const { namespace = '', node, risk } = options;
   if (risk !== undefined && risk !== 'managed' && risk !== 'placeholders') {
-    const ids = (await ask('risks', { namespace, limit: MAX_RISKS })).items.map(({ id }) => id);
+    const ids = (await ask('risks', { ...namespaceFilterOf(options), limit: MAX_RISKS })).items.map(({ id }) => id);
     if (!ids.includes(risk)) throw new NotFoundError(unknownName('item', risk, ids));
   }
   if (node !== undefined) await ask('nodes/{name}', { name: node });
-  if (namespace === undefined) return;
+  const { taken } = splitPatterns(commaSeparated(namespace));
+  if (taken.length === 0) return;
   const known = Object.keys((await ask('workloads', { limit: 1, counts: 'true' })).counts?.byNamespace ?? {});
-  if (known.includes(namespace) || (await ask('pods', { namespace, limit: 1 })).items.length > 0) return;
-  printWarning(unknownName('workload or pod in the namespace', namespace, known));
+  for (const name of taken.filter((one) => !known.includes(one))) {
+    if ((await ask('pods', { namespace: name, limit: 1 })).items.length === 0)
+      printWarning(unknownName('workload or pod in the namespace', name, known));
+  }
 }
 
 async function list(options: FindingsOptions, command: Command): Promise<void> {
   const asker = await openAsker(command, { usage: true, progress: 'Judging' });
-  const { namespace, rule, severity, exactSeverity, kind, node, text, risk, sort, details } = options;
+  const { rule, severity, exactSeverity, kind, node, text, risk, sort, details } = options;
   const workload = options.workload && workloadKey(await asker.findWorkload(options.workload));
-  const filters = { namespace, rule, severity, exactSeverity, kind, workload, node, text, risk, sort };
+  const filters = {
+    ...namespaceFilterOf(options),
+    rule,
+    severity,
+    exactSeverity,
+    kind,
+    workload,
+    node,
+    text,
+    risk,
+    sort,
+  };
   const { items, next, pages } = await askFirst(
     asker.ask,
     'findings',
     { ...filters, details: details ? 'true' : 'false', counts: 'true' },
     options.limit,
   );
-  if (items.length === 0) await checkNames(asker, options);
+  if (items.length === 0 || options.namespace?.includes(',')) await checkNames(asker, options);
   printList(
     options,
     { items, next, counts: pages.at(-1)?.counts },

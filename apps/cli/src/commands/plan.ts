@@ -1,7 +1,9 @@
 import { Command, Option } from 'commander';
 import { SEVERITIES, type Severity } from '@bayplan/analysis/findings';
+import type { NamespaceFilter } from '@bayplan/api/namespace-filter';
 import { STEP_KINDS } from '@bayplan/api/plan-limits';
 import { findingIdArgument } from '../finding-argument';
+import { namespaceFilterOf, namespaceOption, namespaceSelectorOption } from '../namespace-options';
 import { configOption } from '../options';
 import { printAnswer, printWarning } from '../output/terminal';
 import { prometheusOption } from '../prometheus-options';
@@ -12,8 +14,7 @@ import { withSourceOptions } from '../source-options';
 
 const FORMATS = ['table', 'json', 'script', 'patches'] as const;
 
-interface PlanOptions {
-  readonly namespace?: string;
+interface PlanOptions extends NamespaceFilter {
   readonly objective?: string;
   readonly severity?: Severity;
   readonly only?: (typeof STEP_KINDS)[number];
@@ -25,7 +26,8 @@ export const planCommand = (): Command =>
     withSourceOptions(new Command('plan').description('the fewest steps that clear the most risk, checked together')),
   )
     .argument('[id...]', 'only these findings', (text, ids?: string[]) => [...(ids ?? []), findingIdArgument(text)])
-    .option('-n, --namespace <name>', 'only the findings of this namespace')
+    .addOption(namespaceOption('only the findings of'))
+    .addOption(namespaceSelectorOption())
     .option('--objective <name>', 'only the workloads that miss this objective')
     .addOption(
       new Option('--severity <level>', 'the least severity that gets steps (default: warning)').choices(SEVERITIES),
@@ -38,9 +40,15 @@ export const planCommand = (): Command =>
     .action(plan);
 
 async function plan(ids: readonly string[], options: PlanOptions, command: Command): Promise<void> {
-  const { namespace, objective, severity, only, output } = options;
+  const { objective, severity, only, output } = options;
   const { ask } = await openAsker(command, { usage: true, progress: 'Planning' });
-  const answer = await ask('plan', { namespace, objective, severity, only, findings: ids.join(',') || undefined });
+  const answer = await ask('plan', {
+    ...namespaceFilterOf(options),
+    objective,
+    severity,
+    only,
+    findings: ids.join(',') || undefined,
+  });
   if (output === 'table' || output === 'json') return printAnswer({ output }, answer, renderPlan);
   // Neither a script nor a patch says what is left.
   const isWhole = answer.findings.every(({ result }) => result === 'cleared');

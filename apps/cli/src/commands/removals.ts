@@ -7,6 +7,7 @@ import { EVERY_NAMESPACE, finish, UserError } from '@bayplan/common';
 import { unknownName } from '@bayplan/format';
 import { askFirst } from '../ask/pages';
 import { joinedPages, rangeOf, withRangeOptions, type RangeOptions } from '../history-options';
+import { namespaceFilterOf, namespaceOption, namespaceSelectorOption } from '../namespace-options';
 import {
   commaSeparated,
   limitOption,
@@ -25,7 +26,7 @@ const ACTORS: readonly string[] = REMOVAL_ACTORS;
 
 interface RemovalsOptions
   extends
-    Pick<RemovalsQuery, 'namespace' | 'pod' | 'node' | 'workload'>,
+    Pick<RemovalsQuery, 'namespace' | 'namespaceSelector' | 'pod' | 'node' | 'workload'>,
     SourceOptions,
     RangeOptions,
     LimitOptions,
@@ -39,7 +40,8 @@ export const removalsCommand = (): Command =>
     withServerChoice(withSourceOptions(new Command('removals').description('say who removed each pod, and why'))),
   )
     .addOption(repeatable(new Option('--actor <actors>', 'only by these, such as karpenter,drain; repeatable')))
-    .option('-n, --namespace <name>', 'only those of this namespace')
+    .addOption(namespaceOption('only those of'))
+    .addOption(namespaceSelectorOption())
     .option('--pod <namespace/name>', 'only pods of this name')
     .option('--node <name>', 'only those from this node')
     .option('--workload <workload>', 'only those of NAMESPACE/[KIND/]NAME')
@@ -56,11 +58,11 @@ async function readSaved(options: SourceOptions) {
 }
 
 async function list(options: RemovalsOptions, command: Command): Promise<void> {
-  const { namespace, pod, node, workload, limit } = options;
+  const { pod, node, workload, limit } = options;
   const actors = options.actor?.flatMap(commaSeparated);
   const unknown = actors?.find((actor) => !ACTORS.includes(actor));
   if (unknown !== undefined) throw new UserError(unknownName('actor', unknown, ACTORS));
-  const filters = { ...rangeOf(options), actor: actors?.join(), namespace, pod, node, workload };
+  const filters = { ...rangeOf(options), actor: actors?.join(), ...namespaceFilterOf(options), pod, node, workload };
   const readAlone = async () => {
     const query = { ...parseInput('removals', splitParameters('removals', filters)), limit };
     const page = finish(savedRemovals(await readSaved(options), query));
@@ -74,15 +76,20 @@ async function list(options: RemovalsOptions, command: Command): Promise<void> {
 }
 
 async function rank(options: RemovalsOptions, command: Command): Promise<void> {
-  const { namespace, limit } = options;
-  const filters = { ...rangeOf(options), namespace };
+  const { limit } = options;
+  const filters = { ...rangeOf(options), ...namespaceFilterOf(options) };
   const server = await openServer(command);
   let answer: Disruptions;
   if (server) {
     const { items, next, pages } = await askFirst(server.ask, 'disruptions', filters, limit);
     answer = { items, next, gaps: pages[0]?.gaps ?? [], keptFrom: pages[0]?.keptFrom ?? null };
   } else {
-    answer = finish(savedDisruptions(await readSaved(options), { ...filters, limit }));
+    answer = finish(
+      savedDisruptions(await readSaved(options), {
+        ...parseInput('disruptions', splitParameters('disruptions', filters)),
+        limit,
+      }),
+    );
   }
   const leftOut = answer.next === null ? undefined : 'More workloads were disrupted.';
   printList(options, answer, (page) => renderDisruptions(page, filters.from), leftOut);

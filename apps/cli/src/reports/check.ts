@@ -93,6 +93,7 @@ export const renderCheck = (report: CheckReport, source: string): (string | unde
   renderSummary(report.summary, source),
   renderWarnings(report.summary.warnings),
   ...renderUpgrades(report.upgrades),
+  report.risks.narrowedTo && wrapped(`What follows is only about ${report.risks.narrowedTo.description}.`),
   renderObjectives(report.objectives),
   ...renderFirstScreen(report.risks, report.findings),
   renderNodes(report.nodes ?? []),

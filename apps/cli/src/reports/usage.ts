@@ -22,7 +22,6 @@ import { table, type Column } from '../output/table';
 import { heading, printable, wrapped } from '../output/terminal';
 import { MAX_ROWS, remainder } from '../output/rows';
 
-/** With a namespace, `workloads` and `savings` are that namespace's. */
 export interface UsageReport extends UsageSummary {
   readonly workloads: readonly WorkloadUsage[];
   /** Null where nothing is recommended. */
@@ -36,10 +35,6 @@ const wasteColumns: Column<Pick<WorkloadUsage, 'requested' | 'waste'>>[] = [
   { title: 'WASTE', right: true, cell: ({ waste }) => formatRoom('memory', waste?.memoryBytes) },
 ];
 
-/** Undefined for a namespace that has no workloads. */
-export const totalsOf = ({ cluster, namespaces }: UsageSummary, namespace: string | undefined) =>
-  namespace === undefined ? cluster : namespaces.find(({ name }) => name === namespace);
-
 function describeSavings({ usageBasis, savings }: UsageReport, allWorkloads: number): string {
   if (usageBasis.source === 'reading') return 'Recommendations need a history: use --server or --prometheus-url.';
   if (!savings) return usageBasis.source === 'none' ? '' : 'There is no recommendation. Name a workload to see why.';
@@ -52,11 +47,11 @@ function describeSavings({ usageBasis, savings }: UsageReport, allWorkloads: num
   return `The recommendations for ${workloads} of ${counted(allWorkloads, 'workload')} would ${effect}. ${note}${unplaced}${savings.money ? ` ${savings.money.message}` : ''}`;
 }
 
-export function renderUsage(report: UsageReport, namespace: string | undefined): (string | undefined)[] {
-  const { usageBasis, namespaces, workloads } = report;
-  const totals = totalsOf(report, namespace);
-  if (!totals) return [wrapped(`No workload in ${namespace} has a pod on a node.`)];
-  const whose = namespace === undefined ? "The cluster's workloads" : `The workloads in ${namespace}`;
+export function renderUsage(report: UsageReport): (string | undefined)[] {
+  const { usageBasis, namespaces, workloads, cluster: totals, narrowedTo } = report;
+  if (narrowedTo && namespaces.length === 0)
+    return [wrapped(`No workload in ${narrowedTo.description} has a pod on a node.`)];
+  const whose = narrowedTo ? `The workloads in ${narrowedTo.description}` : "The cluster's workloads";
   const waste = totals.waste ? `, of which ${formatCpuAndMemory(totals.waste, 'down')} go unused` : '';
   const byNamespace = table(namespaces.slice(0, MAX_ROWS), [
     { title: 'NAMESPACE', cell: ({ name }) => name },
@@ -73,9 +68,7 @@ export function renderUsage(report: UsageReport, namespace: string | undefined):
   ]);
   return [
     `${wrapped(`${whose} request ${formatCpuAndMemory(totals.requested)}${waste}.`)}\n${wrapped(usageBasis.note)}`,
-    namespace !== undefined || namespaces.length === 0
-      ? undefined
-      : byNamespace + remainder(namespaces.length, 'namespace'),
+    namespaces.length <= (narrowedTo ? 1 : 0) ? undefined : byNamespace + remainder(namespaces.length, 'namespace'),
     workloads.length > 0 ? byWorkload + remainder(workloads.length, 'workload') : undefined,
     wrapped(describeSavings(report, totals.workloads)),
     totals.caveat ? wrapped(totals.caveat) : undefined,

@@ -37,6 +37,7 @@ import { AlertsService } from './alerts.service';
 import {
   describeAlert,
   describeDelivery,
+  describeDigest,
   describeExposure,
   describeHistory,
   describeMark,
@@ -164,17 +165,31 @@ export class AlertsAnswers {
     if (!alerts?.options.channels.length) return { items: [] };
     const { database, clusterId } = registrationOf(this.histories, cluster);
     const records = await database.alertSearch.receivers(clusterId);
+    const digests = await database.digests.of(clusterId);
     const shown = receiversOf(
       read,
       alerts.options.channels.map(({ receiver }) => receiver),
     );
-    const items = shown.map(({ name, type, minSeverity }): ReceiverHealth => {
+    const items = shown.map((configured): ReceiverHealth => {
+      const { name, type, minSeverity } = configured;
+      const scheduled = describeDigest(configured, digests);
+      const digest = scheduled && { ...scheduled, error: errorWithin(scheduled.error, visible) };
       const record = records.find(({ receiver }) => receiver === name);
       const { queued, failed } = record ?? { queued: 0, failed: 0 };
       const error = alerts.session?.resendError(name) ?? record?.error ?? null;
       const lastDeliveredAt = formatTime(record?.lastDeliveredAt?.getTime());
       const state = error ? 'failing' : lastDeliveredAt ? 'healthy' : 'unused';
-      return { name, type, minSeverity, state, queued, failed, lastDeliveredAt, error: errorWithin(error, visible) };
+      return {
+        name,
+        type,
+        minSeverity,
+        state,
+        queued,
+        failed,
+        lastDeliveredAt,
+        error: errorWithin(error, visible),
+        digest,
+      };
     });
     return { items };
   }

@@ -10,6 +10,6 @@ import { AlertsService } from './alerts.service';
 @Module({
   imports: [FindingsModule, HistoryModule, MomentsModule, OperationsModule, SettingsModule],
   providers: [AlertsAnswers, AlertsService],
-  exports: [AlertsAnswers],
+  exports: [AlertsService, AlertsAnswers],
 })
 export class AlertsModule {}

@@ -1,12 +1,24 @@
 import {
+  digestOf,
   findingNow,
   findingToSilence,
   silencesOver,
   silenceState,
   type AlertRecord,
+  type DigestRecord,
   type SilenceRecord,
 } from '@bayplan/alerts';
-import type { Alert, AlertDetail, AlertMarks, Risk, Silence, WorkloadExposure } from '@bayplan/api/alerts';
+import type {
+  Alert,
+  AlertDetail,
+  AlertMarks,
+  ReceiverHealth,
+  Risk,
+  Silence,
+  WorkloadExposure,
+} from '@bayplan/api/alerts';
+import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import { nextDigestAt } from '@bayplan/api/digest-config';
 import { faultOfSilence } from '@bayplan/api/silence-faults';
 import { parseWorkloadKey } from '@bayplan/cluster';
 import { formatTime } from '@bayplan/format';
@@ -80,3 +92,10 @@ export const describeExposure = (
     const isListed = exposedMinutes > 0 || (risk !== null && isCounted(risk));
     return isListed ? { workload: parseWorkloadKey(key), exposedMinutes, minutesByRisk, risk } : [];
   });
+
+export function describeDigest(receiver: ReceiverConfig, records: readonly DigestRecord[]): ReceiverHealth['digest'] {
+  const [schedule, record] = [digestOf(receiver), records.find((one) => one.receiver === receiver.name)];
+  if (!schedule || !record) return undefined;
+  const { dueAfter, sentAt, error } = record;
+  return { dueAt: formatTime(nextDigestAt(schedule, dueAfter)), lastSentAt: formatTime(sentAt ?? undefined), error };
+}

@@ -6,10 +6,10 @@ import FilterBar from '../ui/FilterBar.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import StateMessage from '../ui/StateMessage.vue';
 import UiButton from '../ui/UiButton.vue';
-import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { useQuery } from '../url/query';
+import { useTeam } from '../url/team';
 import AlertRows from './AlertRows.vue';
 
 const STATES = [
@@ -25,8 +25,8 @@ const SEVERITIES = [
 const cluster = useCluster();
 const state = useQuery('state', 'open', ['open', 'all']);
 const severity = useQuery('severity', '', ['', 'warning', 'critical']);
-const namespace = useQuery('namespace');
-const filtered = computed(() => Boolean(severity.value || namespace.value));
+const team = useTeam();
+const filtered = computed(() => Boolean(severity.value || team.isChosen));
 const alerts = usePages(
   'alerts',
   () => {
@@ -36,7 +36,7 @@ const alerts = usePages(
       to: cluster.at,
       ...(state.value === 'open' && open),
       severity: severity.value || undefined,
-      namespace: namespace.value,
+      ...team.filter,
     };
   },
   50,
@@ -48,7 +48,6 @@ const alerts = usePages(
   <FilterBar>
     <UiSegmented v-model="state" label="State" :options="STATES" />
     <UiSelect v-model="severity" label="Severity" :options="SEVERITIES" />
-    <UiSearchField v-model="namespace" label="Namespace" />
   </FilterBar>
   <ResourceView v-slot="{ data }" :resource="alerts.list" what="the alerts">
     <StateMessage v-if="data.items.length === 0 && filtered" state="empty" title="No alert matches" />

@@ -16,6 +16,7 @@ import UiSelect from '../ui/UiSelect.vue';
 import UiTag from '../ui/UiTag.vue';
 import { useQuery } from '../url/query';
 import { workloadKeyOf, workloadSubject } from '../url/subject';
+import { useTeam } from '../url/team';
 import { describeCoverage, describeRisks, formatMinutes, RISK_PHRASES, wasDown } from './exposure';
 
 const SINGLES = [
@@ -27,8 +28,13 @@ const REFRESHING = { topics: ['findings'], intervalMs: 10_000, pollMs: 10_000 } 
 
 const period = useQuery<string>('period', '7d', PERIODS);
 const singles = useQuery('singles', 'include', ['include', 'exclude']);
+const team = useTeam();
 const coverage = useApi('exposure', () => ({ period: period.value, limit: 1 }), REFRESHING);
-const ranking = useAllPages('exposure', () => ({ period: period.value, singleReplicas: singles.value }), REFRESHING);
+const ranking = useAllPages(
+  'exposure',
+  () => ({ ...team.filter, period: period.value, singleReplicas: singles.value }),
+  REFRESHING,
+);
 
 const asOf = useAsOf(() => ranking);
 // Not "Safe": it may have been deleted, or scaled to zero.

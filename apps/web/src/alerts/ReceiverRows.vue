@@ -4,6 +4,7 @@ import { useCluster } from '../data/cluster';
 import { formatInstant } from '../local-time';
 import { capitalised, counted, formatCount, sentence } from '@bayplan/format';
 import StateMessage from '../ui/StateMessage.vue';
+import UiNote from '../ui/UiNote.vue';
 import UiTag from '../ui/UiTag.vue';
 
 defineProps<{ receivers: readonly ReceiverHealth[] }>();
@@ -25,7 +26,7 @@ const STATES = {
   </StateMessage>
   <ul v-else class="card padded divided" aria-label="Receivers">
     <li
-      v-for="{ name, type, minSeverity, state, queued, failed, lastDeliveredAt, error } in receivers"
+      v-for="{ name, type, minSeverity, state, queued, failed, lastDeliveredAt, error, digest } in receivers"
       :key="name"
       class="wrap"
     >
@@ -44,6 +45,11 @@ const STATES = {
         {{ lastDeliveredAt ? `Last delivery at ${formatInstant(lastDeliveredAt)}` : 'Nothing delivered yet' }} ·
         {{ counted(queued, 'message') }} queued · {{ formatCount(failed) }} never delivered
       </p>
+      <p v-if="digest" class="soft small">
+        {{ digest.lastSentAt ? `Last digest at ${formatInstant(digest.lastSentAt)}` : 'No digest sent yet' }}
+        {{ digest.dueAt && `· Next due at ${formatInstant(digest.dueAt)}` }}
+      </p>
+      <UiNote v-if="digest?.error" severity="warning">The digest has not been taken: {{ digest.error }}</UiNote>
     </li>
   </ul>
 </template>

@@ -27,6 +27,7 @@ const { kind, pageSize, ...subject } = defineProps<{
   /** namespace/Kind/name */
   workload?: string;
   namespace?: string;
+  namespaceSelector?: string;
   kind: EventKind;
   pageSize: number;
 }>();
@@ -59,7 +60,7 @@ function onMap({ time, type, pod, node, workload }: HistoryEvent) {
   <NoHistory v-if="isFile" what="timeline" />
   <ResourceView v-else v-slot="{ data }" :resource="events.list" what="the timeline">
     <StateMessage
-      v-if="data.unmatched[0]"
+      v-if="data.unmatched[0] && !(data.unmatched[0] === 'namespace' && subject.namespace?.includes(','))"
       state="empty"
       :title="`No ${data.unmatched[0]} is named “${subject[data.unmatched[0]]}”`"
     >

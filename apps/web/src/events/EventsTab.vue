@@ -6,13 +6,13 @@ import UiSearchField from '../ui/UiSearchField.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { useQuery } from '../url/query';
 import { qualifiedName, workloadKeyOf } from '../url/subject';
+import { useTeam } from '../url/team';
 import { KIND_OPTIONS, useEventKind } from './event-kinds';
 import EventTimeline from './EventTimeline.vue';
 import NameChoices from './NameChoices.vue';
 import { useNames, type Name } from './use-names';
 
-const [kind, typedNamespace] = [useEventKind(), useQuery('namespace')];
-const namespace = computed(() => typedNamespace.value.toLowerCase());
+const [kind, team] = [useEventKind(), useTeam()];
 
 /** A field whose text must name one thing. The namespace decides between namesakes. */
 function useNameField(text: WritableComputedRef<string>, what: string, fits: (name: Name) => boolean) {
@@ -20,7 +20,7 @@ function useNameField(text: WritableComputedRef<string>, what: string, fits: (na
   const near = computed(() => names.data?.items.filter(fits) ?? []);
   const exact = computed(() => {
     const all = near.value.filter((name) => name.exact);
-    const inNamespace = all.filter((name) => name.namespace === namespace.value);
+    const inNamespace = all.filter((name) => name.namespace === team.names);
     return inNamespace.length > 0 ? inNamespace : all;
   });
   const chosen = computed(() => (exact.value.length === 1 ? exact.value[0] : undefined));
@@ -42,7 +42,6 @@ function filterOf(name: Name | undefined) {
 <template>
   <FilterBar>
     <UiSelect v-model="kind" label="Show" :options="KIND_OPTIONS" />
-    <UiSearchField v-model="typedNamespace" label="Namespace" />
     <UiSearchField v-model="node.text" label="Node" />
     <UiSearchField v-model="subject.text" label="Pod or workload" />
   </FilterBar>
@@ -59,8 +58,7 @@ function filterOf(name: Name | undefined) {
     <EventTimeline
       v-else
       :kind="kind"
-      :namespace="namespace"
-      v-bind="{ ...filterOf(node.chosen), ...filterOf(subject.chosen) }"
+      v-bind="{ ...team.filter, ...filterOf(node.chosen), ...filterOf(subject.chosen) }"
       :page-size="100"
     />
   </div>

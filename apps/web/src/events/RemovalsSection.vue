@@ -25,6 +25,7 @@ const {
   /** namespace/Kind/name */
   workload?: string;
   namespace?: string;
+  namespaceSelector?: string;
   pageSize?: number;
   usualActor?: 'all' | 'disruptions';
 }>();

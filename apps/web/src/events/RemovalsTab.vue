@@ -9,14 +9,13 @@ import { formatDayAndClock } from '../local-time';
 import { optionsOf } from '../ui/choices';
 import { countColumn, linkColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
-import FilterBar from '../ui/FilterBar.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import type { Column } from '../ui/table';
 import TableCard from '../ui/TableCard.vue';
-import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import { useQuery } from '../url/query';
 import { workloadKeyOf, workloadSubject } from '../url/subject';
+import { useTeam } from '../url/team';
 import { ACTOR_LABELS } from './actors';
 import RemovalsSection from './RemovalsSection.vue';
 
@@ -26,8 +25,7 @@ const DAYS: Readonly<Record<string, number>> = { '24h': 1, '7d': 7, '30d': 30 };
 const MAX_RANKED = 100;
 
 const cluster = useCluster();
-const [period, typedNamespace] = [useQuery<string>('period', '7d', Object.keys(DAYS)), useQuery('namespace')];
-const namespace = computed(() => typedNamespace.value.toLowerCase());
+const [period, team] = [useQuery<string>('period', '7d', Object.keys(DAYS)), useTeam()];
 // Not from the ticking clock, which would make a new question every second.
 const from = computed(() => (cluster.at ? Date.parse(cluster.at) : Date.now()) - (DAYS[period.value] ?? 0) * DAY_MS);
 const ranking = useApi(
@@ -36,7 +34,7 @@ const ranking = useApi(
     from: formatTime(from.value),
     to: cluster.at,
     at: undefined,
-    namespace: namespace.value,
+    ...team.filter,
     limit: MAX_RANKED,
   }),
   { topics: ['objects'], intervalMs: 10_000 },
@@ -66,7 +64,6 @@ const columns: Column<Row>[] = [
 </script>
 
 <template>
-  <FilterBar><UiSearchField v-model="typedNamespace" label="Namespace" /></FilterBar>
   <TableCard title="Most disrupted workloads">
     <template #actions
       ><UiSegmented v-model="period" label="Period" :options="optionsOf(Object.keys(DAYS))"
@@ -86,5 +83,5 @@ const columns: Column<Row>[] = [
     </ResourceView>
   </TableCard>
   <!-- In a whole cluster, rollouts and scale-downs would bury the rest. -->
-  <RemovalsSection :namespace="namespace" :page-size="50" usual-actor="disruptions" />
+  <RemovalsSection v-bind="team.filter" :page-size="50" usual-actor="disruptions" />
 </template>

@@ -7,17 +7,17 @@ import UiButton from '../ui/UiButton.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
+import { useTeam } from '../url/team';
 import { whatIfLink } from '../what-if/steps';
 import RiskRows from './RiskRows.vue';
 
 /** Above the list of findings: the first screen, or the one item that has been opened. */
 const props = defineProps<{
   risk: string;
-  namespace: string;
   /** The reader came for a filtered list, and wants it in view. */
   isNarrowed: boolean;
 }>();
-const links = useLinks();
+const [links, team] = [useLinks(), useTeam()];
 
 const SET_APART = new Map([
   [
@@ -33,7 +33,7 @@ const SET_APART = new Map([
 const showsAll = ref(false);
 const risks = useApi(
   'risks',
-  () => ({ namespace: props.namespace, limit: showsAll.value || props.risk ? MAX_RISKS : FIRST_SCREEN_ITEMS }),
+  () => ({ ...team.filter, limit: showsAll.value || props.risk ? MAX_RISKS : FIRST_SCREEN_ITEMS }),
   { topics: ['objects', 'findings'], intervalMs: 2000 },
 );
 const item = computed(() => risks.data?.items.find(({ id }) => id === props.risk));
@@ -57,14 +57,14 @@ const opened = computed(() => item.value ?? SET_APART.get(props.risk));
         :to="whatIfLink(links, { type: `lose-${item.domain.type}`, name: item.domain.name })"
         >See what losing that {{ item.domain.type }} would do</RouterLink
       >
-      <RouterLink class="link" :to="links.to(['findings'], { namespace })">All findings</RouterLink>
+      <RouterLink class="link" :to="links.to(['findings'])">All findings</RouterLink>
     </p>
   </UiSection>
   <UiSection v-else-if="!isNarrowed && risks.data?.total" class="card" title="Take these first">
     <template #actions>
-      <RouterLink class="link small" :to="links.to(['plan'], { namespace })">Plan the fixes together</RouterLink>
+      <RouterLink class="link small" :to="links.to(['plan'])">Plan the fixes together</RouterLink>
     </template>
-    <RiskRows :risks="risks.data" :namespace="namespace" />
+    <RiskRows :risks="risks.data" />
     <p v-if="!showsAll && risks.data.total > risks.data.items.length">
       <UiButton @click="showsAll = true"
         >Show {{ counted(risks.data.total - risks.data.items.length, 'more item') }}</UiButton

@@ -12,8 +12,6 @@ import { subjectNameOf } from './wording';
 /** The first screen: findings with one cause are one item, and each opens. */
 const props = defineProps<{
   risks: Risks;
-  /** The one that they are narrowed to, which the links keep. */
-  namespace?: string;
   /** An item with one subject opens beside the map, and not on a page. */
   onMap?: boolean;
 }>();
@@ -25,7 +23,7 @@ const tiers = computed(() =>
     .filter(({ items }) => items.length > 0),
 );
 
-const listOf = (risk: string) => links.to(['findings'], { risk, namespace: props.namespace });
+const listOf = (risk: string) => links.to(['findings'], { risk });
 
 function targetOf({ id, findingId, subjects, subjectCount, domain }: RiskItem) {
   if (!findingId && domain) return whatIfLink(links, { type: `lose-${domain.type}`, name: domain.name });

@@ -5,7 +5,7 @@ import { computed, ref, useTemplateRef, watch } from 'vue';
 import { useRouter } from 'vue-router';
 import { useCluster } from '../data/cluster';
 import { CHECKING, reportDoubt } from '../data/freshness';
-import { provideOverview } from '../data/overview';
+import { provideOverview, provideTeamOverview } from '../data/overview';
 import { counted, sentence } from '@bayplan/format';
 import TimeScrubber from '../time/TimeScrubber.vue';
 import StateMessage from '../ui/StateMessage.vue';
@@ -24,6 +24,7 @@ import VerdictBar from './VerdictBar.vue';
 defineProps<{ clusters: readonly Cluster[] }>();
 const [cluster, router, links] = [useCluster(), useRouter(), useLinks()];
 const overview = provideOverview();
+const ofTeam = provideTeamOverview(overview);
 const main = useTemplateRef('main');
 const dialog = ref<'palette' | 'help'>();
 
@@ -67,7 +68,7 @@ useEventListener('keydown', (event) => {
         class="verdict"
         :aria-busy="overview.loading"
       >
-        <VerdictBar v-if="overview.data" :overview="overview.data" />
+        <VerdictBar v-if="overview.data" :overview="(!ofTeam.error && ofTeam.data) || overview.data" />
       </div>
       <div v-if="cluster.at && overview.progress" class="row small soft replay" role="status">
         <WorkProgress :progress="overview.progress" />

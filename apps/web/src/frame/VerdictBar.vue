@@ -3,20 +3,23 @@ import type { Overview } from '@bayplan/api/map';
 import { computed } from 'vue';
 import { RouterLink } from 'vue-router';
 import { useCluster } from '../data/cluster';
-import { useOverview } from '../data/overview';
+import { useOverview, useTeamOverview } from '../data/overview';
 import { formatInstant } from '../local-time';
 import { capitalised, formatCount } from '@bayplan/format';
+import { describeChosen } from '../team/choices';
 import { useAsOf } from '../ui/as-of';
 import SeverityGlyph from '../ui/SeverityGlyph.vue';
+import UiIcon from '../ui/UiIcon.vue';
 import { useLinks } from '../url/links';
 import { findingSubject, podSubject } from '../url/subject';
+import { useTeam } from '../url/team';
 
 const props = defineProps<{ overview: Overview }>();
 const [cluster, links] = [useCluster(), useLinks()];
 
 const verdict = computed(() => props.overview.verdict);
-const source = useOverview();
-const asOf = useAsOf(() => source);
+const [whole, ofTeam, team] = [useOverview(), useTeamOverview(), useTeam()];
+const asOf = useAsOf(() => (props.overview === whole.data ? whole : ofTeam.value));
 
 const counts = computed(() => {
   const { severities, pods, nodes, pending } = props.overview;
@@ -58,6 +61,11 @@ const counts = computed(() => {
       </span>
     </p>
     <ul class="row push" aria-label="Counts">
+      <li v-if="team.isChosen && overview !== whole.data">
+        <button type="button" class="row count" title="Show every team" @click="team.names = team.labels = ''">
+          Only <strong class="truncate team">{{ describeChosen(team) }}</strong><UiIcon name="close" :size="12" />
+        </button>
+      </li>
       <li v-if="cluster.at" class="instant">
         <time :datetime="cluster.at" class="figure">At {{ formatInstant(cluster.at) }}</time>
       </li>
@@ -132,5 +140,8 @@ strong {
   .instant {
     display: block;
   }
+}
+.team {
+  max-width: 180px;
 }
 </style>

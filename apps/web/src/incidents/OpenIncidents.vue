@@ -2,13 +2,15 @@
 import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
 import UiSection from '../ui/UiSection.vue';
+import { useTeam } from '../url/team';
 import IncidentRows from './IncidentRows.vue';
 
 /** Those of the instant on show. It takes no room where there are none. */
-const cluster = useCluster();
+const [cluster, team] = [useCluster(), useTeam()];
 const incidents = useApi(
   'incidents',
   () => ({
+    ...team.filter,
     at: undefined,
     from: cluster.at,
     to: cluster.at,

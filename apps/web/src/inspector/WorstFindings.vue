@@ -4,26 +4,27 @@ import { computed } from 'vue';
 import { formatCount } from '@bayplan/format';
 import { sumOf } from '@bayplan/common';
 import RiskRows from '../findings/RiskRows.vue';
+import { describeChosen } from '../team/choices';
 import StateMessage from '../ui/StateMessage.vue';
 import { useLinks } from '../url/links';
+import { useTeam } from '../url/team';
 
-const props = defineProps<{ overview: Overview; namespace: string }>();
-const links = useLinks();
+const props = defineProps<{ overview: Overview }>();
+const [links, team] = [useLinks(), useTeam()];
 const total = computed(() => sumOf(Object.values(props.overview.severities), (count) => count));
 </script>
 
 <template>
   <section class="worst" aria-label="Findings">
     <header class="row">
-      <h2 class="truncate">Findings{{ namespace && ` in ${namespace}` }}</h2>
+      <h2 class="truncate">Findings{{ team.isChosen ? ` in ${describeChosen(team)}` : '' }}</h2>
       <span class="faint">{{ formatCount(total) }}</span>
-      <RouterLink v-if="total > 0" class="push link small" :to="links.to(['findings'], { namespace })"
-        >See all</RouterLink
-      >
+      <RouterLink v-if="total > 0" class="push link small" :to="links.to(['findings'])">See all</RouterLink>
     </header>
     <div v-if="total + overview.total > 0" class="list">
-      <RiskRows :risks="overview" :namespace="namespace" on-map />
+      <RiskRows :risks="overview" on-map />
     </div>
+    <StateMessage v-else-if="overview.narrowedTo?.namespaces.length === 0" state="empty" title="No such namespace" />
     <StateMessage v-else state="good" title="No findings">No rule has anything to report.</StateMessage>
   </section>
 </template>

@@ -3,6 +3,7 @@ import { watchOnce } from '@vueuse/core';
 import { computed, ref, useTemplateRef, watch } from 'vue';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
+import { useTeamOverview } from '../data/overview';
 import { useLive } from '../data/use-api';
 import { useShortcuts } from '../frame/shortcuts';
 import { later } from '../ui/later';
@@ -18,6 +19,7 @@ import {
   type Subject,
   type WorkloadName,
 } from '../url/subject';
+import { useTeam } from '../url/team';
 import { colouringOf } from './colouring';
 import { podsOnCard, workloadsOnTile, type Detail } from './detail';
 import type { Scene } from './draw/scene';
@@ -51,19 +53,21 @@ const emit = defineEmits<{
 }>();
 
 const [cluster, settings] = [useCluster(), useMapSettings()];
+const [team, ofTeam] = [useTeam(), useTeamOverview()];
 const canvas = useTemplateRef('canvas');
 
 /** A selection is no filter: it gives way to any filter that it could contradict, and never narrows the table. */
 const pickedOut = computed(() => {
   const { workload } = props;
-  const { namespace, labelSelector, nodeSelector, search, view } = settings;
+  const { labelSelector, nodeSelector, search, view } = settings;
   const givesWay = view === 'table' || labelSelector || nodeSelector || search;
-  return workload && !givesWay && (!namespace || namespace === workload.namespace) ? workload : undefined;
+  const isTheirs = !team.isChosen || ofTeam.value.data?.narrowedTo?.namespaces.includes(workload?.namespace ?? '');
+  return workload && !givesWay && isTheirs ? workload : undefined;
 });
 const filter = computed(() => {
-  const { namespace, labelSelector, nodeSelector, search } = settings;
+  const { labelSelector, nodeSelector, search } = settings;
   const workload = pickedOut.value ? workloadKeyOf(pickedOut.value) : '';
-  return { namespace, labelSelector, nodeSelector, search, workload };
+  return { ...team.filter, labelSelector, nodeSelector, search, workload };
 });
 
 /** The packing lists only the nodes that pass, and a selection must not take the others from under the pointer. */

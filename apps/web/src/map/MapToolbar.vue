@@ -2,7 +2,7 @@
 import type { NodeMap } from '@bayplan/api/map';
 import { computed } from 'vue';
 import { capitalised } from '@bayplan/format';
-import { choicesOf } from '../ui/choices';
+import TeamFilter from '../team/TeamFilter.vue';
 import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
@@ -19,7 +19,6 @@ const groupings = computed(() => [
   ...(props.map?.nodeLabels ?? []).map((key) => ({ value: `label:${key}`, label: key })),
 ]);
 const metrics = METRIC_NAMES.map((value) => ({ value, label: METRICS[value].title }));
-const namespaces = computed(() => choicesOf(props.map?.namespaces ?? []));
 const VIEWS = [
   { value: 'map', label: 'Show as a map', icon: 'map' },
   { value: 'packing', label: 'Show the packing', icon: 'packing' },
@@ -37,7 +36,7 @@ const VIEWS = [
       :options="RESOURCE_CHOICES"
     />
     <UiSelect v-else-if="!coloured" v-model="settings.metric" label="Colour" :options="metrics" />
-    <UiSelect v-model="settings.namespace" label="Namespace" :options="namespaces" />
+    <TeamFilter compact />
     <UiSearchField v-model="settings.search" class="filter" label="Filter by name" placeholder="Pod or node name" />
     <label class="field row filter selector">
       <span class="faint">Pods</span>

@@ -30,7 +30,6 @@ export function useMapSettings() {
     }),
     metric: useQuery('colour', 'cpu', METRIC_NAMES),
     view: useQuery('view', 'map', ['map', 'packing', 'table']),
-    namespace: useQuery('namespace'),
     labelSelector: useQuery('labels'),
     nodeSelector: useQuery('node-labels'),
     search: useQuery('search'),

@@ -18,9 +18,10 @@ import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import { patched, useQuery } from '../url/query';
 import { qualifiedName } from '../url/subject';
+import { useTeam } from '../url/team';
 import CostBar from './CostBar.vue';
 
-const props = defineProps<{ namespace: string; period: string }>();
+const props = defineProps<{ period: string }>();
 
 const GROUPINGS = [
   { value: 'workload', label: 'Workload' },
@@ -30,13 +31,13 @@ const GROUPINGS = [
 const FIRST_ROWS = 200;
 const REFRESHING = { topics: ['usage', 'objects'], intervalMs: 60_000 } as const;
 
-const route = useRoute();
+const [route, team] = [useRoute(), useTeam()];
 const grouping = useQuery('cost-by', 'workload', ['workload', 'namespace', 'label']);
 const label = useQuery('cost-label');
 const reach = useQuery('show-cost');
 const by = computed(() => (grouping.value === 'label' ? `label:${label.value || 'team'}` : grouping.value));
 
-const query = computed(() => ({ ...props, by: by.value }));
+const query = computed(() => ({ ...props, ...team.filter, by: by.value }));
 const cost = useApi('usage/cost', () => ({ ...query.value, limit: FIRST_ROWS }), REFRESHING);
 const hasMore = computed(() => Boolean(cost.data?.next));
 const showsMore = computed(() => hasMore.value && reach.value === 'all');

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import type { ObjectiveStatus } from '@bayplan/api/objectives';
-import { describeRecord, NO_OBJECTIVES, STATE_LABELS } from '@bayplan/api/report-wording';
+import { describeRecord, NO_OBJECTIVES, NO_OBJECTIVES_HERE, STATE_LABELS } from '@bayplan/api/report-wording';
 import { formatDuration } from '@bayplan/format';
 import { formatDayAndClock } from '../local-time';
 import CopyBlock from '../ui/CopyBlock.vue';
@@ -11,7 +11,7 @@ import UiTag from '../ui/UiTag.vue';
 import { useLinks } from '../url/links';
 import { findingSubject, qualifiedName } from '../url/subject';
 
-defineProps<{ objectives: readonly ObjectiveStatus[] }>();
+defineProps<{ objectives: readonly ObjectiveStatus[]; isNarrowed: boolean }>();
 const links = useLinks();
 
 const TONES = { held: 'good', missed: 'critical', unknown: 'warning' } as const;
@@ -21,7 +21,8 @@ const SHOWN = 3;
 
 <template>
   <UiSection class="card" title="Objectives">
-    <template v-if="objectives.length === 0">
+    <p v-if="objectives.length === 0 && isNarrowed" class="soft">{{ NO_OBJECTIVES_HERE }}</p>
+    <template v-else-if="objectives.length === 0">
       <p class="soft">{{ NO_OBJECTIVES }} Add one to the configuration file:</p>
       <CopyBlock :text="EXAMPLE" label="example" />
     </template>

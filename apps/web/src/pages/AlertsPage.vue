@@ -11,6 +11,7 @@ import NoHistory from '../events/NoHistory.vue';
 import RemovalsTab from '../events/RemovalsTab.vue';
 import IncidentsTab from '../incidents/IncidentsTab.vue';
 import OpenIncidents from '../incidents/OpenIncidents.vue';
+import TeamFilter from '../team/TeamFilter.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
 import UiNote from '../ui/UiNote.vue';
@@ -36,6 +37,7 @@ const failing = computed(() => receivers.data?.items.filter(({ state }) => state
 
 <template>
   <PageLayout title="Alerts and events">
+    <template v-if="!isFile && tab !== 'silences' && tab !== 'receivers'" #actions><TeamFilter /></template>
     <NoHistory v-if="isFile" what="alerts or events" />
     <template v-else>
       <nav aria-label="Alerts and events">

@@ -8,12 +8,14 @@ import { formatCount } from '@bayplan/format';
 import PagedFindings from '../findings/PagedFindings.vue';
 import RiskHeader from '../findings/RiskHeader.vue';
 import { SEVERITY_LABELS } from '../findings/wording';
+import TeamFilter from '../team/TeamFilter.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import { tallyChoices } from '../ui/tally-choices';
 import UiSearchField from '../ui/UiSearchField.vue';
 import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { patchQuery, useQuery } from '../url/query';
+import { useTeam } from '../url/team';
 
 const SORTS = [
   { value: 'severity', label: 'Worst first' },
@@ -21,9 +23,9 @@ const SORTS = [
   { value: 'rule', label: 'By rule' },
 ] as const;
 
-const router = useRouter();
+const [router, team] = [useRouter(), useTeam()];
 const severity = useQuery<Severity | ''>('severity', '', Object.keys(SEVERITY_LABELS) as Severity[]);
-const [rule, namespace, kind, search] = [useQuery('rule'), useQuery('namespace'), useQuery('kind'), useQuery('search')];
+const [rule, kind, search] = [useQuery('rule'), useQuery('kind'), useQuery('search')];
 const risk = useQuery('risk');
 const sort = useQuery(
   'sort',
@@ -35,7 +37,7 @@ const filter = computed(() => ({
   exactSeverity: severity.value || undefined,
   // The server answers one that does not exist with those that do.
   rule: rule.value as FindingsQuery['rule'],
-  namespace: namespace.value,
+  ...team.filter,
   kind: kind.value,
   text: search.value,
   risk: risk.value,
@@ -54,18 +56,19 @@ const isNarrowed = computed(() => Boolean(severity.value || rule.value || kind.v
 // The page must not shift under somebody who is typing a filter.
 const cameNarrowed = isNarrowed.value;
 
-const clear = () => patchQuery(router, { severity: '', rule: '', namespace: '', kind: '', search: '', risk: '' });
+const clear = () =>
+  patchQuery(router, { severity: '', rule: '', namespace: '', 'namespace-labels': '', kind: '', search: '', risk: '' });
 </script>
 
 <template>
   <PageLayout title="Findings">
     <template #summary>What is at risk. Open one for its cause and a fix that has been checked.</template>
-    <RiskHeader :risk="risk" :namespace="namespace" :is-narrowed="cameNarrowed && isNarrowed" />
+    <template #actions><TeamFilter /></template>
+    <RiskHeader :risk="risk" :is-narrowed="cameNarrowed && isNarrowed" />
     <PagedFindings :filter="filter" @clear="clear">
       <template #filters="{ counts }">
         <UiSegmented v-model="severity" label="Severity" :options="severitiesOf(counts)" />
         <UiSelect v-model="rule" label="Rule" :options="tallyChoices(counts?.byRule, rule)" />
-        <UiSelect v-model="namespace" label="Namespace" :options="tallyChoices(counts?.byNamespace, namespace)" />
         <UiSelect v-model="kind" label="Kind" :options="tallyChoices(counts?.byKind, kind)" />
         <UiSearchField v-model="search" label="Filter by text" />
         <UiSelect v-model="sort" label="Order" :options="SORTS" hide-label />

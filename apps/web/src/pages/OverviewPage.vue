@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { reportAsMarkdown } from '@bayplan/api/report-markdown';
 import { useClipboard } from '@vueuse/core';
+import { describeNarrowing } from '@bayplan/api/report-wording';
 import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
 import RiskRows from '../findings/RiskRows.vue';
@@ -9,6 +10,7 @@ import ObjectiveList from '../overview/ObjectiveList.vue';
 import TopWaste from '../overview/TopWaste.vue';
 import WeekChanges from '../overview/WeekChanges.vue';
 import ZoneOutlooks from '../overview/ZoneOutlooks.vue';
+import TeamFilter from '../team/TeamFilter.vue';
 import PageColumns from '../ui/PageColumns.vue';
 import PageLayout from '../ui/PageLayout.vue';
 import ResourceView from '../ui/ResourceView.vue';
@@ -16,17 +18,26 @@ import UiButton from '../ui/UiButton.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiSection from '../ui/UiSection.vue';
 import { useLinks } from '../url/links';
+import { useTeam } from '../url/team';
 
-const [cluster, links] = [useCluster(), useLinks()];
-const report = useApi('report', () => ({}), { topics: ['objects', 'findings'], intervalMs: 5000, pollMs: 60_000 });
+const [cluster, links, team] = [useCluster(), useLinks(), useTeam()];
+const report = useApi('report', () => team.filter, {
+  topics: ['objects', 'findings'],
+  intervalMs: 5000,
+  pollMs: 60_000,
+});
 // The Clipboard API is missing on plain HTTP.
 const { copy, copied } = useClipboard({ legacy: true });
 </script>
 
 <template>
   <PageLayout title="Overview">
-    <template #summary>What a failure would cost, what is at risk, and what goes unused.</template>
+    <template #summary
+      >What a failure would cost, what is at risk, and what goes unused.
+      {{ report.data?.narrowedTo && describeNarrowing(report.data.narrowedTo) }}</template
+    >
     <template #actions>
+      <TeamFilter />
       <UiButton
         :icon="copied ? 'check' : 'copy'"
         :disabled="!report.data"
@@ -50,7 +61,7 @@ const { copy, copied } = useClipboard({ legacy: true });
         </UiSection>
         <WeekChanges :changes="data.changes" />
         <template #side>
-          <ObjectiveList :objectives="data.objectives" />
+          <ObjectiveList :objectives="data.objectives" :is-narrowed="Boolean(data.narrowedTo)" />
           <TopWaste :waste="data.waste" />
           <TopCost v-if="data.cost" :cost="data.cost" />
         </template>

@@ -8,6 +8,7 @@ import { useApi } from '../data/use-api';
 import PlanFiles from '../plan/PlanFiles.vue';
 import PlanLeft from '../plan/PlanLeft.vue';
 import PlanSteps from '../plan/PlanSteps.vue';
+import TeamFilter from '../team/TeamFilter.vue';
 import { choicesOf } from '../ui/choices';
 import FilterBar from '../ui/FilterBar.vue';
 import PageLayout from '../ui/PageLayout.vue';
@@ -17,6 +18,7 @@ import UiButton from '../ui/UiButton.vue';
 import UiNote from '../ui/UiNote.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { useQuery } from '../url/query';
+import { useTeam } from '../url/team';
 
 const SEVERITIES = [
   { value: 'critical', label: 'Critical only' },
@@ -29,8 +31,8 @@ const KINDS = [
   { value: 'deletions', label: 'Only deletions' },
 ] as const;
 
-const cluster = useCluster();
-const [namespace, objective, findings] = [useQuery('namespace'), useQuery('objective'), useQuery('findings')];
+const [cluster, team] = [useCluster(), useTeam()];
+const [objective, findings] = [useQuery('objective'), useQuery('findings')];
 const severity = useQuery<Exclude<Severity, 'warning'> | ''>('severity', '', ['critical', 'info']);
 const only = useQuery<(typeof STEP_KINDS)[number] | ''>('only', '', STEP_KINDS);
 
@@ -38,7 +40,7 @@ const only = useQuery<(typeof STEP_KINDS)[number] | ''>('only', '', STEP_KINDS);
 const plan = useApi(
   'plan',
   () => ({
-    namespace: namespace.value,
+    ...team.filter,
     objective: objective.value,
     findings: findings.value,
     severity: severity.value || undefined,
@@ -53,14 +55,7 @@ function planAgain() {
   plan.reload();
 }
 
-const known = useApi('findings', () => ({ limit: 1, details: 'false', counts: 'true' }), {
-  topics: ['findings'],
-  intervalMs: 10_000,
-});
-const objectives = useApi('objectives', () => ({}), { topics: ['config'] });
-const namespaces = computed(() =>
-  choicesOf([...Object.keys(known.data?.counts?.byNamespace ?? {}), namespace.value || null]),
-);
+const objectives = useApi('objectives', () => team.filter, { topics: ['config'] });
 const objectiveChoices = computed(() =>
   choicesOf([...(objectives.data?.items ?? []).map(({ name }) => name), objective.value || null]),
 );
@@ -70,10 +65,10 @@ const objectiveChoices = computed(() =>
   <PageLayout title="Plan">
     <template #summary>The fewest steps that clear the most risk, checked together and in order.</template>
     <template #actions>
+      <TeamFilter />
       <UiButton v-if="!plan.halt" :disabled="plan.loading" @click="planAgain">Plan again</UiButton>
     </template>
     <FilterBar>
-      <UiSelect v-model="namespace" label="Namespace" :options="namespaces" />
       <UiSelect v-if="objectiveChoices.length > 1" v-model="objective" label="Objective" :options="objectiveChoices" />
       <UiButton v-if="findings" icon="close" @click="findings = ''"
         >Only {{ counted(findings.split(',').length, 'chosen finding') }}</UiButton

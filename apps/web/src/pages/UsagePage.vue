@@ -7,7 +7,7 @@ import { useAllPages, useApi } from '../data/use-api';
 import { DAY_MS } from '@bayplan/common';
 import { formatCount, formatDuration } from '@bayplan/format';
 import CostCard from '../money/CostCard.vue';
-import { choicesOf } from '../ui/choices';
+import TeamFilter from '../team/TeamFilter.vue';
 import CutNote from '../ui/CutNote.vue';
 import DataTable from '../ui/DataTable.vue';
 import PageLayout from '../ui/PageLayout.vue';
@@ -21,6 +21,7 @@ import UiSegmented from '../ui/UiSegmented.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { patched, useQuery } from '../url/query';
 import { parseSubject } from '../url/subject';
+import { useTeam } from '../url/team';
 import BackfillNote from '../usage/BackfillNote.vue';
 import { coveredMsOf } from '../usage/coverage';
 import { NAMESPACE_COLUMNS } from '../usage/tables';
@@ -37,19 +38,17 @@ const FIRST_WORKLOADS = 150;
 const route = useRoute();
 const cluster = useCluster();
 const isFile = cluster.status.origin === 'file';
-const [namespace, opened] = [useQuery('namespace'), useQuery('workload')];
+const [team, opened] = [useTeam(), useQuery('workload')];
 const period = useQuery('period', '7d', PERIOD_NAMES);
 const [table, reach] = [useQuery('table'), useQuery('show-workloads')];
 const ranking = computed(() => (table.value === 'risk' ? 'risk' : 'waste'));
 const resourceName = useQuery('resource', CPU.name, [CPU.name, MEMORY.name]);
 const resource = computed(() => (resourceName.value === MEMORY.name ? MEMORY : CPU));
 
-const summary = useApi('usage', () => ({ period: period.value, sort: ranking.value }), REFRESHING);
-const savings = useApi('usage/savings', () => ({ period: period.value, namespace: namespace.value }), REFRESHING);
+const summary = useApi('usage', () => ({ ...team.filter, period: period.value, sort: ranking.value }), REFRESHING);
+const savings = useApi('usage/savings', () => ({ ...team.filter, period: period.value }), REFRESHING);
 
-const totals = computed(() =>
-  namespace.value ? summary.data?.namespaces.find(({ name }) => name === namespace.value) : summary.data?.cluster,
-);
+const totals = computed(() => summary.data?.cluster);
 const isCut = computed(() => reach.value !== 'all' && (totals.value?.workloads ?? 0) > FIRST_WORKLOADS);
 const workloads = useAllPages(
   'usage/workloads',
@@ -57,13 +56,12 @@ const workloads = useAllPages(
   () =>
     summary.data && {
       period: period.value,
-      namespace: namespace.value,
+      ...team.filter,
       sort: isCut.value ? ranking.value : undefined,
       limit: reach.value === 'all' ? undefined : FIRST_WORKLOADS,
     },
   REFRESHING,
 );
-const namespaces = computed(() => choicesOf(summary.data?.namespaces.map(({ name }) => name) ?? []));
 /** Figures from a few minutes look as sure as those from a week, unless the page says so. */
 const tooShort = computed(() => {
   const containers = workloads.data?.flatMap((workload) => workload.containers) ?? [];
@@ -92,7 +90,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
   <PageLayout title="Usage" :aria-busy="summary.loading || workloads.loading">
     <template #summary>{{ summary.data?.usageBasis.note }}</template>
     <template #actions>
-      <UiSelect v-model="namespace" label="Namespace" :options="namespaces" />
+      <TeamFilter />
       <UiSelect
         v-if="!isFile || summary.data?.usageBasis.source === 'rollups'"
         v-model="period"
@@ -106,7 +104,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
       <StateMessage
         v-if="!totals?.workloads"
         state="empty"
-        :title="`There are no workloads${namespace && ` in ${namespace}`}`"
+        :title="`There are no workloads${data.narrowedTo ? ` in ${data.narrowedTo.description}` : ''}`"
       />
       <template v-else>
         <div class="stack">
@@ -116,7 +114,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
             }}
             is withheld.</UiNote
           >
-          <UsageTotals :totals="totals" :savings="savings" :namespace="namespace" />
+          <UsageTotals :totals="totals" :savings="savings" :narrowed-to="data.narrowedTo?.description" />
           <p v-if="savings.data?.workloads" class="faint small">
             {{ savings.data.note }} <span class="soft">{{ savings.data.money?.message }}</span>
           </p>
@@ -142,7 +140,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
               <UsagePlot :workloads="all" :resource="resource" @pick="opened = formatTarget($event)" />
             </ResourceView>
           </UiSection>
-          <TableCard :title="`All namespaces by ${ranking}`" class="namespaces">
+          <TableCard :title="`${data.narrowedTo ? 'Namespaces' : 'All namespaces'} by ${ranking}`" class="namespaces">
             <DataTable
               sort-key="sort-namespaces"
               label="Usage by namespace"
@@ -150,12 +148,12 @@ const shown = computed(() => listed.value ?? unlisted.data);
               :rows="data.namespaces"
               :columns="NAMESPACE_COLUMNS"
               :row-key="({ name }) => name"
-              :selected-key="namespace"
+              :selected-key="team.names"
             >
               <template #name="{ row: { name } }">
                 <RouterLink
                   class="link truncate"
-                  :to="{ query: patched(route.query, { namespace: name === namespace ? '' : name }) }"
+                  :to="{ query: patched(route.query, { namespace: name === team.names ? '' : name }) }"
                 >
                   <ShortName :name="name" />
                 </RouterLink>
@@ -166,7 +164,7 @@ const shown = computed(() => listed.value ?? unlisted.data);
         <ResourceView v-slot="{ data: all }" :resource="workloads" what="the workloads">
           <UsageTable :workloads="all" :resource="resource" />
         </ResourceView>
-        <CostCard v-if="workloads.data" :namespace="namespace" :period="period" />
+        <CostCard v-if="workloads.data" :period="period" />
       </template>
     </ResourceView>
     <UsageDialog v-if="shown" :workload="shown" :period="period" @close="opened = ''" />

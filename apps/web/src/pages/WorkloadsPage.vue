@@ -5,6 +5,7 @@ import { computed } from 'vue';
 import { useLongList } from '../data/use-long-list';
 import { rankOf } from '../findings/wording';
 import { capitalised, formatCount, UNKNOWN } from '@bayplan/format';
+import TeamFilter from '../team/TeamFilter.vue';
 import { countColumn, linkColumn, shareColumn, textColumn } from '../ui/columns';
 import DataTable from '../ui/DataTable.vue';
 import FilterBar from '../ui/FilterBar.vue';
@@ -20,6 +21,7 @@ import UiSearchField from '../ui/UiSearchField.vue';
 import UiSelect from '../ui/UiSelect.vue';
 import { useQuery } from '../url/query';
 import { workloadKeyOf, workloadSubject } from '../url/subject';
+import { useTeam } from '../url/team';
 
 type Row = ListedWorkload;
 
@@ -56,12 +58,12 @@ const SORTS = [NAME, ...FIGURES].flatMap(({ key }) => [key, `-${key}`]) as NonNu
 const isNarrow = useMediaQuery('(width < 720px)');
 const columns = computed(() => [isNarrow.value ? { ...NAME, width: 260, lines: 2 } : NAME, ...FIGURES]);
 
-const [namespace, kind, search] = [useQuery('namespace'), useQuery('kind'), useQuery('search')];
+const [team, kind, search] = [useTeam(), useQuery('kind'), useQuery('search')];
 const sort = useQuery('sort', 'worst', SORTS);
 const list = useLongList(
   'workloads',
   () => ({
-    namespace: namespace.value,
+    ...team.filter,
     kind: kind.value,
     text: search.value,
     sort: sort.value,
@@ -86,8 +88,8 @@ const paging = computed((): Paging<Row> => ({
       >Skew is the fullest node's or zone's replicas less the emptiest's. “In one” is the share of replicas that a
       single failure would take.</template
     >
+    <template #actions><TeamFilter /></template>
     <FilterBar v-if="list.counts || list.resource.error?.status === 400">
-      <UiSelect v-model="namespace" label="Namespace" :options="tallyChoices(list.counts?.byNamespace, namespace)" />
       <UiSelect v-model="kind" label="Kind" :options="tallyChoices(list.counts?.byKind, kind)" />
       <UiSearchField v-model="search" label="Filter by name" />
     </FilterBar>

@@ -2,17 +2,18 @@ import type { Diff } from '@bayplan/api/history';
 import { useCluster } from '../data/cluster';
 import { useApi } from '../data/use-api';
 import { replacement, type MapOverlay } from '../map/overlay';
+import { useTeam } from '../url/team';
 
 const MAX_DIFFERENCES = 1000;
 
 /** What differs between `since` and the instant on show. */
-export function useComparison(namespaceOf: () => string) {
-  const cluster = useCluster();
+export function useComparison() {
+  const [cluster, team] = [useCluster(), useTeam()];
   return useApi(
     'diff',
     () =>
       cluster.since
-        ? { from: cluster.since, to: cluster.at, at: undefined, namespace: namespaceOf(), limit: MAX_DIFFERENCES }
+        ? { from: cluster.since, to: cluster.at, at: undefined, ...team.filter, limit: MAX_DIFFERENCES }
         : undefined,
     { topics: ['objects'], intervalMs: 5000, whenLarge: 'once' },
   );

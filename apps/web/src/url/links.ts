@@ -2,16 +2,19 @@ import { computed } from 'vue';
 import { useRoute, useRouter, type RouteLocationRaw } from 'vue-router';
 import { patched, patchQuery, textOf, type QueryPatch } from './query';
 import { formatSubject, parseSubject, segmentsOf, type Subject } from './subject';
+import { TEAM_KEYS } from './team';
+
+const CARRIED = ['at', 'range', ...TEAM_KEYS];
 
 export const clusterPath = (cluster: string, ...segments: string[]): string =>
   `/clusters/${[cluster, ...segments].map(encodeURIComponent).join('/')}`;
 
-/** Links within the current cluster. They keep the instant that is being viewed, and the scrubber's range. */
+/** Links within the current cluster. They keep the instant that is being viewed, the scrubber's range and the team. */
 export function useLinks() {
   const route = useRoute();
   const to = (segments: string[], query: QueryPatch = {}) => ({
     path: clusterPath(String(route.params['cluster']), ...segments),
-    query: patched({}, { at: textOf(route.query, 'at'), range: textOf(route.query, 'range'), ...query }),
+    query: patched({}, { ...Object.fromEntries(CARRIED.map((key) => [key, textOf(route.query, key)])), ...query }),
   });
   return {
     to,

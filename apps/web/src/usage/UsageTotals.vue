@@ -6,12 +6,16 @@ import type { Resource } from '../data/resource';
 import { counted, formatCount, formatPercent, shareOf } from '@bayplan/format';
 import { describeRelease } from './tables';
 
-/** Of a namespace, or of the cluster where that is empty. */
-const props = defineProps<{ totals: UsageSummary['cluster']; savings: Resource<Savings>; namespace: string }>();
+/** Of the cluster, or of the namespaces that `narrowedTo` describes. */
+const props = defineProps<{
+  totals: UsageSummary['cluster'];
+  savings: Resource<Savings>;
+  narrowedTo?: string | undefined;
+}>();
 
 const freed = computed(() => {
   const { data, error } = props.savings;
-  const which = props.namespace ? `the recommendations in ${props.namespace}` : 'all recommendations';
+  const which = props.narrowedTo ? `the recommendations in ${props.narrowedTo}` : 'all recommendations';
   const label = `Nodes ${data && data.nodesFreed < 0 ? 'needed' : 'freed'} by ${which}`;
   if (!data) return { label, figure: error ? 'Unknown' : '…', detail: error?.message ?? 'Placing the pods again' };
   if (data.workloads === 0)

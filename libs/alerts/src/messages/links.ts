@@ -16,6 +16,10 @@ export class Links {
     return `${this.#cluster}/findings`;
   }
 
+  overview(namespace: string): string {
+    return `${this.#cluster}/overview${namespace && `?${new URLSearchParams({ namespace }).toString()}`}`;
+  }
+
   get incidents(): string {
     return `${this.#cluster}/incidents`;
   }

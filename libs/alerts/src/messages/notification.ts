@@ -1,6 +1,6 @@
 import type { Delivery, Hold } from '@bayplan/api/alerts';
 import type { Finding, Severity } from '@bayplan/api/findings';
-import { findingNow, toldTo, type BareFinding } from '../model/alert';
+import { carriedTo, findingNow, toldTo, type BareFinding } from '../model/alert';
 import type { IncidentNews, IncidentState } from '../model/incident';
 import type { Links } from './links';
 import { compareSeverity, worseOf } from '../model/severity';
@@ -12,6 +12,8 @@ export interface NotifiedAlert {
   readonly reason: Notice['reason'];
   readonly finding: Finding;
   readonly firedAt: number;
+  /** Those of its subject that this receiver knows it by. */
+  readonly labels?: Readonly<Record<string, string>>;
   /** What this receiver was last told. */
   readonly previousSeverity?: Severity;
   /** Of one that is only sent again: the severity that identifies it to the receiver, whatever it is now. */
@@ -41,7 +43,12 @@ export interface Notification {
 
 export function notified({ alert, reason }: Notice, receiver: string, current?: BareFinding): NotifiedAlert {
   const told = toldTo(alert, receiver);
-  const common = { alertId: alert.id, reason, firedAt: alert.firedAt ?? alert.startedAt };
+  const common = {
+    alertId: alert.id,
+    reason,
+    firedAt: alert.firedAt ?? alert.startedAt,
+    labels: carriedTo(alert, receiver),
+  };
   if (reason === 'resolved') {
     const { resolvedAt } = alert;
     const finding = { ...alert.finding, severity: told?.severity ?? alert.severity };

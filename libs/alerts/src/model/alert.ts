@@ -59,6 +59,8 @@ export interface AlertRecord {
   readonly clearedAt?: number;
   /** Those of its subject, for routing. */
   readonly labels: Readonly<Record<string, string>>;
+  /** Those of its subject that an Alertmanager knows it by, or will once it is told. */
+  readonly carried?: readonly { readonly receiver: string; readonly labels: AlertRecord['labels'] }[] | undefined;
   /** It was there when Bayplan first looked. */
   readonly initial: boolean;
   readonly startedAt: number;
@@ -122,6 +124,9 @@ export const toldTo = (alert: AlertRecord, receiver: string): Told | undefined =
 
 export const takenBy = (alert: AlertRecord, receiver: string): Told | undefined =>
   alert.taken.find((taken) => taken.receiver === receiver);
+
+export const carriedTo = (alert: AlertRecord, receiver: string): AlertRecord['labels'] =>
+  alert.carried?.find((carried) => carried.receiver === receiver)?.labels ?? {};
 
 /** With that receiver's entry replaced, added or removed. */
 export const withEntry = (entries: readonly Told[], receiver: string, entry: Told | undefined): Told[] =>

@@ -1,3 +1,4 @@
+import { alertmanagerNameOf } from '@bayplan/api/alertmanager-labels';
 import type { Severity } from '@bayplan/api/findings';
 import { describeOrigin } from '@bayplan/api/incident-wording';
 import { asOfNow, toldSeverity, type Notification, type NotifiedAlert } from '../messages/notification';
@@ -11,11 +12,13 @@ const known = (fields: Record<string, string | null | undefined>) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 
 function entriesOf({ type, grouping, cluster, time, links }: Notification, alert: NotifiedAlert): object[] {
-  const { finding, firedAt, previousSeverity, incident } = alert;
+  const { finding, firedAt, previousSeverity, incident, labels = {} } = alert;
+  const carried = Object.fromEntries(Object.entries(labels).map(([key, value]) => [alertmanagerNameOf(key), value]));
   const [fix] = alert.cleared ? [] : finding.fixes;
   // Labels are the identity, so nothing that changes with the placement is one.
   const entry = (severity: Severity, ended: boolean) => ({
     labels: known({
+      ...carried,
       alertname: finding.rule,
       source: 'bayplan',
       finding: finding.id,

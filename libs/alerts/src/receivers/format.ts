@@ -1,4 +1,5 @@
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
+import type { Digest } from '../messages/digest';
 import type { Notification, NotifiedAlert } from '../messages/notification';
 
 interface Rendered {
@@ -12,6 +13,8 @@ export type Failure = 'retry' | 'gone' | 'refused';
 /** All that differs between types of receiver. */
 export interface ReceiverFormat {
   render(notification: Notification): Rendered[];
+  /** The body of a scheduled report, for a type that takes one. */
+  readonly renderDigest?: (digest: Digest) => object;
   address(url: URL): URL;
   headers(receiver: ReceiverConfig, message: { id: string; body: string }, now: number): Record<string, string>;
   /** For any status but 2xx. */

@@ -19,6 +19,7 @@ import {
   plainSection,
   type Block,
 } from './slack-blocks';
+import { slackDigest } from './slack-digest';
 import { aboutIncidents } from './slack-incident';
 
 // Slack takes 50 blocks. A finding in full takes up to 7, and one in a digest 2.
@@ -167,6 +168,8 @@ export const slack: ReceiverFormat = {
   failureOf: (status) => (status === 400 || status === 413 ? 'refused' : 'retry'),
   // Slack says "ok", and services that take its format say other things, but only a proxy or a portal gives a page.
   isImpostor: (answer) => answer.startsWith('<'),
+
+  renderDigest: slackDigest,
 
   render(notification) {
     const { alerts } = notification;

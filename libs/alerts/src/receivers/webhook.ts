@@ -1,5 +1,6 @@
 import { Webhook } from 'standardwebhooks';
-import type { WebhookBody } from '@bayplan/api/webhook';
+import { reportAsMarkdown } from '@bayplan/api/report-markdown';
+import type { DigestBody, WebhookBody } from '@bayplan/api/webhook';
 import { formatTime } from '@bayplan/format';
 import { headlineOf } from '../messages/headline';
 import { splitIntoBodies, type ReceiverFormat } from './format';
@@ -44,6 +45,12 @@ export const webhook: ReceiverFormat = {
         },
       }),
     ),
+
+  renderDigest(digest): DigestBody {
+    const { cluster, url, time, report } = digest;
+    const text = digest.report ? reportAsMarkdown(digest.report, cluster) : digest.unavailable;
+    return { type: 'report.digest', timestamp: formatTime(time), data: { cluster, url, text, report } };
+  },
 
   headers: (receiver, { id, body }, now) => ({
     'webhook-id': id,

@@ -1,5 +1,6 @@
 import type { ReceiverConfig } from '@bayplan/api/alerts-config';
-import { takenBy, toldTo, type AlertRecord, type BareFinding } from '../model/alert';
+import { sameContent } from '@bayplan/common';
+import { carriedTo, takenBy, toldTo, type AlertRecord, type BareFinding } from '../model/alert';
 import type { IncidentNews } from '../model/incident';
 import { isAtLeast } from '../model/severity';
 import { route, type Routable } from './route';
@@ -49,7 +50,9 @@ function lateResolution(alert: AlertRecord, dueAt: number, { receiver, openAlert
   if (!toldTo(alert, receiver.name)) return 'not-firing';
   // Receivers may go by the finding, and would take this for the end of its next alert.
   const next = openAlert(alert.finding.id);
-  return next && toldTo(next, receiver.name) ? 'fires-again' : { alert, reason: 'resolved', dueAt };
+  const isTakenOver =
+    next && toldTo(next, receiver.name) && sameContent(carriedTo(next, receiver.name), carriedTo(alert, receiver.name));
+  return isTakenOver ? 'fires-again' : { alert, reason: 'resolved', dueAt };
 }
 
 /** Undefined where it is routed to the receiver, and not silenced. */

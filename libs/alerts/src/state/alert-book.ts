@@ -14,6 +14,7 @@ import {
 } from '../model/alert';
 import { staleFinding, type ClusterProbe, type Observation } from '../model/observation';
 import { isAtLeast, worseOf } from '../model/severity';
+import { withCarriedLabels } from '../stages/carry';
 import { advance, firingSeverity, isEasing, isOver, restartClocks } from '../stages/hold';
 import { withToldKept } from '../stages/succession';
 import { IncidentTies } from '../stages/tie';
@@ -172,7 +173,8 @@ export class AlertBook {
     // Labels may change while the finding does not, and matter until everybody has been told.
     const labelled = known ? this.#relabelled(known, finding) : finding && this.#opened(finding, now);
     if (!labelled) return;
-    const before = ties.tied(labelled, finding);
+    const carrying = withCarriedLabels(labelled, config.receivers, () => probe.labelsOf(labelled.finding));
+    const before = ties.tied(carrying, finding);
     const isUnchanged = known !== undefined && finding !== undefined && finding === this.#current.get(id);
     if (finding) this.#current.set(id, finding);
     else this.#current.delete(id);

@@ -72,3 +72,20 @@ export interface ExposureStore {
   openSpans(fence: Fence): Promise<ExposureSpan[]>;
   save(fence: Fence, spans: readonly ExposureSpan[], observed: readonly ObservedSpan[]): Promise<void>;
 }
+
+/** How far one receiver's digests have got. */
+export interface DigestRecord {
+  readonly receiver: string;
+  readonly schedule: string;
+  /** The next digest is that of the schedule's first time after this. */
+  readonly dueAfter: number;
+  readonly sentAt: number | null;
+  /** Of the latest attempt, if that failed. */
+  readonly error: string | null;
+}
+
+export interface DigestStore {
+  of(clusterId: number): Promise<DigestRecord[]>;
+  /** They take the place of all the cluster's. */
+  save(fence: Fence, records: readonly DigestRecord[]): Promise<void>;
+}

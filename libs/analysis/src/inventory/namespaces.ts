@@ -6,6 +6,7 @@ import {
   type Kind,
   type NamespaceRecord,
   type RecordsByKind,
+  type WorkloadRef,
 } from '@bayplan/cluster';
 import {
   compareText,
@@ -34,11 +35,22 @@ interface Filter {
   readonly namespaceSelector?: string | undefined;
 }
 
+/** A finding, or without a rule what one could be about. */
+export interface Subject {
+  readonly namespace: string | null;
+  readonly workload: WorkloadRef | null;
+  readonly node: string | null;
+  readonly pod: string | null;
+  readonly rule?: string;
+}
+
 export interface ChosenNamespaces extends NamespaceSet {
   /** It can follow "in", as in "payments and ledger". Undefined for the whole cluster. */
   readonly description?: string;
   /** They were asked for by name, and what is about a node has none of those names. */
   readonly isByName?: boolean;
+  /** Set where only part of what is in them is chosen, as by a receiver's routes. It then decides alone. */
+  readonly takes?: (subject: Subject) => boolean;
 }
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
@@ -130,15 +142,16 @@ export const runsPodOf = (view: ClusterView, node: string, chosen: NamespaceSet)
   view.load(node).pods.some(({ namespace }) => chosen.has(namespace));
 
 /** Whether a finding is theirs. One about a node is, while a pod of theirs is on that node. */
-export function concernsAny(
-  view: ClusterView,
-  { namespace, node }: { readonly namespace: string | null; readonly node: string | null },
-  chosen: ChosenNamespaces,
-): boolean {
+export function concernsAny(view: ClusterView, finding: Subject, chosen: ChosenNamespaces): boolean {
+  const { namespace, node } = finding;
+  if (chosen.takes) return chosen.takes(finding);
   if (chosen.isAll) return true;
   if (namespace !== null) return chosen.has(namespace);
   return !chosen.isByName && node !== null && runsPodOf(view, node, chosen);
 }
+
+export const takesWorkload = (chosen: ChosenNamespaces, workload: WorkloadRef): boolean =>
+  chosen.takes?.({ namespace: workload.namespace, workload, node: null, pod: null }) ?? chosen.has(workload.namespace);
 
 /** " in payments", or nothing for the whole cluster. */
 export const inChosen = ({ description }: ChosenNamespaces): string => (description ? ` in ${description}` : '');

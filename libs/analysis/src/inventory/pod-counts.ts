@@ -1,10 +1,11 @@
 import { isFinished, isTerminating, type ClusterView } from '@bayplan/cluster';
-import { EVERY_NAMESPACE, sumOf, type NamespaceSet } from '@bayplan/common';
-import { listAmong } from './namespaces';
+import { EVERY_NAMESPACE, sumOf } from '@bayplan/common';
+import { listAmong, takesWorkload, type ChosenNamespaces } from './namespaces';
 
-function countPodsAmong(view: ClusterView, chosen: NamespaceSet) {
+function countPodsAmong(view: ClusterView, chosen: ChosenNamespaces) {
   const counts = { total: 0, onNodes: 0, pending: 0, finished: 0, other: 0 };
   for (const pod of listAmong(view, 'Pod', chosen)) {
+    if (chosen.takes && !takesWorkload(chosen, view.workloadOf(pod) ?? pod)) continue;
     counts.total++;
     if (isFinished(pod)) counts.finished++;
     else if (pod.node === undefined) counts[isTerminating(pod) ? 'other' : 'pending']++;

@@ -2,7 +2,7 @@
 import { billingTypeOf, instanceTypeOf, ON_DEMAND, type NodeRecord } from '@bayplan/cluster';
 import { compareText, EVERY_NAMESPACE, groupBy, sumOf } from '@bayplan/common';
 import { agree, atPrices, counted, formatMoney, listed } from '@bayplan/format';
-import type { ChosenNamespaces } from '../inventory';
+import { takesWorkload, type ChosenNamespaces } from '../inventory';
 import type { Breakdown, Share } from './breakdown';
 import { basisOfPrices, fromCents } from './cents';
 import { PARTS } from './split-node';
@@ -89,7 +89,9 @@ function summarise(
 /** Only the chosen namespaces' pods are listed. The nodes and their idle room are still the whole cluster's. */
 export function rankCost(breakdown: Breakdown, chosen: ChosenNamespaces = EVERY_NAMESPACE) {
   const { prices, pricedNodes, unpricedNodes, virtualNodes, shares } = breakdown;
-  const own = shares.filter(({ namespace }) => chosen.has(namespace));
+  const own = shares.filter(({ namespace, workload }) =>
+    workload ? takesWorkload(chosen, workload) : chosen.has(namespace),
+  );
   const totals = pricedNodes > 0 ? totalsOf(breakdown, own) : null;
   const overview = {
     prices: basisOfPrices(prices),

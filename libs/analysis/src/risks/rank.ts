@@ -16,7 +16,7 @@ import {
   type RuleCheck,
   type Severity,
 } from '../findings';
-import { concernsAny, type ChosenNamespaces } from '../inventory';
+import { concernsAny, takesWorkload, type ChosenNamespaces } from '../inventory';
 import { BY_NODE, BY_ZONE } from '../spread';
 import {
   concernsOf,
@@ -119,7 +119,7 @@ function tollOf(
   }
   const domain = cause.type === 'single-point' ? domainAt(cause.place) : null;
   const casualties = (domain && survival.casualties.get(lossKey(domain))) ?? [];
-  return casualties.filter((casualty) => stopsServing(casualty) && chosen.has(casualty.workload.namespace)).length;
+  return casualties.filter((casualty) => stopsServing(casualty) && takesWorkload(chosen, casualty.workload)).length;
 }
 
 function itemOf(context: RankingContext, group: readonly Concern[], all: readonly Concern[]): RiskItem[] {
@@ -231,7 +231,7 @@ export function* rankRisks(context: RankingContext, findings: readonly JudgedFin
   const falls = new Map<string, Fall>();
   for (const fall of yield* fallsIn(view)) {
     const key = subjectKey({ type: 'workload', workload: fall.workload });
-    if (!chosen.has(fall.workload.namespace)) continue;
+    if (!takesWorkload(chosen, fall.workload)) continue;
     falls.set(key, fall);
     bySubject.set(key, bySubject.get(key) ?? []);
   }
@@ -252,7 +252,7 @@ export function* rankRisks(context: RankingContext, findings: readonly JudgedFin
     }
     yield;
   }
-  const isOwn = (workload: WorkloadRef) => chosen.has(workload.namespace) && !whySetApart(view, workload);
+  const isOwn = (workload: WorkloadRef) => takesWorkload(chosen, workload) && !whySetApart(view, workload);
   const concerns = [...own, ...preemptedOutright(context, isOwn, own)];
   const items = [
     ...itemsOf(context, yield* withDepartures(view, concerns, scoreOf, context.scheduler)),

@@ -1,14 +1,17 @@
 import type { WorkloadRef } from '@bayplan/cluster';
-import type { NamespaceSet } from '@bayplan/common';
 import type { ObjectiveResult } from '../findings';
+import { takesWorkload, type ChosenNamespaces } from '../inventory';
 
 /** How the objectives stand for these namespaces alone. One that has nothing to do with them is left out. */
-export function objectivesAmong(results: readonly ObjectiveResult[], chosen: NamespaceSet): readonly ObjectiveResult[] {
+export function objectivesAmong(
+  results: readonly ObjectiveResult[],
+  chosen: ChosenNamespaces,
+): readonly ObjectiveResult[] {
   if (chosen.isAll) return results;
-  const isTheirs = ({ namespace }: WorkloadRef) => chosen.has(namespace);
+  const isTheirs = (workload: WorkloadRef) => takesWorkload(chosen, workload);
   return results
     .map(({ objective, covered, misses, doubts, unplaced }) => ({
-      objective: { ...objective, namespaces: objective.namespaces?.filter(chosen.has) },
+      objective: { ...objective, namespaces: chosen.takes ? undefined : objective.namespaces?.filter(chosen.has) },
       covered: covered.filter(isTheirs),
       misses: misses.filter(({ workload }) => isTheirs(workload)),
       doubts: doubts.filter(({ workload }) => isTheirs(workload)),

@@ -12,6 +12,7 @@ import { byName, EVERY_NAMESPACE, type Work } from '@bayplan/common';
 import { agree, counted, listed } from '@bayplan/format';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { staysDown, stopsServing, type Casualty } from '../findings';
+import { takesWorkload, type ChosenNamespaces } from '../inventory';
 import { basisOf, effortOfMoving, movablePods, notesOnLoads, zonesToLose } from '../simulation';
 import { loseDomain } from './casualties';
 import { overloadsAfterLosing } from './loads';
@@ -123,10 +124,10 @@ const TOO_LARGE = {
 } as const;
 
 /** Whether the chosen namespaces can do without each zone. */
-export function zoneOutlooks(losses: ZoneLosses, chosen = EVERY_NAMESPACE) {
-  const isTheirs = ({ workload }: { workload: WorkloadRef }) => chosen.has(workload.namespace);
+export function zoneOutlooks(losses: ZoneLosses, chosen: ChosenNamespaces = EVERY_NAMESPACE) {
+  const isTheirs = ({ workload }: { workload: WorkloadRef }) => takesWorkload(chosen, workload);
   return losses.map(({ name, nodes, harm, loads }) => {
-    const alreadyDown = harm?.alreadyDown.filter(({ namespace }) => chosen.has(namespace)) ?? [];
+    const alreadyDown = harm?.alreadyDown.filter((workload) => isTheirs({ workload })) ?? [];
     const judged = harm ? judge(harm.casualties.filter(isTheirs), alreadyDown, harm.newNodes) : TOO_LARGE;
     return { name, nodes, ...judged, loads: notesOnLoads(loads.filter(isTheirs), 1) };
   });
