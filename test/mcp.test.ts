@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { deployed, needs, node, pod } from '@bayplan/cluster/testing';
+import { deployed, namespace, needs, node, pod } from '@bayplan/cluster/testing';
 import { BayplanServer, runBayplan, scratch } from './support';
 import { McpClient } from './support/mcp';
 
@@ -19,7 +19,14 @@ const evicted = pod('old', {
   nodeName: 'b',
   status: { phase: 'Failed', reason: 'Evicted', message: 'The node was low on resource: memory.' },
 });
-const objects = [node('a'), node('b'), deployed('web', ['a', 'a']), pod('huge', needs('900')), evicted].flat();
+const objects = [
+  namespace('shop'),
+  node('a'),
+  node('b'),
+  deployed('web', ['a', 'a']),
+  pod('huge', needs('900')),
+  evicted,
+].flat();
 writeFileSync(file, JSON.stringify(objects));
 
 let server;
@@ -80,6 +87,7 @@ describe.each(['http', 'file', 'server'])('the tools, by %s', (way) => {
 
   it.each([
     ['what_is_at_risk', { namespace: 'shp' }, /no namespace "shp".*shop/],
+    ['plan_fixes', { namespaceSelector: 'team=none' }, /team=none/],
     ['what_is_at_risk', { namespce: 'shop' }, /Unrecognized key: "namespce"/],
     ['what_is_at_risk', { finding: 'node-colocation:shop:Deployment:gone' }, /does not hold now/],
     ['what_is_at_risk', { cluster: 'prod' }, /no cluster "prod"/],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { nameSchema, timeSchema } from '@bayplan/api/common';
+import { namespaceFilterSchema } from '@bayplan/api/namespace-filter';
 import type { AskedCluster } from './asked-cluster';
 import type { Part } from './text';
 
@@ -24,4 +25,7 @@ export const atInput = timeInput.describe(
   'A past instant in RFC 3339, such as 2026-01-31T09:30:00Z. The default is now.',
 );
 
-export const namespaceInput = nameSchema.optional().describe('Only this namespace');
+export const namespaceInputs = {
+  namespace: namespaceFilterSchema.shape.namespace.describe('Only these namespaces, as in payments,team-*'),
+  namespaceSelector: namespaceFilterSchema.shape.namespaceSelector.describe('By their labels, as in team=payments'),
+};

@@ -68,15 +68,14 @@ export class QuestionRouter {
     if (rejection) throw new HttpException(rejection.detail, rejection.status);
     const { path: params, query } = splitParameters(name, parameters);
     const request = { params, query, body, headers: {}, raw } as Request;
-    const answer = await this.#answer(name, request, reply, signal);
-    return (Buffer.isBuffer(answer) ? JSON.parse(answer.toString()) : answer) as ResponseTo<Name>;
+    return (await this.#answer(name, request, reply, { signal, isSent: false })) as ResponseTo<Name>;
   }
 
   async #answer(
     name: QuestionName,
     { params, query, body, headers, raw }: Request,
     reply: FastifyReply,
-    signal = clientSignal(reply),
+    { signal, isSent } = { signal: clientSignal(reply), isSent: true },
   ): Promise<object> {
     const handler = this.handlers.byName[name] as (read: Read | Call, input: object) => object | Promise<object>;
     const { cluster = '', ...subject } = params;
@@ -96,6 +95,7 @@ export class QuestionRouter {
     if (isLimited) admit(question, input, read.visible);
     const whole = this.#answerWithGap(read, async () => handler(read, input));
     const own = isLimited ? this.#anonymous(read, whole, JSON.stringify([params, query, body]), reply) : whole;
+    if (!isSent) return own;
     const answer = own.then((value) => (hasLongList(value) ? runInSlices(jsonInSteps(value), signal) : value));
     const sent = await (!headers.accept?.includes(PROGRESS_TYPE)
       ? answer

@@ -7,7 +7,7 @@ import { describeGains, groupsOf } from '@bayplan/api/plan-wording';
 import { objectKey } from '@bayplan/cluster';
 import { counted, listed } from '@bayplan/format';
 import { describeFix, line, list } from '../text';
-import { atInput, defineTool, namespaceInput } from '../tool';
+import { atInput, defineTool, namespaceInputs } from '../tool';
 
 const MAX_STEPS = 8;
 const MAX_LINES = 5;
@@ -28,7 +28,7 @@ export const planFixes = defineTool({
     'The fewest steps that clear the most risk, checked together and in order, each with its kubectl command. ' +
     'It runs nothing. A whole large cluster can take minutes, so name a namespace or findings where you can.',
   input: {
-    namespace: namespaceInput,
+    ...namespaceInputs,
     findings: z
       .array(nameSchema)
       .min(1)
@@ -38,8 +38,8 @@ export const planFixes = defineTool({
     severity: planQuerySchema.shape.severity,
     at: atInput,
   },
-  async answer(ask, { namespace, findings, severity, at }) {
-    const plan = await ask('plan', { namespace, findings: findings?.join(), severity, at });
+  async answer(ask, { namespace, namespaceSelector, findings, severity, at }) {
+    const plan = await ask('plan', { namespace, namespaceSelector, findings: findings?.join(), severity, at });
     const { steps, summary, money, warnings } = plan;
     const later = steps.length - MAX_STEPS;
     return [

@@ -6,7 +6,7 @@ import type { RiskItem, Risks } from '@bayplan/api/risks';
 import { NotFoundError, sumOf, UserError } from '@bayplan/common';
 import { counted, formatCount, listed, listedOutOf } from '@bayplan/format';
 import { describeFix, leftOut, line, list, paragraph, type Part } from '../text';
-import { atInput, defineTool, namespaceInput } from '../tool';
+import { atInput, defineTool, namespaceInputs } from '../tool';
 
 const MAX_NAMES = 3;
 const MAX_FIXES = 3;
@@ -63,14 +63,14 @@ export const whatIsAtRisk = defineTool({
     'What is down, or one failure from an outage: up to ten risks, worst first, with the cause and a checked fix of ' +
     'the first. With "finding", the causes and fixes of that one.',
   input: {
-    namespace: namespaceInput,
+    ...namespaceInputs,
     finding: nameSchema.optional().describe('The ID of a finding, from an earlier answer or from an alert'),
     at: atInput,
   },
-  async answer(ask, { namespace, finding: id, at }) {
-    if (id && namespace) throw new UserError('Give either "finding" or "namespace".');
+  async answer(ask, { namespace, namespaceSelector, finding: id, at }) {
+    if (id && (namespace ?? namespaceSelector)) throw new UserError('Give either a finding or namespaces.');
     if (id) return describeFinding(await ask('findings/{id}', { id, at }), MAX_FIXES);
-    const risks = await ask('risks', { namespace, at });
+    const risks = await ask('risks', { namespace, namespaceSelector, at });
     const leadId = risks.items[0]?.findingId;
     const lead =
       leadId &&
@@ -79,7 +79,11 @@ export const whatIsAtRisk = defineTool({
         if (!(error instanceof NotFoundError)) throw error;
       }));
     return [
-      line(risks.verdict.message, describeTally(risks)),
+      line(
+        risks.narrowedTo && `This is about ${risks.narrowedTo.description}.`,
+        risks.verdict.message,
+        describeTally(risks),
+      ),
       ...risks.items.map(describeItem),
       ...(lead ? describeFinding(lead, 1) : []),
     ];

@@ -5,7 +5,7 @@ import { objectKey } from '@bayplan/cluster';
 import { NotFoundError } from '@bayplan/common';
 import { counted } from '@bayplan/format';
 import { line } from '../text';
-import { defineTool, namespaceInput, timeInput } from '../tool';
+import { defineTool, namespaceInputs, timeInput } from '../tool';
 
 const MAX_REMOVALS = 10;
 /** A page may be short and still not be the last. */
@@ -41,12 +41,12 @@ export const whoRemovedPod = defineTool({
     pod: podKeySchema.optional().describe('NAMESPACE/NAME of the pod that was removed, not of its replacement'),
     workload: removalsQuerySchema.shape.workload,
     node: nameSchema.optional().describe('Only pods that were on this node'),
-    namespace: namespaceInput,
+    ...namespaceInputs,
     from: timeInput.describe('An instant in RFC 3339. The default is the start of the history.'),
     to: timeInput.describe('An instant in RFC 3339. The default is now.'),
   },
-  async answer(ask, { pod, workload, node, namespace, from, to }) {
-    const filters = { pod, workload, node, namespace, from, to };
+  async answer(ask, { pod, workload, node, namespace, namespaceSelector, from, to }) {
+    const filters = { pod, workload, node, namespace, namespaceSelector, from, to };
     const [pages, removals]: [RemovalsPage[], Removal[]] = [[], []];
     let cursor: string | undefined;
     do {
