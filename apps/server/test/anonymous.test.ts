@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { container, deployed, node, pod, viewOf } from '@bayplan/cluster/testing';
-import { namespacesMatching } from '@bayplan/common';
+import { finish, namespacesMatching } from '@bayplan/common';
 import { admit } from '../src/scope/admit';
 import { Anonymiser } from '../src/scope/anonymous-answer';
 import { strangersTo } from '../src/scope/strangers';
@@ -12,11 +12,12 @@ const view = viewOf(
   pod('own', { containers: [container({}, { image: 'library/nginx' })] }),
   ['web', 'node', 'default'].map((name) => deployed(name, ['a'], { namespace: 'batch' })),
 );
-const anonymous = (value, asked = '') =>
+const anonymiser = (asked = '') =>
   new Anonymiser(
     visible,
     strangersTo(visible, view, (word) => NEIGHBOURS.includes(word), asked),
-  ).of(value);
+  );
+const anonymous = (value, asked) => anonymiser(asked).of(value);
 
 describe('a sentence', () => {
   it.each([
@@ -73,4 +74,9 @@ it("keeps a row's figures, withholds its words, and leaves the shared answer as 
 
 it('refuses a limited caller a question that does not say how it is scoped', () => {
   expect(() => admit({ role: 'viewer' }, {}, visible)).toThrow('not open to a caller');
+});
+
+it('gives the same in steps as at once', () => {
+  const answer = { pods: Array.from({ length: 300 }, (_, i) => ({ namespace: 'batch', name: `x${i}` })), summary: 'batch/x' };
+  expect(finish(anonymiser().inSteps(answer))).toEqual(anonymous(answer));
 });

@@ -23,7 +23,7 @@ export const INVENTORY_ANSWERS = {
 
   'nodes/{name}': ({ view, usage }, { name }) => describeNode(view, requireNode(view, name), usage),
 
-  upgrades: ({ view }) => ({ items: upgradesOf(view) }),
+  upgrades: ({ view, visible }) => ({ items: upgradesOf(view, visible) }),
 
   namespaces: describeNamespaces,
 

@@ -8,7 +8,7 @@ import type { AnswerContext, AnswerFunctions } from './context';
 
 /** All who ask share one matrix. `around` wraps the work, and so is called only where none is known. */
 export async function failureMatrixOf(
-  { cached, visible }: AnswerContext,
+  { cached, visible, view: present }: AnswerContext,
   query: InputOf<'failure-matrix'>,
   around = <T>(work: () => Promise<T>) => work(),
 ): Promise<FailureMatrix> {
@@ -20,7 +20,7 @@ export async function failureMatrixOf(
       ...(await around(() => run(failureMatrix(view, scheduler, { autoscalers })))),
     }),
   );
-  const own = visible.isAll ? whole : { ...whole, ...matrixWithin({ ...whole, shares }, visible) };
+  const own = visible.isAll ? whole : { ...whole, ...matrixWithin({ ...whole, shares }, visible, present) };
   return query.abridge === 'true' ? abridgeMatrix(own) : own;
 }
 

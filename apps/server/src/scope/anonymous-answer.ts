@@ -1,4 +1,4 @@
-import { entryOf, OTHERS, type NamespaceSet } from '@bayplan/common';
+import { entryOf, mapInSteps, OTHERS, type NamespaceSet, type Work } from '@bayplan/common';
 import { anonymousText, type Strangers } from './anonymous-text';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -15,7 +15,10 @@ const HARMLESS = new Set(
   'kind node fromNode toNode outcome code codes type state by severity worstCase qosClass time domain money'.split(' '),
 );
 
+const LONG_LIST = 200;
+
 const WITHHELD = 'It belongs to another team.';
+const PREEMPTED = 'It is preempted to make room.';
 const BUDGET = 'A disruption budget of another team keeps it there.';
 
 /** By a row's `code` or `outcome`. */
@@ -55,10 +58,23 @@ export class Anonymiser {
   constructor(
     private readonly visible: NamespaceSet,
     private readonly strangers: Strangers,
+    /** The caller's name. */
+    private readonly author: string | null = null,
   ) {}
 
   of<T>(value: T): T {
     return this.#value(value) as T;
+  }
+
+  /** Like `of`, with pauses in the answer's long lists. */
+  *inSteps<T extends object>(answer: T): Work<T> {
+    const [rest, lists]: [Record<string, unknown>, Record<string, unknown>] = [{ ...answer } as Fields, {}];
+    for (const [key, value] of Object.entries(rest)) {
+      if (!isList(value) || value.length < LONG_LIST || VERBATIM.has(key)) continue;
+      lists[key] = yield* mapInSteps(value, (item) => this.#value(item));
+      rest[key] = [];
+    }
+    return { ...this.of(rest), ...lists } as T;
   }
 
   #value(value: unknown): unknown {
@@ -81,6 +97,7 @@ export class Anonymiser {
     if (this.#isHidden(home)) return this.#foreignRow(fields, home);
     return mapFields(this.#withoutForeignCommand(fields), (value, key) => {
       if (VERBATIM.has(key) && !(key === 'groups' && Array.isArray(value) && value.some(isFields))) return value;
+      if (key === 'comment' && fields['createdBy'] === this.author) return value;
       if (key === 'preemption' && isFields(value)) return this.#preemption(value);
       if (key === 'preemptedBy' && isFields(value)) return this.#preemptor(value);
       return this.#value(value);
@@ -100,7 +117,7 @@ export class Anonymiser {
     const kind = textOf(row['kind']);
     const noun = 'blockedPods' in row ? 'budget' : kind && kind !== 'Pod' ? 'workload' : 'pod';
     const hasBudget = Array.isArray(row['budgets']) && row['budgets'].length > 0;
-    const withheld = hasBudget ? BUDGET : (REASONS[String(row['code'] ?? row['outcome'])] ?? WITHHELD);
+    const withheld = hasBudget ? BUDGET : (REASONS[String(row['code'] ?? row['outcome'])] ?? (row['preempted'] === true ? PREEMPTED : WITHHELD));
     return mapFields(row, (value, key) => {
       if (HARMLESS.has(key) || value === null || value === undefined) return value;
       if (key === 'fix') return null;

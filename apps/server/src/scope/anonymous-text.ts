@@ -22,6 +22,8 @@ const RUN = new RegExp(
   'g',
 );
 
+export const keysIn = (text: string): Set<string> => new Set(text.match(KEY));
+
 function describeRun(whole: string, noun: string | undefined, of: string | undefined, run: string, more = '0') {
   const kinds = run.split(MARK).filter((_, i) => i % 2 === 1);
   const count = kinds.length + Number(more.replaceAll(',', ''));

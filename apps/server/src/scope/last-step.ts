@@ -1,11 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import type { Reach } from '../access/reach';
+import { runInSlices } from '@bayplan/slices';
 import { Clusters } from '../clusters/clusters';
 import type { ObservedCluster } from '../clusters/observed-cluster';
+import type { Read } from '../clusters/read';
 import { Histories } from '../history/histories';
 import { Anonymiser } from './anonymous-answer';
 import { KnownNamespaces } from './known-namespaces';
 import { strangersTo } from './strangers';
+
+const anonymiserFor = ({ cluster, caller, visible }: Read, asked: string, isNamespace: (word: string) => boolean) =>
+  new Anonymiser(visible, strangersTo(visible, cluster.view, isNamespace, asked), caller.name);
 
 /** Everything that a limited caller is told passes through here last. */
 @Injectable()
@@ -16,21 +20,22 @@ export class LastStep {
     this.#known = new Map(all.map((cluster) => [cluster, new KnownNamespaces(cluster, histories.of(cluster))]));
   }
 
-  /** `asked` is the text of the request. */
-  async anonymous<T>(reach: Reach, value: T, asked: string): Promise<T> {
-    const known = this.#known.get(reach.cluster);
-    const open = new Set<string>();
-    const first = this.#pass(reach, value, asked, (word) => known?.has(word) ?? !open.add(word));
-    const past = open.size > 0 ? new Set(await known?.amongPast([...open])) : open;
-    return past.size === 0 ? first : this.#pass(reach, value, asked, (word) => known?.has(word) ?? past.has(word));
+  /** `asked` is the text of the request. A second pass is needed only where the history knows of another namespace. */
+  async anonymous<T extends object>(read: Read, value: T, asked: string): Promise<T> {
+    const known = this.#known.get(read.cluster);
+    const pass = (isPast: (word: string) => boolean) =>
+      runInSlices(anonymiserFor(read, asked, (word) => known?.has(word) ?? isPast(word)).inSteps(value), read.signal);
+    const doubtful = new Set<string>();
+    const first = await pass((word) => {
+      doubtful.add(word);
+      return false;
+    });
+    const past = new Set(doubtful.size > 0 ? await known?.amongPast([...doubtful]) : []);
+    return past.size === 0 ? first : pass((word) => past.has(word));
   }
 
   /** For what cannot wait for the history. A word that may be a namespace is taken for one. */
-  anonymousNow<T>(reach: Reach, value: T): T {
-    return this.#pass(reach, value, '', (word) => this.#known.get(reach.cluster)?.has(word) ?? true);
-  }
-
-  #pass<T>({ cluster, visible }: Reach, value: T, asked: string, isNamespace: (word: string) => boolean): T {
-    return new Anonymiser(visible, strangersTo(visible, cluster.view, isNamespace, asked)).of(value);
+  anonymousNow<T>(read: Read, value: T): T {
+    return anonymiserFor(read, '', (word) => this.#known.get(read.cluster)?.has(word) ?? true).of(value);
   }
 }

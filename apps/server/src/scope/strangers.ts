@@ -1,13 +1,14 @@
+import { listAmong } from '@bayplan/analysis/inventory';
 import { objectKey, type ClusterView } from '@bayplan/cluster';
 import { entryOf, type NamespaceSet } from '@bayplan/common';
-import type { Strangers } from './anonymous-text';
+import { keysIn, type Strangers } from './anonymous-text';
 
 /** A label with its value, an image with its tag or digest, or an API version. */
 const NO_OBJECT = /^[^/]+\/(?:[^/]*[=@:<>]|v\d+(?:(?:alpha|beta)\d+)?$)/;
 
 /** The caller's own words that have a slash: images, and the keys of labels, taints and resources. */
 function vocabularyOf(view: ClusterView, visible: NamespaceSet): Set<string> {
-  const pods = view.list('Pod').filter(({ namespace }) => visible.has(namespace));
+  const pods = listAmong(view, 'Pod', visible);
   const keyed = new Set([...pods, ...view.nodes()].map(({ labels }) => labels));
   const words = new Set(['count/pods', 'affinity/selector', 'affinity/anti-affinity']);
   for (const labels of keyed) for (const key of Object.keys(labels)) words.add(key);
@@ -29,13 +30,14 @@ export function strangersTo(
   asked: string,
 ): Strangers {
   const kinds = new Map<string, string>();
+  let echoes: Set<string> | undefined;
   let workloads: Set<string> | undefined;
   let vocabulary: Set<string> | undefined;
   const isHidden = (word: string) => !visible.has(word) && isNamespace(word);
 
   function kindOf(key: string): string {
     const [namespace = '', name = '', ofWorkload] = key.split('/');
-    if (!isHidden(namespace) || asked.includes(key)) return '';
+    if (!isHidden(namespace) || (echoes ??= keysIn(asked)).has(key)) return '';
     if (view.get('Pod', namespace, name)) return 'pod';
     if ((workloads ??= new Set(view.workloads().map(objectKey))).has(key)) return 'workload';
     if (NO_OBJECT.test(key) || (vocabulary ??= vocabularyOf(view, visible)).has(key)) return '';

@@ -37,6 +37,6 @@ export function overviewOf(view: ClusterView, chosen = EVERY_NAMESPACE) {
     },
     pods: { ...countPods(view, chosen), pending: pending.length },
     pending: describePending(view, pending),
-    upgrades: upgradesOf(view),
+    upgrades: upgradesOf(view, chosen),
   };
 }

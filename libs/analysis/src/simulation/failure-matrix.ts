@@ -2,6 +2,7 @@ import type { ClusterView } from '@bayplan/cluster';
 import { byName, groupBy, sumOf, type NamespaceSet } from '@bayplan/common';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { formatCount } from '@bayplan/format';
+import { partialDumpWarnings } from '../wording';
 import { nodesToLose, zonesToLose, type Domain } from './domains';
 import { overallVerdict, verdictOn, VERDICTS, worstCaseOf, type Verdict, type WorkloadHarm } from './harm';
 import { newNodesIn, notesOnAutoscalers } from './new-nodes';
@@ -105,14 +106,14 @@ export function* failureMatrix(view: ClusterView, scheduler: SchedulerConfig, { 
   };
 }
 
-function failureWithin(failure: Failure, own: readonly Share[]): Failure {
+function failureWithin(failure: Failure, own: readonly Share[], caveats: readonly string[]): Failure {
   const verdict = own.map((share) => share.verdict).sort(byVerdict)[0] ?? 'unharmed';
   const workloads = own.flatMap((share) => share.workloads).sort((a, b) => byVerdict(verdictOn(a), verdictOn(b)));
   return {
     ...failure,
     verdict,
     worstCase: own.map(({ worstCase }) => worstCase).sort(byVerdict)[0] ?? 'unharmed',
-    summary: describeOwnHarm(verdict, workloads),
+    summary: [describeOwnHarm(verdict, workloads), ...caveats].join(' '),
     orders: {
       ...failure.orders,
       bestVerdict: byVerdict(verdict, failure.orders.bestVerdict) > 0 ? verdict : failure.orders.bestVerdict,
@@ -129,11 +130,13 @@ function failureWithin(failure: Failure, own: readonly Share[]): Failure {
 export function matrixWithin(
   { items, notes, shares }: { items: Failure[]; notes: string[] } & Pick<Gathered, 'shares'>,
   visible: NamespaceSet,
+ view: ClusterView,
 ) {
+ const caveats = partialDumpWarnings(view);
   const isOwn = ({ namespace }: Share) => visible.has(namespace);
   return {
     items: items
-      .map((failure) => failureWithin(failure, shares.get(failure)?.filter(isOwn) ?? []))
+      .map((failure) => failureWithin(failure, shares.get(failure)?.filter(isOwn) ?? [], caveats))
       .sort((a, b) => Number(a.type === 'node') - Number(b.type === 'node') || worstFirst(a, b)),
     notes: ["Each verdict is for your namespaces alone. Other teams' pods compete for the room.", ...notes],
   };

@@ -30,7 +30,7 @@ export function openingFor({ pods, workloads, verdict }: Run, visible: Namespace
     pods.filter(({ pod }) => visible.has(pod.namespace)),
     rows,
   );
-  return own === verdict ? [] : [`${describeOwnHarm(own, rows)} The verdict is for other teams' too.`];
+  return own === verdict ? [] : [`${describeOwnHarm(own, rows)} The verdict also counts other teams.`];
 }
 
 /** So that a list which is cut short, and a sentence which names a few, have the caller's own. */

@@ -1,6 +1,6 @@
 // The sentences of a what-if.
 import { hasSpread, isDaemonPod, objectKey, workloadKey, type ClusterView, type PodRecord } from '@bayplan/cluster';
-import { EVERY_NAMESPACE } from '@bayplan/common';
+import { EVERY_NAMESPACE, type NamespaceSet } from '@bayplan/common';
 import { agree, counted, listed, shortNodeName } from '@bayplan/format';
 import { describeRefusal } from '@bayplan/scheduler';
 import { isReplacedByName, type EvictionPace, type PodEvent, type Simulation } from '@bayplan/simulator';
@@ -27,8 +27,11 @@ const MAX_NAMED = 2;
 const names = (rows: readonly WorkloadHarm[]) => listed(rows.map(objectKey), MAX_NAMED);
 
 /** Follows their count: all of a few, or else the worst hit. */
-const named = (rows: readonly WorkloadHarm[]) =>
-  rows.length > MAX_NAMED ? `, such as ${names(rows.slice(0, 1))}` : `: ${names(rows)}`;
+function namedAmong(rows: readonly WorkloadHarm[], visible: NamespaceSet): string {
+  const own = rows.filter(({ namespace }) => visible.has(namespace));
+  if (own.length === 0) return rows.length === 1 ? ', in another team' : ', all in other teams';
+  return rows.length > Math.min(MAX_NAMED, own.length) ? `, such as ${names(own.slice(0, 1))}` : `: ${names(own)}`;
+}
 
 /** The worst that befalls workloads, and the worst that befalls pods. The answer's lists have the rest. */
 export function summarise(
@@ -39,6 +42,7 @@ export function summarise(
   newNodes: readonly NewNode[],
   visible = EVERY_NAMESPACE,
 ): string {
+  const named = (rows: readonly WorkloadHarm[]) => namedAmong(rows, visible);
   const outvoted = withoutMajority(simulation.view, workloads);
   const down = workloads.filter((row) => row.down);
   const out = down.filter((row) => verdictOn(row) === 'outage');

@@ -1,4 +1,5 @@
 import { objectKey, type ClusterView } from '@bayplan/cluster';
+import { EVERY_NAMESPACE, type NamespaceSet } from '@bayplan/common';
 import { agree, counted, formatCount, listed, namedNodes } from '@bayplan/format';
 import { budgetsBehind, describeHolder, type Drain, type Holder } from './holders';
 import { isStuck } from './stuck';
@@ -40,10 +41,11 @@ function describeWaiting(upgrade: UpgradeUnderWay): string | undefined {
   return `${who} ${agree(held.length, 'waits', 'wait')} on ${listed([...names], 2)}`;
 }
 
-function describeUpgrade(view: ClusterView, upgrade: UpgradeUnderWay) {
-  const { pool, sign, members, old, version } = upgrade;
+function describeUpgrade(view: ClusterView, upgrade: UpgradeUnderWay, first: NamespaceSet) {
+ const { pool, sign, members, old, version } = upgrade;
   const waits = inState(upgrade, 'held')
     .flatMap((drain) => drain.holders.map((holder) => ({ drain, holder })))
+    .sort((a, b) => Number(first.has(b.holder.pod.namespace)) - Number(first.has(a.holder.pod.namespace)))
     .slice(0, MAX_WAITS)
     .map(({ drain, holder }) => ({
       node: drain.node.name,
@@ -67,5 +69,5 @@ function describeUpgrade(view: ClusterView, upgrade: UpgradeUnderWay) {
   };
 }
 
-/** By pool. */
-export const upgradesOf = (view: ClusterView) => upgradesUnderWay(view).map((each) => describeUpgrade(view, each));
+/** By pool. Only so many pods that hold a drain up are listed, and those of `first` come first. */
+export const upgradesOf = (view: ClusterView, first = EVERY_NAMESPACE) => upgradesUnderWay(view).map((each) => describeUpgrade(view, each, first));
