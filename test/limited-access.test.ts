@@ -12,7 +12,8 @@ let server, token;
 beforeAll(async () => {
   const { stdout } = await runBayplan(['token', 'shop-team', '--namespace', 'shop,shop-*', '--cluster', 'prod']);
   token = /^ {2}(\S+)$/m.exec(stdout)[1];
-  const config = parse(stdout.slice(stdout.indexOf('access:')));
+  const prices = { currency: 'USD', instanceTypes: [{ name: 'm5.xlarge', hourly: 0.2 }] };
+ const config = { ...parse(stdout.slice(stdout.indexOf('access:'))), prices };
   const file = join(scratch(), 'cluster.json');
   writeFileSync(file, JSON.stringify(twoTeams()));
   const headers = { authorization: `Bearer ${token}` };
@@ -29,6 +30,7 @@ it('admits a token with the configuration that `bayplan token` prints', async ()
 it.each([
   [['explain', 'shop/urgent-abc12-0'], 'a pod of another team'],
   [['simulate', '--drain', 'd'], 'Your workloads are unharmed.'],
+  [['cost', '-o', 'csv'], 'web'],
 ])('answers the command %j', async (args, expected) => {
   const { stdout, stderr } = await runBayplan([...args, '--server', server.url], { env: { BAYPLAN_TOKEN: token } });
   expect(stdout + stderr).toContain(expected);

@@ -2,11 +2,13 @@
 import { io } from 'socket.io-client';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { feedEventSchemas } from '@bayplan/api/feed';
+import { incidentMarkdown } from '@bayplan/api/incident-markdown';
 import { QUESTION_NAMES, questionNamed } from '@bayplan/api/questions';
+import { reportAsMarkdown } from '@bayplan/api/report-markdown';
 import { routeOf } from '@bayplan/api/routes';
 import { pinnedVolume, pod } from '@bayplan/cluster/testing';
 import { until } from './support';
-import { askingsFor, MISTYPED, PROBES, WHAT_IFS } from './support/marker-questions';
+import { askingsFor, MISTYPED, PROBES, TOOLS, WHAT_IFS } from './support/marker-questions';
 import {
   ask,
   clearStage,
@@ -24,7 +26,8 @@ import {
   team,
   viewer,
 } from './support/marker-stage';
-import { GONE, goneTeam, MARKER, THEIRS, theirs } from './support/two-teams';
+import { McpClient } from './support/mcp';
+import { GONE, goneTeam, MARKER, theirs, THEIRS } from './support/two-teams';
 
 beforeAll(setStage);
 afterAll(clearStage);
@@ -108,6 +111,34 @@ it('gives /metrics only to a caller who sees everything', async () => {
   const scrape = (caller) => fetch(`${server.url}/metrics`, { headers: headersOf(caller) });
   expect(await (await scrape(sre)).text()).toContain(MARKER);
   for (const caller of [team, oneCluster]) expect((await scrape(caller)).status).toBe(403);
+});
+
+it('writes no marker in Markdown', async () => {
+  const textsFor = async (caller) => {
+    const [{ id }] = (await get(caller, 'incidents')).items.filter(({ scope }) => scope.type !== 'workload');
+    return [reportAsMarkdown(await get(caller, 'report'), 'prod'), incidentMarkdown(await get(caller, 'incidents/{id}', { id }))];
+  };
+  expect((await textsFor(sre)).filter((text) => text.includes(MARKER))).toHaveLength(2);
+  expect(markersIn(await textsFor(team))).toEqual([]);
+});
+
+it('gives no marker through any MCP tool', async () => {
+  const connect = (caller) => McpClient.overHttp(`${server.url}/mcp`, headersOf(caller));
+  const [whole, own] = [await connect(sre), await connect(team)];
+  onTestFinished(async () => void (await Promise.all([whole.close(), own.close()])));
+  const { tools } = await own.listTools();
+  expect(tools.map(({ name }) => name).sort()).toEqual(Object.keys(TOOLS).sort());
+  for (const [name, calls] of Object.entries(TOOLS)) {
+    const callAll = async (client, more) => {
+      const results = [];
+      for (const given of calls) results.push(await client.callTool({ name, arguments: { ...given, ...more } }));
+      return results;
+    };
+    expect(markersIn(await callAll(whole, { cluster: 'prod' })), name).not.toEqual([]);
+    const results = await callAll(own);
+    expect(results.filter(({ isError }) => isError)).toEqual([]);
+    expect(markersIn(results)).toEqual([]);
+  }
 });
 
 describe("the team's own workloads", () => {

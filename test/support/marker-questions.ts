@@ -176,3 +176,11 @@ export const PROBES = [
     return ['POST lint', { body: { files: [{ name: 'a.yaml', text }] } }];
   },
 ];
+
+export const TOOLS = {
+  what_is_at_risk: [{}, { finding: 'unschedulable:shop:Deployment:shunned' }],
+  why_is_pod_here: each('pod', PODS.map((name) => `shop/${name}`)),
+  who_removed_pod: [{}, { node: 'b' }],
+  what_if: each('steps', WHAT_IFS.slice(1, 8)),
+  plan_fixes: [{ findings: ['unschedulable:shop:Deployment:shunned'] }],
+};

@@ -23,7 +23,8 @@ describe('a sentence', () => {
   it.each([
     ['It would preempt batch/x on a.', 'It would preempt a pod of another team on a.'],
     ['batch/web goes down. Batch/x stays.', 'A workload of another team goes down. A pod of another team stays.'],
-    ['Move batch/x, apps/y and 4 more away.', 'Move 6 pods of other teams away.'],
+    ['Move batch/x, apps/y and 4 more away.', 'Move 2 pods of other teams and 4 more away.'],
+    ['shop/web, batch/x and batch/y stay.', 'shop/web and 2 pods of other teams stay.'],
     ['shop/web and batch/web go down.', 'shop/web and a workload of another team go down.'],
     ['It is preempted for a pod of batch/web.', 'It is preempted for a pod of another team.'],
     ['The pod batch/web-0~new holds it.', 'A pod of another team holds it.'],

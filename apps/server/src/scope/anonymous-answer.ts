@@ -41,6 +41,9 @@ const isList = (value: unknown): value is readonly unknown[] => Array.isArray(va
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 const namespaceIn = (key: string) => key.split('/', 1).join();
 
+const namesOthers = (command: unknown, visible: NamespaceSet) =>
+  [...(textOf(command)?.matchAll(/ -n ([a-z\d-]+) /g) ?? [])].some(([, namespace = '']) => !visible.has(namespace));
+
 /** Copies only what changes, since answers are large and may be shared with other callers. */
 function mapFields(fields: Fields, map: (value: unknown, key: string) => unknown): Fields {
   let copy: Record<string, unknown> | undefined;
@@ -97,6 +100,8 @@ export class Anonymiser {
     if (this.#isHidden(home)) return this.#foreignRow(fields, home);
     return mapFields(this.#withoutForeignCommand(fields), (value, key) => {
       if (VERBATIM.has(key) && !(key === 'groups' && Array.isArray(value) && value.some(isFields))) return value;
+      // A command must run as it is, or not at all.
+      if (key === 'command') return namesOthers(value, this.visible) ? null : value;
       if (key === 'comment' && fields['createdBy'] === this.author) return value;
       if (key === 'preemption' && isFields(value)) return this.#preemption(value);
       if (key === 'preemptedBy' && isFields(value)) return this.#preemptor(value);
@@ -152,9 +157,8 @@ export class Anonymiser {
 
   #withoutForeignCommand(fix: Fields): Fields {
     const { command, warnings, action } = fix;
-    if (typeof command !== 'string' || !isList(warnings)) return fix;
-    const homes = [...command.matchAll(/ -n ([a-z\d-]+) /g)].map(([, namespace]) => namespace);
-    if (!homes.some((home) => this.#isHidden(home))) return fix;
+    if (!isList(warnings) || !namesOthers(command, this.visible)) return fix;
+    
     return { ...fix, action: action && 'manual', command: null, warnings: [FOREIGN_FIX, ...warnings] };
   }
 }

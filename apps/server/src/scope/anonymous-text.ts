@@ -18,18 +18,17 @@ const MARK = '\uE000';
 const ONE = `"?${MARK}\\w+${MARK}"?`;
 const NOUN = String.raw`[Pp]ods?|workloads?|(?:disruption )?budgets?|(?<=\b[Tt]he )[A-Z][A-Za-z]+`;
 const RUN = new RegExp(
-  String.raw`(?:\b(?:[Tt]he )?(${NOUN}) (of )?)?(${ONE}(?:(?:, | and )${ONE})*)(?: and ([\d,]+) more)?`,
+  String.raw`((?<=/[^\s,]+), )?(?:\b(?:[Tt]he )?(${NOUN}) (of )?)?(${ONE}(?:(?:, | and )${ONE})*)`,
   'g',
 );
 
 export const keysIn = (text: string): Set<string> => new Set(text.match(KEY));
 
-function describeRun(whole: string, noun: string | undefined, of: string | undefined, run: string, more = '0') {
+/** Names that follow each other in a list, with the words before them: "the pods a/b and a/c". */
+function describeRun(noun: string | undefined, run: string): string {
   const kinds = run.split(MARK).filter((_, i) => i % 2 === 1);
-  const count = kinds.length + Number(more.replaceAll(',', ''));
-  if (of) return whole.slice(0, whole.indexOf(of) + of.length) + (count > 1 ? 'other teams' : 'another team');
-  const kind = noun?.replace(/s$/, '').replace('Pod', (word) => (noun.length > 4 ? word : 'pod')) ?? kinds[0] ?? 'pod';
-  return count > 1 ? `${counted(count, kind)} of other teams` : `a ${kind} of another team`;
+  const kind = noun?.replace(/s$/, '').replace(/^Pod$/, 'pod') ?? kinds[0] ?? 'pod';
+  return kinds.length > 1 ? `${counted(kinds.length, kind)} of other teams` : `a ${kind} of another team`;
 }
 
 function withoutKeys(text: string, strangers: Strangers): string {
@@ -38,9 +37,12 @@ function withoutKeys(text: string, strangers: Strangers): string {
     return kind ? MARK + kind + MARK : key;
   });
   if (marked === text) return text;
-  const replace = (whole: string, noun: string, of: string, run: string, more: string, at: number) => {
-    const phrase = describeRun(whole, noun, of, run, more);
-    return !of && /(?:^|[.!?] )$/.test(marked.slice(Math.max(0, at - 2), at)) ? capitalised(phrase) : phrase;
+  const replace = (whole: string, comma = '', noun: string | undefined, of: string, run: string, at: number) => {
+    const isSeveral = run.split(MARK).length > 3;
+    if (of) return whole.slice(0, -run.length) + (isSeveral ? 'other teams' : 'another team');
+    const phrase = describeRun(noun, run);
+    if (comma) return (run.includes(' and ') ? ' and ' : comma) + phrase;
+    return /(?:^|[.!?] )$/.test(marked.slice(Math.max(0, at - 2), at)) ? capitalised(phrase) : phrase;
   };
   return marked
     .replaceAll(RUN, replace)

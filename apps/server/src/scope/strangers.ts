@@ -6,7 +6,7 @@ import { keysIn, type Strangers } from './anonymous-text';
 /** A label with its value, an image with its tag or digest, or an API version. */
 const NO_OBJECT = /^[^/]+\/(?:[^/]*[=@:<>]|v\d+(?:(?:alpha|beta)\d+)?$)/;
 
-/** The caller's own words that have a slash: images, and the keys of labels, taints and resources. */
+/** The caller's own words that have a slash: images, and the keys of labels, selectors, taints and resources. */
 function vocabularyOf(view: ClusterView, visible: NamespaceSet): Set<string> {
   const pods = listAmong(view, 'Pod', visible);
   const keyed = new Set([...pods, ...view.nodes()].map(({ labels }) => labels));
@@ -14,8 +14,7 @@ function vocabularyOf(view: ClusterView, visible: NamespaceSet): Set<string> {
   for (const labels of keyed) for (const key of Object.keys(labels)) words.add(key);
   for (const { taints, allocatable } of view.nodes())
     for (const key of [...taints.map((taint) => taint.key), ...Object.keys(allocatable)]) words.add(key);
-  for (const { containers, initContainers = [] } of new Set(pods.map(({ spec }) => spec)))
-    for (const { image = '' } of [...containers, ...initContainers]) words.add(image);
+  for (const spec of new Set(pods.map((pod) => pod.spec))) for (const key of keysIn(JSON.stringify(spec))) words.add(key);
   return words;
 }
 

@@ -1,6 +1,7 @@
 // How much of a node is shown at each size, and where on its card each pod goes.
 import type { MapPod } from '@bayplan/api/map';
 import { groupBy, sumOf } from '@bayplan/common';
+import { formatCpu } from '@bayplan/format';
 import { isAnonymous, qualifiedName, type PodName } from '../url/subject';
 import type { Cell, Rect, Size } from './layout';
 import { troubleOf, type MapNode } from './model';
@@ -90,6 +91,8 @@ export interface TileWorkload {
   readonly text: string;
   readonly trouble: ReturnType<typeof troubleOf>;
   readonly isMinor: boolean;
+  /** It stands for other teams' pods, and is no workload. */
+  readonly isOthers?: boolean;
 }
 
 /** The workloads of the pods that pass the filters: those at risk first, and then the largest. */
@@ -104,7 +107,7 @@ export function workloadsOnTile(pods: readonly MapPod[]): TileWorkload[] {
     }),
   );
   const rank = ({ trouble, isMinor }: TileWorkload) => (trouble === 'critical' ? 0 : trouble ? 1 : isMinor ? 3 : 2);
-  const others = pods.filter(isAnonymous).map(({ name }) => ({ text: name, trouble: undefined, isMinor: true }));
+  const others = pods.filter(isAnonymous).map(({ requested }) => ({ text: `${formatCpu(requested.cpuMillis)} by others`, trouble: undefined, isMinor: true, isOthers: true }));
   return [...workloads.sort((a, b) => rank(a) - rank(b) || b.cpuMillis - a.cpuMillis), ...others];
 }
 

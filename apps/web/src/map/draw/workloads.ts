@@ -19,17 +19,18 @@ export function drawWorkloads(
   const { context } = pen;
   const [opacity, lines] = [context.globalAlpha, Math.max(1, Math.floor(area.height / NAMES_LINE))];
   const top = area.y + (lines === 1 ? (area.height - NAMES_LINE) / 2 : 2);
+  const named = workloads.filter(({ isOthers }) => !isOthers).length;
   let [x, line] = [0, 0];
   for (const [index, { text, trouble, isMinor }] of workloads.entries()) {
     const indent = trouble ? SIGN + 3 : 0;
     const wanted = indent + pen.measure(text, style);
-    const room = () => area.width - x - (line === lines - 1 && index < workloads.length - 1 ? REST_WIDTH : 0);
+    const room = () => area.width - x - (line === lines - 1 && index < named - 1 ? REST_WIDTH : 0);
     if (x > 0 && wanted > room() && line < lines - 1) [x, line] = [0, line + 1];
     const middle = top + (line + 0.5) * NAMES_LINE;
     const isLeftOut = x > 0 && wanted > room();
     context.globalAlpha = opacity * (isMinor || isLeftOut ? 0.72 : 1);
     if (isLeftOut) {
-      pen.text(`${formatCount(workloads.length - index)} more`, area.x + x, middle, style);
+      if (index < named) pen.text(`${formatCount(named - index)} more`, area.x + x, middle, style);
       break;
     }
     // Its namespace is the first part to go.

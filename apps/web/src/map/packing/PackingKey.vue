@@ -46,7 +46,7 @@ const risks = computed(() => (['warning', 'critical'] as const).filter((risk) =>
   box-shadow: inset 0 0 0 1px var(--block-edge, transparent);
 }
 .others {
-  background: var(--border);
+  background: var(--border-strong);
 }
 </style>
 <style scoped src="./fills.css" />

@@ -164,6 +164,10 @@ const attributesOf = (pod: PackedPod) => ({
   padding: 6px 10px;
 }
 .others {
-  background: var(--border);
+  background: var(--border-strong);
+}
+.others .label {
+  background: none;
+  color: var(--text);
 }
 </style>
