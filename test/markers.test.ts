@@ -32,23 +32,20 @@ import { GONE, goneTeam, MARKER, theirs, THEIRS } from './support/two-teams';
 beforeAll(setStage);
 afterAll(clearStage);
 
-/** Signing in and out needs no token, and says nothing of a cluster. */
-const WITH_TOKEN = QUESTION_NAMES.filter((name) => questionNamed(name).role !== 'anyone');
-
-/** These have nothing of a namespace in them for anybody, or are only about the caller's own objects. */
+/** The SRE need not see a marker in these: they name nothing of a namespace, only shop's, or only the worst alert. */
 const PLAIN =
-  /^(\/me|\/config-status|summary|nodes|nodes\/\{name\}|capacity(\/(nodes|series|drains))?|pods\/\{namespace\}\/\{name\}|workloads\/.*|usage\/savings|\w+ silences.*)$/;
+  /^(\/me|.*\/sign-(in|out)|alert-marks|\/config-status|summary|nodes|nodes\/\{name\}|capacity(\/(nodes|series|drains))?|pods\/\{namespace\}\/\{name\}|workloads\/.*|usage\/savings|\w+ silences.*)$/;
 
 it('covers every route of the OpenAPI document', async () => {
   const { paths } = await (await fetch(`${server.url}/api/openapi.json`)).json();
   const documented = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
   );
-  const covered = [...Object.keys(askingsFor(known)), 'POST /sign-in', 'POST /sign-out'].map(routeOf);
+  const covered = Object.keys(askingsFor(known)).map(routeOf);
   expect(covered.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(documented.sort());
 });
 
-it.each(WITH_TOKEN)('%s gives the team no marker', async (name) => {
+it.each(QUESTION_NAMES)('%s gives the team no marker', async (name) => {
   const { query, answer: schema } = questionNamed(name);
   const keys = Object.keys(query?.shape ?? {});
   const askings = askingsFor(known)[name];
@@ -105,6 +102,13 @@ it('treats a cluster that a caller may not see as one that does not exist', asyn
     expect([status, answer.detail]).toEqual([404, 'There is no cluster "zqx-cluster". The nearest is prod.']);
   }
   expect((await get(oneCluster, 'receivers')).items.map(({ name }) => name)).not.toContain('zqx-by-cluster');
+});
+
+it("counts only the team's alerts in the time axis' marks", async () => {
+  const [{ count }] = (await get(team, 'alert-marks', { from: '2020-01-01T00:00:00Z', buckets: 1 })).items;
+  const fired = (await get(sre, 'alerts')).items.filter(({ firedAt }) => firedAt);
+  expect(fired.some(({ finding }) => finding.namespace === THEIRS)).toBe(true);
+  expect(count).toBeLessThanOrEqual(fired.filter(({ finding }) => finding.namespace === 'shop').length);
 });
 
 it('gives /metrics only to a caller who sees everything', async () => {

@@ -37,9 +37,11 @@ const FILTERS = [{}, { namespace: '*' }, { namespace: '!shop' }, { namespaceSele
 const MAP_FILTERS = [...FILTERS, { search: 'api' }, { labelSelector: 'app' }];
 
 /** By question: its parameters, and under `body` its body. Where it takes `at` or pages, the test adds those. */
-export const askingsFor = ({ since, findings, alerts, incidents, silence }) => ({
+export const askingsFor = ({ since, findings, alerts, incidents, silence, token }) => ({
   '/me': [{}],
   '/sign-in': [{}],
+  'POST /sign-in': [{ body: { token } }],
+  'POST /sign-out': [{}],
   '/clusters': [{}],
   '/clusters/{cluster}': [{}],
   '/fleet': [{}],
@@ -182,5 +184,5 @@ export const TOOLS = {
   why_is_pod_here: each('pod', PODS.map((name) => `shop/${name}`)),
   who_removed_pod: [{}, { node: 'b' }],
   what_if: each('steps', WHAT_IFS.slice(1, 8)),
-  plan_fixes: [{ findings: ['unschedulable:shop:Deployment:shunned'] }],
+  plan_fixes: [{ severity: 'critical' }],
 };

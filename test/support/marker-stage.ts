@@ -191,6 +191,7 @@ export async function setStage() {
   const idsOf = async (name, query) => (await get(sre, name, query)).items.map(({ id }) => id);
   known = {
     since,
+    token: team.token,
     findings: await idsOf('findings', { namespace: 'shop', details: false }),
     alerts: await idsOf('alerts'),
     incidents: await idsOf('incidents'),

@@ -8,7 +8,8 @@ import SilenceDialog from './SilenceDialog.vue';
 /** Without a finding, it silences by patterns. */
 const props = defineProps<{ finding?: Finding }>();
 const emit = defineEmits<{ added: [] }>();
-const { caller, isOperator, maySilence } = useAccess();
+const access = useAccess();
+const { caller, isOperator, maySilence } = access;
 const isAllowed = computed(() => (props.finding ? maySilence({ finding: props.finding.id }) : isOperator.value));
 const open = ref(false);
 </script>
@@ -21,5 +22,5 @@ const open = ref(false);
     }}
     can silence alerts.</span
   >
-  <SilenceDialog v-if="open" :finding="finding" @added="emit('added')" @close="open = false" />
+  <SilenceDialog v-if="open" :finding="finding" :access="access" @added="emit('added')" @close="open = false" />
 </template>

@@ -2,7 +2,7 @@
 import type { NewSilence, SilenceMatch } from '@bayplan/api/alerts';
 import type { Finding } from '@bayplan/api/findings';
 import { computed, reactive, ref } from 'vue';
-import { useAccess } from '../data/access';
+import type { useAccess } from '../data/access';
 import { clusterQuery, request } from '../data/api';
 import { useCluster } from '../data/cluster';
 import { useAction } from '../data/use-action';
@@ -16,7 +16,7 @@ import UiSegmented from '../ui/UiSegmented.vue';
 import SilencePreview from './SilencePreview.vue';
 import { describeMatch, matchOf } from './silences';
 
-const props = defineProps<{ finding?: Finding }>();
+const props = defineProps<{ finding?: Finding; access: ReturnType<typeof useAccess> }>();
 const emit = defineEmits<{ added: []; close: [] }>();
 
 const DURATIONS = new Map([
@@ -40,7 +40,7 @@ const SEVERITIES = [
   { value: 'warning', label: 'Below warning' },
 ] as const;
 
-const [cluster, { operatesIn, maySilence }] = [useCluster(), useAccess()];
+const [cluster, { operatesIn, maySilence }] = [useCluster(), props.access];
 const [scope, duration, comment] = [ref(0), ref('4h'), ref('')];
 const typed = reactive({ namespace: operatesIn.value?.join(', ') ?? '', workload: '', rule: '', pool: '' });
 const below = ref<(typeof SEVERITIES)[number]['value']>('');
