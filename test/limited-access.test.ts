@@ -13,7 +13,7 @@ beforeAll(async () => {
   const { stdout } = await runBayplan(['token', 'shop-team', '--namespace', 'shop,shop-*', '--cluster', 'prod']);
   token = /^ {2}(\S+)$/m.exec(stdout)[1];
   const prices = { currency: 'USD', instanceTypes: [{ name: 'm5.xlarge', hourly: 0.2 }] };
- const config = { ...parse(stdout.slice(stdout.indexOf('access:'))), prices };
+  const config = { ...parse(stdout.slice(stdout.indexOf('access:'))), prices };
   const file = join(scratch(), 'cluster.json');
   writeFileSync(file, JSON.stringify(twoTeams()));
   const headers = { authorization: `Bearer ${token}` };

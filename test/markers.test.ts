@@ -120,7 +120,10 @@ it('gives /metrics only to a caller who sees everything', async () => {
 it('writes no marker in Markdown', async () => {
   const textsFor = async (caller) => {
     const [{ id }] = (await get(caller, 'incidents')).items.filter(({ scope }) => scope.type !== 'workload');
-    return [reportAsMarkdown(await get(caller, 'report'), 'prod'), incidentMarkdown(await get(caller, 'incidents/{id}', { id }))];
+    return [
+      reportAsMarkdown(await get(caller, 'report'), 'prod'),
+      incidentMarkdown(await get(caller, 'incidents/{id}', { id })),
+    ];
   };
   expect((await textsFor(sre)).filter((text) => text.includes(MARKER))).toHaveLength(2);
   expect(markersIn(await textsFor(team))).toEqual([]);

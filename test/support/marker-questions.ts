@@ -104,7 +104,7 @@ export const askingsFor = ({ since, findings, alerts, incidents, silence, token 
   silences: [{}],
   'silences/preview': [
     { namespace: 'shop' },
-    { workload: 'shop/*' },
+    { workload: 'shop/*', namespace: '*' },
     { namespace: '*' },
     { rule: 'unschedulable' },
     {},
@@ -181,7 +181,10 @@ export const PROBES = [
 
 export const TOOLS = {
   what_is_at_risk: [{}, { finding: 'unschedulable:shop:Deployment:shunned' }],
-  why_is_pod_here: each('pod', PODS.map((name) => `shop/${name}`)),
+  why_is_pod_here: each(
+    'pod',
+    PODS.map((name) => `shop/${name}`),
+  ),
   who_removed_pod: [{}, { node: 'b' }],
   what_if: each('steps', WHAT_IFS.slice(1, 8)),
   plan_fixes: [{ severity: 'critical' }],

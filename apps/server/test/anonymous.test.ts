@@ -24,6 +24,7 @@ describe('a sentence', () => {
     ['It would preempt batch/x on a.', 'It would preempt a pod of another team on a.'],
     ['batch/web goes down. Batch/x stays.', 'A workload of another team goes down. A pod of another team stays.'],
     ['Move batch/x, apps/y and 4 more away.', 'Move 2 pods of other teams and 4 more away.'],
+    ['It broke when the Namespace batch changed.', 'It broke when other namespaces changed.'],
     ['shop/web, batch/x and batch/y stay.', 'shop/web and 2 pods of other teams stay.'],
     ['shop/web and batch/web go down.', 'shop/web and a workload of another team go down.'],
     ['It is preempted for a pod of batch/web.', 'It is preempted for a pod of another team.'],
@@ -78,6 +79,9 @@ it('refuses a limited caller a question that does not say how it is scoped', () 
 });
 
 it('gives the same in steps as at once', () => {
-  const answer = { pods: Array.from({ length: 300 }, (_, i) => ({ namespace: 'batch', name: `x${i}` })), summary: 'batch/x' };
+  const answer = {
+    pods: Array.from({ length: 300 }, (_, i) => ({ namespace: 'batch', name: `x${i}` })),
+    summary: 'batch/x',
+  };
   expect(finish(anonymiser().inSteps(answer))).toEqual(anonymous(answer));
 });

@@ -130,7 +130,13 @@ export class AlertsAnswers {
     const registration = this.#isRecorded(cluster) && registrationOf(this.histories, cluster);
     const alerts = registration ? await registration.database.alertSearch.open(registration.clusterId) : [];
     const moment = await this.moments.open(read);
-    return previewSilence(query, moment.view, await this.findings.judged(moment), alerts.map(findingToSilence));
+    return previewSilence(
+      query,
+      moment.view,
+      await this.findings.judged(moment),
+      alerts.map(findingToSilence),
+      visible,
+    );
   }
 
   async #addSilence(read: Read, { match, comment, duration, ...given }: ParsedSilence): Promise<Silence> {

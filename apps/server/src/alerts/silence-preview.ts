@@ -5,6 +5,7 @@ import type { SilencePreview, SilencePreviewQuery } from '@bayplan/api/alerts';
 import type { Finding } from '@bayplan/api/findings';
 import { matchesList, silenceCovers } from '@bayplan/api/patterns';
 import { poolOf, type ClusterView } from '@bayplan/cluster';
+import type { NamespaceSet } from '@bayplan/common';
 
 /** `alerted` has the findings of the open alerts, some of which may hold no longer. */
 export function previewSilence(
@@ -12,6 +13,7 @@ export function previewSilence(
   view: ClusterView,
   findings: readonly JudgedFinding[],
   alerted: readonly Finding[],
+  visible: NamespaceSet,
 ): SilencePreview {
   const alertedIds = new Set(alerted.map(({ id }) => id));
   const all = new Map([...findings.map(withoutDetails), ...alerted].map((finding) => [finding.id, finding]));
@@ -28,7 +30,7 @@ export function previewSilence(
     })),
     findings: matched.length,
     alerts: matched.filter(({ id }) => alertedIds.has(id)).length,
-    namespaces: matching(query.namespace, namespaces),
+    namespaces: matching(query.namespace, [...namespaces].filter(visible.has)),
     pools: matching(query.pool, new Set(view.nodes().flatMap((node) => poolOf(node) ?? []))),
   };
 }

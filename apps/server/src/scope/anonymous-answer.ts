@@ -122,7 +122,9 @@ export class Anonymiser {
     const kind = textOf(row['kind']);
     const noun = 'blockedPods' in row ? 'budget' : kind && kind !== 'Pod' ? 'workload' : 'pod';
     const hasBudget = Array.isArray(row['budgets']) && row['budgets'].length > 0;
-    const withheld = hasBudget ? BUDGET : (REASONS[String(row['code'] ?? row['outcome'])] ?? (row['preempted'] === true ? PREEMPTED : WITHHELD));
+    const withheld = hasBudget
+      ? BUDGET
+      : (REASONS[String(row['code'] ?? row['outcome'])] ?? (row['preempted'] === true ? PREEMPTED : WITHHELD));
     return mapFields(row, (value, key) => {
       if (HARMLESS.has(key) || value === null || value === undefined) return value;
       if (key === 'fix') return null;
@@ -158,7 +160,7 @@ export class Anonymiser {
   #withoutForeignCommand(fix: Fields): Fields {
     const { command, warnings, action } = fix;
     if (!isList(warnings) || !namesOthers(command, this.visible)) return fix;
-    
+
     return { ...fix, action: action && 'manual', command: null, warnings: [FOREIGN_FIX, ...warnings] };
   }
 }

@@ -11,7 +11,7 @@ export interface Strangers {
 
 /** A name that begins a sentence may have been given a capital. */
 const KEY = /(?<![\w./@~-])[A-Za-z\d][a-z\d-]{0,62}\/[^\s,;()"'`{}[\]]*[^\s,;()"'`{}[\].:]/g;
-const NAMESPACE_LIST = /\bthe namespaces? ((?:[a-z\d-]+, )*[a-z\d-]+(?: and [\d,]+ more| and [a-z\d-]+)?)/g;
+const NAMESPACE_LIST = /\bthe [Nn]amespaces? ((?:[a-z\d-]+, )*[a-z\d-]+(?: and [\d,]+ more| and [a-z\d-]+)?)/g;
 
 /** Holds a name's place, around its kind, until the words beside it have been seen. */
 const MARK = '\uE000';
@@ -61,5 +61,5 @@ function withoutNamespaces(text: string, strangers: Strangers): string {
 /** "It would preempt batch/a and batch/b" becomes "It would preempt 2 pods of other teams". */
 export function anonymousText(text: string, strangers: Strangers): string {
   const keyless = text.includes('/') ? withoutKeys(text, strangers) : text;
-  return keyless.includes('the namespace') ? withoutNamespaces(keyless, strangers) : keyless;
+  return keyless.includes('amespace') ? withoutNamespaces(keyless, strangers) : keyless;
 }

@@ -14,7 +14,8 @@ function vocabularyOf(view: ClusterView, visible: NamespaceSet): Set<string> {
   for (const labels of keyed) for (const key of Object.keys(labels)) words.add(key);
   for (const { taints, allocatable } of view.nodes())
     for (const key of [...taints.map((taint) => taint.key), ...Object.keys(allocatable)]) words.add(key);
-  for (const spec of new Set(pods.map((pod) => pod.spec))) for (const key of keysIn(JSON.stringify(spec))) words.add(key);
+  for (const spec of new Set(pods.map((pod) => pod.spec)))
+    for (const key of keysIn(JSON.stringify(spec))) words.add(key);
   return words;
 }
 

@@ -10,7 +10,8 @@ const { caller, limitedTo } = useAccess();
   <p v-if="limitedTo" class="row notice small soft" role="note" aria-label="Whose view this is">
     <SeverityGlyph severity="info" decorative />
     <span class="wrap"
-      >{{ caller.data?.name }} sees <strong :title="limitedTo.join(', ')">{{ listed(limitedTo, 5) }}</strong>. Other teams' pods take room on the nodes, but are not named.</span
+      >{{ caller.data?.name }} sees <strong :title="limitedTo.join(', ')">{{ listed(limitedTo, 5) }}</strong>. Other
+      teams' pods take room on the nodes, but are not named.</span
     >
   </p>
 </template>

@@ -130,9 +130,9 @@ function failureWithin(failure: Failure, own: readonly Share[], caveats: readonl
 export function matrixWithin(
   { items, notes, shares }: { items: Failure[]; notes: string[] } & Pick<Gathered, 'shares'>,
   visible: NamespaceSet,
- view: ClusterView,
+  view: ClusterView,
 ) {
- const caveats = partialDumpWarnings(view);
+  const caveats = partialDumpWarnings(view);
   const isOwn = ({ namespace }: Share) => visible.has(namespace);
   return {
     items: items

@@ -50,12 +50,18 @@ function describeUpdate(before: ClusterRecord, after: ClusterRecord): string {
   return sameContent(before.template, after.template) ? 'changed' : 'got a new pod template';
 }
 
+/** A volume is often named after its claim, and has no namespace to say whose that is. */
+const nameOf = (record: ClusterRecord) =>
+  record.kind === 'PersistentVolume'
+    ? 'a PersistentVolume'
+    : `the ${record.kind === 'Node' ? 'node' : record.kind} ${objectKey(record)}`;
+
 function describeChange({ before, after, time, inferred }: NumberedChange): string {
   const record = after ?? before;
   const what =
     record.kind === 'Pod'
       ? describePod(before as PodRecord | undefined, after as PodRecord | undefined, record)
-      : `the ${record.kind === 'Node' ? 'node' : record.kind} ${objectKey(record)} ${!after ? 'was deleted' : before ? describeUpdate(before, after) : 'was created'}`;
+      : `${nameOf(record)} ${!after ? 'was deleted' : before ? describeUpdate(before, after) : 'was created'}`;
   const when = formatTime(time).replace(/\.\d+Z$/, 'Z');
   return inferred
     ? `It broke while Bayplan was not watching, before ${when}: ${what}.`

@@ -42,7 +42,7 @@ function describeWaiting(upgrade: UpgradeUnderWay): string | undefined {
 }
 
 function describeUpgrade(view: ClusterView, upgrade: UpgradeUnderWay, first: NamespaceSet) {
- const { pool, sign, members, old, version } = upgrade;
+  const { pool, sign, members, old, version } = upgrade;
   const waits = inState(upgrade, 'held')
     .flatMap((drain) => drain.holders.map((holder) => ({ drain, holder })))
     .sort((a, b) => Number(first.has(b.holder.pod.namespace)) - Number(first.has(a.holder.pod.namespace)))
@@ -70,4 +70,5 @@ function describeUpgrade(view: ClusterView, upgrade: UpgradeUnderWay, first: Nam
 }
 
 /** By pool. Only so many pods that hold a drain up are listed, and those of `first` come first. */
-export const upgradesOf = (view: ClusterView, first = EVERY_NAMESPACE) => upgradesUnderWay(view).map((each) => describeUpgrade(view, each, first));
+export const upgradesOf = (view: ClusterView, first = EVERY_NAMESPACE) =>
+  upgradesUnderWay(view).map((each) => describeUpgrade(view, each, first));
