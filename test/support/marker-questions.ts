@@ -72,10 +72,10 @@ export const askingsFor = ({ since, findings, alerts, incidents, silence, token 
   objectives: [{}],
   report: FILTERS,
   plan: [
+    { findings: 'unschedulable:shop:Deployment:shunned' },
     { only: 'deletions' },
     {
-      findings:
-        'unschedulable:shop:Deployment:shunned,unschedulable:shop:Deployment:urgent,node-colocation:shop:Deployment:web',
+      findings: 'unschedulable:shop:Deployment:urgent,node-colocation:shop:Deployment:web',
     },
   ],
   map: MAP_FILTERS,
