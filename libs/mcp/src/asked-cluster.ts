@@ -1,18 +1,14 @@
 import type { Cluster } from '@bayplan/api/clusters';
 import { describeStale, describeUnobserved } from '@bayplan/api/coverage-wording';
 import type { Gap } from '@bayplan/api/history';
-import type { BodyOf, ClusterQuestion, ParametersOf, QuestionName, ResponseTo } from '@bayplan/api/questions';
+import type { QuestionName, ResponseTo } from '@bayplan/api/questions';
 import { UserError } from '@bayplan/common';
 import { listed } from '@bayplan/format';
+import type { Ask } from './tools/tool';
 
-/** All that a tool can reach. It has only the table of questions, so it needs no access rules of its own. */
 export interface AskedCluster {
   readonly name: string;
-  readonly ask: <Name extends ClusterQuestion>(
-    name: Name,
-    parameters: ParametersOf<Name>,
-    body?: BodyOf<Name>,
-  ) => Promise<ResponseTo<Name>>;
+  readonly ask: Ask;
   /** What puts the answers so far in doubt. */
   readonly warnings: ReadonlySet<string>;
 }

@@ -3,7 +3,7 @@ import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { clustersOfServer, createMcpServer } from '../src';
-import { bounded, describeFix, line, MAX_ANSWER_LENGTH } from '../src/text';
+import { bounded, describeFix, line, MAX_ANSWER_LENGTH } from '../src/tools/text';
 
 const LIVE = { name: 'prod', origin: 'cluster', state: 'live', unreadKinds: [], missingPods: null };
 const NO_RISKS = {

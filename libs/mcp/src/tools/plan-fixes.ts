@@ -6,8 +6,8 @@ import { MAX_CHOSEN_FINDINGS } from '@bayplan/api/plan-limits';
 import { describeGains, groupsOf } from '@bayplan/api/plan-wording';
 import { objectKey } from '@bayplan/cluster';
 import { counted, listed } from '@bayplan/format';
-import { describeFix, line, list } from '../text';
-import { atInput, defineTool, namespaceInputs } from '../tool';
+import { describeFix, line, list } from './text';
+import { atInput, defineTool, namespaceInputs } from './tool';
 
 const MAX_STEPS = 8;
 const MAX_LINES = 5;

@@ -2,8 +2,8 @@ import { simulationRequestSchema, type Simulation } from '@bayplan/api/simulatio
 import { describeStack, groupNodesAdded, tallyOf, troublesOf, waitsForNodes } from '@bayplan/api/simulation-digest';
 import { objectKey } from '@bayplan/cluster';
 import { counted, formatCount, listed } from '@bayplan/format';
-import { line, list } from '../text';
-import { atInput, defineTool } from '../tool';
+import { line, list } from './text';
+import { atInput, defineTool } from './tool';
 
 const MAX_WORKLOADS = 8;
 const MAX_LINES = 5;

@@ -5,8 +5,8 @@ import { describeSetApart, TIER_TITLES } from '@bayplan/api/report-wording';
 import type { RiskItem, Risks } from '@bayplan/api/risks';
 import { NotFoundError, sumOf, UserError } from '@bayplan/common';
 import { counted, formatCount, listed, listedOutOf } from '@bayplan/format';
-import { describeFix, leftOut, line, list, paragraph, type Part } from '../text';
-import { atInput, defineTool, namespaceInputs } from '../tool';
+import { describeFix, leftOut, line, list, paragraph, type Part } from './text';
+import { atInput, defineTool, namespaceInputs } from './tool';
 
 const MAX_NAMES = 3;
 const MAX_FIXES = 3;

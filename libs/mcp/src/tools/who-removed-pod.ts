@@ -4,8 +4,8 @@ import { removalsQuerySchema, type Removal, type RemovalsPage } from '@bayplan/a
 import { objectKey } from '@bayplan/cluster';
 import { NotFoundError } from '@bayplan/common';
 import { counted } from '@bayplan/format';
-import { line } from '../text';
-import { defineTool, namespaceInputs, timeInput } from '../tool';
+import { line } from './text';
+import { defineTool, namespaceInputs, timeInput } from './tool';
 
 const MAX_REMOVALS = 10;
 /** A page may be short and still not be the last. */

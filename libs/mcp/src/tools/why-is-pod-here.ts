@@ -1,8 +1,8 @@
 import { podKeySchema } from '@bayplan/api/common';
 import type { Explanation } from '@bayplan/api/explanation';
 import { counted, listed } from '@bayplan/format';
-import { describeFix, leftOut, line, list, paragraph, type Part } from '../text';
-import { atInput, defineTool } from '../tool';
+import { describeFix, leftOut, line, list, paragraph, type Part } from './text';
+import { atInput, defineTool } from './tool';
 
 const MAX_NODES = 3;
 const MAX_REMEDIES = 3;

@@ -1,8 +1,15 @@
 import { z } from 'zod';
 import { nameSchema, timeSchema } from '@bayplan/api/common';
 import { namespaceFilterSchema } from '@bayplan/api/namespace-filter';
-import type { AskedCluster } from './asked-cluster';
+import type { BodyOf, ClusterQuestion, ParametersOf, ResponseTo } from '@bayplan/api/questions';
 import type { Part } from './text';
+
+/** All that a tool can reach. It has only the table of questions, so it needs no access rules of its own. */
+export type Ask = <Name extends ClusterQuestion>(
+  name: Name,
+  parameters: ParametersOf<Name>,
+  body?: BodyOf<Name>,
+) => Promise<ResponseTo<Name>>;
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly name: string;
@@ -11,7 +18,7 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** Besides `cluster`, which every tool takes. */
   readonly input: Shape;
   /** Paragraphs, of which the last are dropped where the answer is too long. */
-  answer(ask: AskedCluster['ask'], input: z.output<z.ZodObject<Shape>>): Promise<Part[]>;
+  answer(ask: Ask, input: z.output<z.ZodObject<Shape>>): Promise<Part[]>;
 }
 
 export const defineTool = <Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool<Shape> => tool;
