@@ -20,7 +20,6 @@ describe('the map', () => {
     expect(mapOf()).toMatchObject({
       groups: ['z1', 'z2', null],
       nodes: { group: [1, 0, 2] },
-      namespaces: ['ops', 'shop'],
     });
     expect(mapOf({ groupBy: 'label:disk' })).toMatchObject({ groups: ['ssd', null], nodes: { group: [0, 1, 0] } });
     expect(mapOf({ groupBy: 'label:constructor' }).groups).toEqual([null]);

@@ -63,7 +63,6 @@ export const nodeMapSchema = z.object({
     .describe('Where `labelSelector` names `keys` that only nodes have: both selectors, with those terms moved'),
   usageBasis: usageBasisSchema,
   nodeLabels: z.array(z.string()).describe('The keys that nodes can be grouped by'),
-  namespaces: z.array(z.string()),
 });
 
 export const mapPodsQuerySchema = filterSchema.extend({

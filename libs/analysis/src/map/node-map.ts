@@ -120,18 +120,5 @@ export function* mapNodes(
     suggestedSelectors: suggestSelectors(view, query),
     usageBasis: basisOfSample(usage),
     nodeLabels: labelKeysOf(nodes),
-    namespaces: (yield* namespacesOf(view)).filter((name) => query.visible?.has(name) ?? true),
   };
-}
-
-/** Namespaces may be forbidden, or missing from a file, so without them their pods tell of them. */
-function* namespacesOf(view: ClusterView): Work<string[]> {
-  const names = new Set(view.list('Namespace').map(({ name }) => name));
-  if (names.size > 0) return [...names].sort();
-  for (const { namespace } of view.pendingPods()) names.add(namespace);
-  for (const node of view.nodes()) {
-    for (const { namespace } of view.load(node.name).pods) names.add(namespace);
-    yield;
-  }
-  return [...names].sort();
 }
