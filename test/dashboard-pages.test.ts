@@ -120,7 +120,11 @@ needs('chromium')("the demo's pages", () => {
       expect(silence).toMatchObject({ match: { namespace: 'payments' }, comment, state: 'active' });
       expect(Date.parse(silence.endsAt) - Date.parse(silence.startsAt)).toBe(86_400_000);
 
-      await amend('**/api/v1/me', (caller) => ({ ...caller, role: 'viewer' }));
+      await amend('**/api/v1/me', (caller) => ({
+        ...caller,
+        role: 'viewer',
+        grants: caller.grants.map((grant) => ({ ...grant, role: 'viewer' })),
+      }));
       await open('alerts?tab=silences');
       await text(main()).toMatch(/Only an operator.*<b>Moving<\/b> on Monday/s);
       expect(

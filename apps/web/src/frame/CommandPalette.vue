@@ -9,6 +9,7 @@ import { useNames, type Name } from '../events/use-names';
 import { formatDayAndClock } from '../local-time';
 import { formatCount } from '@bayplan/format';
 import type { IconName } from '../ui/icons';
+import ListSearch from '../ui/ListSearch.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiIcon from '../ui/UiIcon.vue';
 import { clusterPath, useLinks } from '../url/links';
@@ -126,24 +127,15 @@ function move(step: number) {
 
 <template>
   <UiDialog label="Search" @close="emit('close')">
-    <div class="row box">
-      <UiIcon name="search" class="faint" />
-      <input
-        v-model.trim="text"
-        role="combobox"
-        aria-label="Find a pod, node, workload or command"
-        placeholder="Find a pod, node, workload or command"
-        aria-controls="palette"
-        :aria-expanded="entries.length > 0"
-        :aria-activedescendant="entries[active] && `palette-${active}`"
-        maxlength="320"
-        spellcheck="false"
-        autocomplete="off"
-        @keydown.down.prevent="move(1)"
-        @keydown.up.prevent="move(-1)"
-        @keydown.enter.prevent="enter"
-      />
-    </div>
+    <ListSearch
+      v-model="text"
+      label="Find a pod, node, workload or command"
+      list="palette"
+      :count="entries.length"
+      :active="active"
+      @move="move"
+      @enter="enter"
+    />
     <ul v-show="entries.length > 0" id="palette" role="listbox" aria-label="Results">
       <li
         v-for="(entry, index) in entries"
@@ -178,21 +170,6 @@ function move(step: number) {
 </template>
 
 <style scoped>
-.box {
-  padding: 0 16px;
-  border-bottom: var(--hairline);
-}
-input {
-  flex: 1;
-  height: 48px;
-  border: 0;
-  outline: none;
-  background: none;
-  font-size: var(--text-lg);
-}
-input::placeholder {
-  color: var(--text-faint);
-}
 ul {
   max-height: min(372px, 55vh);
   padding: 6px;

@@ -2,6 +2,7 @@
 import { computed, ref, watch } from 'vue';
 import { formatCount } from '@bayplan/format';
 import { useApi } from '../data/use-api';
+import ListSearch from '../ui/ListSearch.vue';
 import UiButton from '../ui/UiButton.vue';
 import UiDialog from '../ui/UiDialog.vue';
 import UiIcon from '../ui/UiIcon.vue';
@@ -50,27 +51,19 @@ function enter({ target }: KeyboardEvent) {
 
 <template>
   <UiDialog label="Choose namespaces" @close="emit('close')">
-    <div class="row box">
-      <UiIcon name="search" class="faint" />
-      <input
-        v-model.trim="text"
-        role="combobox"
-        aria-label="A name, or a label"
-        placeholder="A name, or a label such as team=payments"
-        aria-controls="team-choices"
-        :aria-expanded="choices.length > 0"
-        :aria-activedescendant="choices[active] && `team-${active}`"
-        maxlength="320"
-        spellcheck="false"
-        autocomplete="off"
-        @keydown.down.prevent="move(1)"
-        @keydown.up.prevent="move(-1)"
-        @keydown.enter.prevent="enter"
-      />
-    </div>
+    <ListSearch
+      v-model="text"
+      label="A name, or a label"
+      placeholder="A name, or a label such as team=payments"
+      list="team"
+      :count="choices.length"
+      :active="active"
+      @move="move"
+      @enter="enter"
+    />
     <ul
       v-show="choices.length > 0"
-      id="team-choices"
+      id="team"
       role="listbox"
       aria-label="Names and labels"
       aria-multiselectable="true"
@@ -103,22 +96,6 @@ function enter({ target }: KeyboardEvent) {
 </template>
 
 <style scoped>
-.box {
-  padding: 0 16px;
-  border-bottom: var(--hairline);
-}
-input {
-  flex: 1;
-  min-width: 0;
-  height: 48px;
-  border: 0;
-  outline: none;
-  background: none;
-  font-size: var(--text-lg);
-}
-input::placeholder {
-  color: var(--text-faint);
-}
 ul {
   max-height: min(420px, 55vh);
   padding: 6px;

@@ -14,7 +14,7 @@ import {
   type Resources,
   type UsageSample,
 } from '@bayplan/cluster';
-import { compareText, groupBy, memoise, type Work } from '@bayplan/common';
+import { compareText, groupBy, memoise } from '@bayplan/common';
 import type { JudgedFinding } from '../findings';
 import { compareKubelets } from '../upgrades';
 import { basisOfSample } from '../usage';
