@@ -1,5 +1,5 @@
 // The answers that are worked out on demand, each asked for once on the large cluster.
-import { QUARTER_OF_START_UP_MS } from './churn/past';
+import { QUARTER_OF_START_UP_MS } from './harness/start-up';
 import { atMost, type Bench, duration } from './harness/bench';
 
 const QUESTIONS = {

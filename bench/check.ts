@@ -3,7 +3,7 @@ import { closeSync, openSync, rmSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { runBayplan, runProgram, scratch, syntheticCluster, writeSyntheticCluster } from '../test/support';
 import { atMost, type Bench, duration, mebibytes, percentile, timed, whole } from './harness/bench';
-import { peakMemory } from './harness/peak-memory';
+import { resourceUse } from './harness/resource-use';
 import { asStored } from './synthetic/objects';
 import { withProductionBulk } from './synthetic/production';
 
@@ -44,11 +44,11 @@ export async function check(bench: Bench): Promise<void> {
 
   const dump = join(scratch(), 'dump.json');
   writeDump(dump, bench.options.nodes);
-  const peak = peakMemory();
+  const peak = resourceUse();
   const [ms] = await timed(() => checkFile(dump, peak.env));
   bench.report({
     name: `\`check\` on a dump of ${whole(statSync(dump).size / 1e6)} MB: peak memory`,
-    ...atMost(peak.bytes(), 1e9, mebibytes),
+    ...atMost(peak.peakBytes(), 1e9, mebibytes),
     baseline: `the dump: ${mebibytes(statSync(dump).size)}, checked in ${duration(ms)}`,
   });
   rmSync(dump);

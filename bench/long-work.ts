@@ -5,11 +5,10 @@ import { liveRequestsDuring } from './churn/past';
 import { atMost, type Bench, duration, type Figure, percentile, times, whole } from './harness/bench';
 import { askFor, weighPages } from './harness/pages';
 import { Rig } from './harness/rig';
+import { startUpMsOf } from './harness/start-up';
 
 const DEFAULT_NODES = 1000;
 const SHARE_OF_BOUND = 0.7;
-/** kube-scheduler's start-up, as in `QUARTER_OF_START_UP_MS`, for each node. */
-const START_UP_MS_PER_NODE = 33_000 / 5000;
 
 type Route = 'failure-matrix' | 'capacity/consolidation' | 'plan';
 
@@ -23,7 +22,7 @@ async function measure<Name extends Route>(bench: Bench, rig: Rig, name: string,
   if (outcome?.status !== 200) throw new Error(`${route} answered ${JSON.stringify(outcome)}`);
   bench.report({
     name: `${name} at ${whole(rig.nodes)} nodes`,
-    ...atMost(wallMs, 3 * START_UP_MS_PER_NODE * rig.nodes, duration),
+    ...atMost(wallMs, 3 * startUpMsOf(rig.nodes), duration),
     baseline: `${times(wallMs / rig.startUpMs)} Bayplan's start-up of ${duration(rig.startUpMs)}; ${duration(cpuMs)} of processor time`,
   });
   bench.report({

@@ -15,7 +15,7 @@ import {
   scratch,
 } from '../test/support';
 import { atMost, type Bench, duration, mebibytes, timed, whole } from './harness/bench';
-import { peakMemory } from './harness/peak-memory';
+import { resourceUse } from './harness/resource-use';
 import { presentObjects, scrapedSeries } from './synthetic/scraped';
 
 const MAX_BYTES = 512 * MEBIBYTE;
@@ -35,14 +35,14 @@ async function measure(
   days: number,
   read: (env: NodeJS.ProcessEnv) => Promise<WorkloadUsage[]>,
 ) {
-  const [peak, before] = [peakMemory(), await queriesOf(store)];
+  const [peak, before] = [resourceUse(), await queriesOf(store)];
   const [ms, workloads] = await timed(() => read(peak.env));
   const seconds = workloads.flatMap(({ containers }) => containers.map(({ data }) => data.seconds));
   const least = Math.min(...seconds) * 1000;
   if (!(least >= days * DAY_MS - 2 * HOUR_MS)) throw new Error(`A container has only ${duration(least)} of data`);
   bench.report({
     name: `${name}, ${days} days of ${whole(sumOf(workloads, ({ pods, containers }) => pods * containers.length))} containers: peak memory`,
-    ...atMost(peak.bytes(), MAX_BYTES, mebibytes),
+    ...atMost(peak.peakBytes(), MAX_BYTES, mebibytes),
     baseline: `${duration(ms)}, ${whole((await queriesOf(store)) - before)} queries`,
   });
 }

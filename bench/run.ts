@@ -10,7 +10,9 @@ import { flood } from './flood';
 import { Bench, type Options } from './harness/bench';
 import { prometheus } from './prometheus';
 import { longWork } from './long-work';
+import { objective } from './objective';
 import { pages } from './pages';
+import { ruleCost } from './rule-cost';
 import { scaling } from './scaling';
 import { shapes } from './shapes';
 import { startup } from './startup';
@@ -22,8 +24,10 @@ const BENCHMARKS = {
   prometheus,
   check,
   'what-if': whatIf,
+  'rule-cost': ruleCost,
   embedded,
   flood,
+  objective,
   'long-work': longWork,
   scaling,
   analyses,

@@ -1,5 +1,5 @@
 // Awkward shapes, piled one after another on the large cluster.
-import { QUARTER_OF_START_UP_MS } from './churn/past';
+import { QUARTER_OF_START_UP_MS } from './harness/start-up';
 import { atMost, type Bench, duration, timed, whole } from './harness/bench';
 import type { Shape } from './synthetic/shapes';
 

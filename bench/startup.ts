@@ -12,8 +12,8 @@ const WRITERS = 16;
 
 /** As shares of kube-scheduler's time and memory, from this many nodes. On a small cluster, Node's own size decides. */
 const TARGETS = [
-  { nodes: 5000, time: 0.75, memory: 0.3 },
-  { nodes: 1000, time: 1.5, memory: 0.75 },
+  { nodes: 5000, time: 0.45, memory: 0.18 },
+  { nodes: 1000, time: 1, memory: 0.5 },
 ];
 
 const peakBytes = (pid?: number) =>

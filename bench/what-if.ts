@@ -2,6 +2,7 @@
 import { liveRequestsDuring } from './churn/past';
 import { atMost, type Bench, duration, percentile, times, whole } from './harness/bench';
 import { Rig } from './harness/rig';
+import { startUpMsOf } from './harness/start-up';
 
 export async function whatIf(bench: Bench): Promise<void> {
   const nodes = bench.sized(1000);
@@ -16,9 +17,9 @@ export async function whatIf(bench: Bench): Promise<void> {
     const requestMs = await liveRequestsDuring(rig, simulating);
     const { wallMs } = await simulating;
     bench.report({
-      name: `Losing a zone of ${whole(nodes)} nodes (${whole(displaced)} pods displaced), against loading them`,
-      ...atMost(wallMs / rig.startUpMs, 5, times),
-      baseline: `${duration(wallMs)} against ${duration(rig.startUpMs)}`,
+      name: `Losing a zone of ${whole(nodes)} nodes (${whole(displaced)} pods displaced)`,
+      ...atMost(wallMs, startUpMsOf(nodes) / 2, duration),
+      baseline: `${times(wallMs / rig.startUpMs)} Bayplan's start-up of ${duration(rig.startUpMs)}`,
     });
     bench.report({
       name: 'A live request meanwhile, p99',

@@ -10,6 +10,7 @@ import { askAboutPast, landmarkOf } from './past';
 
 const SAMPLES = 120;
 const MAX_BACKLOG_MS = 5000;
+const MAX_RESIDENT_BYTES = 900 * 2 ** 20;
 
 async function databaseBytes({ postgres }: Rig): Promise<number> {
   const sql = 'SELECT sum(pg_total_relation_size(relid))::float8 AS bytes FROM pg_stat_user_tables';
@@ -39,10 +40,10 @@ export async function churn(bench: Bench): Promise<void> {
     return landmarkOf(rig);
   };
 
-  let old, earlyPageBytes;
+  let old, earlyPageBytes, firstFeedMs;
   const busy = await rig.stretch('churn', async () => {
     await sampleUpTo(1 / SAMPLES);
-    listeners.warmedUp();
+    firstFeedMs = listeners.feedMsSoFar();
     const first = await sampleUpTo(0.1);
     earlyPageBytes = await dashboard?.heapBytes();
     old = [first, await sampleUpTo(0.3)];
@@ -60,7 +61,7 @@ export async function churn(bench: Bench): Promise<void> {
   bench.report({
     name: `Watch event to each of ${clients} socket clients, p99 (${resyncs} resynchronised)`,
     ...atMost(percentile(feedMs, 0.99), 250, duration),
-    baseline: `a bare watch: ${duration(percentile(watchMs, 0.99))}`,
+    baseline: `a bare watch: ${duration(percentile(watchMs, 0.99))}; the first ${whole(seconds / SAMPLES)} s alone: ${duration(percentile(firstFeedMs, 0.99))}`,
   });
 
   const recent = [await sampleUpTo(0.75), await sampleUpTo(5 / 6)];
@@ -74,6 +75,11 @@ export async function churn(bench: Bench): Promise<void> {
     baseline: `in the second fifth: ${duration(most(early, 'backlogMs'))}`,
   });
   const [earlyBytes, lateBytes] = [most(early, 'residentBytes'), most(late, 'residentBytes')];
+  bench.report({
+    name: 'Resident memory, at most',
+    ...atMost(most(samples, 'residentBytes'), MAX_RESIDENT_BYTES, mebibytes),
+    baseline: `idle: ${mebibytes(idle.residentBytes)}`,
+  });
   bench.report({
     name: 'Resident memory, at most, in the last fifth',
     ...atMost(lateBytes / earlyBytes, 1.15, times),

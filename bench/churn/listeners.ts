@@ -45,10 +45,7 @@ export async function listen({ server, api }: Rig, clients: number) {
     response.on('error', () => {});
   });
   return {
-    /** Drops the times so far. */
-    warmedUp() {
-      heard.feedMs.length = heard.watchMs.length = 0;
-    },
+    feedMsSoFar: () => [...heard.feedMs],
     stop() {
       watch.destroy();
       for (const socket of sockets) socket.close();

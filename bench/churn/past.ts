@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { atMost, type Bench, duration, percentile, timed, whole } from '../harness/bench';
 import type { Rig } from '../harness/rig';
+import { QUARTER_OF_START_UP_MS, startUpMsOf } from '../harness/start-up';
 
-/** A quarter of the 33 s in which kube-scheduler starts on 5,000 nodes and two cores, which `startup` measures. */
-export const QUARTER_OF_START_UP_MS = 8250;
+const MAX_INSTANT_MS = 0.07 * startUpMsOf(5000);
 
 export interface Landmark {
   at: string;
@@ -30,22 +30,22 @@ export async function askAboutPast(bench: Bench, rig: Rig, landmarks: Record<str
   const { server, startUpMs } = rig;
   const quietMs = await liveRequestsDuring(rig, sleep(2000));
   const { changes } = await landmarkOf(rig);
-  const report = (name: string, ms: number) =>
+  const report = (name: string, ms: number, mostMs: number) =>
     bench.report({
       name: `${name}, with ${whole(changes)} changes recorded`,
-      ...atMost(ms, QUARTER_OF_START_UP_MS, duration),
+      ...atMost(ms, mostMs, duration),
       baseline: `start-up: ${duration(startUpMs)}`,
     });
   const ask = async () => {
     for (const [age, [instant, decision]] of Object.entries(landmarks)) {
       const [instantMs, nodes] = await timed(() => server.all('nodes', { at: instant.at }));
       if (nodes.length !== bench.options.nodes) throw new Error(`The past has ${nodes.length} nodes`);
-      report(`Past instant, ${age}`, instantMs);
+      report(`Past instant, ${age}`, instantMs, MAX_INSTANT_MS);
       const [decisionMs, { basis }] = await timed(() =>
         server.get<{ basis: string }>(`pods/${decision.pod}/explanation`),
       );
       if (basis !== 'recorded') throw new Error(`The binding of ${decision.pod} was not recorded`);
-      report(`Past decision, ${age}`, decisionMs);
+      report(`Past decision, ${age}`, decisionMs, QUARTER_OF_START_UP_MS);
     }
   };
   const busyMs = await liveRequestsDuring(rig, rig.stretch('past', ask));

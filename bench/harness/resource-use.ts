@@ -2,14 +2,16 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { scratch } from '../../test/support';
 
-const NOTE_PEAK = `import { writeFileSync } from 'node:fs';
-  process.on('exit', () => writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS * 1024)));`;
+const NOTE_USE = `import { writeFileSync } from 'node:fs';
+  process.on('exit', () => writeFileSync(process.env.USE_FILE, JSON.stringify(process.resourceUsage())));`;
 
-/** Give `env` to a Node.js process, and call `bytes` once it has ended. */
-export function peakMemory(): { env: NodeJS.ProcessEnv; bytes: () => number } {
-  const file = join(scratch(), 'peak');
+/** Give `env` to a Node.js process, and call the others once it has ended. */
+export function resourceUse(): { env: NodeJS.ProcessEnv; peakBytes: () => number; cpuMs: () => number } {
+  const file = join(scratch(), 'use');
+  const read = () => JSON.parse(readFileSync(file, 'utf8')) as NodeJS.ResourceUsage;
   return {
-    env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(NOTE_PEAK)}`, PEAK_FILE: file },
-    bytes: () => Number(readFileSync(file, 'utf8')),
+    env: { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(NOTE_USE)}`, USE_FILE: file },
+    peakBytes: () => read().maxRSS * 1024,
+    cpuMs: () => (read().userCPUTime + read().systemCPUTime) / 1000,
   };
 }

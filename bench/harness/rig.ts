@@ -22,6 +22,7 @@ interface RigOptions {
   nodes: number;
   embedded?: boolean;
   profile?: string;
+  config?: object;
 }
 
 /** The built server, live on a synthetic cluster, with a database of its own. */
@@ -46,7 +47,7 @@ export class Rig {
     const server = await BayplanServer.start({
       kubeconfig: api.kubeconfig,
       databaseUrl: postgres?.url(),
-      config: { prices: PRICES },
+      config: { prices: PRICES, ...options.config },
       env: { NODE_OPTIONS: `--import=${new URL('probe.mjs', import.meta.url).href}`, BENCH_PROBE_PORT: `${probePort}` },
       ...PATIENCE,
     });

@@ -33,6 +33,12 @@ function antiAffinity(store: Store, replicas: number): Generator<WatchEvent> {
   return deployment('edge', replicas, { ...needs('1m', '1Mi'), affinity: hardAntiAffinity(term('edge')) }, nodes);
 }
 
+function oneZone(store: Store, replicas: number): Generator<WatchEvent> {
+  const nodes = workingNodes(store).map(({ metadata }) => metadata);
+  const hosts = nodes.filter(({ labels }) => labels[ZONE] === nodes[0].labels[ZONE]).map(({ name }) => name);
+  return deployment(`huddled-${replicas}`, replicas, needs('1m', '1Mi'), hosts);
+}
+
 function* pending(_store: Store, pods: number): Generator<WatchEvent> {
   for (let index = 0; index * REPLICAS_PENDING < pods; index++) {
     yield* deployment(`hungry-${index}`, REPLICAS_PENDING, needs(`${33_000 + index}m`));
@@ -91,5 +97,5 @@ function* zoneLoss(store: Store): Generator<WatchEvent> {
   }
 }
 
-export const SHAPES = { antiAffinity, pending, cronJobs, zoneLoss };
+export const SHAPES = { antiAffinity, oneZone, pending, cronJobs, zoneLoss };
 export type Shape = keyof typeof SHAPES;
