@@ -4,10 +4,12 @@ import { consolidate } from '@bayplan/analysis/capacity';
 import { priceConsolidation, priceRightSizing, priceRightSizingBySums } from '@bayplan/analysis/money';
 import { fixesFor } from '@bayplan/analysis/rules';
 import { describeJudgedNode, holdersOf, priceScaleDown } from '@bayplan/analysis/scale-down';
+import { pricesIn } from '@bayplan/cluster';
 import { budget, hardAntiAffinity, node, term } from '@bayplan/cluster/testing';
 import { finish, sumOf } from '@bayplan/common';
 import { DEFAULT_SCHEDULER_CONFIG } from '@bayplan/scheduler';
 import { groupNode, groupStatus, nodePool, NOW, pastNode, poolNode, TYPE, viewNow } from '../../simulator/test/pools';
+import { amountOf, netChangeBetween } from '../src/money/node-change';
 import { refuse } from './judging';
 import { plan } from './planning';
 import { priced } from './pricing';
@@ -199,6 +201,21 @@ describe('a what-if', () => {
     expect(money([pair, budget('web', { maxUnavailable: 0 })], drain('a')).message).not.toContain('saves');
     expect(money([karpenters('a1', 'a2'), app('web', ['a1', 'a2'], '3')], lose('a1')).monthly).toBe(140);
     expect(runOn(viewNow(pair), lose('a')).money).toBeUndefined();
+  });
+
+  it('tells apart new nodes that have the same name in two runs, and another shape', () => {
+    const [without, withIt] = ['medium', 'large'].map((type) => viewNow(PRICES, pair, fixed('general-new-1', type)));
+    const prices = pricesIn(without);
+    expect(amountOf(prices, netChangeBetween(prices, without, withIt)).monthly).toBe(140);
+    expect(netChangeBetween(prices, without, without)).toEqual({ added: [], removed: [] });
+  });
+
+  it('has no known cost where an autoscaler that was not read may add nodes', () => {
+    const unread = [poolNode('a1'), poolNode('a2'), app('web', ['a1', 'a2'], '3')];
+    expect(money(unread, lose('a1'))).toMatchObject({
+      monthly: null,
+      message: expect.stringMatching(/^Nodes may come/),
+    });
   });
 
   it('counts what autoscalers then remove or keep, but not what they would remove anyway', () => {

@@ -39,7 +39,13 @@ export function netChangeBetween(prices: PriceListRecord, before: ClusterView, a
     const matched = groupBy(others, kindOf);
     return nodes.filter((node) => !matched.get(kindOf(node))?.pop());
   };
-  const { added, removed } = changeBetween(before, after);
+  // Two simulations give their new nodes the same names, whatever their shapes.
+  const onlyIn = (view: ClusterView, other: ClusterView) =>
+    view.nodes().filter((node) => {
+      const namesake = other.node(node.name);
+      return !namesake || (namesake !== node && kindOf(namesake) !== kindOf(node));
+    });
+  const [added, removed] = [onlyIn(after, before), onlyIn(before, after)];
   return { added: beyond(added, removed), removed: beyond(removed, added) };
 }
 

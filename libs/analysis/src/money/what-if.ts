@@ -13,6 +13,7 @@ import {
   moneyOf,
   netChangeBetween,
   NO_CHANGE,
+  unknownMoney,
   type Money,
   type NodeChange,
 } from './node-change';
@@ -55,12 +56,24 @@ function* onceScaledDown(
 
 const isNewIn = (view: ClusterView) => (node: Machine) => !view.node(node.name ?? '');
 
-/** `runsOn` lets the autoscalers remove nodes afterwards. */
-export function* priceWhatIf(start: ClusterView, simulation: Simulation, runsOn: boolean): Work<Money | undefined> {
+/** `runsOn` lets the autoscalers remove nodes afterwards. `mayGrow` is for nodes that may come, and were not simulated. */
+export function* priceWhatIf(
+  start: ClusterView,
+  simulation: Simulation,
+  { runsOn, mayGrow }: { runsOn: boolean; mayGrow: boolean },
+): Work<Money | undefined> {
   const prices = pricesIn(start);
   if (!prices) return undefined;
   const { view, events } = simulation;
   const change = asResized(changeBetween(start, view));
+  if (mayGrow) {
+    const known =
+      describeChange(change) && `${capitalised(describeChange(change))}, which ${describeEffect(prices, change)}. `;
+    return unknownMoney(
+      prices,
+      `${known}Nodes may come for the pods that fit nowhere, and what they would cost is not known.`,
+    );
+  }
   const later = runsOn ? yield* onceScaledDown(prices, start, simulation, change) : undefined;
   if (typeof later === 'object') return later;
 

@@ -10,6 +10,7 @@ import { notesOnDrains, qualified } from './order-wording';
 import { basisOf, worstRun } from './orders';
 import { openingFor } from './own-harm';
 import { isLoss } from './play';
+import { mayGetNode } from './pod-outcomes';
 import { report } from './report';
 import type { Step } from './step';
 import { notesOnLoads, survivorLoadsOf } from './survivors';
@@ -62,7 +63,7 @@ export function* simulate(
     steps.every(({ type }) => ['scale', 'change', 'drain'].includes(type));
   return {
     ...answer,
-    money: yield* priceWhatIf(basis.start.view, simulation, runsOn),
+    money: yield* priceWhatIf(basis.start.view, simulation, { runsOn, mayGrow: pods.some(mayGetNode) }),
     summary: qualified(
       before,
       [...openingFor(run, visible), ...opening, answer.summary, ...closing].join(' '),
