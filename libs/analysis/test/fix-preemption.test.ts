@@ -9,6 +9,21 @@ it('says whom a fix would preempt', () => {
   const objects = [node('a'), node('b'), web(10), deployed('batch', ['b'], { podSpec: needs('3') })];
   const [best] = fixes('node-colocation', objects);
   expect(best.outcome).toContain('The finding clears.');
+  expect(best.costs).toContain(
+    'To make room, the scheduler may preempt 1 pod of lower priority (shop/batch-abc12-0). It may then stay Pending.',
+  );
+});
+
+it('does not say that a victim stays Pending where it finds another node', () => {
+  const spare = node('c', { taints: [{ key: 'batch', effect: 'NoSchedule' }] });
+  const podSpec = { ...needs('3'), tolerations: [{ key: 'batch', operator: 'Exists' }] };
+  const [best] = fixes('node-colocation', [
+    node('a'),
+    node('b'),
+    spare,
+    web(10),
+    deployed('batch', ['b'], { podSpec }),
+  ]);
   expect(best.costs).toContain('To make room, the scheduler may preempt 1 pod of lower priority (shop/batch-abc12-0).');
 });
 

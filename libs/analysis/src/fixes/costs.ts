@@ -6,7 +6,7 @@ import type { Objective } from '../findings';
 import type { Money } from '../money';
 import { BY_NODE } from '../spread';
 import { FixSubject, type Durability, type Success } from '../trials';
-import { describeVictims, domainNoun } from '../wording';
+import { describeMakingRoom, describeVictims, domainNoun } from '../wording';
 import { costsInNodes } from './autoscaler-wording';
 
 // What a checked change gives up, in sentences.
@@ -86,14 +86,14 @@ function costsOverTime(
 }
 
 export function costsOf(subject: FixSubject, success: Success, money?: Money): string[] {
-  const { change, victims, next, durability, worst } = success;
+  const { change, victims, stranded, next, durability, worst } = success;
   // Where nodes come, they set no ceiling on the replicas.
   const grows = durability?.scaling?.pending === 0 && durability.scaling.nodesAdded > 0;
   const costs = [
     ...costsOfInterruption(subject, success),
     ...costsInNodes(subject, success, money),
     ...change.edits.map((edit) => !(grows && edit.type === 'add-anti-affinity') && costOfEdit(edit)),
-    victims.length > 0 && `To make room, the scheduler may preempt ${describeVictims(victims)}.`,
+    victims.length > 0 && describeMakingRoom(victims, stranded),
     next === 'hangs' && 'The rollout after this one may not finish.',
     next === 'relapses' && 'A later rollout can undo it.',
     ...(durability ? costsOverTime(durability, changesHardRules(change), objectivesOver(subject)) : []),

@@ -1,4 +1,4 @@
-import { objectKey, type PodRecord } from '@bayplan/cluster';
+import { distinctWorkloads, objectKey, type ClusterView, type WorkloadRef, type PodRecord } from '@bayplan/cluster';
 import { sumOf, type Work } from '@bayplan/common';
 import {
   bindingsIn,
@@ -13,6 +13,7 @@ import {
   type Unchecked,
 } from '@bayplan/simulator';
 import { actionsOf, editOfType, patchesWorkload, replacesPods, restart, type Change } from '../edits';
+import { WorkloadFacts } from '../spread';
 import { lacksPods, partialDumpWarnings } from '../wording';
 import { nodesNeededIn, type Afterwards, type PoolNode } from './afterwards';
 import type { Durability } from './durability';
@@ -38,6 +39,8 @@ export interface Success {
   readonly overtaken: number;
   /** The pods that it preempts, in the ordering that preempts most. */
   readonly victims: readonly PodRecord[];
+  /** How many victims' replacements find no node, in the ordering where most do. */
+  readonly stranded: number;
   /** What bears on the pods that were placed, and could not be checked. The outcome is then not sure. */
   readonly unchecked: readonly Unchecked[];
   /** The nodes that an autoscaler has to add first, in the ordering that needs most. */
@@ -90,6 +93,17 @@ function strandsOthers(subject: FixSubject, { events, view }: Simulation): boole
     const wasOnReadyNode = subject.view.node(event.replaces.node ?? '')?.ready;
     return wasOnReadyNode && view.get('Pod', event.pod.namespace, event.pod.name)?.phase !== 'Running';
   });
+}
+
+/** A placeholder is there to give up its room, so it does not count. */
+function strandedAmong(victims: readonly PodRecord[], before: ClusterView, after: ClusterView): number {
+  const pendingIn = (view: ClusterView, workload: WorkloadRef) =>
+    sumOf(view.podsOf(workload), ({ node }) => Number(node === undefined));
+  return sumOf(distinctWorkloads(victims.flatMap((pod) => before.workloadOf(pod) ?? [])), (workload) =>
+    new WorkloadFacts(before, workload).isPlaceholder
+      ? 0
+      : Math.max(0, pendingIn(after, workload) - pendingIn(before, workload)),
+  );
 }
 
 /** The doubt's own words name claims and pods as if they were in the subject's namespace. */
@@ -215,6 +229,7 @@ export function* tryChange(
         sumOf(rivals, ({ uid }) => Number(room?.has(bindings.get(uid)))),
       ),
       victims: success && success.victims.length >= victims.length ? success.victims : victims,
+      stranded: Math.max(success?.stranded ?? 0, strandedAmong(victims, subject.view, simulation.view)),
       unchecked: [...unchecked.values()],
       launched: success && success.launched.length >= launched.length ? success.launched : launched,
     };

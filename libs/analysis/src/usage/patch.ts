@@ -5,7 +5,7 @@ import { commandOf, editOfType, patchOf, resized, type ResourceChanges } from '.
 import { DEFAULT_RULE_SETTINGS } from '../findings';
 import { bestOf, warningsOf, type Proposal } from '../fixes';
 import { FixSubject, sizeOf, type FixContext } from '../trials';
-import { describeVictims } from '../wording';
+import { describeMakingRoom } from '../wording';
 import { commandsWithTargets } from './autoscaler-change';
 import { targetChangesOf, type Advice } from './horizontal-autoscaler';
 import { FIELD_OF, SIZED, type Sized } from './need';
@@ -56,11 +56,11 @@ const PLACEMENTS_PER_REPLICA = 6;
 function notesOn(subject: FixSubject, proposal: Proposal): string[] {
   if (proposal.type !== 'checked')
     return ['The patch is not checked: the workload has too many replicas to simulate its rollout.'];
-  const { change, victims, next, unchecked } = proposal.success;
+  const { change, victims, stranded, next, unchecked } = proposal.success;
   return [
     editOfType(change, 'replace-in-place') &&
       'A rollout would hang for want of room for an extra pod, so the patch also sets maxSurge to 0.',
-    victims.length > 0 && `To make room, the scheduler may preempt ${describeVictims(victims)}.`,
+    victims.length > 0 && describeMakingRoom(victims, stranded),
     next === 'hangs' && 'The rollout after this one may not finish.',
     ...unchecked.map(({ message }) => `Whether its rollout finishes could not be checked. ${message}`),
     ...warningsOf(subject, change),

@@ -21,6 +21,13 @@ export function describeEvictionRefusal(refusal: EvictionRefusal): string {
 export const describeVictims = (victims: readonly PodRecord[]): string =>
   `${counted(victims.length, 'pod')} of lower priority (${listed(victims.map(objectKey))})`;
 
+/** `stranded` is how many of them find no other node. */
+export function describeMakingRoom(victims: readonly PodRecord[], stranded: number): string {
+  const who = victims.length === 1 ? 'It' : `Up to ${stranded} of them`;
+  const fate = stranded > 0 ? ` ${who} may then stay Pending.` : '';
+  return `To make room, the scheduler may preempt ${describeVictims(victims)}.${fate}`;
+}
+
 function describeBound({ bound, resource, amount, container }: AdmissionRefusal & { why: 'limit-range' }): string {
   const [who, value] = [
     container === undefined ? 'the pod' : `container ${container}`,
