@@ -53,6 +53,18 @@ describe('the data behind advice', () => {
     );
   });
 
+  it('is said to cover only some workloads, where the others have no usage', () => {
+    const view = viewOf(roomy);
+    const measured = usageOf(roomy, steady(replica(100, { ageMs: 0 })));
+    const unmeasured = workloadUsage(contextOf(view), WEB, undefined);
+    const caveatOf = (...reports) => summariseUsage(reports, allocatableOfCluster(view)).cluster.caveat;
+    expect(caveatOf(measured, unmeasured, unmeasured)).toBe(
+      'The waste counts only the 1 of 3 workloads whose usage is known.',
+    );
+    expect(caveatOf(measured, measured)).toBeNull();
+    expect(caveatOf(unmeasured)).toBeNull();
+  });
+
   it('lacks nothing where all was read, or where there is no limit to throttle', () => {
     expect(usageOf(limited, steady(replica(100, { ageMs: 0, ...throttled(0) }))).caveat).toBeNull();
     expect(usageOf(roomy, steady(replica(100, { ageMs: 0 }))).caveat).toBeNull();

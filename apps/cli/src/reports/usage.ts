@@ -68,10 +68,10 @@ export function renderUsage(report: UsageReport): (string | undefined)[] {
   ]);
   return [
     `${wrapped(`${whose} request ${formatCpuAndMemory(totals.requested)}${waste}.`)}\n${wrapped(usageBasis.note)}`,
+    totals.caveat ? wrapped(totals.caveat) : undefined,
     namespaces.length <= (narrowedTo ? 1 : 0) ? undefined : byNamespace + remainder(namespaces.length, 'namespace'),
     workloads.length > 0 ? byWorkload + remainder(workloads.length, 'workload') : undefined,
     wrapped(describeSavings(report, totals.workloads)),
-    totals.caveat ? wrapped(totals.caveat) : undefined,
   ];
 }
 

@@ -1,6 +1,6 @@
 // What advice rests on, and what it could not allow for.
 import { DAY_MS } from '@bayplan/common';
-import { formatDuration, listed } from '@bayplan/format';
+import { counted, formatCount, formatDuration, listed } from '@bayplan/format';
 import type { ContainerRollup } from '../rollups';
 import type { Subject } from './recommend';
 
@@ -50,4 +50,10 @@ export function caveatOf(unknowns: readonly Unknown[]): string | null {
     unknowns.includes('start-up') && 'No start was seen in the period, so a peak at start-up would be missed.',
   ];
   return sentences.filter(Boolean).join(' ') || null;
+}
+
+/** Of a sum over workloads. It is null where none is measured, since there is no sum then. */
+export function caveatOfSum(measured: number, all: number): string | null {
+  if (measured === 0 || measured === all) return null;
+  return `The waste counts only the ${formatCount(measured)} of ${counted(all, 'workload')} whose usage is known.`;
 }

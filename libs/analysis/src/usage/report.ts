@@ -10,7 +10,7 @@ import { formatTime } from '@bayplan/format';
 import { compareText, groupBy, sumOf, type Work } from '@bayplan/common';
 import { regularNodes } from '../capacity/packing';
 import type { WorkloadRollup } from '../rollups';
-import { caveatOf } from './caveats';
+import { caveatOf, caveatOfSum } from './caveats';
 import { changesOf } from './patch';
 import {
   quantilesOf,
@@ -64,12 +64,13 @@ function groupOf(reports: readonly WorkloadUsage[], allocatable: Resources) {
     wasteShare: shareOfCluster(waste, allocatable),
     riskScore: reports.reduce((worst, { riskScore }) => Math.max(worst, riskScore), 0),
   };
+  // Nearly always some workload has not started in the period, so that is said only of each.
+  const unknowns = reports.flatMap((report) => report.unknowns.filter((unknown) => unknown !== 'start-up'));
   return {
     workloads: reports.length,
     workloadsAtRisk: reports.filter(({ riskScore }) => riskScore > 0).length,
     recommendations: reports.filter(({ containers }) => changesOf(containers).size > 0).length,
-    // Nearly always some workload has not started in the period, so that is said only of each.
-    caveat: caveatOf(reports.flatMap(({ unknowns }) => unknowns.filter((unknown) => unknown !== 'start-up'))),
+    caveat: [caveatOfSum(known.length, reports.length), caveatOf(unknowns)].filter(Boolean).join(' ') || null,
     ...totals,
   };
 }
