@@ -37,6 +37,14 @@ it.each([
   expect(stdout + stderr).not.toContain(MARKER);
 });
 
+it("counts other teams' rows of a what-if, and lists only its own", async () => {
+  const { stdout } = await runBayplan(['simulate', '--lose-node', 'a', '--server', server.url], {
+    env: { BAYPLAN_TOKEN: token },
+  });
+  expect(stdout).toMatch(/^shop\/web .*\nand \d+ workloads? of (another team|other teams)$/ms);
+  expect(stdout).not.toContain('(others)');
+});
+
 needs('chromium')('the dashboard', () => {
   it('says whose view it is, is refused nothing, and shows the others as room', async () => {
     const browser = await launchChromium();

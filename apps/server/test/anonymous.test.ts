@@ -36,6 +36,15 @@ describe('a sentence', () => {
     ['It broke when the Deployment batch/web was scaled.', 'It broke when a Deployment of another team was scaled.'],
     ['It takes 2 pods of lower priority (batch/x and batch/y).', 'It takes 2 pods of lower priority, of other teams.'],
     [
+      'It takes 7 pods (batch/x, batch/y, apps/z and 4 more).',
+      'It takes 7 pods, of which at least 3 belong to other teams.',
+    ],
+    [
+      'It takes 3 pods (batch/x, shop/a-0~new and batch/y).',
+      'It takes 3 pods (shop/a-0~new and 2 pods of other teams).',
+    ],
+    ['It takes 8 pods (batch/x, shop/a and 6 more).', 'It takes 8 pods (shop/a, a pod of another team and 6 more).'],
+    [
       'Evicted for "batch/x": batch/Job/a:b ended.',
       'Evicted for a pod of another team: a workload of another team ended.',
     ],

@@ -1,7 +1,8 @@
 // What the commands and the dashboard both say of a scale-down.
-import { groupBy } from '@bayplan/common';
-import { atPrices, counted, formatMoney, type PriceBasis } from '@bayplan/format';
+import { groupBy, OTHERS } from '@bayplan/common';
+import { atPrices, counted, formatMoney, listed, type PriceBasis } from '@bayplan/format';
 import type { ScaleDownHolder, ScaleDownItem } from './scale-down';
+import { countOthers } from './simulation-digest';
 
 export const VERDICT_LABELS: Record<ScaleDownItem['verdict'], string> = {
   leaving: 'Leaving',
@@ -11,13 +12,20 @@ export const VERDICT_LABELS: Record<ScaleDownItem['verdict'], string> = {
   'no-autoscaler': 'No autoscaler',
 };
 
-/** Each message once, with all the pods that it is about. */
+/** Each message once, with all the pods that it is about. Other teams' have no names, so `others` counts them. */
 export const groupBlockers = ({ blockers }: Pick<ScaleDownItem, 'blockers'>) =>
-  [...groupBy(blockers, ({ message }) => message)].map(([message, alike]) => ({
-    code: alike[0]?.code,
-    message,
-    pods: alike.flatMap(({ pod }) => pod ?? []),
-  }));
+  [...groupBy(blockers, ({ message }) => message)].map(([message, alike]) => {
+    const all = alike.flatMap(({ pod }) => pod ?? []);
+    const pods = all.filter((pod) => !pod.startsWith(`${OTHERS}/`));
+    const others = all.length > pods.length ? countOthers(all.length - pods.length, 'pod') : undefined;
+    return { code: alike[0]?.code, message, pods, others };
+  });
+
+/** What comes before a blocker's message, such as "shop/web-0 and 3 more: ". */
+export function leadOfBlocker({ pods, others }: ReturnType<typeof groupBlockers>[number], most: number): string {
+  const who = [pods.length > 0 && listed(pods, most), others].filter(Boolean).join(', and ');
+  return who && `${who}: `;
+}
 
 /** "11 nodes, by 12 pods". */
 export const describeHeld = ({ nodes, pods }: ScaleDownHolder['alone']): string | undefined =>

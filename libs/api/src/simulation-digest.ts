@@ -1,5 +1,5 @@
 // How the command line and the dashboard both sum up a what-if. It is free of zod, so that a browser can load it.
-import { groupBy } from '@bayplan/common';
+import { groupBy, OTHERS, sumOf } from '@bayplan/common';
 import { counted, shortNodeName } from '@bayplan/format';
 import type { Failure, Simulation } from './simulation';
 
@@ -101,12 +101,37 @@ export function groupAlike(
   );
 }
 
+const endOf = (pod: Pod) => (pod.lostForGood ? 'lost for good' : pod.failsJob ? 'failed' : pod.outcome);
+
 function titleOf({ pod, count, preempted }: ReturnType<typeof groupAlike>[number]): string {
   const { namespace, name } = pod.workload ?? pod;
   const pods = pod.workload ? `${counted(count, 'pod')} ` : '';
-  const end = pod.lostForGood ? 'lost for good' : pod.failsJob ? 'failed' : pod.outcome;
+  const end = endOf(pod);
   const some = preempted > 0 && preempted < count ? `, ${preempted} of them after preemption` : '';
   return `${namespace}/${name}: ${pods}${preempted === count ? 'preempted, then ' : ''}${end}${some}`;
+}
+
+/** Other teams' rows have no names to tell them apart, so a list in words counts them instead. */
+export function apartFromOthers<Row extends { namespace: string }>(rows: readonly Row[]): [own: Row[], others: Row[]] {
+  return [rows.filter(({ namespace }) => namespace !== OTHERS), rows.filter(({ namespace }) => namespace === OTHERS)];
+}
+
+export const countOthers = (count: number, noun: string): string =>
+  `${counted(count, noun)} of ${count === 1 ? 'another team' : 'other teams'}`;
+
+function titlesOf(groups: ReturnType<typeof groupAlike>): string[] {
+  const isOthers = ({ pod }: (typeof groups)[number]) => pod.namespace === OTHERS;
+  const byEnd = [...groupBy(groups.filter(isOthers), ({ pod }) => endOf(pod))];
+  return [
+    ...groups.filter((group) => !isOthers(group)).map(titleOf),
+    ...byEnd.map(
+      ([end, alike]) =>
+        `${countOthers(
+          sumOf(alike, ({ count }) => count),
+          'pod',
+        )}: ${end}`,
+    ),
+  ];
 }
 
 /** Each reason once, with a title for each workload that it holds for, such as "shop/web: 2 pods stranded". */
@@ -116,5 +141,5 @@ export function troublesOf(pods: readonly Pod[]): { reason: string | null; title
       preempted || failsJob || (outcome !== 'placed' && (outcome !== 'removed' || !workload)),
   );
   const byReason = groupBy(groupAlike(troubled), ({ reason }) => reason);
-  return [...byReason].map(([reason, groups]) => ({ reason, titles: groups.map(titleOf) }));
+  return [...byReason].map(([reason, groups]) => ({ reason, titles: titlesOf(groups) }));
 }

@@ -1,5 +1,11 @@
 import type { ScaleDown, ScaleDownItem } from '@bayplan/api/scale-down';
-import { describeHeld, describePrice, groupBlockers, VERDICT_LABELS } from '@bayplan/api/scale-down-wording';
+import {
+  describeHeld,
+  describePrice,
+  groupBlockers,
+  leadOfBlocker,
+  VERDICT_LABELS,
+} from '@bayplan/api/scale-down-wording';
 import { workloadKey } from '@bayplan/cluster';
 import { groupBy } from '@bayplan/common';
 import { counted, listed } from '@bayplan/format';
@@ -15,9 +21,7 @@ function renderNode(item: ScaleDownItem, most: number, prices: ScaleDown['prices
   const groups = groupBlockers(item);
   const lines = groups
     .slice(0, most)
-    .map(({ code, pods, message }) =>
-      wrapped(`[${code}] ${pods.length > 0 ? `${listed(pods, most)}: ` : ''}${message}`, '      ', '    '),
-    );
+    .map((group) => wrapped(`[${group.code}] ${leadOfBlocker(group, most)}${group.message}`, '      ', '    '));
   const more = groups.length > most ? [`    and ${counted(groups.length - most, 'more reason')}; --node has all`] : [];
   const title = printable(item.pool ? `${item.node} (${item.pool})` : item.node);
   return [title, wrapped(`${item.summary} ${describePrice(item, prices)}`.trim(), '  '), ...lines, ...more].join('\n');

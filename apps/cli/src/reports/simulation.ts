@@ -1,5 +1,12 @@
 import type { FailureMatrix, Simulation } from '@bayplan/api/simulation';
-import { groupNodesAdded, tallyOf, troublesOf, waitsForNodes } from '@bayplan/api/simulation-digest';
+import {
+  apartFromOthers,
+  countOthers,
+  groupNodesAdded,
+  tallyOf,
+  troublesOf,
+  waitsForNodes,
+} from '@bayplan/api/simulation-digest';
 import { objectKey } from '@bayplan/cluster';
 import { counted, formatPercent, listed, shareOf, shortenerOf } from '@bayplan/format';
 import { table } from '../output/table';
@@ -21,11 +28,16 @@ const COLOURS = {
 const more = (left: number, noun: string) =>
   left > 0 ? `\n${styled('dim', `and ${counted(left, `more ${noun}`)}; -o json has all`)}` : '';
 
+const andOthers = ({ length }: readonly unknown[], noun: string) =>
+  length > 0 ? `\n${styled('dim', `and ${countOthers(length, noun)}`)}` : '';
+
 const renderNotes = (notes: readonly string[]) =>
   notes.map((note) => styled('dim', wrapped(note, '  ', '- '))).join('\n');
 
 function renderWorkloads({ workloads }: Simulation): string | undefined {
-  const rows = workloads.filter(({ kind, stranded, preempted }) => kind !== 'DaemonSet' || stranded + preempted > 0);
+  const [rows, others] = apartFromOthers(
+    workloads.filter(({ kind, stranded, preempted }) => kind !== 'DaemonSet' || stranded + preempted > 0),
+  );
   if (rows.length === 0) return undefined;
   const shown = table(rows.slice(0, MAX_ROWS), [
     { title: 'WORKLOAD', cell: objectKey },
@@ -40,7 +52,7 @@ function renderWorkloads({ workloads }: Simulation): string | undefined {
     { title: 'UNKNOWN', cell: (row) => row.unknown || null, right: true },
     { title: '', cell: (row) => (row.down ? 'down' : row.rolloutHangs ? 'hangs' : row.jobFails ? 'fails' : null) },
   ]);
-  return shown + more(rows.length - MAX_ROWS, 'workload');
+  return shown + more(rows.length - MAX_ROWS, 'workload') + andOthers(others, 'workload');
 }
 
 function renderTally(simulation: Simulation): string | undefined {
@@ -75,7 +87,9 @@ function renderNodesAdded({ nodesAdded }: Simulation): string | undefined {
 }
 
 function renderMoves({ pods, nodes }: Simulation): string | undefined {
-  const placed = pods.filter(({ outcome, workload }) => outcome === 'placed' && workload?.kind !== 'DaemonSet');
+  const [placed, others] = apartFromOthers(
+    pods.filter(({ outcome, workload }) => outcome === 'placed' && workload?.kind !== 'DaemonSet'),
+  );
   if (placed.length === 0) return undefined;
   const short = shortenerOf(nodes.map(({ name }) => name));
   const shown = table(placed.slice(0, MAX_ROWS), [
@@ -83,7 +97,7 @@ function renderMoves({ pods, nodes }: Simulation): string | undefined {
     { title: 'FROM', cell: ({ fromNode }) => fromNode && short(fromNode) },
     { title: 'LANDS ON', cell: ({ toNode }) => toNode && short(toNode) },
   ]);
-  return shown + more(placed.length - MAX_ROWS, 'pod');
+  return shown + more(placed.length - MAX_ROWS, 'pod') + andOthers(others, 'pod');
 }
 
 const renderTotals = ({ before, after }: Simulation) =>

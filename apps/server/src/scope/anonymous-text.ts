@@ -22,6 +22,9 @@ const RUN = new RegExp(
   'g',
 );
 
+const ITEM = String.raw`(?:${ONE}|[a-z\d-]+/[\w./~-]*\w)`;
+const LIST_IN_BRACKETS = new RegExp(String.raw`(?<=\()${ITEM}(?:(?:, | and )${ITEM})+(?=\)| and [\d,]+ more\))`, 'g');
+
 export const keysIn = (text: string): Set<string> => new Set(text.match(KEY));
 
 /** Names that follow each other in a list, with the words before them: "the pods a/b and a/c". */
@@ -31,12 +34,20 @@ function describeRun(noun: string | undefined, run: string): string {
   return kinds.length > 1 ? `${counted(kinds.length, kind)} of other teams` : `a ${kind} of another team`;
 }
 
+/** Puts the names that stay first, so that the others are counted once. */
+function withOthersLast(list: string): string {
+  const items = list.split(/, | and /);
+  const sorted = items.toSorted((a, b) => Number(a.includes(MARK)) - Number(b.includes(MARK)));
+  return list.includes(' and ') ? listed(sorted, Infinity) : sorted.join(', ');
+}
+
 function withoutKeys(text: string, strangers: Strangers): string {
-  const marked = text.replaceAll(KEY, (key) => {
+  const unsorted = text.replaceAll(KEY, (key) => {
     const kind = strangers.kindOf(key.charAt(0).toLowerCase() + key.slice(1));
     return kind ? MARK + kind + MARK : key;
   });
-  if (marked === text) return text;
+  if (unsorted === text) return text;
+  const marked = unsorted.replaceAll(LIST_IN_BRACKETS, withOthersLast);
   const replace = (whole: string, comma = '', noun: string | undefined, of: string, run: string, at: number) => {
     const isSeveral = run.split(MARK).length > 3;
     if (of) return whole.slice(0, -run.length) + (isSeveral ? 'other teams' : 'another team');
@@ -46,7 +57,8 @@ function withoutKeys(text: string, strangers: Strangers): string {
   };
   return marked
     .replaceAll(RUN, replace)
-    .replaceAll(/ \((?:a|[\d,]+) pods? (of (?:another team|other teams))\)/g, ', $1');
+    .replaceAll(/ \((?:a|[\d,]+) pods? (of (?:another team|other teams))\)/g, ', $1')
+    .replaceAll(/ \(([\d,]+) pods of other teams and [\d,]+ more\)/g, ', of which at least $1 belong to other teams');
 }
 
 function withoutNamespaces(text: string, strangers: Strangers): string {

@@ -1,6 +1,6 @@
 import type { ScaleDownItem } from '@bayplan/api/scale-down';
-import { groupBlockers, VERDICT_LABELS } from '@bayplan/api/scale-down-wording';
-import { counted, describeMoneyUnit, formatMoney, listed, type PriceBasis } from '@bayplan/format';
+import { groupBlockers, leadOfBlocker, VERDICT_LABELS } from '@bayplan/api/scale-down-wording';
+import { counted, describeMoneyUnit, formatMoney, type PriceBasis } from '@bayplan/format';
 import { countColumn, linkColumn, textColumn } from '../ui/columns';
 import type { Column } from '../ui/table';
 import { nodeSubject } from '../url/subject';
@@ -10,7 +10,7 @@ export function reasonOf(item: ScaleDownItem): string {
   const [first, ...others] = groupBlockers(item);
   if (!first) return item.summary;
   const lead = item.fate ? `${item.summary} ` : '';
-  const pods = first.pods.length > 0 ? `${listed(first.pods, 1)}: ` : '';
+  const pods = leadOfBlocker(first, 1);
   return `${lead}${pods}${first.message}${others.length > 0 ? ` (${counted(others.length, 'more reason')})` : ''}`;
 }
 

@@ -29,10 +29,11 @@ function subjectOf(pod: string) {
       <UiNote v-for="warning in data.warnings" :key="warning" severity="warning">{{ warning }}</UiNote>
       <FirstFew v-if="reasons.length > 0" v-slot="{ shown }" name="blockers" :items="reasons" :count="6">
         <ul class="divided" aria-label="Blockers">
-          <li v-for="{ code, message, pods } in shown" :key="message">
+          <li v-for="{ code, message, pods, others } in shown" :key="message">
             <p class="pods small">
               <UiTag>{{ code }}</UiTag>
               <SubjectLink v-for="pod in pods" :key="pod" class="wrap" :subject="subjectOf(pod)">{{ pod }}</SubjectLink>
+              <span v-if="others">{{ others }}</span>
             </p>
             <p class="soft wrap">{{ message }}</p>
           </li>

@@ -1,5 +1,12 @@
 import { simulationRequestSchema, type Simulation } from '@bayplan/api/simulation';
-import { describeStack, groupNodesAdded, tallyOf, troublesOf, waitsForNodes } from '@bayplan/api/simulation-digest';
+import {
+  apartFromOthers,
+  describeStack,
+  groupNodesAdded,
+  tallyOf,
+  troublesOf,
+  waitsForNodes,
+} from '@bayplan/api/simulation-digest';
 import { objectKey } from '@bayplan/cluster';
 import { counted, formatCount, listed } from '@bayplan/format';
 import { line, list } from './text';
@@ -29,8 +36,8 @@ export const whatIf = defineTool({
   async answer(ask, { steps, autoscalers, at }) {
     const simulation = await ask('POST simulations', { at }, { steps, autoscalers });
     const { verdict, summary, workloads, pods, nodesAdded, upgrade, money, notes } = simulation;
-    const touched = workloads.filter(
-      ({ kind, stranded, preempted }) => kind !== 'DaemonSet' || stranded + preempted > 0,
+    const [touched] = apartFromOthers(
+      workloads.filter(({ kind, stranded, preempted }) => kind !== 'DaemonSet' || stranded + preempted > 0),
     );
     const troubles = troublesOf(pods).map(({ titles, reason }) => line(`${listed(titles)}.`, reason));
     const pinned = (upgrade?.pinned ?? []).map(({ workload, message }) => `${objectKey(workload)}: ${message}`);
