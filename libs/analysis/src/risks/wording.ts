@@ -159,7 +159,7 @@ function describeOthers(cause: SharedCause, others: readonly Concern[]): string[
   if (preempted > 0) {
     const rest = others.filter((concern) => !isOnlyPreempted(concern));
     return [
-      `The displaced pods would preempt the replicas of ${formatCount(preempted)} more.`,
+      `The displaced pods would preempt the replicas of ${counted(preempted, 'more workload')}.`,
       ...describeOthers(cause, rest),
     ];
   }

@@ -116,7 +116,7 @@ export function findTarget(choice: ClusterChoice): Target {
     if (target) return target;
     const lack = where ? `${where} has no contexts` : `there is no kubeconfig at ${listed(kubeconfigPaths(undefined))}`;
     throw new UserError(
-      `No cluster is configured: ${lack}. Give --kubeconfig FILE, -f FILE for a saved cluster, or --demo.`,
+      `No cluster is configured: ${lack}. Give --kubeconfig FILE. Most commands also take -f FILE for a saved cluster, or --demo.`,
     );
   }
   if (!name) {
