@@ -129,6 +129,7 @@ export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | unde
     { container, resource: 'cpu', usage: container.cpuMillis },
     { container, resource: 'memory', usage: container.memoryBytes },
   ]);
+  const noKills = report.unknowns.includes('oom-kills') ? 'unknown' : 0;
   const body = table(rows, [
     { title: 'CONTAINER', cell: ({ container }) => container.name },
     { title: 'RESOURCE', cell: ({ resource }) => resource },
@@ -140,7 +141,7 @@ export function renderWorkloadUsage(report: WorkloadUsageDetail): (string | unde
     {
       title: 'OOM KILLS',
       right: true,
-      cell: ({ container, resource }) => (resource === 'memory' ? container.oomKills : ''),
+      cell: ({ container, resource }) => (resource === 'memory' ? container.oomKills || noKills : ''),
     },
     { title: 'DATA', right: true, cell: ({ container }) => formatPercent(container.coverage) },
     { title: 'ADVICE', cell: ({ resource, usage }) => adviceOf(resource, usage) },
