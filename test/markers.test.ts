@@ -34,7 +34,7 @@ afterAll(clearStage);
 
 /** The SRE need not see a marker in these: they name nothing of a namespace, only shop's, or only the worst alert. */
 const PLAIN =
-  /^(\/me|.*\/sign-(in|out)|alert-marks|\/config-status|summary|nodes|nodes\/\{name\}|capacity(\/(nodes|series|drains))?|pods\/\{namespace\}\/\{name\}|workloads\/.*|usage\/savings|\w+ silences.*)$/;
+  /^(\/me|.*\/sign-(in|out)|alert-marks|\/config-status|summary|map|nodes|nodes\/\{name\}|capacity(\/(nodes|series|drains))?|pods\/\{namespace\}\/\{name\}|workloads\/.*|usage\/savings|\w+ silences.*)$/;
 
 it('covers every route of the OpenAPI document', async () => {
   const { paths } = await (await fetch(`${server.url}/api/openapi.json`)).json();

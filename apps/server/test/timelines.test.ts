@@ -4,6 +4,7 @@ import { controller, deployed, namespace, node, ownedBy, pod, recordOf } from '@
 import { openDatabase } from '@bayplan/history';
 import { Rig } from '../../../libs/history/test/rig';
 import { Dice } from '../../../test/support/dice';
+import { ownRead } from '../src/clusters/read';
 import { pageOfEvents } from '../src/history/events';
 import { namesLike } from '../src/history/names';
 
@@ -13,7 +14,6 @@ beforeAll(async () => {
 });
 afterAll(() => database?.close());
 
-const { signal } = new AbortController();
 const iso = (time) => new Date(time).toISOString();
 const WEB = 'shop/Deployment/web';
 const [deployment, set] = deployed('web', []);
@@ -25,7 +25,7 @@ async function read(rig: Rig, query) {
   let cursor;
   do {
     const parsed = eventsQuerySchema.parse({ to: iso(rig.now), ...query, cursor });
-    pages.push(await pageOfEvents(rig.reader, rig.view, parsed, signal));
+    pages.push(await pageOfEvents(rig.reader, ownRead(rig), parsed));
     cursor = pages.at(-1).next;
   } while (cursor);
   const items = pages.flatMap((page) => page.items);
@@ -78,7 +78,7 @@ describe('a filtered timeline', () => {
 
   it('ends in a gap where nobody is recording', async () => {
     const query = eventsQuerySchema.parse({ node: 'a', order: 'newest', limit: 1 });
-    const { gaps } = await pageOfEvents(rig.outsider(), rig.view, query, signal);
+    const { gaps } = await pageOfEvents(rig.outsider(), ownRead(rig), query);
     expect(gaps).toMatchObject([{ to: null, reason: 'nothing has been recorded since' }]);
   });
 });
@@ -175,7 +175,7 @@ describe('names', () => {
     for (const object of gone) rig.remove(object);
     gap = await unobserved(rig, () => rig.view.remove(recordOf(replica('web-9', 'a'))));
   });
-  const like = async (text) => (await namesLike(rig.reader, rig.view, text, signal)).items;
+  const like = async (text) => (await namesLike(rig.reader, ownRead(rig), text)).items;
 
   it.each([
     'web',

@@ -7,6 +7,7 @@ const timeFormat = (options: Intl.DateTimeFormatOptions) => {
 export const formatClock = timeFormat({ hour: '2-digit', minute: '2-digit' });
 export const formatTimeOfDay = timeFormat({ hour: '2-digit', minute: '2-digit', second: '2-digit' });
 export const formatDay = timeFormat({ day: 'numeric', month: 'short' });
+export const formatDate = timeFormat({ day: 'numeric', month: 'short', year: 'numeric' });
 export const formatDayAndClock = timeFormat({ day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
 export const formatInstant = timeFormat({
   day: 'numeric',

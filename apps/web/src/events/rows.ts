@@ -1,6 +1,6 @@
 import type { EventsPage, Gap, HistoryEvent } from '@bayplan/api/history';
 import { addToGroup } from '@bayplan/common';
-import { formatDay } from '../local-time';
+import { formatDate } from '../local-time';
 
 /** An event, or the gaps between two events, newest first. */
 export type Row = { readonly time: string } & (
@@ -21,7 +21,7 @@ export function rowsByDay({ items, gaps }: Pick<EventsPage, 'items' | 'gaps'>, j
       continue;
     }
     last = row;
-    addToGroup(days, formatDay(row.time), row);
+    addToGroup(days, formatDate(row.time), row);
   }
   return days;
 }

@@ -107,14 +107,12 @@ export function workloadsOnTile(pods: readonly MapPod[]): TileWorkload[] {
     }),
   );
   const rank = ({ trouble, isMinor }: TileWorkload) => (trouble === 'critical' ? 0 : trouble ? 1 : isMinor ? 3 : 2);
-  const others = pods
-    .filter(isAnonymous)
-    .map(({ requested }) => ({
-      text: `${formatCpu(requested.cpuMillis)} by others`,
-      trouble: undefined,
-      isMinor: true,
-      isOthers: true,
-    }));
+  const others = pods.filter(isAnonymous).map(({ requested }) => ({
+    text: `${formatCpu(requested.cpuMillis)} by others`,
+    trouble: undefined,
+    isMinor: true,
+    isOthers: true,
+  }));
   return [...workloads.sort((a, b) => rank(a) - rank(b) || b.cpuMillis - a.cpuMillis), ...others];
 }
 
