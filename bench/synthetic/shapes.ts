@@ -33,10 +33,15 @@ function antiAffinity(store: Store, replicas: number): Generator<WatchEvent> {
   return deployment('edge', replicas, { ...needs('1m', '1Mi'), affinity: hardAntiAffinity(term('edge')) }, nodes);
 }
 
+/** In the zone whose name comes last, since that is the last to be simulated. */
 function oneZone(store: Store, replicas: number): Generator<WatchEvent> {
   const nodes = workingNodes(store).map(({ metadata }) => metadata);
-  const hosts = nodes.filter(({ labels }) => labels[ZONE] === nodes[0].labels[ZONE]).map(({ name }) => name);
-  return deployment(`huddled-${replicas}`, replicas, needs('1m', '1Mi'), hosts);
+  const zone = nodes
+    .map(({ labels }) => labels[ZONE])
+    .sort()
+    .at(-1);
+  const hosts = nodes.filter(({ labels }) => labels[ZONE] === zone).map(({ name }) => name);
+  return deployment('huddled', replicas, needs('1m', '1Mi'), hosts);
 }
 
 function* pending(_store: Store, pods: number): Generator<WatchEvent> {

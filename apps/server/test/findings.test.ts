@@ -52,6 +52,19 @@ describe('on a fake clock', () => {
     expect(starts.map((time) => time - start)).toEqual([10, 510, 5060]);
   });
 
+  it('a paced task may put off some rests, and has them later', async () => {
+    const [starts, start] = [[], performance.now()];
+    const task = new PacedTask(
+      () => new Promise((resolve) => (starts.push(performance.now() - start), setTimeout(resolve, 100))),
+      { minPauseMs: 10, maxPauseMs: 1000, pauseFactor: 4, restsOwed: 2 },
+    );
+    for (let i = 0; i < 160; i++) {
+      task.request();
+      await vi.advanceTimersByTimeAsync(10);
+    }
+    expect(starts).toEqual([10, 120, 230, 710, 1210]);
+  });
+
   describe('details', () => {
     const ID = 'node-colocation:shop:Deployment:app';
     let view, details, past;

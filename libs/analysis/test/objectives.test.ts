@@ -4,9 +4,11 @@ import { withDetails } from '@bayplan/analysis/rules';
 import { simulate } from '@bayplan/analysis/simulation';
 import {
   breachesOf,
+  checkSurvival,
   describeHistory,
   describeResult,
   stateOf,
+  withMisses,
   zoneLosses,
   zoneOutlooks,
 } from '@bayplan/analysis/survival';
@@ -119,6 +121,26 @@ describe('an objective', () => {
       { seed: 16, numRuns: 8 },
     );
     expect(harmed).toBeGreaterThan(2);
+  });
+
+  it('tells of misses before the check is over, of none that the result lacks, and takes none back meanwhile', () => {
+    const keysIn = ([{ misses }]) => misses.map(({ workload }) => workloadKey(workload));
+    const earlier = assess([zoned('a1 b1'), deployed('gone', ['a1'])], [ANY_ZONE]).context.survival;
+    let heardFirst = 0;
+    fc.assert(
+      fc.property(tightClusters, (view) => {
+        const heard = [];
+        const survival = finish(checkSurvival({ view }, [ANY_ZONE], [], (found) => heard.push(found)));
+        expect(survival).toEqual(finish(checkSurvival({ view }, [ANY_ZONE], [])));
+        const simulated = survival.objectives[0].misses.filter(({ casualties }) => casualties.length > 0);
+        expect(keysIn(heard.reduce(withMisses, earlier).objectives).sort()).toEqual(
+          ['shop/Deployment/gone', ...keysIn([{ misses: simulated }])].sort(),
+        );
+        heardFirst += keysIn(heard[0]).length;
+      }),
+      { seed: 19, numRuns: 4 },
+    );
+    expect(heardFirst).toBeGreaterThan(0);
   });
 });
 

@@ -1,5 +1,5 @@
 import type { JudgedFinding, Miss, Objective, Survival } from '@bayplan/analysis/findings';
-import { breachesOf, checkSurvival, withBreaches } from '@bayplan/analysis/survival';
+import { breachesOf, checkSurvival, withBreaches, withMisses } from '@bayplan/analysis/survival';
 import { workloadKey, type ClusterView, type NumberedChange } from '@bayplan/cluster';
 import { sameContent } from '@bayplan/common';
 import { runInBackground } from '@bayplan/slices';
@@ -8,7 +8,9 @@ import { PacedTask } from '../tasks/paced-task';
 
 const PACE = { minPauseMs: 1000, maxPauseMs: 10 * 60_000 };
 /** Only the objectives' alerts wait for a check. */
-const PAUSE_FACTOR = { withObjectives: 4, without: 9 };
+const RESTS = { withObjectives: { pauseFactor: 4, restsOwed: 2 }, without: { pauseFactor: 9 } };
+/** From this size a check takes seconds, so a miss is told as soon as it is seen, and what broke it comes later. */
+const MIN_PODS_TO_TELL_EARLY = 1000;
 /** A check that takes no longer is repeated for whoever asks. */
 const QUICK_MS = 250;
 /** Among more changes than this, the one that broke an objective is not looked for. */
@@ -21,7 +23,7 @@ const missesIn = (survival: Survival | undefined) => survival?.objectives.flatMa
 const keyOf = ({ objective: { name, survive }, workload }: Miss) => `${name} ${survive} ${workloadKey(workload)}`;
 const paceFor = (objectives: readonly Objective[]) => ({
   ...PACE,
-  pauseFactor: PAUSE_FACTOR[objectives.length > 0 ? 'withObjectives' : 'without'],
+  ...RESTS[objectives.length > 0 ? 'withObjectives' : 'without'],
 });
 const contentOf = ({ casualties, watched, objectives }: Survival) => [
   [...casualties],
@@ -107,13 +109,15 @@ export class SurvivalWatch {
       const { objectives } = this.options;
       const { scheduler } = cluster;
       this.#trail = objectives.length > 0 ? { view, changes: [] } : undefined;
+      const known = new Set(missesIn(this.#latest).map(keyOf));
+      const tellsEarly = this.#latest && view.count('Pod') >= MIN_PODS_TO_TELL_EARLY;
       const survival = await runInBackground(
-        checkSurvival({ view, scheduler }, objectives, findings),
+        checkSurvival({ view, scheduler }, objectives, findings, tellsEarly ? (found) => this.#add(found) : undefined),
         this.#stop.signal,
       );
       this.#tookMs = performance.now() - startedAt;
 
-      const known = new Map(missesIn(this.#latest).map((miss) => [keyOf(miss), miss]));
+      if (tellsEarly) this.#add(survival.objectives);
       const fresh = missesIn(survival).filter((miss) => !known.has(keyOf(miss)));
       const breaches =
         trail && fresh.length > 0
@@ -127,6 +131,10 @@ export class SurvivalWatch {
       cluster.log[this.#hasWarned ? 'debug' : 'error']({ err }, 'The loss of zones and nodes could not be simulated');
       this.#hasWarned = true;
     }
+  }
+
+  #add(found: Parameters<typeof withMisses>[1]): void {
+    if (this.#latest) this.#publish(withMisses(this.#latest, found));
   }
 
   #publish(survival: Survival): void {

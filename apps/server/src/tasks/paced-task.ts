@@ -6,6 +6,8 @@ interface Pace {
   readonly maxPauseMs: number;
   /** After a run it rests this many times as long as that took, which bounds its share of the processor. */
   readonly pauseFactor: number;
+  /** So many rests may be put off, for a task that has long been idle. Its share in the long run stays the same. */
+  readonly restsOwed?: number;
 }
 
 /** Runs a task some time after it is requested, once for any number of requests, and never twice at once. */
@@ -16,6 +18,8 @@ export class PacedTask {
   #busy = false;
   #stopped = false;
   #restsUntil = 0;
+  /** When it will have had all its rests, if it does not run again. */
+  #restedAt = 0;
 
   /** The task must not reject. */
   constructor(
@@ -51,7 +55,11 @@ export class PacedTask {
     const start = performance.now();
     await this.task();
     const end = performance.now();
-    this.#restsUntil = end + Math.min(this.pace.maxPauseMs, this.pace.pauseFactor * (end - start));
+    const { maxPauseMs, pauseFactor, restsOwed = 0 } = this.pace;
+    const restMs = Math.min(maxPauseMs, pauseFactor * (end - start));
+    const owedMs = Math.min(Math.max(0, this.#restedAt - start), restsOwed * restMs);
+    this.#restedAt = end + owedMs + restMs;
+    this.#restsUntil = this.#restedAt - restsOwed * restMs;
     this.#busy = false;
     if (this.#requested) this.request();
   }

@@ -190,5 +190,8 @@ export function* worstRun(
   return { ...worst, orders: { tried: 1 + index, bounded: others < wanted, bestVerdict } };
 }
 
+/** Whether a what-if that places so many pods may try several other orders. */
+export const affordsOtherOrders = (pods: number, view: ClusterView): boolean => 2 * effortOf(pods, view) <= MAX_EFFORT;
+
 /** Changing a node costs about as much as placing a few pods. A placement costs no less in a very small cluster. */
 const effortOf = (attempts: number, view: ClusterView) => (attempts + 10) * Math.max(200, view.count('Node'));

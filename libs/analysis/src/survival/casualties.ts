@@ -42,13 +42,13 @@ function aftermathOf(basis: Basis, run: Run, row: WorkloadHarm, pods: Run['pods'
 /**
  * Loses the domain as a what-if does, and keeps each workload's worst outcome over all the orders of events. Orders
  * are chosen to work against the workloads that `caresFor` names. They end once `until` has been seen to hold of all
- * its workloads, which are `workloadKey`s.
+ * its workloads, which are `workloadKey`s, or after the first.
  */
 export function* loseDomain(
   basis: Basis,
   domain: LostDomain,
   caresFor: (workload: WorkloadRef) => boolean,
-  until?: { readonly workloads: readonly string[]; readonly holds: (casualty: Casualty) => boolean },
+  until?: 'first' | { readonly workloads: readonly string[]; readonly holds: (casualty: Casualty) => boolean },
 ) {
   const worst = new Map<string, Aftermath>();
   function* onRun(run: Run): Work<void> {
@@ -61,13 +61,14 @@ export function* loseDomain(
     }
   }
   const isSettled = () =>
-    until !== undefined &&
+    typeof until === 'object' &&
     until.workloads.length > 0 &&
     until.workloads.map((key) => worst.get(key)).every((found) => found && until.holds(found.casualty));
   const { orders, simulation } = yield* worstRun(basis, [{ type: `lose-${domain.type}`, name: domain.name }], {
     caresFor,
     onRun,
     isSettled,
+    ...(until === 'first' && { mostEffort: 0 }),
   });
   const aftermaths = [...worst.values()].sort((a, b) => gravestFirst(a.casualty, b.casualty));
   return { aftermaths, ordersTried: orders.tried, newNodes: launchesIn(simulation.events).length };

@@ -19,18 +19,28 @@ import {
   type Casualty,
   type JudgedFinding,
   type Objective,
+  type ObjectiveResult,
   type RuleContext,
   type Survival,
 } from '../findings';
-import { basisOf, effortOfMoving, movablePods, nodesToLose, zonesToLose, type Domain } from '../simulation';
-import { loseDomain } from './casualties';
-import { coveredBy, resultOf } from './objectives';
+import {
+  affordsOtherOrders,
+  basisOf,
+  effortOfMoving,
+  movablePods,
+  nodesToLose,
+  zonesToLose,
+  type Domain,
+} from '../simulation';
+import { loseDomain, type Aftermath } from './casualties';
+import { coveredBy, missesAfter, resultOf } from './objectives';
 import { singlePointsAmong } from './single-points';
 
 /** For the losses that no objective asks about: enough for three zones of 300 nodes with 30 pods each. */
 const MAX_EFFORT = 3_000_000;
 
 type Context = Pick<RuleContext, 'view' | 'scheduler'>;
+type OnMisses = (results: readonly Pick<ObjectiveResult, 'objective' | 'covered' | 'misses'>[]) => void;
 
 /** What an objective's workloads have in common. */
 interface Stake {
@@ -82,13 +92,15 @@ const lowestPriorityIn = (view: ClusterView) =>
 /**
  * Simulates every loss that bears on an objective. Then, as far as the effort allows, come the losses that would stop
  * a replicated workload, and those whose pods could preempt one. The view must not change meanwhile.
+ * `onMisses` hears what each zone's loss shows, long before the end. The result has all that it heard.
  */
 export function* checkSurvival(
   context: Context,
   objectives: readonly Objective[],
   findings: readonly JudgedFinding[],
+  onMisses?: OnMisses,
 ): Work<Survival> {
-  return yield* checkLosses(context, yield* coverageOf(context.view, objectives), findings, MAX_EFFORT);
+  return yield* checkLosses(context, yield* coverageOf(context.view, objectives), findings, MAX_EFFORT, onMisses);
 }
 
 /** Only the losses that bear on an objective. The result is empty if none of `among` is covered by one. */
@@ -127,6 +139,7 @@ function* checkLosses(
   coverage: ReadonlyMap<Objective, readonly WorkloadRef[]>,
   findings: readonly JudgedFinding[],
   spareEffort: number,
+  onMisses?: OnMisses,
 ): Work<Survival> {
   const stakeIn = (type: Domain['type']) =>
     stakeOf(
@@ -149,7 +162,23 @@ function* checkLosses(
 
   const [casualties, watched] = [new Map<string, Casualty[]>(), new Map<string, ReadonlySet<string>>()];
   let [basis, effortLeft] = [wanted.length > 0 ? yield* basisOf(view, scheduler) : undefined, spareEffort];
-  for (const { domain, dependents, isOwed, effort } of wanted.sort((a, b) => b.dependents.size - a.dependents.size)) {
+  const tell = (aftermaths: readonly Aftermath[]) => {
+    const harmed = aftermaths.map(({ casualty }) => casualty);
+    onMisses?.(
+      [...coverage].map(([objective, covered]) => ({
+        objective,
+        covered,
+        misses: missesAfter(objective, covered, harmed),
+      })),
+    );
+  };
+  wanted.sort((a, b) => b.dependents.size - a.dependents.size);
+  // Otherwise the last zone's first order would wait for all the orders of the others.
+  for (const { domain, isOwed } of onMisses ? wanted : []) {
+    if (basis && isOwed && domain.type === 'zone' && affordsOtherOrders(movablePods(view, domain).length, view))
+      tell((yield* loseDomain(basis, domain, () => false, 'first')).aftermaths);
+  }
+  for (const { domain, dependents, isOwed, effort } of wanted) {
     if (!basis || (effort > 0 && effort > effortLeft)) continue;
     const caresFor = (workload: WorkloadRef) =>
       dependents.has(workloadKey(workload)) || stakes[domain.type].keys.has(workloadKey(workload));
@@ -159,6 +188,7 @@ function* checkLosses(
       caresFor,
       isOwed ? undefined : { workloads: [...dependents], holds: staysDown },
     );
+    if (isOwed && domain.type === 'zone') tell(aftermaths);
     effortLeft -= effort * ordersTried;
     casualties.set(
       lossKey(domain),

@@ -1,7 +1,7 @@
-import { workloadKey } from '@bayplan/cluster';
-import { sumOf } from '@bayplan/common';
+import { distinctWorkloads, workloadKey } from '@bayplan/cluster';
+import { sameContent, sumOf } from '@bayplan/common';
 import { formatTime } from '@bayplan/format';
-import type { Miss, Survival } from '../findings';
+import type { Miss, ObjectiveResult, Survival } from '../findings';
 
 /** An observed time in which an objective stayed in one state. */
 export interface ObjectiveSpan {
@@ -14,6 +14,26 @@ export interface ObjectiveSpan {
 }
 
 const MAX_MISSES = 20;
+
+/** The last check's result, with the misses that the next has found so far. None goes until that check is over. */
+export function withMisses(
+  survival: Survival,
+  found: readonly Pick<ObjectiveResult, 'objective' | 'covered' | 'misses'>[],
+): Survival {
+  const objectives = survival.objectives.map((result) => {
+    const known = new Set(result.misses.map(({ workload }) => workloadKey(workload)));
+    const news = found.find(({ objective }) => sameContent(objective, result.objective));
+    const fresh = news?.misses.filter(({ workload }) => !known.has(workloadKey(workload))) ?? [];
+    if (!news || fresh.length === 0) return result;
+    const misses = [...result.misses, ...fresh];
+    return {
+      ...result,
+      covered: distinctWorkloads([...news.covered, ...misses.map(({ workload }) => workload)]),
+      misses,
+    };
+  });
+  return { ...survival, objectives };
+}
 
 /** Gives each miss that lacks one the breach that `find` knows of. */
 export const withBreaches = (survival: Survival, find: (miss: Miss) => string | undefined): Survival => ({

@@ -1,7 +1,14 @@
 import { matchesSelector, workloadKey, zoneOf, type ClusterView, type WorkloadRef } from '@bayplan/cluster';
 import { byName, groupBy, matchesPattern, type Work } from '@bayplan/common';
 import { isServing } from '@bayplan/simulator';
-import { labelsOfSubject, stopsServing, type Casualty, type Objective, type ObjectiveResult } from '../findings';
+import {
+  labelsOfSubject,
+  stopsServing,
+  type Casualty,
+  type Miss,
+  type Objective,
+  type ObjectiveResult,
+} from '../findings';
 import { replicasNeeded, WorkloadFacts } from '../spread';
 import { gravestFirst } from './casualties';
 
@@ -42,6 +49,20 @@ function hasUnplacedReplica(view: ClusterView, { survive }: Objective, workload:
     const node = pod.node === undefined ? null : view.node(pod.node);
     return node === undefined || (survive === 'zone' && node !== null && zoneOf(node) === undefined);
   });
+}
+
+/** What one loss shows by itself. Other losses, and other orders, can only add to it. */
+export function missesAfter(
+  objective: Objective,
+  covered: readonly WorkloadRef[],
+  casualties: readonly Casualty[],
+): Miss[] {
+  const keys = new Set(covered.map(workloadKey));
+  return casualties
+    .filter(
+      (each) => each.domain.type === objective.survive && keys.has(workloadKey(each.workload)) && isSureMiss(each),
+    )
+    .map((casualty) => ({ objective, workload: casualty.workload, casualties: [casualty] }));
 }
 
 /** `casualties` are those of every loss that was simulated. */
