@@ -15,7 +15,7 @@ import {
   type Transition,
   type UsageSample,
 } from '@bayplan/cluster';
-import type { Work } from '@bayplan/common';
+import { chunksOf, type Work } from '@bayplan/common';
 import { readPresentUsage, type Prometheus } from '@bayplan/prometheus';
 import type { SchedulerConfig } from '@bayplan/scheduler';
 import { runInSlices } from '@bayplan/slices';
@@ -223,10 +223,11 @@ export class ObservedCluster {
       gone.add(objectKey(record));
       if (i % RECORDS_PER_STEP === 0) yield;
     }
-    for (const [i, record] of records.entries()) {
-      if (gone.size > 0) gone.delete(objectKey(record));
-      this.#publish(this.#live.put(record), true);
-      if (i % RECORDS_PER_STEP === 0) yield;
+    for (const some of chunksOf(records, RECORDS_PER_STEP)) {
+      if (gone.size > 0) for (const record of some) gone.delete(objectKey(record));
+      if (this.hasSynced) for (const record of some) this.#publish(this.#live.put(record), true);
+      else this.#live.putAll(some);
+      yield;
     }
     for (const key of skipped) gone.delete(key);
     if (gone.size === 0) return;

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { toFailure } from '../database/errors';
@@ -8,9 +9,15 @@ export interface Channel {
   end(): Promise<unknown>;
 }
 
+/** A quarter of V8's default. The worker keeps little from one request to the next. */
+const YOUNG_GENERATION_MIB = 12;
+
 /** Every query of PGlite blocks its thread, and Prisma's own work is not small either. */
-function workerChannel(): Channel {
-  const worker = new Worker(new URL('./database.worker.js', import.meta.url));
+function workerChannel(embedded: boolean): Channel {
+  // Optimising Prisma's WebAssembly takes a second and 70 MiB, and gains little. PGlite's does need it.
+  if (!embedded) setFlagsFromString('--liftoff-only');
+  const resourceLimits = embedded ? {} : { maxYoungGenerationSizeMb: YOUNG_GENERATION_MIB };
+  const worker = new Worker(new URL('./database.worker.js', import.meta.url), { resourceLimits });
   const host = createBirpc<Pick<Host, 'answer'>>(
     {},
     { post: (message) => worker.postMessage(message), on: (listener) => worker.on('message', listener), timeout: -1 },
@@ -37,5 +44,5 @@ async function sameThreadChannel(): Promise<Channel> {
 }
 
 /** Only the bundle has the worker's script; tests run the source. */
-export const openChannel = async (): Promise<Channel> =>
-  import.meta.url.endsWith('.ts') ? sameThreadChannel() : workerChannel();
+export const openChannel = async (embedded: boolean): Promise<Channel> =>
+  import.meta.url.endsWith('.ts') ? sameThreadChannel() : workerChannel(embedded);

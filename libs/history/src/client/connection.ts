@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openChannel } from './channel';
+import { openChannel, type Channel } from './channel';
 import { asDatabaseFailure } from '../database/errors';
 import type { Reply, Request } from './host';
-import type { DatabaseLocation } from '../database/location';
+import { isEmbedded, type DatabaseLocation } from '../database/location';
 
 /** Starting a thread and a database is dear, and what stopped the last may still be there. */
 const REOPEN_PAUSE_MS = 3000;
@@ -15,7 +15,7 @@ export class Connection {
   /** The first answer that is not of a server that is down. */
   readonly opened: Promise<Reply>;
   readonly #location: DatabaseLocation;
-  #channel = openChannel();
+  #channel: Promise<Channel>;
   #opening: Promise<Reply>;
   #failedAt: number | undefined;
   #isClosing = false;
@@ -23,6 +23,7 @@ export class Connection {
 
   constructor(location: DatabaseLocation) {
     this.#location = location;
+    this.#channel = openChannel(isEmbedded(location));
     this.tried = this.#opening = this.#open();
     this.opened = this.#outwaitOutage();
   }
@@ -32,7 +33,7 @@ export class Connection {
     if (this.#down) return this.#down;
     if (this.#failedAt !== undefined && performance.now() - this.#failedAt > REOPEN_PAUSE_MS && !this.#isClosing) {
       this.#failedAt = undefined;
-      this.#channel = this.#channel.then((broken) => broken.end()).then(openChannel);
+      this.#channel = this.#channel.then((broken) => broken.end()).then(() => openChannel(isEmbedded(this.#location)));
       this.#opening = this.#open();
     }
     const [channel, opening] = [this.#channel, this.#opening];

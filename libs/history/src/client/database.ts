@@ -4,7 +4,7 @@ import { cannotOpen } from '../database/connect';
 import { Connection } from './connection';
 import { fromFailure } from '../database/errors';
 import type { Reply } from './host';
-import { describeLocation, type DatabaseLocation } from '../database/location';
+import { describeLocation, isEmbedded, type DatabaseLocation } from '../database/location';
 
 export interface Database extends Stores {
   readonly embedded: boolean;
@@ -38,7 +38,7 @@ function valueOf(reply: Reply): unknown {
 /** Begins to connect and migrate. Calls wait for that. */
 export function connectDatabase(location: DatabaseLocation): Database {
   const description = describeLocation(location);
-  const embedded = location === 'memory' || 'dataDir' in location;
+  const embedded = isEmbedded(location);
   const connection = new Connection(location);
   const tried = connection.tried.then((reply) =>
     'failure' in reply && reply.isDown ? reply.failure.message : void valueOf(reply),

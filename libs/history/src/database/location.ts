@@ -26,3 +26,5 @@ export function describeLocation(location: DatabaseLocation): string {
   const { host, pathname, searchParams } = parseUrl(location.url);
   return `PostgreSQL at ${searchParams.get('host') ?? host}${pathname}`;
 }
+
+export const isEmbedded = (location: DatabaseLocation): boolean => location === 'memory' || 'dataDir' in location;

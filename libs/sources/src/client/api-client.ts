@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
-import { checkServerIdentity } from 'node:tls';
+import { checkServerIdentity, createSecureContext } from 'node:tls';
 import { isFields, type Fields } from '@bayplan/cluster';
-import { UserError } from '@bayplan/common';
+import { memoise, UserError } from '@bayplan/common';
 import { createAgent, hostOf, isLoopback, proxyFor } from '@bayplan/proxy';
 import { pacedWatch, sliced, type Urgency } from '@bayplan/slices';
 import { gunzip, type Bytes } from '../files/bytes';
@@ -34,6 +34,9 @@ export interface ApiResponse {
 
 const MAX_SMALL_BODY_BYTES = 2 ** 20;
 const MAX_RETRY_AFTER_MS = 120_000;
+
+/** Each kind has a connection of its own, and would parse the keys again. */
+const contextOf = memoise((tls: Credential['tls']) => createSecureContext(tls));
 
 export function serverUrl({ cluster }: Target): URL {
   const { server } = cluster.parsed;
@@ -129,6 +132,7 @@ export class ApiClient {
     const local = isLoopback(server) && !this.#proxy;
     return {
       ...tls,
+      ...(server.protocol === 'https:' && { secureContext: contextOf(tls) }),
       host: hostOf(server),
       port: server.port || undefined,
       path: `${server.pathname.replace(/\/$/, '')}${path}${search.size > 0 ? `?${search.toString()}` : ''}`,
