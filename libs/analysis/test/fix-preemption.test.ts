@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
-import { deployed, needs, node, softAntiAffinity, term } from '@bayplan/cluster/testing';
+import { describeVictims } from '@bayplan/analysis/wording';
+import { imaginedPod } from '@bayplan/cluster';
+import { deployed, needs, node, pod, recordOf, softAntiAffinity, term } from '@bayplan/cluster/testing';
 import { fixes } from './fixing';
 
 const web = (priority) =>
@@ -36,4 +38,13 @@ it('says nothing of preemption where there is room', () => {
   ]);
   expect(offered[0].action).toBe('delete-pod');
   expect(offered.flatMap(({ costs }) => costs).join()).not.toContain('preempt');
+});
+
+it('names no victim that only the simulation has', () => {
+  const real = recordOf(pod('batch-0'));
+  const made = imaginedPod('shop', 'batch-1~new', real);
+  expect([[made], [made, real]].map(describeVictims)).toEqual([
+    '1 pod of lower priority',
+    '2 pods of lower priority (shop/batch-0 and 1 more)',
+  ]);
 });

@@ -1,5 +1,5 @@
-import { objectKey, resourceOfQuota, type PodRecord } from '@bayplan/cluster';
-import { counted, formatAmount, formatResource, listed, resourceNoun } from '@bayplan/format';
+import { isImagined, objectKey, resourceOfQuota, type PodRecord } from '@bayplan/cluster';
+import { counted, formatAmount, formatResource, listed, listedOutOf, resourceNoun } from '@bayplan/format';
 import type { AdmissionRefusal, EvictionRefusal, JobFailure, PodEvent } from '@bayplan/simulator';
 
 /** Why an eviction is refused, as a clause. */
@@ -18,8 +18,12 @@ export function describeEvictionRefusal(refusal: EvictionRefusal): string {
 }
 
 /** "2 pods of lower priority (batch/a and batch/b)" */
-export const describeVictims = (victims: readonly PodRecord[]): string =>
-  `${counted(victims.length, 'pod')} of lower priority (${listed(victims.map(objectKey))})`;
+/** A pod that the simulation made has no name that anybody could look up. */
+export function describeVictims(victims: readonly PodRecord[]): string {
+  const names = victims.filter((pod) => !isImagined(pod)).map(objectKey);
+  const which = names.length === victims.length ? listed(names) : listedOutOf(names.slice(0, 3), victims.length);
+  return `${counted(victims.length, 'pod')} of lower priority${names.length > 0 ? ` (${which})` : ''}`;
+}
 
 /** `stranded` is how many of them find no other node. */
 export function describeMakingRoom(victims: readonly PodRecord[], stranded: number): string {
